@@ -1,0 +1,42 @@
+package dev.lockstep.cli;
+
+import com.fasterxml.jackson.jr.ob.JSON;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+/** A command's two outputs: results on one, and everything else on the other. */
+abstract class Subcommand implements Callable<Integer> {
+    @Spec
+    CommandSpec spec;
+
+    @SuppressWarnings("AnnotateFormatMethod") // Not worth a dependency on Error Prone's annotations.
+    final void print(String format, Object... values) {
+        spec.commandLine().getOut().println(String.format(Locale.ROOT, format, values));
+    }
+
+    final void warn(String message) {
+        spec.commandLine().getErr().println("lockstep: " + message);
+    }
+
+    final void printJson(Map<String, Object> object) throws IOException {
+        print("%s", JSON.std.with(JSON.Feature.PRETTY_PRINT_OUTPUT).asString(object));
+    }
+
+    /** A JSON object of keys and values in turn, which keeps their order. */
+    static Map<String, Object> object(Object... keysAndValues) {
+        Map<String, Object> object = new LinkedHashMap<>();
+        for (int i = 0; i < keysAndValues.length; i += 2) {
+            object.put((String) keysAndValues[i], keysAndValues[i + 1]);
+        }
+        return object;
+    }
+
+    static double secondsSince(long nanoTime) {
+        return (double) (System.nanoTime() - nanoTime) / 1e9;
+    }
+}

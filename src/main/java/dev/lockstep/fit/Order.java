@@ -1,0 +1,13 @@
+package dev.lockstep.fit;
+
+/** The order in which a pass visits the rows. */
+public enum Order {
+    /** Each row once, in a new random order each pass. */
+    SHUFFLE,
+    /** Each row once, as it comes. */
+    GIVEN,
+    /** Draws with replacement. */
+    UNIFORM,
+    /** Draws long rows more often and weighs them down to match, which keeps least squares stable on uneven rows. */
+    NORM
+}

@@ -1,0 +1,245 @@
+package dev.lockstep.internal;
+
+import static jdk.incubator.vector.DoubleVector.broadcast;
+import static jdk.incubator.vector.DoubleVector.fromArray;
+import static jdk.incubator.vector.DoubleVector.zero;
+
+import java.util.Arrays;
+import jdk.incubator.vector.DoubleVector;
+import jdk.incubator.vector.VectorSpecies;
+
+/**
+ * Vector sweeps over dense double rows. They share three habits.
+ *
+ * <ul>
+ *   <li>No vector crosses a method boundary, where a missed inlining would box it.
+ *   <li>There is no scalar tail. The last vector overlaps the one before it: sums mask the shared lanes, and updates
+ *       compute it first and store it last, which writes the shared lanes twice with the same value.
+ *   <li>Lanes are summed in a fixed order. That of {@code reduceLanes} changes when C2 takes over.
+ * </ul>
+ */
+final class DoubleDenseSimd extends DoubleDense {
+    private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.shape());
+    private static final int L = S.length();
+
+    /** L zeros, then L ones: the vector at k keeps the last k lanes. */
+    private static final double[] KEEP_LAST = new double[2 * L];
+
+    static {
+        Arrays.fill(KEEP_LAST, L, 2 * L, 1);
+    }
+
+    @Override
+    public double dot(double[] x, int xAt, double[] v, int vAt, int n) {
+        if (n < L) {
+            return super.dot(x, xAt, v, vAt, n);
+        }
+        int last = n - L;
+        DoubleVector keep = fromArray(S, KEEP_LAST, freshLanes(n));
+        DoubleVector s0 = fromArray(S, x, xAt + last).mul(keep).mul(fromArray(S, v, vAt + last));
+        DoubleVector s1 = zero(S);
+        DoubleVector s2 = zero(S);
+        DoubleVector s3 = zero(S);
+        int i = 0;
+        // Four sums hide the latency of the multiply-add.
+        for (; i < last - 3 * L; i += 4 * L) {
+            DoubleVector v0 = fromArray(S, v, vAt + i);
+            DoubleVector v1 = fromArray(S, v, vAt + i + L);
+            DoubleVector v2 = fromArray(S, v, vAt + i + 2 * L);
+            DoubleVector v3 = fromArray(S, v, vAt + i + 3 * L);
+            s0 = fromArray(S, x, xAt + i).fma(v0, s0);
+            s1 = fromArray(S, x, xAt + i + L).fma(v1, s1);
+            s2 = fromArray(S, x, xAt + i + 2 * L).fma(v2, s2);
+            s3 = fromArray(S, x, xAt + i + 3 * L).fma(v3, s3);
+        }
+        for (; i < last; i += L) {
+            DoubleVector vi = fromArray(S, v, vAt + i);
+            s1 = fromArray(S, x, xAt + i).fma(vi, s1);
+        }
+        DoubleVector lanes = s0.add(s1).add(s2.add(s3));
+        double sum = 0;
+        for (int lane = 0; lane < L; lane += 2) {
+            sum += lanes.lane(lane) + lanes.lane(lane + 1);
+        }
+        return sum;
+    }
+
+    @Override
+    public void dot3(double[] x, int xAt, double[] v, double[] u, double[] t, int vAt, int n, double[] sums) {
+        if (n < L) {
+            super.dot3(x, xAt, v, u, t, vAt, n, sums);
+            return;
+        }
+        int last = n - L;
+        DoubleVector xi = fromArray(S, x, xAt + last).mul(fromArray(S, KEEP_LAST, freshLanes(n)));
+        DoubleVector xv = fromArray(S, v, vAt + last).mul(xi);
+        DoubleVector xu = fromArray(S, u, vAt + last).mul(xi);
+        DoubleVector xt = fromArray(S, t, vAt + last).mul(xi);
+        for (int i = 0; i < last; i += L) {
+            xi = fromArray(S, x, xAt + i);
+            xv = fromArray(S, v, vAt + i).fma(xi, xv);
+            xu = fromArray(S, u, vAt + i).fma(xi, xu);
+            xt = fromArray(S, t, vAt + i).fma(xi, xt);
+        }
+        xv.intoArray(sums, 0);
+        xu.intoArray(sums, L);
+        xt.intoArray(sums, 2 * L);
+        sums[0] = sumLanes(sums, 0);
+        sums[1] = sumLanes(sums, L);
+        sums[2] = sumLanes(sums, 2 * L);
+    }
+
+    @Override
+    public void update(double[] x, int xAt, double c, double e, double[] v, double[] u, int vAt, int n) {
+        if (n < L) {
+            super.update(x, xAt, c, e, v, u, vAt, n);
+            return;
+        }
+        int last = n - L;
+        DoubleVector cs = broadcast(S, c);
+        DoubleVector es = broadcast(S, e);
+        DoubleVector xLast = fromArray(S, x, xAt + last);
+        DoubleVector vLast = xLast.fma(cs, fromArray(S, v, vAt + last));
+        DoubleVector uLast = xLast.fma(es, fromArray(S, u, vAt + last));
+        for (int i = 0; i < last; i += L) {
+            DoubleVector xi = fromArray(S, x, xAt + i);
+            DoubleVector vi = xi.fma(cs, fromArray(S, v, vAt + i));
+            DoubleVector ui = xi.fma(es, fromArray(S, u, vAt + i));
+            vi.intoArray(v, vAt + i);
+            ui.intoArray(u, vAt + i);
+        }
+        vLast.intoArray(v, vAt + last);
+        uLast.intoArray(u, vAt + last);
+    }
+
+    @Override
+    public double updateAndDot(
+            double[] x,
+            int xAt,
+            double c,
+            double e,
+            double[] next,
+            int nextAt,
+            double[] v,
+            double[] u,
+            int vAt,
+            int n) {
+        if (n < L) {
+            return super.updateAndDot(x, xAt, c, e, next, nextAt, v, u, vAt, n);
+        }
+        int last = n - L;
+        DoubleVector cs = broadcast(S, c);
+        DoubleVector es = broadcast(S, e);
+        DoubleVector xLast = fromArray(S, x, xAt + last);
+        DoubleVector vLast = xLast.fma(cs, fromArray(S, v, vAt + last));
+        DoubleVector uLast = xLast.fma(es, fromArray(S, u, vAt + last));
+        DoubleVector keep = fromArray(S, KEEP_LAST, freshLanes(n));
+        DoubleVector s0 = fromArray(S, next, nextAt + last).mul(keep).mul(vLast);
+        DoubleVector s1 = zero(S);
+        for (int i = 0; i < last; i += L) {
+            DoubleVector xi = fromArray(S, x, xAt + i);
+            DoubleVector vi = xi.fma(cs, fromArray(S, v, vAt + i));
+            DoubleVector ui = xi.fma(es, fromArray(S, u, vAt + i));
+            // The two sums take turns, so that each waits for its multiply-add only every other vector.
+            DoubleVector sum = fromArray(S, next, nextAt + i).fma(vi, s1);
+            s1 = s0;
+            s0 = sum;
+            vi.intoArray(v, vAt + i);
+            ui.intoArray(u, vAt + i);
+        }
+        vLast.intoArray(v, vAt + last);
+        uLast.intoArray(u, vAt + last);
+        DoubleVector lanes = s0.add(s1);
+        double sum = 0;
+        for (int lane = 0; lane < L; lane += 2) {
+            sum += lanes.lane(lane) + lanes.lane(lane + 1);
+        }
+        return sum;
+    }
+
+    /** Two rows a sweep fit the 16 registers of AVX2. Three and four were no faster there: C2 spills their sums. */
+    @Override
+    public double updateAndDotPair(
+            double[] x,
+            int a,
+            int b,
+            int p,
+            int q,
+            double ca,
+            double ea,
+            double cb,
+            double eb,
+            double[] v,
+            double[] u,
+            int vAt,
+            int n,
+            double[] sums) {
+        if (n < L) {
+            return super.updateAndDotPair(x, a, b, p, q, ca, ea, cb, eb, v, u, vAt, n, sums);
+        }
+        int last = n - L;
+        DoubleVector cas = broadcast(S, ca);
+        DoubleVector eas = broadcast(S, ea);
+        DoubleVector cbs = broadcast(S, cb);
+        DoubleVector ebs = broadcast(S, eb);
+
+        DoubleVector xa = fromArray(S, x, a + last);
+        DoubleVector xb = fromArray(S, x, b + last);
+        DoubleVector vLast = xb.fma(cbs, xa.fma(cas, fromArray(S, v, vAt + last)));
+        DoubleVector uLast = xb.fma(ebs, xa.fma(eas, fromArray(S, u, vAt + last)));
+        DoubleVector keep = fromArray(S, KEEP_LAST, freshLanes(n));
+        DoubleVector xp = fromArray(S, x, p + last).mul(keep);
+        DoubleVector xq = fromArray(S, x, q + last).mul(keep);
+        DoubleVector pv = xp.mul(vLast);
+        DoubleVector qv = xq.mul(vLast);
+        DoubleVector pq = xp.mul(xq);
+
+        for (int i = 0; i < last; i += L) {
+            xa = fromArray(S, x, a + i);
+            xb = fromArray(S, x, b + i);
+            DoubleVector vi = xb.fma(cbs, xa.fma(cas, fromArray(S, v, vAt + i)));
+            DoubleVector ui = xb.fma(ebs, xa.fma(eas, fromArray(S, u, vAt + i)));
+            xp = fromArray(S, x, p + i);
+            xq = fromArray(S, x, q + i);
+            pv = xp.fma(vi, pv);
+            qv = xq.fma(vi, qv);
+            pq = xp.fma(xq, pq);
+            vi.intoArray(v, vAt + i);
+            ui.intoArray(u, vAt + i);
+        }
+        vLast.intoArray(v, vAt + last);
+        uLast.intoArray(u, vAt + last);
+
+        pv.intoArray(sums, 2 * L);
+        qv.intoArray(sums, 0);
+        pq.intoArray(sums, L);
+        double first = sumLanes(sums, 2 * L);
+        sums[0] = sumLanes(sums, 0);
+        sums[1] = sumLanes(sums, L);
+        return first;
+    }
+
+    /** How many lanes of the last vector no earlier vector covers: 1 to L. */
+    private static int freshLanes(int n) {
+        return ((n - 1) & (L - 1)) + 1;
+    }
+
+    /** A tree, to keep the chain of adds short. L is a constant, so C2 drops the branches. */
+    private static double sumLanes(double[] lanes, int at) {
+        if (L == 2) {
+            return lanes[at] + lanes[at + 1];
+        }
+        double sum = sumFour(lanes, at);
+        if (L >= 8) {
+            sum += sumFour(lanes, at + 4);
+        }
+        for (int i = 8; i < L; i += 8) {
+            sum += sumFour(lanes, at + i) + sumFour(lanes, at + i + 4);
+        }
+        return sum;
+    }
+
+    private static double sumFour(double[] lanes, int at) {
+        return (lanes[at] + lanes[at + 1]) + (lanes[at + 2] + lanes[at + 3]);
+    }
+}

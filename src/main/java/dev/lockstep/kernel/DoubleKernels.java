@@ -1,0 +1,133 @@
+package dev.lockstep.kernel;
+
+import static dev.lockstep.internal.DoubleDense.TILE;
+import static java.util.Objects.checkFromIndexSize;
+
+import dev.lockstep.internal.DoubleDense;
+import dev.lockstep.internal.DoubleSparse;
+import dev.lockstep.internal.Wide;
+
+/**
+ * The sweeps of averaged SGD on {@code double} rows, for those who bring their own optimizer.
+ *
+ * <p>An update adds c·x to the weights v and e·x to a second array u, which carries the average. With e = (k − 1)·c at
+ * step k, the mean of the iterates 1 to n is v − u/n.
+ *
+ * <p>Dense sweeps take O(length) and sparse ones O(count). None allocates or keeps state, so threads may call them at
+ * once on different weights. Arguments are checked before anything is written: a range or index outside its array
+ * throws {@link IndexOutOfBoundsException}. Values are not checked; a NaN or infinity shows in the dot product. The
+ * same call gives the same bits on one machine and JDK, whatever the JIT has done.
+ *
+ * <p>Sparse sweeps keep v and u interleaved in one 64-bit array: feature j has v at {@code pairs[2j]} and u at
+ * {@code pairs[2j + 1]}. Their indices may come in any order, and a repeated one counts as the sum of its values.
+ */
+public final class DoubleKernels {
+    private DoubleKernels() {}
+
+    /** Returns ⟨x, v⟩ over {@code length} elements. */
+    public static double dot(double[] x, int xOffset, double[] v, int vOffset, int length) {
+        checkFromIndexSize(xOffset, length, x.length);
+        checkFromIndexSize(vOffset, length, v.length);
+        double sum = 0;
+        for (; length > TILE; xOffset += TILE, vOffset += TILE, length -= TILE) {
+            sum += DoubleDense.SWEEPS.dot(x, xOffset, v, vOffset, TILE);
+        }
+        return sum + DoubleDense.SWEEPS.dot(x, xOffset, v, vOffset, length);
+    }
+
+    /**
+     * Does v += c·x and u += e·x over {@code length} elements. {@code vOffset} serves both v and u.
+     *
+     * @throws IllegalArgumentException unless x, v and u are three different arrays
+     */
+    public static void update(
+            double[] x, int xOffset, double c, double e, double[] v, double[] u, int vOffset, int length) {
+        checkUpdate(x, xOffset, v, u, vOffset, length);
+        for (; length > TILE; xOffset += TILE, vOffset += TILE, length -= TILE) {
+            DoubleDense.SWEEPS.update(x, xOffset, c, e, v, u, vOffset, TILE);
+        }
+        DoubleDense.SWEEPS.update(x, xOffset, c, e, v, u, vOffset, length);
+    }
+
+    /**
+     * Updates with x and returns ⟨next, v⟩ for the new v, in one pass over the weights.
+     *
+     * @throws IllegalArgumentException if v and u are one array, or either is a row's
+     */
+    public static double updateAndDot(
+            double[] x,
+            int xOffset,
+            double c,
+            double e,
+            double[] next,
+            int nextOffset,
+            double[] v,
+            double[] u,
+            int vOffset,
+            int length) {
+        checkUpdate(x, xOffset, v, u, vOffset, length);
+        checkUpdate(next, nextOffset, v, u, vOffset, length);
+        double sum = 0;
+        for (; length > TILE; xOffset += TILE, nextOffset += TILE, vOffset += TILE, length -= TILE) {
+            sum += DoubleDense.SWEEPS.updateAndDot(x, xOffset, c, e, next, nextOffset, v, u, vOffset, TILE);
+        }
+        return sum + DoubleDense.SWEEPS.updateAndDot(x, xOffset, c, e, next, nextOffset, v, u, vOffset, length);
+    }
+
+    /** Returns ⟨x, v⟩ for the sparse row of {@code count} entries at {@code offset} in both arrays. */
+    public static @Wide double sparseDot(int[] indices, double[] x, int offset, int count, @Wide double[] pairs) {
+        checkEntries(indices, x, offset, count);
+        @Wide double sum = DoubleSparse.SWEEPS.dot(indices, x, offset, offset + count, pairs);
+        if (Double.isNaN(sum)) {
+            checkIndices(indices, offset, count, pairs);
+        }
+        return sum;
+    }
+
+    /** Does v += c·x and u += e·x for a sparse row. */
+    public static void sparseUpdate(
+            int[] indices, double[] x, int offset, int count, @Wide double c, @Wide double e, @Wide double[] pairs) {
+        checkEntries(indices, x, offset, count);
+        checkIndices(indices, offset, count, pairs);
+        DoubleSparse.SWEEPS.update(indices, x, offset, offset + count, c, e, pairs);
+    }
+
+    /** Updates with one sparse row and returns ⟨next, v⟩ for the new v, where both rows lie in the same arrays. */
+    public static @Wide double sparseUpdateAndDot(
+            int[] indices,
+            double[] x,
+            int offset,
+            int count,
+            @Wide double c,
+            @Wide double e,
+            int nextOffset,
+            int nextCount,
+            @Wide double[] pairs) {
+        checkEntries(indices, x, nextOffset, nextCount);
+        checkIndices(indices, nextOffset, nextCount, pairs);
+        sparseUpdate(indices, x, offset, count, c, e, pairs);
+        return DoubleSparse.SWEEPS.dot(indices, x, nextOffset, nextOffset + nextCount, pairs);
+    }
+
+    private static void checkUpdate(double[] x, int xOffset, double[] v, double[] u, int vOffset, int length) {
+        checkFromIndexSize(xOffset, length, x.length);
+        checkFromIndexSize(vOffset, length, Math.min(v.length, u.length));
+        if (v == u || x == v || x == u) {
+            throw new IllegalArgumentException("v and u must be two arrays, and neither may hold a row");
+        }
+    }
+
+    private static void checkEntries(int[] indices, double[] x, int offset, int count) {
+        checkFromIndexSize(offset, count, Math.min(indices.length, x.length));
+    }
+
+    private static void checkIndices(int[] indices, int offset, int count, @Wide double[] pairs) {
+        int features = pairs.length / 2;
+        for (int i = offset; i < offset + count; i++) {
+            if (indices[i] < 0 || indices[i] >= features) {
+                throw new IndexOutOfBoundsException(
+                        "indices[" + i + "] is " + indices[i] + "; pairs holds " + features + " features");
+            }
+        }
+    }
+}

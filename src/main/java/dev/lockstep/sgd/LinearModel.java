@@ -1,0 +1,112 @@
+package dev.lockstep.sgd;
+
+import dev.lockstep.data.Precision;
+import dev.lockstep.data.Rows;
+import dev.lockstep.internal.Require;
+import dev.lockstep.kernel.DoubleKernels;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Weights θ and an intercept b, which score a row as ⟨θ, x⟩ + b. Immutable, so any thread may use it.
+ *
+ * <p>Predictions take O(values in the row) and do not allocate. A sparse index past the model's features counts as a
+ * zero weight. A negative index, a value that is not finite or a dense row of the wrong length throws
+ * {@link RefusedRowException}.
+ */
+public final class LinearModel {
+    private final double[] weights;
+    private final double intercept;
+
+    /** Takes the array over. */
+    LinearModel(double[] weights, double intercept) {
+        this.weights = weights;
+        this.intercept = intercept;
+    }
+
+    /**
+     * Returns a model with a copy of the weights.
+     *
+     * @throws IllegalArgumentException if a number is not finite
+     */
+    public static LinearModel of(double[] weights, double intercept) {
+        Require.that(Double.isFinite(intercept), "the intercept", intercept, "finite");
+        return new LinearModel(Require.finiteCopy("weights", weights), intercept);
+    }
+
+    /** Returns the number of weights. */
+    public int features() {
+        return weights.length;
+    }
+
+    /** Returns one feature's weight. */
+    public double weight(int feature) {
+        return weights[feature];
+    }
+
+    /** Returns a new copy of the weights. */
+    public double[] weights() {
+        return weights.clone();
+    }
+
+    /** Returns the intercept, which is 0 if none was fitted. */
+    public double intercept() {
+        return intercept;
+    }
+
+    /** Returns the score of a dense row. */
+    public double predict(double[] x) {
+        return score(RowRules.ALONE, null, x, 0, x.length);
+    }
+
+    /** Returns the score of a sparse row. */
+    public double predict(int[] indices, double[] values) {
+        RowRules.checkSameLength(indices, values);
+        return score(RowRules.ALONE, indices, values, 0, values.length);
+    }
+
+    /** Returns the score of the row in view. */
+    public double predict(Row row) {
+        return score(RowRules.ALONE, row.indices, row.values, row.from, row.to);
+    }
+
+    /** Returns the score of one row of a block. */
+    public double predict(Rows rows, int row) {
+        return score(row, RowRules.indices(rows), RowRules.values(rows), rows.offset(row), rows.offset(row + 1));
+    }
+
+    private double score(int row, int @Nullable [] indices, Object values, int from, int to) {
+        RowRules.checkExtent(row, indices, from, to, weights.length);
+        double dot = 0;
+        if (indices == null && values instanceof double[] x) {
+            dot = DoubleKernels.dot(x, from, weights, 0, weights.length);
+        } else {
+            for (int i = from; i < to; i++) {
+                int j = indices == null ? i - from : indices[i];
+                dot += RowRules.value(values, i) * (j < 0 ? Double.NaN : j < weights.length ? weights[j] : 0);
+            }
+        }
+        if (!Double.isFinite(dot)) {
+            RowRules.checkEntries(row, indices, values, from, to, Integer.MAX_VALUE, Precision.DOUBLE);
+        }
+        return dot + intercept;
+    }
+
+    /** Returns whether the other is a model with the same bits in its weights and intercept. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof LinearModel model
+                && Double.compare(intercept, model.intercept) == 0
+                && Arrays.equals(weights, model.weights);
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * Arrays.hashCode(weights) + Double.hashCode(intercept);
+    }
+
+    @Override
+    public String toString() {
+        return "LinearModel[" + weights.length + " features, intercept " + intercept + "]";
+    }
+}

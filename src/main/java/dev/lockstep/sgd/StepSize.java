@@ -1,0 +1,61 @@
+package dev.lockstep.sgd;
+
+import dev.lockstep.internal.Require;
+
+/** The step γₖ = γ·(1 + (k − 1)/k₀)^(−α) of the k-th row. Immutable. */
+public final class StepSize {
+    final double initial;
+    final double decay;
+    final double decayScale;
+
+    private StepSize(double initial, double decay, double decayScale) {
+        Require.that(decay >= 0 && decay <= 1, "decay", decay, "from 0 to 1");
+        this.initial = Require.positive("the step size", initial);
+        this.decay = decay;
+        this.decayScale = Require.positive("decayScale", decayScale);
+    }
+
+    /**
+     * Returns the constant step γ. With R² the mean of w‖x‖², the intercept's 1 included, theory suggests 1/(4R²) for
+     * least squares and 1/(2R²) for logistic regression.
+     *
+     * @throws IllegalArgumentException unless the step is positive and finite
+     */
+    public static StepSize constant(double step) {
+        return new StepSize(step, 0, 1);
+    }
+
+    /** Returns γ·k^(−α); see {@link #decaying(double, double, double)}. */
+    public static StepSize decaying(double initial, double decay) {
+        return new StepSize(initial, decay, 1);
+    }
+
+    /**
+     * Returns the step that starts at γ = {@code initial} and decays with α = {@code decay} on a scale of k₀ rows. An α
+     * other than 0, ½ or 1 costs a {@code Math.pow} a step.
+     *
+     * @throws IllegalArgumentException unless γ and k₀ are positive and finite, and α is from 0 to 1
+     */
+    public static StepSize decaying(double initial, double decay, double decayScale) {
+        return new StepSize(initial, decay, decayScale);
+    }
+
+    /** γₖ/γ for the step that follows {@code taken} others. */
+    double factorAfter(long taken) {
+        return decay == 0 ? 1 : decayed(1 + (double) taken / decayScale);
+    }
+
+    private double decayed(double age) {
+        if (decay == 0.5) {
+            return 1 / Math.sqrt(age);
+        }
+        return decay == 1 ? 1 / age : Math.pow(age, -decay);
+    }
+
+    @Override
+    public String toString() {
+        return decay == 0
+                ? "constant(" + initial + ")"
+                : "decaying(" + initial + ", " + decay + ", " + decayScale + ")";
+    }
+}

@@ -1,0 +1,43 @@
+package dev.lockstep;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+
+/** Runs last, when the other tests have polluted the JIT's profiles. A JIT cliff shows as boxed vectors. */
+@Order(Integer.MAX_VALUE)
+class JitTest {
+    @Test
+    void noKernelAllocatesOnceWarm() {
+        assertThat(Workloads.warm(Workloads.all())).isEmpty();
+    }
+
+    @Test
+    void theProbeSeesAllocation() {
+        assertThat(Workloads.bytesAllocatedBy(() -> System.identityHashCode(new long[100])))
+                .isGreaterThanOrEqualTo(800);
+    }
+
+    @Test
+    void coldAndWarmGiveTheSameBits() throws IOException {
+        Process child = Jvm.start(List.of(), Workloads.class);
+        List<String> lines =
+                new String(child.getInputStream().readAllBytes(), UTF_8).lines().toList();
+        List<String> here = Workloads.all().entrySet().stream()
+                .map(entry -> entry.getKey() + " " + entry.getValue().getAsLong())
+                .toList();
+        assertThat(lines).contains("allocating {}");
+        assertThat(after("cold ", lines)).isEqualTo(after("warm ", lines)).isEqualTo(here);
+    }
+
+    private static List<String> after(String prefix, List<String> lines) {
+        return lines.stream()
+                .filter(line -> line.startsWith(prefix))
+                .map(line -> line.substring(prefix.length()))
+                .toList();
+    }
+}

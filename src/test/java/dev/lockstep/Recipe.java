@@ -1,0 +1,81 @@
+package dev.lockstep;
+
+import dev.lockstep.data.Precision;
+import dev.lockstep.sgd.Average;
+import dev.lockstep.sgd.LinearModel;
+import dev.lockstep.sgd.Loss;
+import dev.lockstep.sgd.Sgd;
+import dev.lockstep.sgd.StepSize;
+import java.util.SplittableRandom;
+
+/** One configuration as plain numbers, from which both the optimizer and the literal recursion are built. */
+public final class Recipe {
+    public String loss = "logistic";
+    public double huberDelta = 0.5;
+    public double step = 0.05;
+    public double decay;
+    public double decayScale = 1;
+    public double l2;
+    public boolean intercept = true;
+    public String average = "uniform";
+    public double forget = 0.9;
+    public long averageFrom;
+    public LinearModel start = LinearModel.of(new double[0], 0);
+    public long startStep;
+
+    /** A stable recipe for rows in [-1, 1]. Large λ and small β make every kind of fold common. */
+    public static Recipe random(SplittableRandom random, int features) {
+        Recipe recipe = new Recipe();
+        // The hinge is left to the reference cases: rounding can flip its jump.
+        recipe.loss = pick(random, "logistic", "squared", "huber");
+        recipe.step = random.nextDouble(0.02, 0.25) / (features + 1);
+        recipe.decay = pick(random, 0.0, 0.0, 0.5, 0.7, 1.0);
+        recipe.decayScale = pick(random, 1.0, 30.0);
+        recipe.l2 = pick(random, 0.0, 1e-4, 0.02, 0.24) / recipe.step;
+        recipe.intercept = random.nextBoolean();
+        recipe.average = pick(random, "uniform", "linear", "exponential", "none");
+        recipe.forget = pick(random, 1e-9, 0.1, 0.9, 0.999, 1.0);
+        recipe.averageFrom = pick(random, 0, 1, 17, 10_000);
+        if (random.nextBoolean()) {
+            double bias = recipe.intercept ? random.nextDouble(-1, 1) : 0;
+            recipe.start = LinearModel.of(random.doubles(features, -1, 1).toArray(), bias);
+        }
+        return recipe;
+    }
+
+    @SafeVarargs
+    private static <T> T pick(SplittableRandom random, T... options) {
+        return options[random.nextInt(options.length)];
+    }
+
+    public Loss libraryLoss() {
+        return switch (loss) {
+            case "logistic" -> Loss.logistic();
+            case "hinge" -> Loss.hinge();
+            case "huber" -> Loss.huber(huberDelta);
+            default -> Loss.squared();
+        };
+    }
+
+    public Average libraryAverage() {
+        Average kind = switch (average) {
+            case "uniform" -> Average.uniform();
+            case "linear" -> Average.linear();
+            case "exponential" -> Average.exponential(forget);
+            default -> Average.none();
+        };
+        return kind.from(averageFrom);
+    }
+
+    public Sgd.Builder builder(int features, Precision precision) {
+        return Sgd.builder(features)
+                .loss(libraryLoss())
+                .stepSize(StepSize.decaying(step, decay, decayScale))
+                .l2(l2)
+                .intercept(intercept)
+                .average(libraryAverage())
+                .start(start)
+                .startStep(startStep)
+                .precision(precision);
+    }
+}

@@ -1,0 +1,102 @@
+package dev.lockstep;
+
+import dev.lockstep.data.Precision;
+import dev.lockstep.data.Rows;
+import dev.lockstep.sgd.LinearModel;
+import dev.lockstep.sgd.Row;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.SplittableRandom;
+
+/** Test rows that can be laid out in any storage. */
+public final class Table {
+    public final double[][] x;
+    public final double[] labels;
+    public final double[] weights;
+    public final int features;
+
+    public Table(double[][] x, double[] labels, double[] weights) {
+        this.x = x;
+        this.labels = labels;
+        this.weights = weights;
+        features = x[0].length;
+    }
+
+    /** Signed values that a float holds exactly, a third of them zero; labels ±1; some weights 0. */
+    public static Table random(SplittableRandom random, int size, int features) {
+        double[][] x = new double[size][features];
+        for (double[] row : x) {
+            Arrays.setAll(row, j -> random.nextInt(3) == 0 ? 0 : random.nextInt(-1024, 1025) / 1024.0);
+        }
+        double[] labels = random.ints(size, 0, 2).mapToDouble(i -> 2 * i - 1).toArray();
+        double[] weights = random.ints(size, 0, 9).mapToDouble(i -> i / 8.0).toArray();
+        return new Table(x, labels, weights);
+    }
+
+    public Table unweighted() {
+        return new Table(x, labels, Arrays.stream(weights).map(w -> 1).toArray());
+    }
+
+    /** Sparse rows come shuffled, with some entries split into two halves under a repeated index. */
+    public Rows rows(boolean sparse, Precision precision) {
+        boolean wide = precision == Precision.DOUBLE;
+        if (!sparse) {
+            double[] values = Arrays.stream(x).flatMapToDouble(Arrays::stream).toArray();
+            return (wide ? Rows.dense(values, features, labels) : Rows.dense(floats(values), features, labels))
+                    .withWeights(weights);
+        }
+        List<double[]> entries = new ArrayList<>();
+        int[] offsets = new int[x.length + 1];
+        Random random = new Random(1);
+        for (int i = 0; i < x.length; i++) {
+            for (int j = 0; j < features; j++) {
+                int parts = x[i][j] == 0 ? 0 : random.nextInt(4) == 0 ? 2 : 1;
+                entries.addAll(Collections.nCopies(parts, new double[] {j, x[i][j] / parts}));
+            }
+            offsets[i + 1] = entries.size();
+            Collections.shuffle(entries.subList(offsets[i], offsets[i + 1]), random);
+        }
+        int[] indices = entries.stream().mapToInt(entry -> (int) entry[0]).toArray();
+        double[] values = entries.stream().mapToDouble(entry -> entry[1]).toArray();
+        return (wide
+                        ? Rows.sparse(offsets, indices, values, features, labels)
+                        : Rows.sparse(offsets, indices, floats(values), features, labels))
+                .withWeights(weights);
+    }
+
+    public static Row view(Rows rows, int i, Row row) {
+        int from = rows.offset(i);
+        int length = rows.offset(i + 1) - from;
+        row.label(rows.label(i)).weight(rows.weight(i));
+        if (rows.precision() == Precision.DOUBLE) {
+            return rows.isSparse()
+                    ? row.sparse(rows.indices(), rows.doubleValues(), from, length)
+                    : row.dense(rows.doubleValues(), from, length);
+        }
+        return rows.isSparse()
+                ? row.sparse(rows.indices(), rows.floatValues(), from, length)
+                : row.dense(rows.floatValues(), from, length);
+    }
+
+    public static float[] floats(double[] values) {
+        float[] floats = new float[values.length];
+        for (int i = 0; i < values.length; i++) {
+            floats[i] = (float) values[i];
+        }
+        return floats;
+    }
+
+    /** The weights with the intercept appended. */
+    public static double[] flat(double[] weights, double intercept) {
+        double[] all = Arrays.copyOf(weights, weights.length + 1);
+        all[weights.length] = intercept;
+        return all;
+    }
+
+    public static double[] flat(LinearModel model) {
+        return flat(model.weights(), model.intercept());
+    }
+}

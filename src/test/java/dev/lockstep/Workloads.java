@@ -1,0 +1,151 @@
+package dev.lockstep;
+
+import dev.lockstep.data.Precision;
+import dev.lockstep.data.Rows;
+import dev.lockstep.kernel.DoubleKernels;
+import dev.lockstep.kernel.FloatKernels;
+import dev.lockstep.sgd.Row;
+import dev.lockstep.sgd.Sgd;
+import java.lang.management.ManagementFactory;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.function.LongSupplier;
+
+/** A repeatable use of every kernel. Each starts from scratch and returns a digest of all the bits it computed. */
+final class Workloads {
+    private static final com.sun.management.ThreadMXBean THREADS =
+            (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+    private static final int ROWS = 21;
+
+    private Workloads() {}
+
+    static Map<String, LongSupplier> all() {
+        Map<String, LongSupplier> all = new LinkedHashMap<>();
+        SplittableRandom random = new SplittableRandom(1);
+        for (int features : new int[] {3, 54, 4100}) {
+            Table table = Table.random(random, features > 1000 ? 5 : ROWS, features);
+            all.put("double primitives, d=" + features, doublePrimitives(table));
+            all.put("float primitives, d=" + features, floatPrimitives(table));
+            for (Precision precision : Precision.values()) {
+                for (boolean sparse : new boolean[] {false, true}) {
+                    Rows rows = table.rows(sparse, precision);
+                    for (String loss :
+                            features == 54 ? List.of("logistic", "squared", "hinge", "huber") : List.of("logistic")) {
+                        Recipe recipe = Recipe.random(random, features);
+                        recipe.loss = loss;
+                        String name = precision + (sparse ? " sparse " : " dense ") + loss + ", d=" + features;
+                        all.put(
+                                name,
+                                optimizer(recipe.builder(features, precision).build(), rows));
+                    }
+                }
+            }
+        }
+        return all;
+    }
+
+    private static LongSupplier optimizer(Sgd sgd, Rows rows) {
+        Row row = new Row();
+        double[] buffer = new double[rows.features()];
+        return () -> {
+            sgd.reset();
+            sgd.train(rows);
+            long digest = 0;
+            for (int i = 0; i < rows.size(); i++) {
+                digest = mix(digest, sgd.predict(Table.view(rows, i, row)));
+                digest = mix(digest, i % 2 == 0 ? sgd.step(row) : sgd.predictThenStep(row));
+            }
+            sgd.fold();
+            digest = mix(digest, sgd.copyEstimateInto(buffer));
+            for (double weight : buffer) {
+                digest = mix(digest, weight);
+            }
+            return digest;
+        };
+    }
+
+    private static LongSupplier doublePrimitives(Table table) {
+        int d = table.features;
+        double[] x = table.rows(false, Precision.DOUBLE).doubleValues();
+        Rows sparse = table.rows(true, Precision.DOUBLE);
+        double[] v = new double[d];
+        double[] u = new double[d];
+        double[] pairs = new double[2 * d];
+        return () -> {
+            Arrays.fill(v, 0.1);
+            Arrays.fill(u, 0);
+            Arrays.fill(pairs, 0.1);
+            long digest = 0;
+            for (int i = 0; i + 1 < sparse.size(); i++) {
+                DoubleKernels.update(x, i * d, 0.3, 0.7, v, u, 0, d);
+                digest = mix(digest, DoubleKernels.updateAndDot(x, i * d, 0.1, 0.9, x, i * d + d, v, u, 0, d));
+                digest = mix(digest, DoubleKernels.dot(x, i * d, u, 0, d));
+                int at = sparse.offset(i);
+                int n = sparse.offset(i + 1) - at;
+                int[] indices = sparse.indices();
+                double[] values = sparse.doubleValues();
+                digest = mix(digest, DoubleKernels.sparseUpdateAndDot(indices, values, at, n, 0.3, 0.7, at, n, pairs));
+                digest = mix(digest, DoubleKernels.sparseDot(indices, values, at, n, pairs));
+            }
+            return digest;
+        };
+    }
+
+    private static LongSupplier floatPrimitives(Table table) {
+        int d = table.features;
+        float[] x = table.rows(false, Precision.FLOAT).floatValues();
+        float[] v = new float[d];
+        float[] u = new float[d];
+        return () -> {
+            Arrays.fill(v, 0.1f);
+            Arrays.fill(u, 0);
+            long digest = 0;
+            for (int at = 0; at + d < x.length; at += d) {
+                FloatKernels.update(x, at, 0.3f, 0.7f, v, u, 0, d);
+                digest = mix(digest, FloatKernels.updateAndDot(x, at, 0.1f, 0.9f, x, at + d, v, u, 0, d));
+                digest = mix(digest, FloatKernels.dot(x, at, u, 0, d));
+            }
+            return digest;
+        };
+    }
+
+    private static long mix(long digest, double value) {
+        return Long.rotateLeft(digest, 7) * 0x9E3779B97F4A7C15L + Double.doubleToRawLongBits(value);
+    }
+
+    static long bytesAllocatedBy(LongSupplier workload) {
+        long before = THREADS.getCurrentThreadAllocatedBytes();
+        workload.getAsLong();
+        return THREADS.getCurrentThreadAllocatedBytes() - before;
+    }
+
+    /**
+     * Runs all workloads in turns until many rounds in a row allocate nothing, which outlasts the compilation of the
+     * callers too. Returns those that still allocate when the patience runs out.
+     */
+    static Map<String, Long> warm(Map<String, LongSupplier> workloads) {
+        long deadline = System.nanoTime() + Long.getLong("test.patience", 90) * 1_000_000_000L;
+        Map<String, Long> allocating = new LinkedHashMap<>();
+        for (int quietRounds = 0; quietRounds < 1000; ) {
+            allocating.clear();
+            workloads.forEach((name, workload) -> allocating.put(name, bytesAllocatedBy(workload)));
+            allocating.values().removeIf(bytes -> bytes == 0);
+            quietRounds = allocating.isEmpty() ? quietRounds + 1 : 0;
+            if (quietRounds == 0 && System.nanoTime() - deadline > 0) {
+                break;
+            }
+        }
+        return allocating;
+    }
+
+    /** Prints each workload's digest in this new JVM, and again once the JIT is done. */
+    public static void main(String[] arguments) {
+        Map<String, LongSupplier> workloads = all();
+        workloads.forEach((name, workload) -> System.out.println("cold " + name + " " + workload.getAsLong()));
+        System.out.println("allocating " + warm(workloads));
+        workloads.forEach((name, workload) -> System.out.println("warm " + name + " " + workload.getAsLong()));
+    }
+}

@@ -1,0 +1,131 @@
+package dev.lockstep.fit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.lockstep.Literal;
+import dev.lockstep.Recipe;
+import dev.lockstep.Table;
+import dev.lockstep.data.Precision;
+import dev.lockstep.data.Rows;
+import dev.lockstep.sgd.Average;
+import dev.lockstep.sgd.LinearModel;
+import dev.lockstep.sgd.Loss;
+import java.util.Arrays;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+@Tag("once")
+class TrainerTest {
+    @Test
+    void withoutScalingItIsThePlainRecursion() {
+        Table table = Table.random(new SplittableRandom(1), 300, 12);
+        Recipe recipe = new Recipe();
+        recipe.l2 = 0.1;
+        recipe.decay = 0.5;
+        Literal literal = new Literal(recipe, 12);
+        IntStream.range(0, 600)
+                .map(i -> i % 300)
+                .forEach(i -> literal.step(table.x[i], table.labels[i], table.weights[i]));
+        LinearModel model = Trainer.logistic()
+                .step(recipe.step)
+                .decay(0.5)
+                .l2(0.1)
+                .passes(2)
+                .order(Order.GIVEN)
+                .average(Average.uniform())
+                .scale(false)
+                .fit(table.rows(true, Precision.DOUBLE));
+        assertThat(Table.flat(model)).containsExactly(literal.estimate(), within(1e-12));
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void everyOrderFindsAPlantedModelInTheRowsOwnUnits(Order order) {
+        SplittableRandom random = new SplittableRandom(2);
+        Table table = Table.random(random, 3000, 3);
+        for (int i = 0; i < 3000; i++) {
+            double[] x = table.x[i];
+            x[0] = 5000 + 1000 * x[0];
+            x[1] = i % 5 == 0 ? 40 * x[1] : 0;
+            table.labels[i] = 0.002 * x[0] - 0.1 * x[1] + 3 * x[2] + 7 + (table.weights[i] == 0 ? 1e3 : 0);
+        }
+        Trainer trainer = Trainer.of(Loss.squared()).order(order);
+        double[] dense = Table.flat(trainer.fit(table.rows(false, Precision.DOUBLE)));
+        assertThat(dense).containsExactly(new double[] {0.002, -0.1, 3, 7}, within(1e-6));
+        assertThat(Table.flat(trainer.fit(table.rows(true, Precision.DOUBLE)))).isEqualTo(dense);
+        assertThat(Table.flat(trainer.precision(Precision.FLOAT).fit(table.rows(true, Precision.DOUBLE))))
+                .containsExactly(dense, within(1e-3));
+    }
+
+    @Test
+    void eachKindOfColumnGetsItsOwnScaling() {
+        // Columns: 0/1; mostly filled; rare and large; rare and small; constant; never used.
+        double[][] x = {{1, 2, 8, 0, 3, 0}, {0, 2, 0, 0.5, 3, 0}, {1, 0, 0, 0, 3, 0}, {1, 0, 0, 0, 3, 0}};
+        Rows rows = new Table(x, new double[4], new double[4]).unweighted().rows(false, Precision.DOUBLE);
+        assertThat(firstScaledRow(rows, true)).containsExactly(1, 1, 1, 0, 0);
+        assertThat(firstScaledRow(rows, false)).containsExactly(1, 2, 1, 0, 1);
+    }
+
+    @Test
+    void commonWordsInTextAreNotStandardised() {
+        double[][] x = new double[100][101];
+        for (int i = 0; i < 100; i++) {
+            x[i][0] = 2 + 2 * (i % 2);
+            x[i][i + 1] = 1;
+        }
+        Rows rows = new Table(x, new double[100], new double[100]).unweighted().rows(false, Precision.DOUBLE);
+        assertThat(firstScaledRow(rows, true)).containsExactly(0.5, 1);
+    }
+
+    private static double[] firstScaledRow(Rows rows, boolean intercept) {
+        Rows scaled = new Scaling(rows, true, intercept).apply(rows, new double[rows.size()], Precision.DOUBLE);
+        return Arrays.copyOf(scaled.doubleValues(), scaled.offset(1));
+    }
+
+    @Test
+    void theNormOrderIsUnbiasedAndBounded() {
+        Rows rows = Rows.dense(new double[] {0.1, 1, 10}, 1, new double[] {0, 1, 2});
+        Norms norms = Norms.of(rows, false);
+        Feeder feeder = new Feeder(rows, new int[] {0, 1, 2}, Order.NORM, norms, new SplittableRandom(3));
+        double[] totals = new double[3];
+        for (int pass = 0; pass < 50_000; pass++) {
+            feeder.pass((block, from, to) -> IntStream.range(from, to).forEach(i -> {
+                totals[(int) block.label(i)] += block.weight(i) / 50_000;
+                assertThat(block.weight(i) * Math.pow(block.doubleValues()[i], 2))
+                        .isLessThan(2 * norms.mean());
+            }));
+        }
+        assertThat(totals).containsExactly(new double[] {1, 1, 1}, within(0.03));
+    }
+
+    @Test
+    void theLargerOfTwoLabelsIsPositive() {
+        Rows rows = Rows.dense(new double[] {-1, 1, -2, 2}, 1, new double[] {2, 4, 2, 4});
+        Fit fit = Trainer.logistic().train(rows);
+        assertThat(fit.positiveLabel()).hasValue(4);
+        assertThat(fit.model().weight(0)).isPositive();
+        assertThat(fit.evaluate(rows).accuracy()).isEqualTo(1);
+        assertThat(Trainer.logistic().positiveLabel(2).fit(rows).weight(0)).isNegative();
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Trainer.logistic().fit(rows.withLabels(new double[] {1, 2, 3.5, 1})))
+                .withMessageContaining("3 classes (1, 2, 3.5)");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Trainer.logistic().fit(rows.withLabels(new double[4])))
+                .withMessageContaining("one class only");
+    }
+
+    @Test
+    void metricsAreWeightedMeans() {
+        Rows rows = Rows.dense(new double[] {2, 3}, 1, new double[] {1, -1}).withWeights(new double[] {3, 1});
+        Metrics metrics = Metrics.of(LinearModel.of(new double[] {1}, 0), Loss.hinge(), rows);
+        assertThat(metrics.loss()).isEqualTo(1);
+        assertThat(metrics.accuracy()).isEqualTo(0.75);
+        assertThat(metrics.rmse()).isEqualTo(Math.sqrt(19 / 4.0));
+    }
+}

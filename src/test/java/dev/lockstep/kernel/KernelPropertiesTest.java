@@ -1,0 +1,118 @@
+package dev.lockstep.kernel;
+
+import static dev.lockstep.Table.floats;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import net.jqwik.api.Example;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+
+/** Small integers make every sum exact, so each kernel must equal the plain loop, in any order of adding. */
+class KernelPropertiesTest {
+    private static int[] lengths() {
+        return IntStream.concat(IntStream.rangeClosed(0, 100), IntStream.of(4095, 4096, 4097, 4113, 8200))
+                .toArray();
+    }
+
+    private static double[] integers(SplittableRandom random, int length) {
+        return random.ints(length, -8, 9).asDoubleStream().toArray();
+    }
+
+    @Property(tries = 10, seed = "1")
+    void denseSweepsEqualThePlainLoops(@ForAll long seed) {
+        SplittableRandom random = new SplittableRandom(seed);
+        for (int n : lengths()) {
+            int xAt = random.nextInt(8);
+            int nextAt = random.nextInt(8);
+            int vAt = random.nextInt(8);
+            double[] x = integers(random, xAt + n + random.nextInt(2));
+            double[] next = integers(random, nextAt + n);
+            double[] v = integers(random, vAt + n + random.nextInt(2));
+            double[] u = integers(random, v.length);
+            double[] newV = v.clone();
+            double[] newU = u.clone();
+            double before = 0;
+            double after = 0;
+            for (int i = 0; i < n; i++) {
+                before += x[xAt + i] * v[vAt + i];
+                newV[vAt + i] += 3 * x[xAt + i];
+                newU[vAt + i] -= 2 * x[xAt + i];
+                after += next[nextAt + i] * newV[vAt + i];
+            }
+            assertThat(DoubleKernels.dot(x, xAt, v, vAt, n)).isEqualTo(before);
+            assertThat(FloatKernels.dot(floats(x), xAt, floats(v), vAt, n)).isEqualTo((float) before);
+
+            double[][] wide = {v.clone(), u.clone(), v.clone(), u.clone()};
+            DoubleKernels.update(x, xAt, 3, -2, wide[0], wide[1], vAt, n);
+            assertThat(DoubleKernels.updateAndDot(x, xAt, 3, -2, next, nextAt, wide[2], wide[3], vAt, n))
+                    .isEqualTo(after);
+            assertThat(wide).isDeepEqualTo(new double[][] {newV, newU, newV, newU});
+
+            float[][] narrow = {floats(v), floats(u), floats(v), floats(u)};
+            FloatKernels.update(floats(x), xAt, 3, -2, narrow[0], narrow[1], vAt, n);
+            assertThat(FloatKernels.updateAndDot(
+                            floats(x), xAt, 3, -2, floats(next), nextAt, narrow[2], narrow[3], vAt, n))
+                    .isEqualTo((float) after);
+            assertThat(narrow).isDeepEqualTo(new float[][] {floats(newV), floats(newU), floats(newV), floats(newU)});
+        }
+    }
+
+    @Property(tries = 10, seed = "2")
+    void sparseSweepsSumRepeatedIndices(@ForAll long seed) {
+        SplittableRandom random = new SplittableRandom(seed);
+        for (int n = 0; n <= 70; n++) {
+            int at = random.nextInt(8);
+            int[] indices = random.ints(at + 2L * n, 0, 11).toArray();
+            double[] x = integers(random, indices.length);
+            double[] pairs = integers(random, 22);
+            double[] updated = pairs.clone();
+            double before = 0;
+            for (int i = at; i < at + n; i++) {
+                before += x[i] * pairs[2 * indices[i]];
+                updated[2 * indices[i]] += 3 * x[i];
+                updated[2 * indices[i] + 1] -= 2 * x[i];
+            }
+            double after = IntStream.range(at + n, at + 2 * n)
+                    .mapToDouble(i -> x[i] * updated[2 * indices[i]])
+                    .sum();
+            assertThat(DoubleKernels.sparseDot(indices, x, at, n, pairs)).isEqualTo(before);
+            assertThat(FloatKernels.sparseDot(indices, floats(x), at, n, pairs)).isEqualTo(before);
+
+            double[][] all = {pairs.clone(), pairs.clone(), pairs.clone(), pairs.clone()};
+            DoubleKernels.sparseUpdate(indices, x, at, n, 3, -2, all[0]);
+            FloatKernels.sparseUpdate(indices, floats(x), at, n, 3, -2, all[1]);
+            assertThat(DoubleKernels.sparseUpdateAndDot(indices, x, at, n, 3, -2, at + n, n, all[2]))
+                    .isEqualTo(after);
+            assertThat(FloatKernels.sparseUpdateAndDot(indices, floats(x), at, n, 3, -2, at + n, n, all[3]))
+                    .isEqualTo(after);
+            assertThat(all).isDeepEqualTo(new double[][] {updated, updated, updated, updated});
+        }
+    }
+
+    @Example
+    void badArgumentsWriteNothing() {
+        double[] x = integers(new SplittableRandom(3), 40);
+        double[] v = new double[40];
+        assertThatExceptionOfType(IndexOutOfBoundsException.class)
+                .isThrownBy(() -> DoubleKernels.update(x, 0, 1, 1, v, new double[39], 0, 40));
+        assertThatExceptionOfType(IndexOutOfBoundsException.class)
+                .isThrownBy(() -> DoubleKernels.updateAndDot(x, 0, 1, 1, x, 1, v, new double[40], 0, 40));
+        assertThatIllegalArgumentException().isThrownBy(() -> DoubleKernels.update(x, 0, 1, 1, v, v, 0, 40));
+        // Doubled, the last of these wraps round to a valid place.
+        for (int bad : new int[] {-1, 20, Integer.MIN_VALUE + 1}) {
+            int[] indices = {0, 1, bad};
+            assertThatExceptionOfType(IndexOutOfBoundsException.class)
+                    .isThrownBy(() -> DoubleKernels.sparseUpdate(indices, x, 0, 3, 1, 1, v))
+                    .withMessageContaining("indices[2] is " + bad);
+            assertThatExceptionOfType(IndexOutOfBoundsException.class)
+                    .isThrownBy(() -> DoubleKernels.sparseUpdateAndDot(indices, x, 0, 2, 1, 1, 2, 1, v));
+            assertThatExceptionOfType(IndexOutOfBoundsException.class)
+                    .isThrownBy(() -> DoubleKernels.sparseDot(indices, x, 0, 3, v));
+        }
+        assertThat(v).containsOnly(0);
+    }
+}
