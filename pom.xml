@@ -12,6 +12,7 @@
   <modules>
     <module>src</module>
     <module>cli</module>
+    <module>jmh</module>
   </modules>
 
   <properties>

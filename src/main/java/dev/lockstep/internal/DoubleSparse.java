@@ -6,7 +6,8 @@ package dev.lockstep.internal;
  */
 public class DoubleSparse {
     /** The fastest form that this JVM can run. */
-    public static final DoubleSparse SWEEPS = Twins.choose(DoubleSparse.class, DoubleSparse::new);
+    public static final DoubleSparse SWEEPS =
+            Platform.current().runsPairs() ? Twins.choose(DoubleSparse.class, DoubleSparse::new) : new DoubleSparse();
 
     DoubleSparse() {}
 

@@ -27,8 +27,8 @@ class ReferenceCasesTest {
             assertThat(cases).hasSize(72);
             return cases.stream()
                     .filter(one -> number((Map<?, ?>) one, "richardson") == 1)
-                    .map(one ->
-                            Arguments.of(Named.of("case " + cases.indexOf(one), one), Named.of("data", file.get("data"))));
+                    .map(one -> Arguments.of(
+                            Named.of("case " + cases.indexOf(one), one), Named.of("data", file.get("data"))));
         }
     }
 

@@ -1,0 +1,99 @@
+package dev.lockstep.bench;
+
+import dev.lockstep.sgd.LinearModel;
+import dev.lockstep.sgd.Sgd;
+import java.io.IOException;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Lockstep and all that it is compared with. The keys are JMH parameter values and JSON names. */
+enum Baseline {
+    LOCKSTEP("lockstep"),
+    SCALAR("scalar"),
+    SCALAR_BACKEND("scalarBackend"),
+    UNFUSED("unfused"),
+    NETLIB_VECTOR("netlibVector"),
+    OPENBLAS("openblas"),
+    C("c"),
+    C_PLAIN("cPlain"),
+    READ("read"),
+    F2J("f2j"),
+    TRIBUO("tribuo");
+
+    private static final Set<Integer> FEW_CELLS = Set.of(54, 1000);
+
+    final String key;
+
+    Baseline(String key) {
+        this.key = key;
+    }
+
+    static Baseline of(String key) {
+        return List.of(values()).stream()
+                .filter(baseline -> baseline.key.equals(key))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("there is no baseline '" + key + "'"));
+    }
+
+    /** Builds the C code. Returns the baselines that cannot run here, each with how to get it. */
+    static Map<Baseline, String> missing() {
+        Map<Baseline, String> missing = new EnumMap<>(Baseline.class);
+        try {
+            NativeContender.build();
+        } catch (IOException | InterruptedException e) {
+            missing.put(C, "install gcc, or name a C compiler in CC (" + e.getMessage() + ")");
+            missing.put(C_PLAIN, "as for c");
+        }
+        try {
+            BlasContender.openBlas();
+        } catch (IllegalStateException e) {
+            missing.put(OPENBLAS, String.valueOf(e.getMessage()));
+        }
+        return missing;
+    }
+
+    boolean runsOn(Cell cell) {
+        return switch (this) {
+            case LOCKSTEP, SCALAR, SCALAR_BACKEND, UNFUSED, C, READ -> true;
+            case NETLIB_VECTOR, OPENBLAS, C_PLAIN -> !cell.sparse();
+            case F2J, TRIBUO ->
+                !cell.streamed() && !cell.isFloat() && cell.logistic() && FEW_CELLS.contains(cell.features());
+        };
+    }
+
+    /** Whether a target rests on this one, so that it deserves the full number of forks. */
+    boolean isPrimary() {
+        return this == LOCKSTEP || this == SCALAR || this == NETLIB_VECTOR || this == OPENBLAS;
+    }
+
+    Contender on(Workload work) {
+        return switch (this) {
+            case LOCKSTEP, SCALAR_BACKEND -> lockstep(work);
+            case SCALAR -> new ScalarContender(work);
+            case UNFUSED -> new UnfusedContender(work);
+            case NETLIB_VECTOR -> new BlasContender(work, BlasContender.vector());
+            case OPENBLAS -> new BlasContender(work, BlasContender.openBlas());
+            case F2J -> new BlasContender(work, BlasContender.f2j());
+            case C, C_PLAIN -> new NativeContender(work, this == C);
+            case READ -> new ReadContender(work);
+            case TRIBUO -> new TribuoContender(work);
+        };
+    }
+
+    private static Contender lockstep(Workload work) {
+        Sgd sgd = work.optimizer().build();
+        return new Contender() {
+            @Override
+            public void pass() {
+                sgd.train(work.labelled());
+            }
+
+            @Override
+            public LinearModel estimate() {
+                return sgd.model();
+            }
+        };
+    }
+}

@@ -1,0 +1,92 @@
+package dev.lockstep.bench;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * One shape of work, named like {@code dense-cache-double-logistic-54}.
+ *
+ * @param streamed whether the rows are 256 MiB, or else 512 KiB
+ */
+record Cell(boolean sparse, boolean streamed, boolean isFloat, boolean logistic, int features) {
+    private static final int CACHE_BYTES = 512 << 10;
+    private static final int STREAM_BYTES = 256 << 20;
+
+    static final List<Cell> GRID = Stream.of(
+                    "dense-cache-double-logistic-16",
+                    "dense-cache-double-logistic-54",
+                    "dense-cache-double-logistic-256",
+                    "dense-cache-double-logistic-1000",
+                    "dense-cache-double-logistic-1024",
+                    "dense-cache-float-logistic-54",
+                    "dense-cache-float-logistic-1000",
+                    "dense-cache-double-squared-54",
+                    "dense-cache-double-squared-1000",
+                    "dense-stream-double-logistic-54",
+                    "dense-stream-double-logistic-1000",
+                    "dense-stream-double-logistic-10000",
+                    "dense-stream-double-logistic-1000000",
+                    "dense-stream-float-logistic-10000",
+                    "sparse-stream-double-logistic-123",
+                    "sparse-stream-double-logistic-47236",
+                    "sparse-stream-double-logistic-1048576")
+            .map(Cell::parse)
+            .toList();
+
+    static Cell parse(String name) {
+        if (!name.matches("(dense|sparse)-(cache|stream)-(double|float)-(logistic|squared)-[1-9]\\d{0,7}")) {
+            throw new IllegalArgumentException("'" + name + "' is no cell; one is dense-cache-double-logistic-54");
+        }
+        return new Cell(
+                name.contains("sparse"),
+                name.contains("stream"),
+                name.contains("float"),
+                name.contains("logistic"),
+                Integer.parseInt(name.substring(name.lastIndexOf('-') + 1)));
+    }
+
+    /** The values in a row. Sparse rows are shaped like a9a, like RCV1, or like hashed features. */
+    int nonZeros() {
+        if (!sparse) {
+            return features;
+        }
+        return features < 1000 ? 14 : isZipf() ? 75 : 40;
+    }
+
+    boolean isZipf() {
+        return sparse && features == 47_236;
+    }
+
+    /** The rows of one call. */
+    int rows() {
+        long rowBytes = (long) nonZeros() * ((isFloat ? 4 : 8) + (sparse ? 4 : 0));
+        return (int) (((streamed ? STREAM_BYTES : CACHE_BYTES) + rowBytes - 1) / rowBytes);
+    }
+
+    /** The same code path at a size where calls come fast enough to reach C2. */
+    Cell small() {
+        return new Cell(
+                sparse, false, isFloat, logistic, sparse || features <= 10_000 ? Math.min(features, 47_236) : 1000);
+    }
+
+    String layout() {
+        return sparse ? "sparse" : "dense";
+    }
+
+    String memory() {
+        return streamed ? "stream" : "cache";
+    }
+
+    String precision() {
+        return isFloat ? "float" : "double";
+    }
+
+    String loss() {
+        return logistic ? "logistic" : "squared";
+    }
+
+    @Override
+    public String toString() {
+        return String.join("-", layout(), memory(), precision(), loss(), Integer.toString(features));
+    }
+}

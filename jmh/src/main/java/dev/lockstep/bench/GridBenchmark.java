@@ -1,0 +1,75 @@
+package dev.lockstep.bench;
+
+import dev.lockstep.internal.Jit;
+import dev.lockstep.kernel.Backend;
+import dev.lockstep.sgd.LinearModel;
+import org.openjdk.jmh.annotations.AuxCounters;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+
+/** One pass over a cell's rows. {@code lockstep bench} divides by the rows; JMH run by hand reports the whole pass. */
+public class GridBenchmark extends Suite {
+    @Param("dense-cache-double-logistic-54")
+    String cell;
+
+    @Param("lockstep")
+    String contender;
+
+    private Workload work;
+    private Contender running;
+
+    /** An exact count of the bytes allocated inside the timed calls; JMH's GC profiler adds its own. */
+    @State(Scope.Thread)
+    @AuxCounters(AuxCounters.Type.EVENTS)
+    public static class Allocation {
+        public long allocatedBytes;
+    }
+
+    @Setup
+    public void prepare() {
+        Baseline baseline = Baseline.of(contender);
+        if (baseline == Baseline.SCALAR_BACKEND) {
+            System.setProperty("lockstep.backend", "scalar");
+            if (Backend.current().isVector()) {
+                throw new IllegalStateException("the scalar back end needs a fork of its own");
+            }
+        }
+        work = new Workload(Cell.parse(cell));
+        running = baseline.on(work);
+        if (baseline == Baseline.TRIBUO) {
+            return;
+        }
+        // Long rows make few calls, so every contender first gets its kernels compiled on short ones.
+        Workload small = work.cell.streamed() ? new Workload(work.cell.small()) : work;
+        try (Contender rehearsal = baseline.on(small)) {
+            settle(() -> {
+                small.advance();
+                rehearsal.pass();
+            });
+        }
+        if (work.cell.streamed()) {
+            running.pass();
+        }
+    }
+
+    @Benchmark
+    public void pass(Allocation allocation) {
+        long before = Jit.allocatedBytes();
+        work.advance();
+        running.pass();
+        allocation.allocatedBytes += Jit.allocatedBytes() - before;
+    }
+
+    @TearDown
+    public void checkGradients() {
+        LinearModel model = running.estimate();
+        running.close();
+        if (model != null) {
+            work.requireLargeGradients(model);
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package dev.lockstep.bench;
+
+import dev.lockstep.internal.Jit;
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.Warmup;
+
+/** The settings that the suites share. Forks are short and many, because forks differ more than iterations do. */
+@State(Scope.Thread)
+@BenchmarkMode(Mode.AverageTime)
+@OutputTimeUnit(TimeUnit.NANOSECONDS)
+@Warmup(iterations = 2, time = 150, timeUnit = TimeUnit.MILLISECONDS)
+@Measurement(iterations = 3, time = 150, timeUnit = TimeUnit.MILLISECONDS)
+@Fork(
+        value = 5,
+        jvmArgsPrepend = {"--add-modules=jdk.incubator.vector", "-Xms1g", "-Xmx2g"})
+public abstract class Suite {
+    /** Warms up for as long as the JIT needs, which no fixed time does on a busy machine. */
+    protected static void settle(Runnable work) {
+        if (!Jit.settle(work)) {
+            throw new IllegalStateException("still allocating after the warm-up: a JIT cliff");
+        }
+    }
+}

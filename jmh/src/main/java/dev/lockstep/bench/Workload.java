@@ -1,0 +1,142 @@
+package dev.lockstep.bench;
+
+import dev.lockstep.data.Rows;
+import dev.lockstep.sgd.LinearModel;
+import dev.lockstep.sgd.Loss;
+import dev.lockstep.sgd.Sgd;
+import dev.lockstep.sgd.StepSize;
+import java.util.Arrays;
+import java.util.SplittableRandom;
+
+/**
+ * A cell's rows, with many independent draws of their labels. A few rows with fixed labels would be memorised, and
+ * their vanishing gradients would time something other than training.
+ */
+final class Workload {
+    private static final int LEAST_LABELS = 1 << 17;
+    private static final int MOST_DRAWS = 512;
+
+    /** Random values repeat with this period, which is prime so that rows do not. It makes set-up quick. */
+    private static final int PERIOD = 1_000_003;
+
+    private static final double LEAST_MEAN_GRADIENT = 0.15;
+
+    final Cell cell;
+    final Rows rows;
+
+    /** The theory's step for rows of mean squared norm 1, and an intercept. */
+    final double step;
+
+    private final double[][] labels;
+    private final Rows[] draws;
+    private int cursor;
+
+    Workload(Cell cell) {
+        this.cell = cell;
+        step = cell.logistic() ? 0.25 : 0.125;
+        SplittableRandom random = new SplittableRandom(1);
+        rows = generate(cell, random);
+        double reach = 2 * Math.sqrt(3);
+        LinearModel planted =
+                LinearModel.of(random.doubles(cell.features(), -reach, reach).toArray(), 0);
+        double[] scores = new double[rows.size()];
+        Arrays.setAll(scores, i -> planted.predict(rows, i));
+        labels = new double[Math.max(2, Math.min(MOST_DRAWS, LEAST_LABELS / rows.size()))][];
+        Arrays.setAll(
+                labels, k -> Arrays.stream(scores).map(z -> label(z, random)).toArray());
+        draws = Arrays.stream(labels).map(rows::withLabels).toArray(Rows[]::new);
+    }
+
+    private double label(double score, SplittableRandom random) {
+        if (!cell.logistic()) {
+            return score + random.nextGaussian();
+        }
+        return random.nextDouble() * (1 + Math.exp(-score)) < 1 ? 1 : -1;
+    }
+
+    private static Rows generate(Cell cell, SplittableRandom random) {
+        int count = cell.rows() * cell.nonZeros();
+        double reach = Math.sqrt(3.0 / cell.nonZeros());
+        double[] period = random.doubles(Math.min(count, PERIOD), -reach, reach).toArray();
+        double[] blank = new double[cell.rows()];
+        if (cell.isFloat()) {
+            float[] values = new float[count];
+            for (int i = 0; i < period.length; i++) {
+                values[i] = (float) period[i];
+            }
+            return Rows.dense(repeat(values, period.length, count), cell.features(), blank);
+        }
+        double[] values = repeat(Arrays.copyOf(period, count), period.length, count);
+        if (!cell.sparse()) {
+            return Rows.dense(values, cell.features(), blank);
+        }
+        int[] offsets = new int[cell.rows() + 1];
+        Arrays.setAll(offsets, i -> i * cell.nonZeros());
+        return Rows.sparse(offsets, indices(cell, count, random), values, cell.features(), blank);
+    }
+
+    /** Distinct and ascending in each row. The pattern repeats only after several visits to every weight. */
+    private static int[] indices(Cell cell, int count, SplittableRandom random) {
+        int[] indices = new int[count];
+        int[] lastRow = new int[cell.features()];
+        int drawn = Math.min(cell.rows(), Math.max(1 << 14, cell.features() / 8));
+        for (int row = 1, at = 0; row <= drawn; row++) {
+            while (at < row * cell.nonZeros()) {
+                // Zipf's ranks are scattered, as a real vocabulary's are.
+                int index = cell.isZipf()
+                        ? (int) ((long) Math.pow(cell.features(), random.nextDouble()) * 7919 % cell.features())
+                        : random.nextInt(cell.features());
+                if (lastRow[index] != row) {
+                    lastRow[index] = row;
+                    indices[at++] = index;
+                }
+            }
+            Arrays.sort(indices, at - cell.nonZeros(), at);
+        }
+        return repeat(indices, drawn * cell.nonZeros(), count);
+    }
+
+    private static <A> A repeat(A array, int period, int length) {
+        for (int at = period; at < length; at += period) {
+            System.arraycopy(array, 0, array, at, Math.min(period, length - at));
+        }
+        return array;
+    }
+
+    /** Moves on to the next draw of the labels. */
+    void advance() {
+        cursor = cursor + 1 == labels.length ? 0 : cursor + 1;
+    }
+
+    double[] labels() {
+        return labels[cursor];
+    }
+
+    Rows labelled() {
+        return draws[cursor];
+    }
+
+    Loss loss() {
+        return cell.logistic() ? Loss.logistic() : Loss.squared();
+    }
+
+    Sgd.Builder optimizer() {
+        return Sgd.builder(cell.features())
+                .loss(loss())
+                .stepSize(StepSize.constant(step))
+                .precision(rows.precision());
+    }
+
+    /** Fails a benchmark whose model has come to fit the labels. */
+    void requireLargeGradients(LinearModel model) {
+        advance();
+        int sample = Math.min(rows.size(), 2000);
+        double sum = 0;
+        for (int i = 0; i < sample; i++) {
+            sum += Math.abs(loss().derivative(labels()[i], model.predict(rows, i)));
+        }
+        if (!(sum / sample >= LEAST_MEAN_GRADIENT)) {
+            throw new IllegalStateException("the mean gradient on " + cell + " has fallen to " + sum / sample);
+        }
+    }
+}

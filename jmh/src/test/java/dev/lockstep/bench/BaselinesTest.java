@@ -1,0 +1,63 @@
+package dev.lockstep.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.within;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.lockstep.sgd.LinearModel;
+import java.util.Arrays;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class BaselinesTest {
+    private static final Map<Baseline, String> MISSING = Baseline.missing();
+
+    @ParameterizedTest
+    @EnumSource(
+            mode = EnumSource.Mode.EXCLUDE,
+            names = {"LOCKSTEP", "SCALAR_BACKEND", "READ"})
+    void computesTheSameAverageAsLockstep(Baseline baseline) {
+        // CI installs them all, so there a missing one is a failure.
+        assumeTrue(System.getenv("CI") != null || !MISSING.containsKey(baseline), MISSING.get(baseline));
+        for (Cell cell : Cell.GRID.stream()
+                .filter(baseline::runsOn)
+                .map(Cell::small)
+                .distinct()
+                .toList()) {
+            LinearModel expected = twoPasses(Baseline.LOCKSTEP, cell);
+            LinearModel actual = twoPasses(baseline, cell);
+            double tolerance = cell.isFloat() ? 1e-4 : 1e-10;
+            assertThat(Arrays.stream(expected.weights()).max().orElseThrow()).isGreaterThan(10 * tolerance);
+            assertThat(actual.weights()).as("%s", cell).containsExactly(expected.weights(), within(tolerance));
+            assertThat(actual.intercept()).isCloseTo(expected.intercept(), within(tolerance));
+        }
+    }
+
+    private static LinearModel twoPasses(Baseline baseline, Cell cell) {
+        Workload work = new Workload(cell);
+        try (Contender contender = baseline.on(work)) {
+            contender.pass();
+            work.advance();
+            contender.pass();
+            return contender.estimate();
+        }
+    }
+
+    @Test
+    void aModelThatHasMemorisedItsLabelsFailsTheRun() {
+        Workload work = new Workload(Cell.parse("dense-cache-double-logistic-1000"));
+        work.advance();
+        try (Contender contender = Baseline.LOCKSTEP.on(work)) {
+            for (int pass = 0; pass < 300; pass++) {
+                contender.pass();
+            }
+            Workload rewound = new Workload(work.cell);
+            assertThatIllegalStateException()
+                    .isThrownBy(() -> rewound.requireLargeGradients(contender.estimate()))
+                    .withMessageContaining("mean gradient");
+        }
+    }
+}
