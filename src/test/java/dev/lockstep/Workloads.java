@@ -118,7 +118,7 @@ final class Workloads {
 
     static long bytesAllocatedBy(LongSupplier workload) {
         long before = THREADS.getCurrentThreadAllocatedBytes();
-        workload.getAsLong();
+        var unused = workload.getAsLong();
         return THREADS.getCurrentThreadAllocatedBytes() - before;
     }
 

@@ -68,6 +68,7 @@ public final class LibSvm implements Closeable {
      * Returns the rows of the next megabyte or so of text, in new arrays, or null at the end. A block has as many
      * features as the text has shown so far.
      */
+    @SuppressWarnings("exports") // Users need not have JSpecify.
     public @Nullable Rows readBlock() throws IOException {
         while (fill()) {
             Rows block = parser.parse(lines.bytes(), lines.end());

@@ -16,7 +16,7 @@ final class NumberScanner {
     double scan(byte[] text, int start) {
         int at = start;
         boolean negative = text[at] == '-';
-        at += negative | (text[at] == '+') ? 1 : 0;
+        at += negative || text[at] == '+' ? 1 : 0;
         int first = at;
         long digits = 0;
         for (; isDigit(text[at]); at++) {

@@ -94,7 +94,7 @@ public final class LinearModel {
 
     /** Returns whether the other is a model with the same bits in its weights and intercept. */
     @Override
-    public boolean equals(@Nullable Object other) {
+    public boolean equals(Object other) {
         return other instanceof LinearModel model
                 && Double.compare(intercept, model.intercept) == 0
                 && Arrays.equals(weights, model.weights);

@@ -44,7 +44,7 @@ class ReferenceCasesTest {
         table = (Boolean) expected.get("weighted") ? table : table.unweighted();
         int passes = (int) number(expected, "passes");
         for (int form = 0; form < 8; form++) {
-            Precision precision = Precision.values()[form & 1];
+            Precision precision = form % 2 == 0 ? Precision.DOUBLE : Precision.FLOAT;
             Rows rows = table.rows((form & 2) != 0, precision);
             Sgd sgd = recipe.builder(table.features, precision).build();
             Row row = new Row();

@@ -34,7 +34,7 @@ class SgdPropertiesTest {
                         literal.step(table.x[i], table.labels[i], table.weights[i]);
                     }
                     for (int form = 0; form < 4; form++) {
-                        Precision type = Precision.values()[form & 1];
+                        Precision type = form % 2 == 0 ? Precision.DOUBLE : Precision.FLOAT;
                         Sgd sgd = recipe.builder(features, type).build();
                         Rows rows = table.rows(form >= 2, form >= 2 ? precision : type);
                         sgd.train(rows);
@@ -52,7 +52,7 @@ class SgdPropertiesTest {
         Recipe recipe = Recipe.random(random, features);
         Table table = Table.random(random, 200, features);
         Rows[] forms = IntStream.range(0, 4)
-                .mapToObj(form -> table.rows(form >= 2, Precision.values()[form & 1]))
+                .mapToObj(form -> table.rows(form >= 2, form % 2 == 0 ? Precision.DOUBLE : Precision.FLOAT))
                 .toArray(Rows[]::new);
         Literal literal = new Literal(recipe, features);
         Sgd sgd = recipe.builder(features, precision).build();

@@ -1,5 +1,7 @@
 package dev.lockstep.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.kernel.Backend;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -64,7 +66,7 @@ public final class Main {
     /** Anything that is not the user's doing is rethrown, and keeps its stack trace. */
     private static String explain(Exception e) throws Exception {
         if (e instanceof UncheckedIOException unchecked) {
-            return explain(unchecked.getCause());
+            return explain(requireNonNull(unchecked.getCause()));
         }
         if (e instanceof NoSuchFileException) {
             return e.getMessage() + ": no such file or folder";

@@ -1,5 +1,6 @@
 package dev.lockstep.bench;
 
+import dev.lockstep.kernel.Backend;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Sgd;
 import java.io.IOException;
@@ -20,7 +21,8 @@ enum Baseline {
     C_PLAIN("cPlain"),
     READ("read"),
     F2J("f2j"),
-    TRIBUO("tribuo");
+    TRIBUO("tribuo"),
+    SKLEARN("sklearn");
 
     private static final Set<Integer> FEW_CELLS = Set.of(54, 1000);
 
@@ -51,6 +53,16 @@ enum Baseline {
         } catch (IllegalStateException e) {
             missing.put(OPENBLAS, String.valueOf(e.getMessage()));
         }
+        try {
+            SklearnContender.probe();
+        } catch (IOException | InterruptedException e) {
+            missing.put(SKLEARN, "install scikit-learn, and name its python in LOCKSTEP_PYTHON");
+        }
+        if (!Backend.current().isVector()) {
+            missing.put(
+                    SCALAR_BACKEND,
+                    "Lockstep itself runs that back end; " + Backend.current().cure());
+        }
         return missing;
     }
 
@@ -60,6 +72,8 @@ enum Baseline {
             case NETLIB_VECTOR, OPENBLAS, C_PLAIN -> !cell.sparse();
             case F2J, TRIBUO ->
                 !cell.streamed() && !cell.isFloat() && cell.logistic() && FEW_CELLS.contains(cell.features());
+            // On streamed rows, so that the cost of a call into Python is spread thin.
+            case SKLEARN -> cell.sparse() || (cell.streamed() && FEW_CELLS.contains(cell.features()));
         };
     }
 
@@ -79,6 +93,7 @@ enum Baseline {
             case C, C_PLAIN -> new NativeContender(work, this == C);
             case READ -> new ReadContender(work);
             case TRIBUO -> new TribuoContender(work);
+            case SKLEARN -> new SklearnContender(work);
         };
     }
 

@@ -11,9 +11,7 @@ import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
-import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
 
 /** The first 10,000 steps in a new JVM, with and without {@link Sgd#warmUp}, and what that call costs. */
@@ -27,38 +25,30 @@ public class ColdBenchmark extends Suite {
     @Param({"54", "1000"})
     int d;
 
+    @Param("cold")
+    String start;
+
     private double[] values;
     private Sgd sgd;
-
-    /** An optimizer that has been through its warm-up. */
-    @State(Scope.Thread)
-    public static class Warmed {
-        @Setup
-        public void prepare(ColdBenchmark benchmark) {
-            benchmark.warmUp();
-        }
-    }
 
     /** Makes no use of the kernels, which would warm them. */
     @Setup
     public void prepare() {
         values = new SplittableRandom(1).doubles(d + STEPS, -1, 1).toArray();
         sgd = Sgd.builder(d).stepSize(StepSize.constant(1.0 / d)).build();
+        if (start.equals("warmed")) {
+            sgd.warmUp();
+        }
     }
 
     @Benchmark
-    public double coldSteps() {
+    public double steps() {
         Row row = new Row();
         double sum = 0;
         for (int i = 0; i < STEPS; i++) {
             sum += sgd.step(row.dense(values, i, d).label(i % 2 * 2 - 1));
         }
         return sum;
-    }
-
-    @Benchmark
-    public double warmedSteps(Warmed warmed) {
-        return coldSteps();
     }
 
     @Benchmark

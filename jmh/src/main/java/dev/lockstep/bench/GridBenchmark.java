@@ -40,7 +40,7 @@ public class GridBenchmark extends Suite {
         }
         work = new Workload(Cell.parse(cell));
         running = baseline.on(work);
-        if (baseline == Baseline.TRIBUO) {
+        if (baseline == Baseline.TRIBUO || baseline == Baseline.SKLEARN) {
             return;
         }
         // Long rows make few calls, so every contender first gets its kernels compiled on short ones.

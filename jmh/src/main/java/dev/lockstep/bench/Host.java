@@ -1,14 +1,16 @@
 package dev.lockstep.bench;
 
-import dev.lockstep.kernel.Backend;
+import dev.lockstep.data.LibSvm;
+import dev.lockstep.data.Rows;
+import java.io.BufferedInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import org.apache.commons.compress.compressors.CompressorStreamFactory;
 
-/** The machine and checkout that benchmarks run on. */
-final class Host {
+/** Where the benchmarks find their files. */
+public final class Host {
     private Host() {}
 
     /** The repository's root, which the launcher passes on. */
@@ -18,28 +20,16 @@ final class Host {
                 .normalize();
     }
 
-    static Map<String, Object> describe() throws IOException {
-        Map<String, Object> host = new LinkedHashMap<>();
-        host.put("cpu", cpu());
-        host.put("jdk", Runtime.version().toString());
-        host.put("backend", Backend.current().name());
-        host.put("bits", Backend.current().bits());
-        return host;
+    /** A file of real data, in the folder that {@code LOCKSTEP_DATA} names. */
+    public static Path data(String name) {
+        return Path.of(System.getenv().getOrDefault("LOCKSTEP_DATA", "."), name);
     }
 
-    /** Virtual machines often hide the product's name, so the family and model come along. */
-    private static String cpu() throws IOException {
-        Path info = Path.of("/proc/cpuinfo");
-        Map<String, String> fields = new LinkedHashMap<>();
-        if (Files.exists(info)) {
-            for (String line : Files.readAllLines(info)) {
-                String[] field = line.split("\\s*:\\s*", 2);
-                fields.putIfAbsent(field[0], field[field.length - 1]);
-            }
+    /** The rows of such a file, which must be compressed. */
+    public static Rows read(String name) throws IOException {
+        try (InputStream in = new BufferedInputStream(Files.newInputStream(data(name)))) {
+            InputStream text = new CompressorStreamFactory().createCompressorInputStream(in);
+            return LibSvm.open(text, name, LibSvm.DEFAULT_MAX_INDEX).readAll();
         }
-        return fields.containsKey("model name")
-                ? fields.get("model name") + " (family " + fields.get("cpu family") + ", model " + fields.get("model")
-                        + ")"
-                : System.getProperty("os.arch");
     }
 }

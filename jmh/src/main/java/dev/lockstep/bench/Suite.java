@@ -1,14 +1,18 @@
 package dev.lockstep.bench;
 
 import dev.lockstep.internal.Jit;
+import dev.lockstep.kernel.Backend;
 import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.AuxCounters;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
 import org.openjdk.jmh.annotations.Warmup;
 
 /** The settings that the suites share. Forks are short and many, because forks differ more than iterations do. */
@@ -21,6 +25,18 @@ import org.openjdk.jmh.annotations.Warmup;
         value = 5,
         jvmArgsPrepend = {"--add-modules=jdk.incubator.vector", "-Xms1g", "-Xmx2g"})
 public abstract class Suite {
+    /** Tells a regression check which back end a fork really ran. */
+    @State(Scope.Thread)
+    @AuxCounters(AuxCounters.Type.EVENTS)
+    public static class Probe {
+        public long vectorIterations;
+    }
+
+    @TearDown(Level.Iteration)
+    public void noteBackend(Probe probe) {
+        probe.vectorIterations = Backend.current().isVector() ? 1 : 0;
+    }
+
     /** Warms up for as long as the JIT needs, which no fixed time does on a busy machine. */
     protected static void settle(Runnable work) {
         if (!Jit.settle(work)) {

@@ -6,6 +6,7 @@ import dev.lockstep.sgd.Loss;
 import dev.lockstep.sgd.Sgd;
 import dev.lockstep.sgd.StepSize;
 import java.util.Arrays;
+import java.util.List;
 import java.util.SplittableRandom;
 
 /**
@@ -84,7 +85,7 @@ final class Workload {
             while (at < row * cell.nonZeros()) {
                 // Zipf's ranks are scattered, as a real vocabulary's are.
                 int index = cell.isZipf()
-                        ? (int) ((long) Math.pow(cell.features(), random.nextDouble()) * 7919 % cell.features())
+                        ? (int) (((long) Math.pow(cell.features(), random.nextDouble())) * 7919 % cell.features())
                         : random.nextInt(cell.features());
                 if (lastRow[index] != row) {
                     lastRow[index] = row;
@@ -110,6 +111,14 @@ final class Workload {
 
     double[] labels() {
         return labels[cursor];
+    }
+
+    int draw() {
+        return cursor;
+    }
+
+    List<double[]> allLabels() {
+        return List.of(labels);
     }
 
     Rows labelled() {

@@ -1,19 +1,14 @@
 package dev.lockstep.fit;
 
+import dev.lockstep.bench.Host;
 import dev.lockstep.bench.Suite;
-import dev.lockstep.data.LibSvm;
 import dev.lockstep.sgd.Loss;
 import dev.lockstep.sgd.Sgd;
 import dev.lockstep.sgd.StepSize;
-import java.io.BufferedInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.OptionalDouble;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
-import org.apache.commons.compress.compressors.CompressorStreamFactory;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
@@ -37,16 +32,11 @@ public class PassBenchmark extends Suite {
         Options options = new Options(Loss.logistic());
         options.order = order;
         options.positive = OptionalDouble.of(2);
-        Path file = Path.of(System.getenv().getOrDefault("LOCKSTEP_DATA", "."), data);
-        try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
-            InputStream text = new CompressorStreamFactory().createCompressorInputStream(in);
-            Problem problem = new Problem(
-                    LibSvm.open(text, data, LibSvm.DEFAULT_MAX_INDEX).readAll(), options);
-            sgd = Sgd.builder(problem.rows.features())
-                    .stepSize(StepSize.constant(0.5 / problem.curvature()))
-                    .build();
-            feeder = problem.feeder(problem.members, new SplittableRandom(1));
-        }
+        Problem problem = new Problem(Host.read(data), options);
+        sgd = Sgd.builder(problem.rows.features())
+                .stepSize(StepSize.constant(0.5 / problem.curvature()))
+                .build();
+        feeder = problem.feeder(problem.members, new SplittableRandom(1));
         sink = sgd::train;
         settle(this::pass);
     }

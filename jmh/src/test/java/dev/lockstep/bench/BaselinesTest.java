@@ -20,8 +20,8 @@ class BaselinesTest {
             mode = EnumSource.Mode.EXCLUDE,
             names = {"LOCKSTEP", "SCALAR_BACKEND", "READ"})
     void computesTheSameAverageAsLockstep(Baseline baseline) {
-        // CI installs them all, so there a missing one is a failure.
-        assumeTrue(System.getenv("CI") != null || !MISSING.containsKey(baseline), MISSING.get(baseline));
+        // CI goes on to `bench --smoke`, which fails if any is missing.
+        assumeTrue(!MISSING.containsKey(baseline), MISSING.get(baseline));
         for (Cell cell : Cell.GRID.stream()
                 .filter(baseline::runsOn)
                 .map(Cell::small)

@@ -1,0 +1,98 @@
+package dev.lockstep.bench;
+
+import dev.lockstep.fit.PassBenchmark;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * One benchmark with one value for each parameter.
+ *
+ * @param name what {@code --filter} matches, such as {@code grid/dense-cache-double-logistic-54/scalar}
+ * @param method the benchmark's full name in JMH
+ * @param operations how many operations one call counts as
+ */
+record Job(String name, String method, Map<String, String> parameters, int operations, int forks) {
+    private static final int PRIMARY_FORKS = 5;
+    private static final int OTHER_FORKS = 3;
+
+    /** Every job, whether or not it can run here. */
+    static List<Job> all() {
+        List<Job> jobs = new ArrayList<>();
+        for (Cell cell : Cell.GRID) {
+            for (Baseline baseline : Baseline.values()) {
+                if (baseline.runsOn(cell)) {
+                    jobs.add(grid(cell, baseline));
+                }
+            }
+        }
+        for (String d : List.of("54", "1000")) {
+            for (Baseline baseline : List.of(Baseline.LOCKSTEP, Baseline.NETLIB_VECTOR, Baseline.OPENBLAS)) {
+                jobs.add(of(StepBenchmark.class, "mean", "d", d, "contender", baseline.key));
+            }
+            for (String method : List.of("single", "burst")) {
+                jobs.add(of(StepBenchmark.class, method, "d", d, "contender", Baseline.LOCKSTEP.key));
+            }
+            for (String start : List.of("cold", "warmed")) {
+                jobs.add(
+                        of(ColdBenchmark.class, "steps", "d", d, "start", start).withForks(OTHER_FORKS));
+            }
+            jobs.add(of(ColdBenchmark.class, "warmUp", "d", d).withForks(OTHER_FORKS));
+        }
+        for (String method :
+                List.of("dot", "update", "updateAndDot", "sparseDot", "sparseUpdate", "sparseUpdateAndDot")) {
+            for (String precision : List.of("double", "float")) {
+                jobs.add(of(PrimitivesBenchmark.class, method, "precision", precision)
+                        .withForks(OTHER_FORKS));
+            }
+        }
+        for (String data : List.of("covtype.libsvm.binary.xz", "news20.gz")) {
+            for (String order : List.of("GIVEN", "SHUFFLE")) {
+                jobs.add(of(PassBenchmark.class, "pass", "data", data, "order", order)
+                        .withForks(OTHER_FORKS));
+            }
+        }
+        return jobs;
+    }
+
+    static Job grid(Cell cell, Baseline baseline) {
+        return of(GridBenchmark.class, "pass", "cell", cell.toString(), "contender", baseline.key)
+                .perRowOf(cell)
+                .withForks(baseline.isPrimary() ? PRIMARY_FORKS : OTHER_FORKS);
+    }
+
+    /** A suite's main method is called {@code pass}, and stays out of the name. */
+    static Job of(Class<?> suite, String method, String... namesAndValues) {
+        String name = suite.getSimpleName().replace("Benchmark", "").toLowerCase(Locale.ROOT);
+        StringBuilder path = new StringBuilder(method.equals("pass") ? name : name + "/" + method);
+        Map<String, String> parameters = new HashMap<>();
+        for (int i = 0; i < namesAndValues.length; i += 2) {
+            parameters.put(namesAndValues[i], namesAndValues[i + 1]);
+            path.append('/').append(namesAndValues[i + 1]);
+        }
+        return new Job(path.toString(), suite.getName() + "." + method, parameters, 1, PRIMARY_FORKS);
+    }
+
+    private Job perRowOf(Cell cell) {
+        return new Job(name, method, parameters, cell.rows(), forks);
+    }
+
+    Job withForks(int count) {
+        return new Job(name, method, parameters, operations, count);
+    }
+
+    Baseline baseline() {
+        return Baseline.of(parameters.getOrDefault("contender", Baseline.LOCKSTEP.key));
+    }
+
+    /** Whether {@code --quick} keeps this job: the double logistic cells, against the baselines of the main targets. */
+    boolean isQuick() {
+        return name.matches("grid/\\w+-\\w+-double-logistic-.*")
+                && (baseline().isPrimary()
+                        || baseline() == Baseline.C
+                        || baseline() == Baseline.READ
+                        || baseline() == Baseline.UNFUSED);
+    }
+}

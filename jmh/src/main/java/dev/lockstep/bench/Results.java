@@ -1,0 +1,112 @@
+package dev.lockstep.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.jr.ob.JSON;
+import dev.lockstep.check.Cpu;
+import dev.lockstep.check.Ratio;
+import dev.lockstep.kernel.Backend;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.openjdk.jmh.results.Result;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.results.format.ResultFormatFactory;
+import org.openjdk.jmh.results.format.ResultFormatType;
+
+/** What a run measured, by the jobs' names. A job's figure is the geometric mean of its forks. */
+record Results(Map<String, RunResult> byName) {
+    boolean has(Job job) {
+        return byName.containsKey(job.name());
+    }
+
+    double[] forks(Job job) {
+        return forks(requireNonNull(byName.get(job.name())));
+    }
+
+    static double[] forks(RunResult result) {
+        return result.getBenchmarkResults().stream()
+                .mapToDouble(fork -> fork.getPrimaryResult().getScore())
+                .toArray();
+    }
+
+    double score(Job job) {
+        return Ratio.mean(forks(job)).value();
+    }
+
+    /** One job's time over another's, if both ran. */
+    Optional<Ratio> ratio(Job numerator, Job denominator) {
+        return has(numerator) && has(denominator)
+                ? Optional.of(Ratio.of(forks(numerator), forks(denominator)))
+                : Optional.empty();
+    }
+
+    /** A counter of {@link Suite}, summed over all the forks; 0 for a benchmark that lacks it. */
+    static double count(RunResult result, String counter) {
+        Result<?> total = result.getSecondaryResults().get(counter);
+        return total == null ? 0 : total.getScore();
+    }
+
+    /** The cells that ran, each with its baselines' nanoseconds a step. */
+    List<Map<String, Object>> cells() {
+        List<Map<String, Object>> cells = new ArrayList<>();
+        for (Cell cell : Cell.GRID) {
+            Map<String, Double> times = new LinkedHashMap<>();
+            for (Baseline baseline : Baseline.values()) {
+                if (has(Job.grid(cell, baseline))) {
+                    times.put(baseline.key, score(Job.grid(cell, baseline)));
+                }
+            }
+            if (!times.isEmpty()) {
+                cells.add(new TreeMap<>(Map.of(
+                        "layout",
+                        cell.layout(),
+                        "memory",
+                        cell.memory(),
+                        "precision",
+                        cell.precision(),
+                        "loss",
+                        cell.loss(),
+                        "d",
+                        cell.features(),
+                        "ns",
+                        times)));
+            }
+        }
+        return cells;
+    }
+
+    /** Returns JMH's own JSON. Each result gains a key {@code host}, which tools that do not know it pass over. */
+    String toJmhJson() throws IOException {
+        List<Object> entries = new ArrayList<>();
+        Backend backend = Backend.current();
+        for (Map.Entry<String, RunResult> named : byName.entrySet()) {
+            ByteArrayOutputStream text = new ByteArrayOutputStream();
+            ResultFormatFactory.getInstance(ResultFormatType.JSON, new PrintStream(text, true, UTF_8))
+                    .writeOut(List.of(named.getValue()));
+            @SuppressWarnings("unchecked")
+            Map<String, Object> entry =
+                    (Map<String, Object>) JSON.std.listFrom(text.toByteArray()).get(0);
+            boolean forcedScalar = named.getKey().endsWith(Baseline.SCALAR_BACKEND.key);
+            entry.put("forks", named.getValue().getBenchmarkResults().size());
+            entry.put(
+                    "host",
+                    new TreeMap<>(Map.of(
+                            "cpu",
+                            Cpu.name(),
+                            "backend",
+                            forcedScalar ? "scalar" : backend.name(),
+                            "bits",
+                            forcedScalar ? 0 : backend.bits())));
+            entries.add(entry);
+        }
+        return JSON.std.with(JSON.Feature.PRETTY_PRINT_OUTPUT).asString(entries);
+    }
+}

@@ -1,0 +1,129 @@
+package dev.lockstep.bench;
+
+import static dev.lockstep.bench.Baseline.LOCKSTEP;
+
+import dev.lockstep.check.Ratio;
+import dev.lockstep.check.Table;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.util.Statistics;
+
+/** The speed that Lockstep aims for, set against a run. */
+final class Targets {
+    private static final List<Baseline> NETLIB = List.of(Baseline.NETLIB_VECTOR, Baseline.OPENBLAS, Baseline.F2J);
+
+    private final Results results;
+    private final Table table = new Table(List.of("what", "measured", "target", "met"));
+
+    Targets(Results results) {
+        this.results = results;
+    }
+
+    Table table() {
+        List<Baseline> scalar = List.of(Baseline.SCALAR);
+        atLeast(2, "dense, cache: fastest netlib / Lockstep", speedUps("dense-cache.*", 0, NETLIB));
+        atLeast(5, "dense, cache, double, d >= 256: scalar / Lockstep", speedUps("dense-cache-double.*", 256, scalar));
+        atLeast(9, "dense, cache, float, d >= 256: scalar / Lockstep", speedUps("dense-cache-float.*", 256, scalar));
+        atLeast(1.5, "dense, stream: fastest netlib / Lockstep", speedUps("dense-stream.*", 0, NETLIB));
+        atLeast(
+                0.5,
+                "dense, stream, d >= 1,000: read / Lockstep",
+                speedUps("dense-stream.*", 1000, List.of(Baseline.READ)));
+        atLeast(1.3, "sparse: scalar / Lockstep", speedUps("sparse.*", 0, scalar));
+        atLeast(1.5, "sparse: scikit-learn / Lockstep", speedUps("sparse.*", 0, List.of(Baseline.SKLEARN)));
+        closestCell();
+        singleSteps("54");
+        singleSteps("1000");
+        everyFork();
+        return table;
+    }
+
+    /** For each cell that matches, the time of its fastest rival over Lockstep's. */
+    private List<Ratio> speedUps(String cells, int leastFeatures, List<Baseline> rivals) {
+        return Cell.GRID.stream()
+                .filter(cell -> cell.toString().matches(cells) && cell.features() >= leastFeatures)
+                .flatMap(cell -> againstFastest(rivals, baseline -> Job.grid(cell, baseline)).stream())
+                .toList();
+    }
+
+    private Optional<Ratio> againstFastest(List<Baseline> rivals, Function<Baseline, Job> job) {
+        return rivals.stream()
+                .flatMap(rival -> results.ratio(job.apply(rival), job.apply(LOCKSTEP)).stream())
+                .min(Comparator.comparingDouble(Ratio::log));
+    }
+
+    private void closestCell() {
+        List<Baseline> rivals =
+                Stream.concat(NETLIB.stream(), Stream.of(Baseline.SCALAR)).toList();
+        List<Ratio> ratios = speedUps(".*", 0, rivals);
+        boolean met = ratios.stream().allMatch(ratio -> ratio.high(Report.RISK) >= 1);
+        ratios.stream()
+                .min(Comparator.comparingDouble(Ratio::log))
+                .ifPresent(closest ->
+                        add("closest cell: netlib or scalar / Lockstep", Report.interval(closest), "reaches 1", met));
+    }
+
+    private void singleSteps(String d) {
+        Optional<Ratio> mean = againstFastest(
+                NETLIB, baseline -> Job.of(StepBenchmark.class, "mean", "d", d, "contender", baseline.key));
+        atLeast(
+                1,
+                "one step, d = " + d + ": fastest netlib / Lockstep",
+                mean.stream().toList());
+        RunResult bursts = results.byName()
+                .get(Job.of(StepBenchmark.class, "burst", "d", d, "contender", LOCKSTEP.key)
+                        .name());
+        if (bursts != null) {
+            Statistics samples = bursts.getPrimaryResult().getStatistics();
+            atMost(
+                    2,
+                    "bursts of 16 steps, d = " + d + ": p99 / median",
+                    samples.getPercentile(99) / samples.getPercentile(50));
+        }
+    }
+
+    private void everyFork() {
+        List<RunResult> ours = Cell.GRID.stream()
+                .map(cell -> results.byName().get(Job.grid(cell, LOCKSTEP).name()))
+                .filter(Objects::nonNull)
+                .toList();
+        if (!ours.isEmpty()) {
+            atMost(
+                    0,
+                    "bytes allocated in all forks",
+                    ours.stream()
+                            .mapToDouble(result -> Results.count(result, "allocatedBytes"))
+                            .sum());
+            atMost(
+                    5,
+                    "slowest fork / its cell's median",
+                    ours.stream().mapToDouble(Targets::cliff).max().orElseThrow());
+        }
+    }
+
+    private static double cliff(RunResult result) {
+        double[] forks = Arrays.stream(Results.forks(result)).sorted().toArray();
+        return forks[forks.length - 1] / forks[(forks.length - 1) / 2];
+    }
+
+    private void atLeast(double target, String what, List<Ratio> ratios) {
+        if (!ratios.isEmpty()) {
+            Ratio mean = Ratio.geometricMean(ratios);
+            add(what, Report.interval(mean), "at least " + target, mean.value() >= target);
+        }
+    }
+
+    private void atMost(int target, String what, double measured) {
+        add(what, Table.number(measured), "at most " + target, measured <= target);
+    }
+
+    private void add(String what, String measured, String target, boolean met) {
+        table.add(List.of(what, measured, target, met ? "yes" : "NO"));
+    }
+}

@@ -1,0 +1,38 @@
+package dev.lockstep.check;
+
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+import picocli.CommandLine;
+
+/** Gives a command the project's manners: bad input or usage gets one message and exit code 2. */
+public final class Commands {
+    static final int CANNOT_RUN = 2;
+
+    private Commands() {}
+
+    public static CommandLine of(Object command) {
+        return new CommandLine(command)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
+                .setUsageHelpWidth(100)
+                .setParameterExceptionHandler(
+                        (e, arguments) -> complain(e.getCommandLine(), e.getMessage() + " (see --help)"))
+                // Exit code 1 means a regression, so not even a bug may end in it.
+                .setExecutionExceptionHandler((e, line, parsed) -> complain(line, explain(e)));
+    }
+
+    private static String explain(Exception e) {
+        if (e instanceof NoSuchFileException) {
+            return e.getMessage() + ": no such file or folder";
+        }
+        boolean worded =
+                e instanceof IOException || e instanceof IllegalArgumentException || e instanceof IllegalStateException;
+        return worded && !(e instanceof FileSystemException) ? String.valueOf(e.getMessage()) : e.toString();
+    }
+
+    private static int complain(CommandLine line, String message) {
+        line.getErr().println("lockstep: " + message);
+        return CANNOT_RUN;
+    }
+}
