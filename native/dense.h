@@ -13,51 +13,57 @@ static inline double NAME(sum)(VECTOR lanes) {
     return lanes[0];
 }
 
-/* One sweep updates with rows a and b while it takes the products of p and q, as in DoubleDenseWeights.java. */
-static void NAME(tuned)(trainer *shared, const double *labels) {
+/* One sweep applies a block of rows while it takes the next block's products, as in DoubleDenseRun.java. Callers pass
+ * constants, so that the loops over the block unroll into registers. `ahead` is the prefetch distance in bytes, or 0;
+ * `linear` fetches the block in address order, and otherwise each row ahead of its own cursor. */
+static inline __attribute__((always_inline)) void NAME(blocks)(trainer *shared, const double *labels, const int size,
+                                                               const int ahead, const int linear) {
+#define EACH(k, from) _Pragma("GCC unroll 4") for (int k = from; k < size; k++)
     trainer t = *shared;
-    const int n = t.stride / LANES;
-    /* Short rows are fetched a few pairs ahead in address order; long ones a little ahead of each row's cursor. */
-    const int is_short = n * VECTOR_BYTES <= 2048, is_streamed = (size_t) t.rows * n * VECTOR_BYTES > 4 << 20;
+    const size_t n = t.stride / LANES;
     VECTOR *restrict v = t.v, *restrict u = t.u;
-    const VECTOR *a = t.x, *b = t.x;
-    REAL ca = 0, cb = 0, ea = 0, eb = 0;
-    for (int row = 0; row < t.rows; row += 2) {
-        const VECTOR *p = (const VECTOR *) t.x + (size_t) row * n, *q = p + n;
-        const char *ahead_p = (const char *) p + (is_short ? 4096 : 1024);
-        const char *ahead_q = is_short ? ahead_p + VECTOR_BYTES : (const char *) q + 1024;
-        const int pace = is_short ? 2 * VECTOR_BYTES : VECTOR_BYTES;
-        VECTOR pv = {0}, qv = {0}, pq = {0};
-#define SWEEP(prefetch)                              \
-    for (int i = 0; i < n; i++) {                    \
-        if (prefetch) {                              \
-            __builtin_prefetch(ahead_p + i * pace);  \
-            __builtin_prefetch(ahead_q + i * pace);  \
-        }                                            \
-        VECTOR vi = v[i] + ca * a[i] + cb * b[i];    \
-        u[i] = u[i] + ea * a[i] + eb * b[i];         \
-        v[i] = vi;                                   \
-        pv += p[i] * vi;                             \
-        qv += q[i] * vi;                             \
-        pq += p[i] * q[i];                           \
-    }
-        if (is_streamed) SWEEP(1) else SWEEP(0)
-#undef SWEEP
-        double c = move(&t, labels[row], NAME(sum)(pv) + t.bias);
-        double before = NAME(sum)(qv) + t.bias;
-        a = p, b = q;
-        ca = c, ea = count_step(&t, c);
-        cb = eb = 0;
-        if (row + 1 < t.rows) {
-            c = move(&t, labels[row + 1], before + c * (NAME(sum)(pq) + 1));
-            cb = c, eb = count_step(&t, c);
+    const VECTOR *done = t.x;
+    REAL c[4] = {0}, e[4] = {0};
+    for (int row = 0; row < t.rows; row += size) {
+        const VECTOR *next = (const VECTOR *) t.x + row * n;
+        VECTOR with_v[4] = {0}, with_row[4][4] = {0};
+        for (size_t i = 0; i < n; i++) {
+            VECTOR vi = v[i], ui = u[i];
+            EACH(k, 0) {
+                if (ahead) __builtin_prefetch((const char *) (next + (linear ? i * size + k : k * n + i)) + ahead);
+                vi += c[k] * done[k * n + i];
+                ui += e[k] * done[k * n + i];
+            }
+            EACH(k, 0) {
+                with_v[k] += next[k * n + i] * vi;
+                EACH(later, k + 1) with_row[k][later] += next[k * n + i] * next[later * n + i];
+            }
+            v[i] = vi, u[i] = ui;
         }
+        double score[4];
+        EACH(k, 0) score[k] = NAME(sum)(with_v[k]) + t.bias;
+        EACH(k, 0) {
+            c[k] = e[k] = 0;
+            if (row + k < t.rows) {
+                double moved = move(&t, labels[row + k], score[k]);
+                c[k] = moved, e[k] = count_step(&t, moved);
+                EACH(later, k + 1) score[later] += moved * (NAME(sum)(with_row[k][later]) + 1);
+            }
+        }
+        done = next;
     }
-    for (int i = 0; i < n; i++) {
-        v[i] += ca * a[i] + cb * b[i];
-        u[i] += ea * a[i] + eb * b[i];
-    }
+    for (size_t i = 0; i < n; i++) EACH(k, 0) v[i] += c[k] * done[k * n + i], u[i] += e[k] * done[k * n + i];
     *shared = t;
+#undef EACH
+}
+
+static void NAME(tuned)(trainer *t, const double *labels) {
+    const size_t row_bytes = t->stride * sizeof(REAL);
+    /* Fours need 32 vector registers, unless memory sets the pace anyway. */
+    const int size = VECTOR_BYTES == 64 ? 4 : 2;
+    if (t->rows * row_bytes <= 4 << 20) NAME(blocks)(t, labels, size, 0, 0);
+    else if (row_bytes <= 4096) NAME(blocks)(t, labels, size, 4096, 1);
+    else NAME(blocks)(t, labels, 4, 1024, 0);
 }
 
 /* The textbook loops, left to the compiler's vectoriser. */

@@ -119,7 +119,7 @@ EXPORT(jlong, create)(JNIEnv *env, jclass class, jarray values, jboolean is_floa
     *t = (trainer) {features, stride, rows, is_float, is_logistic, step, .count = 1};
     t->v = zeroed(2 * stride * size);
     t->u = zeroed(stride * size);
-    t->x = zeroed((indices ? length : (rows + 1) * stride) * size);
+    t->x = zeroed((indices ? length : (rows + 3) * stride) * size);
     if (indices) {
         t->offsets = copy_ints(env, offsets);
         t->indices = copy_ints(env, indices);

@@ -10,7 +10,7 @@
         <tokenfilter>
           <filetokenizer/>
           <replaceregex pattern="(?&lt;!@Wide\s{1,20})\bdouble\b" replace="float" flags="g"/>
-          <replaceregex pattern="\bDouble(?=[A-Z&gt;])" replace="Float" flags="g"/>
+          <replaceregex pattern="\bDouble(?=[A-Z&gt;]|\.BYTES)" replace="Float" flags="g"/>
         </tokenfilter>
       </filterchain>
     </copy>

@@ -67,6 +67,17 @@ public final class Table {
                 .withWeights(weights);
     }
 
+    /** Dense rows at the start of an array too large for the cache. The rest have weight 0. */
+    public Rows streamed(Precision precision) {
+        int size = 1_100_000 / features;
+        double[] values = Arrays.copyOf(rows(false, Precision.DOUBLE).doubleValues(), size * features);
+        double[] padded = Arrays.copyOf(labels, size);
+        Rows rows = precision == Precision.DOUBLE
+                ? Rows.dense(values, features, padded)
+                : Rows.dense(floats(values), features, padded);
+        return rows.withWeights(Arrays.copyOf(weights, size));
+    }
+
     public static Row view(Rows rows, int i, Row row) {
         int from = rows.offset(i);
         int length = rows.offset(i + 1) - from;

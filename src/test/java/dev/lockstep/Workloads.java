@@ -39,22 +39,28 @@ final class Workloads {
                         String name = precision + (sparse ? " sparse " : " dense ") + loss + ", d=" + features;
                         all.put(
                                 name,
-                                optimizer(recipe.builder(features, precision).build(), rows));
+                                optimizer(recipe.builder(features, precision).build(), rows, rows.size()));
                     }
                 }
             }
         }
+        for (Precision precision : Precision.values()) {
+            Sgd sgd = Recipe.random(random, 203).builder(203, precision).build();
+            all.put(
+                    precision + " streamed",
+                    optimizer(sgd, Table.random(random, ROWS, 203).streamed(precision), ROWS));
+        }
         return all;
     }
 
-    private static LongSupplier optimizer(Sgd sgd, Rows rows) {
+    private static LongSupplier optimizer(Sgd sgd, Rows rows, int size) {
         Row row = new Row();
         double[] buffer = new double[rows.features()];
         return () -> {
             sgd.reset();
-            sgd.train(rows);
+            sgd.train(rows, 0, size);
             long digest = 0;
-            for (int i = 0; i < rows.size(); i++) {
+            for (int i = 0; i < size; i++) {
                 digest = mix(digest, sgd.predict(Table.view(rows, i, row)));
                 digest = mix(digest, i % 2 == 0 ? sgd.step(row) : sgd.predictThenStep(row));
             }

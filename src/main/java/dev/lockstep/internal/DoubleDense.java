@@ -14,6 +14,9 @@ public class DoubleDense {
     /** The length of the {@code sums} array: three vectors of the widest shape. */
     public static final int SUMS = 3 * 64;
 
+    /** The size of an element. */
+    public static final int BYTES = Double.BYTES;
+
     DoubleDense() {}
 
     /** Returns ⟨x, v⟩ over n elements. */
@@ -71,6 +74,7 @@ public class DoubleDense {
     /**
      * Updates with the rows of x at a and b, and prepares the rows at p and q. Returns ⟨p, v⟩, and leaves ⟨q, v⟩ and
      * ⟨p, q⟩ in {@code sums[0]} and {@code sums[1]}: q's product with the weights after p's step follows from those.
+     * The rows are as long as v, which is at most a tile.
      */
     public double updateAndDotPair(
             double[] x,
@@ -84,9 +88,8 @@ public class DoubleDense {
             double eb,
             double[] v,
             double[] u,
-            int vAt,
-            int n,
             double[] sums) {
+        int n = v.length;
         double pv = 0;
         double qv = 0;
         double pq = 0;
@@ -95,9 +98,9 @@ public class DoubleDense {
             double xb = x[b + i];
             double xp = x[p + i];
             double xq = x[q + i];
-            double vi = v[vAt + i] + ca * xa + cb * xb;
-            v[vAt + i] = vi;
-            u[vAt + i] += ea * xa + eb * xb;
+            double vi = v[i] + ca * xa + cb * xb;
+            v[i] = vi;
+            u[i] += ea * xa + eb * xb;
             pv += xp * vi;
             qv += xq * vi;
             pq += xp * xq;

@@ -9,12 +9,13 @@ import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorSpecies;
 
 /**
- * Vector sweeps over dense double rows. They share three habits.
+ * Vector sweeps over dense double rows. They share four habits.
  *
  * <ul>
  *   <li>No vector crosses a method boundary, where a missed inlining would box it.
  *   <li>There is no scalar tail. The last vector overlaps the one before it: sums mask the shared lanes, and updates
  *       compute it first and store it last, which writes the shared lanes twice with the same value.
+ *   <li>A new row is read in address order. Even one load from its far end throws the prefetcher off.
  *   <li>Lanes are summed in a fixed order. That of {@code reduceLanes} changes when C2 takes over.
  * </ul>
  */
@@ -23,7 +24,7 @@ final class DoubleDenseSimd extends DoubleDense {
     private static final int L = S.length();
 
     /** L zeros, then L ones: the vector at k keeps the last k lanes. */
-    private static final double[] KEEP_LAST = new double[2 * L];
+    static final double[] KEEP_LAST = new double[2 * L];
 
     static {
         Arrays.fill(KEEP_LAST, L, 2 * L, 1);
@@ -35,8 +36,7 @@ final class DoubleDenseSimd extends DoubleDense {
             return super.dot(x, xAt, v, vAt, n);
         }
         int last = n - L;
-        DoubleVector keep = fromArray(S, KEEP_LAST, freshLanes(n));
-        DoubleVector s0 = fromArray(S, x, xAt + last).mul(keep).mul(fromArray(S, v, vAt + last));
+        DoubleVector s0 = zero(S);
         DoubleVector s1 = zero(S);
         DoubleVector s2 = zero(S);
         DoubleVector s3 = zero(S);
@@ -56,7 +56,8 @@ final class DoubleDenseSimd extends DoubleDense {
             DoubleVector vi = fromArray(S, v, vAt + i);
             s1 = fromArray(S, x, xAt + i).fma(vi, s1);
         }
-        DoubleVector lanes = s0.add(s1).add(s2.add(s3));
+        DoubleVector tail = fromArray(S, x, xAt + last).mul(fromArray(S, KEEP_LAST, freshLanes(n)));
+        DoubleVector lanes = s0.add(s1).add(fromArray(S, v, vAt + last).fma(tail, s2.add(s3)));
         double sum = 0;
         for (int lane = 0; lane < L; lane += 2) {
             sum += lanes.lane(lane) + lanes.lane(lane + 1);
@@ -71,19 +72,17 @@ final class DoubleDenseSimd extends DoubleDense {
             return;
         }
         int last = n - L;
-        DoubleVector xi = fromArray(S, x, xAt + last).mul(fromArray(S, KEEP_LAST, freshLanes(n)));
-        DoubleVector xv = fromArray(S, v, vAt + last).mul(xi);
-        DoubleVector xu = fromArray(S, u, vAt + last).mul(xi);
-        DoubleVector xt = fromArray(S, t, vAt + last).mul(xi);
+        DoubleVector xv = zero(S), xu = zero(S), xt = zero(S);
         for (int i = 0; i < last; i += L) {
-            xi = fromArray(S, x, xAt + i);
+            DoubleVector xi = fromArray(S, x, xAt + i);
             xv = fromArray(S, v, vAt + i).fma(xi, xv);
             xu = fromArray(S, u, vAt + i).fma(xi, xu);
             xt = fromArray(S, t, vAt + i).fma(xi, xt);
         }
-        xv.intoArray(sums, 0);
-        xu.intoArray(sums, L);
-        xt.intoArray(sums, 2 * L);
+        DoubleVector tail = fromArray(S, x, xAt + last).mul(fromArray(S, KEEP_LAST, freshLanes(n)));
+        fromArray(S, v, vAt + last).fma(tail, xv).intoArray(sums, 0);
+        fromArray(S, u, vAt + last).fma(tail, xu).intoArray(sums, L);
+        fromArray(S, t, vAt + last).fma(tail, xt).intoArray(sums, 2 * L);
         sums[0] = sumLanes(sums, 0);
         sums[1] = sumLanes(sums, L);
         sums[2] = sumLanes(sums, 2 * L);
@@ -133,8 +132,7 @@ final class DoubleDenseSimd extends DoubleDense {
         DoubleVector xLast = fromArray(S, x, xAt + last);
         DoubleVector vLast = xLast.fma(cs, fromArray(S, v, vAt + last));
         DoubleVector uLast = xLast.fma(es, fromArray(S, u, vAt + last));
-        DoubleVector keep = fromArray(S, KEEP_LAST, freshLanes(n));
-        DoubleVector s0 = fromArray(S, next, nextAt + last).mul(keep).mul(vLast);
+        DoubleVector s0 = zero(S);
         DoubleVector s1 = zero(S);
         for (int i = 0; i < last; i += L) {
             DoubleVector xi = fromArray(S, x, xAt + i);
@@ -149,7 +147,8 @@ final class DoubleDenseSimd extends DoubleDense {
         }
         vLast.intoArray(v, vAt + last);
         uLast.intoArray(u, vAt + last);
-        DoubleVector lanes = s0.add(s1);
+        DoubleVector tail = fromArray(S, next, nextAt + last).mul(fromArray(S, KEEP_LAST, freshLanes(n)));
+        DoubleVector lanes = tail.fma(vLast, s1).add(s0);
         double sum = 0;
         for (int lane = 0; lane < L; lane += 2) {
             sum += lanes.lane(lane) + lanes.lane(lane + 1);
@@ -157,7 +156,6 @@ final class DoubleDenseSimd extends DoubleDense {
         return sum;
     }
 
-    /** Two rows a sweep fit the 16 registers of AVX2. Three and four were no faster there: C2 spills their sums. */
     @Override
     public double updateAndDotPair(
             double[] x,
@@ -171,11 +169,10 @@ final class DoubleDenseSimd extends DoubleDense {
             double eb,
             double[] v,
             double[] u,
-            int vAt,
-            int n,
             double[] sums) {
+        int n = v.length;
         if (n < L) {
-            return super.updateAndDotPair(x, a, b, p, q, ca, ea, cb, eb, v, u, vAt, n, sums);
+            return super.updateAndDotPair(x, a, b, p, q, ca, ea, cb, eb, v, u, sums);
         }
         int last = n - L;
         DoubleVector cas = broadcast(S, ca);
@@ -185,34 +182,31 @@ final class DoubleDenseSimd extends DoubleDense {
 
         DoubleVector xa = fromArray(S, x, a + last);
         DoubleVector xb = fromArray(S, x, b + last);
-        DoubleVector vLast = xb.fma(cbs, xa.fma(cas, fromArray(S, v, vAt + last)));
-        DoubleVector uLast = xb.fma(ebs, xa.fma(eas, fromArray(S, u, vAt + last)));
-        DoubleVector keep = fromArray(S, KEEP_LAST, freshLanes(n));
-        DoubleVector xp = fromArray(S, x, p + last).mul(keep);
-        DoubleVector xq = fromArray(S, x, q + last).mul(keep);
-        DoubleVector pv = xp.mul(vLast);
-        DoubleVector qv = xq.mul(vLast);
-        DoubleVector pq = xp.mul(xq);
-
+        DoubleVector vLast = xb.fma(cbs, xa.fma(cas, fromArray(S, v, last)));
+        DoubleVector uLast = xb.fma(ebs, xa.fma(eas, fromArray(S, u, last)));
+        DoubleVector pv = zero(S), qv = zero(S), pq = zero(S);
         for (int i = 0; i < last; i += L) {
             xa = fromArray(S, x, a + i);
             xb = fromArray(S, x, b + i);
-            DoubleVector vi = xb.fma(cbs, xa.fma(cas, fromArray(S, v, vAt + i)));
-            DoubleVector ui = xb.fma(ebs, xa.fma(eas, fromArray(S, u, vAt + i)));
-            xp = fromArray(S, x, p + i);
-            xq = fromArray(S, x, q + i);
+            DoubleVector vi = xb.fma(cbs, xa.fma(cas, fromArray(S, v, i)));
+            DoubleVector ui = xb.fma(ebs, xa.fma(eas, fromArray(S, u, i)));
+            DoubleVector xp = fromArray(S, x, p + i);
+            DoubleVector xq = fromArray(S, x, q + i);
             pv = xp.fma(vi, pv);
             qv = xq.fma(vi, qv);
             pq = xp.fma(xq, pq);
-            vi.intoArray(v, vAt + i);
-            ui.intoArray(u, vAt + i);
+            vi.intoArray(v, i);
+            ui.intoArray(u, i);
         }
-        vLast.intoArray(v, vAt + last);
-        uLast.intoArray(u, vAt + last);
+        vLast.intoArray(v, last);
+        uLast.intoArray(u, last);
 
-        pv.intoArray(sums, 2 * L);
-        qv.intoArray(sums, 0);
-        pq.intoArray(sums, L);
+        DoubleVector keep = fromArray(S, KEEP_LAST, freshLanes(n));
+        DoubleVector pTail = fromArray(S, x, p + last).mul(keep);
+        DoubleVector qTail = fromArray(S, x, q + last).mul(keep);
+        pTail.fma(vLast, pv).intoArray(sums, 2 * L);
+        qTail.fma(vLast, qv).intoArray(sums, 0);
+        pTail.fma(qTail, pq).intoArray(sums, L);
         double first = sumLanes(sums, 2 * L);
         sums[0] = sumLanes(sums, 0);
         sums[1] = sumLanes(sums, L);
@@ -225,7 +219,7 @@ final class DoubleDenseSimd extends DoubleDense {
     }
 
     /** A tree, to keep the chain of adds short. L is a constant, so C2 drops the branches. */
-    private static double sumLanes(double[] lanes, int at) {
+    static double sumLanes(double[] lanes, int at) {
         if (L == 2) {
             return lanes[at] + lanes[at + 1];
         }

@@ -54,8 +54,9 @@ public class DoubleSparse {
         for (int i = from; i < to; i++) {
             int at = 2 * indices[i];
             double xi = x[i];
-            pairs[at] += c * xi;
-            pairs[at + 1] += e * xi;
+            double v = Fma.of(c, xi, pairs[at]);
+            pairs[at + 1] = Fma.of(e, xi, pairs[at + 1]);
+            pairs[at] = v;
         }
     }
 }

@@ -25,6 +25,7 @@ final class DoubleDenseWeights extends Weights {
     /** Holds a row that came in the other precision. */
     private final double[] converted;
 
+    private final DoubleDenseRun fused;
     private final double[] sums = new double[DoubleDense.SUMS];
 
     DoubleDenseWeights(@Wide double[] total, Precision precision) {
@@ -33,74 +34,15 @@ final class DoubleDenseWeights extends Weights {
         features = total.length;
         v = new double[features];
         u = new double[features];
+        fused = new DoubleDenseRun(v, u);
         converted = new double[features];
         Object wide = total;
         narrowTotal = wide instanceof double[] same ? same : new double[features];
     }
 
-    /**
-     * The fused step, two rows at a time. One sweep applies the updates of rows a and b while it takes the products of
-     * the next rows, p and q. Row q meets p's update through ⟨p, q⟩, so the iterates are exactly those of plain SGD
-     * for half the weight traffic.
-     */
     @Override
     int run(SoloEngine chain, Rows rows, int from, int to) {
-        if (!(RowRules.values(rows) instanceof double[] x)) {
-            return from;
-        }
-        int a = rows.offset(from);
-        int b = a;
-        if (!chain.tryStep(DoubleKernels.dot(x, a, v, 0, features), rows.label(from), rows.weight(from))) {
-            return from;
-        }
-        double ca = narrow(chain.c);
-        double ea = narrow(chain.e);
-        double cb = 0;
-        double eb = 0;
-        int row = from + 1;
-        try {
-            while (row < to) {
-                int p = row * features;
-                int q = row + 1 < to ? p + features : p;
-                double pv = sweep(x, a, b, p, q, ca, ea, cb, eb);
-                ca = ea = cb = eb = 0;
-                if (!chain.tryStep(pv, rows.label(row), rows.weight(row))) {
-                    break;
-                }
-                a = p;
-                ca = narrow(chain.c);
-                ea = narrow(chain.e);
-                if (++row == to || !chain.tryStep(chain.c * sums[1] + sums[0], rows.label(row), rows.weight(row))) {
-                    break;
-                }
-                b = q;
-                cb = narrow(chain.c);
-                eb = narrow(chain.e);
-                row++;
-            }
-        } finally {
-            // Steps that were counted get their update even if a user's loss throws.
-            sweep(x, a, b, a, b, ca, ea, cb, eb);
-        }
-        return row;
-    }
-
-    private double sweep(double[] x, int a, int b, int p, int q, double ca, double ea, double cb, double eb) {
-        if (features <= TILE) {
-            return SWEEPS.updateAndDotPair(x, a, b, p, q, ca, ea, cb, eb, v, u, 0, features, sums);
-        }
-        double pv = 0;
-        double qv = 0;
-        double pq = 0;
-        for (int at = 0; at < features; at += TILE) {
-            int n = Math.min(TILE, features - at);
-            pv += SWEEPS.updateAndDotPair(x, a + at, b + at, p + at, q + at, ca, ea, cb, eb, v, u, at, n, sums);
-            qv += sums[0];
-            pq += sums[1];
-        }
-        sums[0] = qv;
-        sums[1] = pq;
-        return pv;
+        return RowRules.values(rows) instanceof double[] x ? fused.run(chain, rows, x, from, to) : from;
     }
 
     @Override
@@ -170,7 +112,7 @@ final class DoubleDenseWeights extends Weights {
     }
 
     @SuppressWarnings("cast") // Only one of the twins needs it.
-    private static double narrow(@Wide double value) {
+    static double narrow(@Wide double value) {
         return (double) value;
     }
 }

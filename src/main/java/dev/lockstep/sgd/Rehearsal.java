@@ -4,6 +4,7 @@ import dev.lockstep.data.Rows;
 import dev.lockstep.internal.DoubleDense;
 import dev.lockstep.internal.Jit;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -82,6 +83,11 @@ final class Rehearsal {
         for (Rows rows : List.copyOf(forms)) {
             forms.add(rows.withWeights(weights));
         }
+        // The same rows again in arrays too large for the cache, which take other paths.
+        int size = Math.max(ROWS, FloatDenseRun.STREAMED_VALUES / Math.max(ROWS, features) + 1);
+        double[] streamed = Arrays.copyOf(dense, size * features);
+        forms.add(Rows.dense(streamed, features, Arrays.copyOf(labels, size)));
+        forms.add(Rows.dense(floats(streamed), features, Arrays.copyOf(labels, size)));
         return forms;
     }
 

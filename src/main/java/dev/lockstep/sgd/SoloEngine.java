@@ -28,6 +28,10 @@ final class SoloEngine extends Engine {
 
     double e;
 
+    private double slope;
+    private double gain;
+    private double biasBefore;
+
     SoloEngine(Settings settings, int features) {
         super(settings, features);
         loss = settings.loss();
@@ -39,19 +43,23 @@ final class SoloEngine extends Engine {
         active = dense;
     }
 
-    /** The scalar half of a step, given ⟨x, v⟩. Returns false, having changed nothing, unless the row is ordinary. */
-    boolean tryStep(double dot, double label, double weight) {
+    boolean tryStep(double score, Rows rows, int row) {
+        return tryStep(score, rows.label(row), rows.weight(row));
+    }
+
+    /** The scalar half of a step. Returns false, having changed nothing, unless the row is ordinary. */
+    private boolean tryStep(double score, double label, double weight) {
         double[] s = scalars;
-        double score = score(dot);
         if (!(Double.isFinite(score) && RowRules.isOrdinary(label, weight, classes))) {
             return false;
         }
-        double slope = loss.derivative(label, score);
+        slope = loss.derivative(label, score);
         // Only the products with the slope wait for the loss; the division is long done by then.
         double step = s[STEP] * schedule.stepFactor();
         double sigma = s[SIGMA] * (1 - step * s[L2]);
-        double gain = -step * weight;
-        double bias = Fma.of(slope, gain * interceptFeature, s[BIAS]);
+        gain = -step * weight;
+        biasBefore = s[BIAS];
+        double bias = Fma.of(slope, gain * interceptFeature, biasBefore);
         double p = schedule.advance();
         c = slope * (gain / sigma);
         e = c * s[MASS];
@@ -62,7 +70,15 @@ final class SoloEngine extends Engine {
         return true;
     }
 
-    private double score(double dot) {
+    /**
+     * Scores a row from its product with v before the last step and with that step's row. Only one multiply-add waits
+     * for the loss.
+     */
+    double scoreAfterStep(double dotBefore, double productOfRows) {
+        return Fma.of(slope, gain * (productOfRows + interceptFeature), Fma.of(scalars[SIGMA], dotBefore, biasBefore));
+    }
+
+    double score(double dot) {
         return Fma.of(scalars[SIGMA], dot, scalars[BIAS]);
     }
 
@@ -87,7 +103,7 @@ final class SoloEngine extends Engine {
             double label,
             double weight) {
         double score = score(dot);
-        if (tryStep(dot, label, weight)) {
+        if (tryStep(score, label, weight)) {
             active.update(indices, values, from, to, c, e);
         } else if (!Double.isFinite(score)) {
             checkEntries(row, indices, values, from, to);

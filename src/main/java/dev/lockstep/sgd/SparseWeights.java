@@ -26,7 +26,7 @@ final class SparseWeights extends Weights {
             int start = rows.offset(row);
             int end = rows.offset(row + 1);
             if (!RowRules.isInside(indices, start, end)
-                    || !chain.tryStep(dot(indices, values, start, end), rows.label(row), rows.weight(row))) {
+                    || !chain.tryStep(chain.score(dot(indices, values, start, end)), rows, row)) {
                 return row;
             }
             update(indices, values, start, end, chain.c, chain.e);

@@ -24,6 +24,8 @@ class PlatformTest {
         String suffix = !backend.isVector() ? "" : backend.fma() ? "Simd" : "SimdNoFma";
         assertThat(DoubleDense.SWEEPS.getClass()).hasToString(DoubleDense.class + suffix);
         assertThat(FloatDense.SWEEPS.getClass()).hasToString(FloatDense.class + suffix);
+        assertThat(DoubleDenseQuad.SWEEPS.getClass()).hasToString(DoubleDenseQuad.class + suffix);
+        assertThat(FloatDenseQuad.SWEEPS.getClass()).hasToString(FloatDenseQuad.class + suffix);
         suffix = backend.bits() == 128 || Runtime.version().feature() >= 25 ? suffix : "";
         assertThat(DoubleSparse.SWEEPS.getClass()).hasToString(DoubleSparse.class + suffix);
         assertThat(FloatSparse.SWEEPS.getClass()).hasToString(FloatSparse.class + suffix);

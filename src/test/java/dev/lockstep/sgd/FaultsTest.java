@@ -67,6 +67,22 @@ class FaultsTest {
         assertThat(Table.flat(sgd.model())).containsExactly(Table.flat(clean.model()), within(1e-7));
     }
 
+    @Property
+    void aBadRowStopsEveryKindOfBlock(
+            @ForAll @IntRange(max = 9) int bad, @ForAll Precision precision, @ForAll boolean longRows) {
+        int features = longRows ? 1503 : 203;
+        Table table = Table.random(new SplittableRandom(bad), 10, features).unweighted();
+        table.x[bad][features - 2] = Double.NaN;
+        Rows rows = table.streamed(precision);
+        Sgd sgd = new Recipe().builder(features, precision).build();
+        assertThatExceptionOfType(RefusedRowException.class)
+                .isThrownBy(() -> sgd.train(rows))
+                .matches(refusal -> refusal.row() == bad);
+        Sgd clean = new Recipe().builder(features, precision).build();
+        clean.train(rows, 0, bad);
+        assertThat(Table.flat(sgd.model())).containsExactly(Table.flat(clean.model()), within(1e-7));
+    }
+
     @Example
     void badShapesAreRefusedByName() {
         Sgd sgd = builder(Precision.FLOAT).build();

@@ -45,6 +45,23 @@ class SgdPropertiesTest {
                 });
     }
 
+    /** Rows in a large array take other paths. Weights of 0 break the blocks at every place. */
+    @Property(tries = 2, seed = "7")
+    void streamedRowsFollowTheRecursion(@ForAll long seed) {
+        SplittableRandom random = new SplittableRandom(seed);
+        for (int features : new int[] {20, 203, 1501, 4101}) {
+            Recipe recipe = Recipe.random(random, features);
+            Table table = Table.random(random, 100, features);
+            Literal literal = new Literal(recipe, features);
+            IntStream.range(0, 100).forEach(i -> literal.step(table.x[i], table.labels[i], table.weights[i]));
+            for (Precision precision : Precision.values()) {
+                Sgd sgd = recipe.builder(features, precision).build();
+                sgd.train(table.streamed(precision), 0, 100);
+                assertSame(sgd, literal, precision);
+            }
+        }
+    }
+
     @Property(tries = 200, seed = "2")
     void anyMixOfCallsFollowsTheRecursion(@ForAll long seed, @ForAll Precision precision) {
         SplittableRandom random = new SplittableRandom(seed);

@@ -1,0 +1,120 @@
+package dev.lockstep.internal;
+
+import static dev.lockstep.internal.DoubleDense.TILE;
+import static jdk.incubator.vector.DoubleVector.broadcast;
+import static jdk.incubator.vector.DoubleVector.fromArray;
+
+import java.util.Arrays;
+import jdk.incubator.vector.DoubleVector;
+import jdk.incubator.vector.VectorSpecies;
+
+/**
+ * Four rows a sweep: a quarter of the weight traffic, and four streams in flight from memory. Blocks of six gained
+ * little more there and lost in cache; touching rows ahead and reversing every other sweep both lost.
+ */
+final class DoubleDenseQuadSimd extends DoubleDenseQuad {
+    private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.shape());
+    private static final int L = S.length();
+
+    /** Where in {@code sums} the rows' last vectors are staged. */
+    private static final int TAILS = PRODUCTS * L;
+
+    @Override
+    public void updateAndDot(double[] x, int[] rows, double[] moves, double[] v, double[] u, double[] sums) {
+        int whole = v.length & -L;
+        Arrays.fill(sums, 0, TAILS, 0);
+        for (int at = 0; at < whole; at += TILE) {
+            sweep(
+                    x,
+                    rows[0],
+                    rows[1],
+                    rows[2],
+                    rows[3],
+                    rows[4],
+                    rows[5],
+                    rows[6],
+                    rows[7],
+                    moves,
+                    v,
+                    u,
+                    at,
+                    Math.min(at + TILE, whole),
+                    sums);
+        }
+        if (whole < v.length) {
+            int last = v.length - L;
+            stageTails(x, rows, last, v.length - whole, sums);
+            int t = TAILS - last;
+            sweep(
+                    sums, t, t + L, t + 2 * L, t + 3 * L, t + 4 * L, t + 5 * L, t + 6 * L, t + 7 * L, moves, v, u, last,
+                    v.length, sums);
+        }
+
+        for (int i = 0; i < PRODUCTS; i++) {
+            sums[i] = DoubleDenseSimd.sumLanes(sums, i * L);
+        }
+    }
+    /** Copies each row's last vector, with zeros in the lanes that the whole vectors have covered. */
+    private static void stageTails(double[] x, int[] rows, int last, int freshLanes, double[] sums) {
+        DoubleVector keep = fromArray(S, DoubleDenseSimd.KEEP_LAST, freshLanes);
+        for (int i = 0; i < 2 * ROWS; i++) {
+            fromArray(S, x, rows[i] + last).mul(keep).intoArray(sums, TAILS + i * L);
+        }
+    }
+
+    private static void sweep(
+            double[] x,
+            int a,
+            int b,
+            int c,
+            int d,
+            int p,
+            int q,
+            int r,
+            int s,
+            double[] moves,
+            double[] v,
+            double[] u,
+            int from,
+            int to,
+            double[] sums) {
+        DoubleVector ca = broadcast(S, moves[0]), ea = broadcast(S, moves[1]);
+        DoubleVector cb = broadcast(S, moves[2]), eb = broadcast(S, moves[3]);
+        DoubleVector cc = broadcast(S, moves[4]), ec = broadcast(S, moves[5]);
+        DoubleVector cd = broadcast(S, moves[6]), ed = broadcast(S, moves[7]);
+        DoubleVector pv = fromArray(S, sums, 0), qv = fromArray(S, sums, L);
+        DoubleVector rv = fromArray(S, sums, 2 * L), sv = fromArray(S, sums, 3 * L);
+        DoubleVector pq = fromArray(S, sums, 4 * L), pr = fromArray(S, sums, 5 * L), ps = fromArray(S, sums, 6 * L);
+        DoubleVector qr = fromArray(S, sums, 7 * L), qs = fromArray(S, sums, 8 * L), rs = fromArray(S, sums, 9 * L);
+        for (int i = from; i < to; i += L) {
+            DoubleVector xa = fromArray(S, x, a + i), xb = fromArray(S, x, b + i);
+            DoubleVector xc = fromArray(S, x, c + i), xd = fromArray(S, x, d + i);
+            DoubleVector vi = xd.fma(cd, xc.fma(cc, xb.fma(cb, xa.fma(ca, fromArray(S, v, i)))));
+            DoubleVector ui = xd.fma(ed, xc.fma(ec, xb.fma(eb, xa.fma(ea, fromArray(S, u, i)))));
+            DoubleVector xp = fromArray(S, x, p + i), xq = fromArray(S, x, q + i);
+            DoubleVector xr = fromArray(S, x, r + i), xs = fromArray(S, x, s + i);
+            pv = xp.fma(vi, pv);
+            qv = xq.fma(vi, qv);
+            rv = xr.fma(vi, rv);
+            sv = xs.fma(vi, sv);
+            pq = xp.fma(xq, pq);
+            pr = xp.fma(xr, pr);
+            ps = xp.fma(xs, ps);
+            qr = xq.fma(xr, qr);
+            qs = xq.fma(xs, qs);
+            rs = xr.fma(xs, rs);
+            vi.intoArray(v, i);
+            ui.intoArray(u, i);
+        }
+        pv.intoArray(sums, 0);
+        qv.intoArray(sums, L);
+        rv.intoArray(sums, 2 * L);
+        sv.intoArray(sums, 3 * L);
+        pq.intoArray(sums, 4 * L);
+        pr.intoArray(sums, 5 * L);
+        ps.intoArray(sums, 6 * L);
+        qr.intoArray(sums, 7 * L);
+        qs.intoArray(sums, 8 * L);
+        rs.intoArray(sums, 9 * L);
+    }
+}
