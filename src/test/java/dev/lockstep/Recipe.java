@@ -2,11 +2,14 @@ package dev.lockstep;
 
 import dev.lockstep.data.Precision;
 import dev.lockstep.sgd.Average;
+import dev.lockstep.sgd.Bank;
+import dev.lockstep.sgd.Chain;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
 import dev.lockstep.sgd.Sgd;
 import dev.lockstep.sgd.StepSize;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 
 /** One configuration as plain numbers, from which both the optimizer and the literal recursion are built. */
 public final class Recipe {
@@ -68,10 +71,23 @@ public final class Recipe {
     }
 
     public Sgd.Builder builder(int features, Precision precision) {
+        return shared(features, precision)
+                .stepSize(StepSize.decaying(step, decay, decayScale))
+                .l2(l2);
+    }
+
+    /** Chain k has a (k + 1)-th of the step, and every other chain has no L2. */
+    public Bank bank(int features, Precision precision, int chains) {
+        return shared(features, precision)
+                .buildBank(IntStream.range(0, chains)
+                        .mapToObj(k ->
+                                new Chain(StepSize.decaying(step / (k + 1), decay, decayScale), k % 2 == 0 ? l2 : 0))
+                        .toList());
+    }
+
+    private Sgd.Builder shared(int features, Precision precision) {
         return Sgd.builder(features)
                 .loss(libraryLoss())
-                .stepSize(StepSize.decaying(step, decay, decayScale))
-                .l2(l2)
                 .intercept(intercept)
                 .average(libraryAverage())
                 .start(start)

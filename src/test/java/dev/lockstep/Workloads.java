@@ -4,6 +4,7 @@ import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
 import dev.lockstep.kernel.DoubleKernels;
 import dev.lockstep.kernel.FloatKernels;
+import dev.lockstep.sgd.Bank;
 import dev.lockstep.sgd.Row;
 import dev.lockstep.sgd.Sgd;
 import java.lang.management.ManagementFactory;
@@ -40,6 +41,11 @@ final class Workloads {
                         all.put(
                                 name,
                                 optimizer(recipe.builder(features, precision).build(), rows, rows.size()));
+                        if (loss.equals("logistic") || loss.equals("huber")) {
+                            all.put(
+                                    "bank, " + name,
+                                    bank(recipe.bank(features, precision, features == 54 ? 11 : 3), rows));
+                        }
                     }
                 }
             }
@@ -49,6 +55,11 @@ final class Workloads {
             all.put(
                     precision + " streamed",
                     optimizer(sgd, Table.random(random, ROWS, 203).streamed(precision), ROWS));
+            Sgd extrapolating =
+                    new Recipe().builder(54, precision).richardson(3).build();
+            all.put(
+                    precision + " richardson",
+                    optimizer(extrapolating, Table.random(random, ROWS, 54).rows(false, precision), ROWS));
         }
         return all;
     }
@@ -68,6 +79,24 @@ final class Workloads {
             digest = mix(digest, sgd.copyEstimateInto(buffer));
             for (double weight : buffer) {
                 digest = mix(digest, weight);
+            }
+            return digest;
+        };
+    }
+
+    private static LongSupplier bank(Bank bank, Rows rows) {
+        Row row = new Row();
+        double[] scores = new double[bank.chains().size()];
+        return () -> {
+            bank.reset();
+            bank.train(rows);
+            long digest = 0;
+            for (int i = 0; i < 3; i++) {
+                bank.step(Table.view(rows, i, row));
+                bank.predictInto(row, scores);
+                for (double score : scores) {
+                    digest = mix(digest, score);
+                }
             }
             return digest;
         };

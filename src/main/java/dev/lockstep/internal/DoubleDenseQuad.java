@@ -38,4 +38,15 @@ public class DoubleDenseQuad {
             }
         }
     }
+
+    /** Leaves pq, pr, ps, qr, qs and rs over n elements in {@code sums}, for rows that start at p, q, r and s. */
+    public void products(double[] x, int p, int q, int r, int s, int n, double[] sums) {
+        DoubleDense single = DoubleDense.SWEEPS;
+        sums[0] = single.dot(x, p, x, q, n);
+        sums[1] = single.dot(x, p, x, r, n);
+        sums[2] = single.dot(x, p, x, s, n);
+        sums[3] = single.dot(x, q, x, r, n);
+        sums[4] = single.dot(x, q, x, s, n);
+        sums[5] = single.dot(x, r, x, s, n);
+    }
 }

@@ -117,4 +117,40 @@ final class DoubleDenseQuadSimd extends DoubleDenseQuad {
         qs.intoArray(sums, 8 * L);
         rs.intoArray(sums, 9 * L);
     }
+
+    @Override
+    public void products(double[] x, int p, int q, int r, int s, int n, double[] sums) {
+        if (n < L) {
+            super.products(x, p, q, r, s, n, sums);
+            return;
+        }
+        int last = n - L;
+        DoubleVector keep = fromArray(S, DoubleDenseSimd.KEEP_LAST, DoubleDenseSimd.freshLanes(n));
+        DoubleVector xp = fromArray(S, x, p + last).mul(keep),
+                xq = fromArray(S, x, q + last).mul(keep);
+        DoubleVector xr = fromArray(S, x, r + last).mul(keep), xs = fromArray(S, x, s + last);
+        DoubleVector pq = xp.mul(xq), pr = xp.mul(xr), ps = xp.mul(xs);
+        DoubleVector qr = xq.mul(xr), qs = xq.mul(xs), rs = xr.mul(xs);
+        for (int i = 0; i < last; i += L) {
+            xp = fromArray(S, x, p + i);
+            xq = fromArray(S, x, q + i);
+            xr = fromArray(S, x, r + i);
+            xs = fromArray(S, x, s + i);
+            pq = xp.fma(xq, pq);
+            pr = xp.fma(xr, pr);
+            ps = xp.fma(xs, ps);
+            qr = xq.fma(xr, qr);
+            qs = xq.fma(xs, qs);
+            rs = xr.fma(xs, rs);
+        }
+        pq.intoArray(sums, 0);
+        pr.intoArray(sums, L);
+        ps.intoArray(sums, 2 * L);
+        qr.intoArray(sums, 3 * L);
+        qs.intoArray(sums, 4 * L);
+        rs.intoArray(sums, 5 * L);
+        for (int i = 0; i < PRODUCTS - ROWS; i++) {
+            sums[i] = DoubleDenseSimd.sumLanes(sums, i * L);
+        }
+    }
 }

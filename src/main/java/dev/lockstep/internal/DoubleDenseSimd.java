@@ -214,7 +214,7 @@ final class DoubleDenseSimd extends DoubleDense {
     }
 
     /** How many lanes of the last vector no earlier vector covers: 1 to L. */
-    private static int freshLanes(int n) {
+    static int freshLanes(int n) {
         return ((n - 1) & (L - 1)) + 1;
     }
 

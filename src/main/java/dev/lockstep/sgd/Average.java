@@ -1,6 +1,7 @@
 package dev.lockstep.sgd;
 
 import dev.lockstep.internal.Require;
+import java.util.Objects;
 
 /**
  * How iterates make the estimate: Σpₖθₖ / Σpₖ over the steps k ≥ s, and the last iterate before step s. By default s is
@@ -18,7 +19,7 @@ public final class Average {
     final double forget;
     final long from;
 
-    private Average(Kind kind, double forget, long from) {
+    Average(Kind kind, double forget, long from) {
         this.kind = kind;
         this.forget = forget;
         this.from = from;
@@ -57,6 +58,20 @@ public final class Average {
     public Average from(long step) {
         Require.that(step >= 0, "the average's first step", step, "0 or more");
         return new Average(kind, forget, step);
+    }
+
+    /** Returns whether the other is the same kind of average, from the same step. */
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof Average average
+                && kind == average.kind
+                && forget == average.forget
+                && from == average.from;
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(kind, forget, from);
     }
 
     @Override

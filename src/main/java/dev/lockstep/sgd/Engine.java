@@ -10,6 +10,7 @@ import static dev.lockstep.internal.Scalars.STEP;
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.Require;
+import dev.lockstep.internal.Richardson;
 import dev.lockstep.internal.Scalars;
 import java.util.Arrays;
 import java.util.Objects;
@@ -25,25 +26,35 @@ abstract class Engine {
     final int chains;
     final Schedule schedule;
     final boolean classes;
-    final double[] scalars = new double[Scalars.LENGTH];
+    final double[] scalars;
 
     /** What folds have moved out of Pv − u: chain k's feature j is at j·chains + k. */
     final double[] total;
 
-    /** The step at which the engine diverged, or 0. */
+    /** The step at which each chain of a bank diverged, or 0. */
+    final long[] retiredAt;
+
+    /** The step at which an engine that is no bank diverged, or 0. */
     private long divergedAt;
 
-    Engine(Settings settings, int features) {
+    private final double[] scores;
+
+    Engine(Settings settings, int features, int scalarsLength) {
         this.settings = settings;
         this.features = features;
         chains = settings.chains().size();
         schedule = new Schedule(settings);
         classes = settings.loss().isClassification();
+        scalars = new double[scalarsLength];
         total = new double[features * chains];
+        retiredAt = new long[chains];
+        scores = new double[chains];
     }
 
     static Engine create(Settings settings, int features) {
-        Engine engine = new SoloEngine(settings, features);
+        int most = settings.isSolo() ? Optimizer.MAX_FEATURES : Optimizer.MAX_FEATURES_WITH_CHAINS;
+        Require.that(features >= 0 && features <= most, "features", features, "from 0 to " + most);
+        Engine engine = settings.isSolo() ? new SoloEngine(settings, features) : new LanesEngine(settings, features);
         engine.reset();
         return engine;
     }
@@ -61,6 +72,14 @@ abstract class Engine {
     /** The type that v and u now have. */
     abstract Precision precision();
 
+    /** Whether v and u now lie as sparse rows want them, in an engine that has two layouts. */
+    boolean isSparse() {
+        return false;
+    }
+
+    /** Declares which layout holds the weights, just before they are {@linkplain #set set}. */
+    void setSparse(boolean sparse) {}
+
     /** Takes a step on a row whose label, weight and extent are sound. Returns the first chain's score. */
     abstract double stepChecked(
             int row, int @Nullable [] indices, Object values, int from, int to, double label, double weight);
@@ -71,8 +90,8 @@ abstract class Engine {
      */
     abstract int run(Rows rows, int from, int to);
 
-    /** Returns the sum of the chains' estimated scores, weighted by {@code mix}. Not finite for an unsound row. */
-    abstract double mixedScore(int @Nullable [] indices, Object values, int from, int to, double[] mix);
+    /** Writes each chain's estimated score, which is not finite for an unsound row. */
+    abstract void score(int @Nullable [] indices, Object values, int from, int to, double[] out);
 
     final double step(int row, int @Nullable [] indices, Object values, int from, int to, double label, double weight) {
         checkStep(row, indices, from, to, label, weight);
@@ -88,8 +107,8 @@ abstract class Engine {
     }
 
     /** Predicts, and then steps. An engine overrides this where one sweep can serve both. */
-    double predictThenStep(Row row, double[] mix) {
-        double score = predict(row.indices, row.values, row.from, row.to, mix);
+    double predictThenStep(Row row) {
+        double score = predict(row.indices, row.values, row.from, row.to);
         step(RowRules.ALONE, row.indices, row.values, row.from, row.to, row.label, row.weight);
         return score;
     }
@@ -112,19 +131,30 @@ abstract class Engine {
         }
     }
 
-    final double predict(int @Nullable [] indices, Object values, int from, int to, double[] mix) {
+    /** Writes each chain's estimated score, or NaN for one that has diverged. */
+    final void predictEach(int @Nullable [] indices, Object values, int from, int to, double[] out) {
         requireLive();
         RowRules.checkExtent(RowRules.ALONE, indices, from, to, features);
-        double score = mixedScore(indices, values, from, to, mix);
-        if (!Double.isFinite(score)) {
+        score(indices, values, from, to, out);
+        if (!Double.isFinite(out[0])) {
             checkEntries(RowRules.ALONE, indices, values, from, to);
+        }
+        for (int k = 0; k < chains; k++) {
+            out[k] = retiredAt[k] == 0 && Double.isFinite(out[k]) ? out[k] : Double.NaN;
+        }
+    }
+
+    final double predict(int @Nullable [] indices, Object values, int from, int to) {
+        predictEach(indices, values, from, to, scores);
+        double score = Richardson.combine(scores, 0, chains);
+        if (!Double.isFinite(score)) {
             throw new DivergenceException(Math.max(1, schedule.steps));
         }
         return score;
     }
 
     final void checkEntries(int row, int @Nullable [] indices, Object values, int from, int to) {
-        Precision range = indices == null && chains == 1 ? settings.precision() : Precision.DOUBLE;
+        Precision range = indices == null && settings.isSolo() ? settings.precision() : Precision.DOUBLE;
         RowRules.checkEntries(row, indices, values, from, to, features, range);
     }
 
@@ -134,9 +164,28 @@ abstract class Engine {
         }
     }
 
-    final DivergenceException diverge(long step) {
-        divergedAt = Math.max(1, step);
-        return new DivergenceException(divergedAt);
+    /** Throws unless so many chains from the first are sound. */
+    final void requireLive(int first, int count) {
+        requireLive();
+        for (int k = first; k < first + count; k++) {
+            if (retiredAt[k] != 0) {
+                throw new DivergenceException(retiredAt[k]);
+            }
+        }
+    }
+
+    /** Ends a bank's chain, whose lanes then hold zeros and stand still. Any other engine ends as a whole. */
+    final void diverge(int k, long step) {
+        if (!settings.bank()) {
+            divergedAt = Math.max(1, step);
+            return;
+        }
+        retiredAt[k] = Math.max(1, step);
+        scalars[STEP + k] = scalars[BIAS + k] = scalars[BIAS_SUM + k] = 0;
+        for (int j = 0; j < features; j++) {
+            total[j * chains + k] = 0;
+            set(j, k, 0, 0);
+        }
     }
 
     final void foldIfDue() {
@@ -159,7 +208,9 @@ abstract class Engine {
     void reset() {
         LinearModel start = settings.start();
         divergedAt = 0;
+        Arrays.fill(retiredAt, 0);
         schedule.steps = settings.startStep();
+        schedule.setShare(0);
         schedule.startAverage(Math.max(settings.average().from, schedule.steps));
         double startWeight = schedule.weighIterate();
         Arrays.fill(total, 0);
@@ -167,7 +218,7 @@ abstract class Engine {
             for (int j = 0; j < features; j++) {
                 set(j, k, start != null && j < start.features() ? start.weight(j) : 0, 0);
             }
-            scalars[STEP + k] = settings.chains().get(k).step();
+            scalars[STEP + k] = settings.chains().get(k).stepSize().initial();
             scalars[L2 + k] = settings.chains().get(k).l2();
             scalars[SIGMA + k] = 1;
             scalars[MASS + k] = startWeight;
@@ -187,23 +238,27 @@ abstract class Engine {
         fold();
     }
 
-    /** Returns an engine in the same state, with zero weights for the features past this one's. */
-    final Engine widened(int wider) {
+    /** Returns an engine with the state of this one's chains from the first on, and zeros for any new features. */
+    final Engine copy(Settings wanted, int first, int wider) {
         requireLive();
-        Engine copy = create(settings, wider);
-        copy.copyFrom(this);
+        Engine copy = create(wanted, wider);
+        copy.schedule.copyFrom(schedule);
+        copy.setSparse(isSparse());
+        for (int k = 0; k < copy.chains; k++) {
+            copy.retiredAt[k] = retiredAt[first + k];
+            for (int at = 0; at < Scalars.STATE; at += Scalars.ROOM) {
+                copy.scalars[at + k] = scalars[at + first + k];
+            }
+            for (int j = 0; j < features; j++) {
+                copy.total[j * copy.chains + k] = total[j * chains + first + k];
+                copy.set(j, k, v(j, first + k), u(j, first + k));
+            }
+        }
         return copy;
     }
 
-    void copyFrom(Engine other) {
-        schedule.copyFrom(other.schedule);
-        System.arraycopy(other.scalars, 0, scalars, 0, scalars.length);
-        System.arraycopy(other.total, 0, total, 0, other.total.length);
-        for (int j = 0; j < other.features; j++) {
-            for (int k = 0; k < chains; k++) {
-                set(j, k, other.v(j, k), other.u(j, k));
-            }
-        }
+    final double estimatedWeight(int j, int k) {
+        return estimate(k, v(j, k), u(j, k), total[j * chains + k]);
     }
 
     /** Chain k's estimate of anything linear in the weights, given that thing's value on v, u and the total. */
@@ -216,46 +271,46 @@ abstract class Engine {
         return schedule.weightSum == 0 ? scalars[BIAS + k] : scalars[BIAS_SUM + k] / schedule.weightSum;
     }
 
-    /** Writes the chains' estimates, weighted by {@code mix}, and returns the intercept. */
-    final double copyEstimate(double[] mix, double[] out) {
-        checkBuffer(out);
+    /** Writes the estimate extrapolated from so many chains, and returns its intercept. */
+    final double copyEstimate(int first, int count, double[] out) {
+        checkBuffer(first, count, out);
         Arrays.fill(out, 0);
         double intercept = 0;
-        for (int k = 0; k < chains; k++) {
-            if (mix[k] != 0) {
-                for (int j = 0; j < features; j++) {
-                    out[j] += mix[k] * estimate(k, v(j, k), u(j, k), total[j * chains + k]);
-                }
-                intercept += mix[k] * estimatedIntercept(k);
+        for (int k = 0; k < count; k++) {
+            double weight = Richardson.weight(count, k);
+            for (int j = 0; j < features; j++) {
+                out[j] += weight * estimatedWeight(j, first + k);
             }
+            intercept += weight * estimatedIntercept(first + k);
         }
-        return requireFinite(out, intercept);
+        return requireFinite(first, out, intercept);
     }
 
     /** Writes a chain's last iterate, and returns its intercept. */
     final double copyIterate(int k, double[] out) {
-        checkBuffer(out);
+        checkBuffer(k, 1, out);
         for (int j = 0; j < features; j++) {
             out[j] = scalars[SIGMA + k] * v(j, k);
         }
-        return requireFinite(out, scalars[BIAS + k]);
+        return requireFinite(k, out, scalars[BIAS + k]);
     }
 
-    private void checkBuffer(double[] out) {
-        requireLive();
+    private void checkBuffer(int first, int count, double[] out) {
+        requireLive(first, count);
         if (out.length != features) {
             Require.that(false, "the buffer's length", out.length, features + ", the number of features");
         }
     }
 
     /** The last step can overflow with no later score to show it. */
-    private double requireFinite(double[] weights, double intercept) {
+    private double requireFinite(int k, double[] weights, double intercept) {
         boolean finite = Double.isFinite(intercept);
         for (double weight : weights) {
             finite &= Double.isFinite(weight);
         }
         if (!finite) {
-            throw diverge(schedule.steps);
+            diverge(k, schedule.steps);
+            requireLive(k, 1);
         }
         return intercept;
     }

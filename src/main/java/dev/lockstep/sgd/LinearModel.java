@@ -2,8 +2,14 @@ package dev.lockstep.sgd;
 
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
+import dev.lockstep.format.AtomicFile;
+import dev.lockstep.format.ModelFile;
+import dev.lockstep.format.SectionWriter;
 import dev.lockstep.internal.Require;
 import dev.lockstep.kernel.DoubleKernels;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +38,30 @@ public final class LinearModel {
     public static LinearModel of(double[] weights, double intercept) {
         Require.that(Double.isFinite(intercept), "the intercept", intercept, "finite");
         return new LinearModel(Require.finiteCopy("weights", weights), intercept);
+    }
+
+    /**
+     * Reads the model of any file that a {@code LinearModel}, an {@link Sgd} or a {@code Fit} has saved.
+     *
+     * @throws ModelFormatException if the file is no model, is damaged, or has a newer format
+     */
+    public static LinearModel load(Path path) throws IOException {
+        return ModelFile.read(path).parse(ModelFile.MODEL, "single model", LinearModel::read);
+    }
+
+    /** Writes the model, of up to 2 GiB. A crash leaves the file as it was, or else whole. */
+    public void save(Path path) throws IOException {
+        SectionWriter out = new SectionWriter();
+        write(out.section(ModelFile.MODEL));
+        AtomicFile.write(path, out.finish());
+    }
+
+    static LinearModel read(ByteBuffer in) {
+        return of(ModelFile.getDoubles(in), in.getDouble());
+    }
+
+    void write(SectionWriter out) {
+        out.putDoubles(weights).putDouble(intercept);
     }
 
     /** Returns the number of weights. */

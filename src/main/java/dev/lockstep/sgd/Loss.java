@@ -2,7 +2,10 @@ package dev.lockstep.sgd;
 
 import dev.lockstep.internal.Require;
 import dev.lockstep.internal.Sigmoid;
+import java.util.List;
 import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * A loss ℓ(y, z) of a label y and a score z. Implement it to bring your own; both methods should be pure, and free of
@@ -42,6 +45,24 @@ public interface Loss {
      */
     static Loss huber(double delta) {
         return new StandardLoss(StandardLoss.Kind.HUBER, Require.positive("delta", delta));
+    }
+
+    /**
+     * Returns the standard loss whose {@code toString} is this: {@code logistic}, {@code squared}, {@code hinge} or, for
+     * example, {@code huber(0.5)}. Plain {@code huber} has δ = 1.
+     *
+     * @throws IllegalArgumentException if there is no such loss
+     */
+    static Loss named(String name) {
+        for (Loss loss : List.of(logistic(), squared(), hinge())) {
+            if (loss.toString().equals(name)) {
+                return loss;
+            }
+        }
+        Matcher huber =
+                Pattern.compile("huber(?:\\((\\d*\\.?\\d+(?:[eE]-?\\d+)?)\\))?").matcher(name);
+        Require.that(huber.matches(), "the loss", "'" + name + "'", "logistic, squared, hinge, huber or huber(DELTA)");
+        return huber(huber.group(1) == null ? 1 : Double.parseDouble(huber.group(1)));
     }
 }
 

@@ -16,19 +16,28 @@ final class Rehearsal {
 
     private Rehearsal() {}
 
-    static boolean run(Engine real, double[] mix) {
+    static boolean run(Engine real) {
         // Past two tiles, more features add no new branch.
         int features = Math.min(real.features, 2 * DoubleDense.TILE + real.features % DoubleDense.TILE);
         Settings settings = real.settings;
         double stable = 0.1 / (features + 2 * ROWS);
+        // A power of two keeps steps that double doubling.
+        double largest = settings.chains().stream()
+                .mapToDouble(chain -> chain.stepSize().initial())
+                .max()
+                .orElseThrow();
+        double shrink = Math.scalb(1.0, Math.min(0, Math.getExponent(stable / largest)));
+        List<Chain> chains = settings.chains().stream()
+                .map(chain -> new Chain(
+                        chain.stepSize().startingAt(shrink * chain.stepSize().initial()), chain.l2()))
+                .toList();
+        Average average = settings.average().from(ROWS / 2);
         Engine scratch = Engine.create(
                 new Settings(
                         settings.loss(),
-                        settings.stepSize(),
-                        settings.chains().stream()
-                                .map(chain -> new Settings.Chain(Math.min(chain.step(), stable), chain.l2()))
-                                .toList(),
-                        settings.average().from(ROWS / 2),
+                        chains,
+                        settings.bank(),
+                        average,
                         settings.intercept(),
                         settings.precision(),
                         null,
@@ -37,15 +46,16 @@ final class Rehearsal {
         List<Rows> forms = madeUpRows(features);
         Row row = new Row();
         double[] buffer = new double[features];
+        double[] scores = new double[real.chains];
         return Jit.settle(() -> {
             for (int form = 0; form < forms.size(); form++) {
                 scratch.reset();
-                rehearse(scratch, forms.get(form), row, mix, buffer);
+                rehearse(scratch, forms.get(form), row, buffer, scores);
             }
         });
     }
 
-    private static void rehearse(Engine scratch, Rows rows, Row row, double[] mix, double[] buffer) {
+    private static void rehearse(Engine scratch, Rows rows, Row row, double[] buffer, double[] scores) {
         scratch.train(rows, 0, ROWS);
         for (int i = 0; i < ROWS; i++) {
             row.values = RowRules.values(rows);
@@ -54,11 +64,14 @@ final class Rehearsal {
             row.to = rows.offset(i + 1);
             row.label(rows.label(i)).weight(rows.weight(i));
             scratch.step(RowRules.ALONE, row.indices, row.values, row.from, row.to, row.label, row.weight);
-            scratch.predict(row.indices, row.values, row.from, row.to, mix);
-            scratch.predictThenStep(row, mix);
+            scratch.predictEach(row.indices, row.values, row.from, row.to, scores);
+            if (!scratch.settings.bank()) {
+                scratch.predict(row.indices, row.values, row.from, row.to);
+                scratch.predictThenStep(row);
+            }
         }
         scratch.fold();
-        scratch.copyEstimate(mix, buffer);
+        scratch.copyEstimate(0, 1, buffer);
     }
 
     /** Dense and sparse, double and float. With and without weights, two of them zero. */

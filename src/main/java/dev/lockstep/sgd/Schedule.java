@@ -1,6 +1,9 @@
 package dev.lockstep.sgd;
 
 import dev.lockstep.data.Precision;
+import dev.lockstep.format.SectionWriter;
+import dev.lockstep.internal.Require;
+import java.nio.ByteBuffer;
 
 /** What depends on the step's number alone, and so serves all chains: decay, the average's weights, the next fold. */
 final class Schedule {
@@ -32,13 +35,16 @@ final class Schedule {
     private long lastFold;
     private long nextFold;
 
+    /** With {@link #steps}, this makes the steps that a shard has taken or merged in since it was forked. */
+    private long shareOffset;
+
     Schedule(Settings settings) {
-        stepSize = settings.stepSize();
+        stepSize = settings.chains().get(0).stepSize();
         average = settings.average();
         growth = 1 / average.forget;
         slope = average.kind == Average.Kind.LINEAR ? 1 : 0;
         fastestShrink = settings.chains().stream()
-                .mapToDouble(chain -> chain.step() * chain.l2())
+                .mapToDouble(chain -> chain.stepSize().initial() * chain.l2())
                 .max()
                 .orElseThrow();
     }
@@ -112,5 +118,49 @@ final class Schedule {
         nextWeight = other.nextWeight;
         lastFold = other.lastFold;
         nextFold = other.nextFold;
+        shareOffset = other.shareOffset;
+    }
+
+    /** This shard's weight in a merge. */
+    long share() {
+        return steps + shareOffset;
+    }
+
+    void setShare(long share) {
+        shareOffset = share - steps;
+    }
+
+    /** Moves the clock and Σp a part of the way to another shard's. A fold must come just before, and just after. */
+    void merge(Schedule other, double part) {
+        long share = share() + other.share();
+        steps += Math.round(part * (double) (other.steps - steps));
+        weightSum += part * (other.weightSum / (growth == 1 ? 1 : other.nextWeight) - weightSum);
+        nextWeight = 1 + slope * (double) Math.max(averageFrom, steps + 1);
+        setShare(share);
+    }
+
+    void write(SectionWriter out) {
+        out.putLong(steps)
+                .putLong(averageFrom)
+                .putLong(lastFold)
+                .putLong(nextFold)
+                .putLong(share());
+        out.putDouble(weightSum).putDouble(nextWeight);
+    }
+
+    void read(ByteBuffer in) {
+        steps = in.getLong();
+        averageFrom = in.getLong();
+        lastFold = in.getLong();
+        nextFold = in.getLong();
+        long share = in.getLong();
+        Require.that(
+                0 <= lastFold && lastFold <= steps && steps < nextFold && share >= 0,
+                "the step count",
+                steps,
+                "between two folds");
+        setShare(share);
+        weightSum = Require.notNegative("the sum of the average's weights", in.getDouble());
+        nextWeight = Require.positive("the average's next weight", in.getDouble());
     }
 }

@@ -1,8 +1,12 @@
 package dev.lockstep.sgd;
 
+import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.data.Precision;
-import dev.lockstep.data.Rows;
+import dev.lockstep.format.ModelFile;
 import dev.lockstep.internal.Require;
+import dev.lockstep.internal.Richardson;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -14,40 +18,41 @@ import org.jspecify.annotations.Nullable;
  *
  * and keeps the {@linkplain Average average} of the iterates, which is the <i>estimate</i>.
  *
- * <p>A step or prediction takes O(features) on a dense row and O(entries) on a sparse one. Only {@link #model}, {@link #warmUp} and
- * {@link #widen} allocate, and no caller's array is kept after a call. One thread at a time may use an instance,
- * predictions included; hand other threads a {@link #model}.
- *
- * <p>A row that breaks a rule throws {@link RefusedRowException} and changes nothing. Overflow throws
- * {@link DivergenceException}, as does every later use until {@link #reset}.
+ * <p>See {@link Optimizer} for costs and threads; hand other threads a {@link #model}. Overflow, in any chain of an
+ * extrapolation, throws {@link DivergenceException}, as does every later use until {@link #reset}.
  */
-public final class Sgd {
-    /** The most features. Each takes up to 48 bytes. */
-    public static final int MAX_FEATURES = 1 << 29;
-
-    private final double[] mix = {1};
-    private Engine engine;
-
-    private Sgd(Engine engine) {
-        this.engine = engine;
+public final class Sgd extends Optimizer {
+    Sgd(Engine engine) {
+        super(engine);
     }
 
     /**
      * Starts building an optimizer for rows of so many features.
      *
-     * @throws IllegalArgumentException unless features is from 0 to {@link #MAX_FEATURES}
+     * @throws IllegalArgumentException unless features is from 0 to 2²⁹; several chains allow 2²⁵
      */
     public static Builder builder(int features) {
-        return new Builder(checkFeatures(features, 0));
+        Require.that(features >= 0 && features <= MAX_FEATURES, "features", features, "from 0 to " + MAX_FEATURES);
+        return new Builder(features);
     }
 
-    private static int checkFeatures(int features, int least) {
-        Require.that(
-                features >= least && features <= MAX_FEATURES,
-                "features",
-                features,
-                "from " + least + " to " + MAX_FEATURES);
-        return features;
+    /**
+     * Reads what {@link #save} wrote.
+     *
+     * @throws ModelFormatException if the file is no checkpoint, is damaged, has a newer format, or needs your own loss
+     */
+    public static Sgd load(Path path) throws IOException {
+        return new Sgd(Checkpoint.read(ModelFile.read(path), null, false));
+    }
+
+    /** As {@link #load(Path)}, with the loss it was trained on. A loss of your own is not stored. */
+    public static Sgd load(Path path, Loss loss) throws IOException {
+        return new Sgd(Checkpoint.read(ModelFile.read(path), loss, false));
+    }
+
+    /** As {@link #load(Path, Loss)}, for what {@link #toBytes} returned. */
+    public static Sgd fromBytes(byte[] bytes, Loss loss) throws ModelFormatException {
+        return new Sgd(Checkpoint.read(new ModelFile("the checkpoint", bytes), loss, false));
     }
 
     /** Learns from a dense row. Returns z, the iterate's score before the update. */
@@ -66,39 +71,25 @@ public final class Sgd {
         return engine.step(RowRules.ALONE, row.indices, row.values, row.from, row.to, row.label, row.weight);
     }
 
-    /** Learns from all the rows in order: the iterates of single steps to rounding, faster. */
-    public void train(Rows rows) {
-        engine.train(rows, 0, rows.size());
-    }
-
-    /**
-     * Learns from the rows {@code from} up to {@code to}.
-     *
-     * @throws IndexOutOfBoundsException if that is no range of the rows
-     */
-    public void train(Rows rows, int from, int to) {
-        engine.train(rows, from, to);
-    }
-
     /** Returns the estimate's score of a dense row, and changes nothing. */
     public double predict(double[] x) {
-        return engine.predict(null, x, 0, x.length, mix);
+        return engine.predict(null, x, 0, x.length);
     }
 
     /** Returns the estimate's score of a sparse row, and changes nothing. */
     public double predict(int[] indices, double[] values) {
         RowRules.checkSameLength(indices, values);
-        return engine.predict(indices, values, 0, values.length, mix);
+        return engine.predict(indices, values, 0, values.length);
     }
 
     /** Returns the estimate's score of the row in view, and changes nothing. */
     public double predict(Row row) {
-        return engine.predict(row.indices, row.values, row.from, row.to, mix);
+        return engine.predict(row.indices, row.values, row.from, row.to);
     }
 
-    /** Returns the estimate's score of the row and then learns from it, with one sweep fewer than the two calls. */
+    /** Returns the estimate's score of the row and then learns from it, for one chain with a sweep fewer than two calls. */
     public double predictThenStep(Row row) {
-        return engine.predictThenStep(row, mix);
+        return engine.predictThenStep(row);
     }
 
     /**
@@ -107,10 +98,10 @@ public final class Sgd {
      * @throws IllegalArgumentException unless the buffer has one element for each feature
      */
     public double copyEstimateInto(double[] weights) {
-        return engine.copyEstimate(mix, weights);
+        return engine.copyEstimate(0, engine.chains, weights);
     }
 
-    /** As {@link #copyEstimateInto}, for the last iterate. */
+    /** As {@link #copyEstimateInto}, for the last iterate, which is that of the γ chain when there are several. */
     public double copyIterateInto(double[] weights) {
         return engine.copyIterate(0, weights);
     }
@@ -121,63 +112,9 @@ public final class Sgd {
         return new LinearModel(weights, copyEstimateInto(weights));
     }
 
-    /** Returns the number of features. */
-    public int features() {
-        return engine.features;
-    }
-
-    /** Returns the number of steps taken. Refused rows and rows of weight 0 do not count. */
-    public long steps() {
-        return engine.schedule.steps;
-    }
-
-    /**
-     * Returns how many more steps are sure to pass without a {@linkplain #fold fold}, as long as rows keep their kind.
-     * It is astronomically large when nothing calls for one.
-     */
-    public long stepsUntilFold() {
-        return engine.schedule.stepsToFold() - 1;
-    }
-
-    /**
-     * Settles the lazily kept L2 and average into the weights, in O(features); the results change only by rounding. A
-     * step does this unasked about every 8/(γλ) steps, every 177/(1 − forget) for the exponential average, more often
-     * on float weights, and when rows change between dense and sparse. Call it early to choose the moment.
-     */
-    public void fold() {
-        engine.requireLive();
-        engine.fold();
-    }
-
-    /**
-     * Gets the JIT to compile this optimizer's steps, on a scratch copy and made-up rows; this one does not change.
-     * Until that has happened, steps allocate and are many times slower. Takes a few seconds, and gives up after 20.
-     *
-     * @return whether the steps had stopped allocating
-     */
-    public boolean warmUp() {
-        return Rehearsal.run(engine, mix);
-    }
-
-    /** Forgets the average, which starts again with the next iterate. Takes O(features). */
-    public void restartAverage() {
-        engine.restartAverage();
-    }
-
-    /** Returns to the state that {@link Builder#build} gave, at the present width. Takes O(features). */
-    public void reset() {
-        engine.reset();
-    }
-
-    /**
-     * Grows to more features, as if the new ones had been zero in every row so far. Allocates new weights.
-     *
-     * @throws IllegalArgumentException if that is fewer features than now, or more than {@link #MAX_FEATURES}
-     */
-    public void widen(int features) {
-        if (checkFeatures(features, features()) > features()) {
-            engine = engine.widened(features);
-        }
+    @Override
+    public Sgd fork() {
+        return new Sgd(forkedEngine());
     }
 
     /** The options of an optimizer. Only the step size has no default. A bad one throws IllegalArgumentException. */
@@ -186,6 +123,7 @@ public final class Sgd {
         private Loss loss = Loss.logistic();
         private @Nullable StepSize stepSize;
         private double l2;
+        private int richardson = 1;
         private Average average = Average.uniform();
         private boolean intercept = true;
         private Precision precision = Precision.DOUBLE;
@@ -214,6 +152,15 @@ public final class Sgd {
             return this;
         }
 
+        /**
+         * Runs 1, 2 or 3 chains, at γ, 2γ and 4γ, and extrapolates their averages towards γ = 0; 1 by default. This cancels
+         * the bias of a constant step on a smooth loss. The largest step must be stable, and its γλ below 1.
+         */
+        public Builder richardson(int chains) {
+            this.richardson = Richardson.check(chains);
+            return this;
+        }
+
         /** Sets the average; uniform from the start by default. */
         public Builder average(Average average) {
             this.average = Objects.requireNonNull(average, "average");
@@ -228,7 +175,7 @@ public final class Sgd {
 
         /**
          * Sets the type of the weights that dense rows train; double by default. Dense rows of the other type are
-         * converted, which is slower. The average, and the weights that sparse rows train, are always double.
+         * converted, which is slower. The average, and the weights of sparse rows or several chains, are always double.
          */
         public Builder precision(Precision precision) {
             this.precision = Objects.requireNonNull(precision, "precision");
@@ -242,9 +189,9 @@ public final class Sgd {
             return this;
         }
 
-        /** Counts so many steps as already taken, for the decay and the average; 0 by default. */
+        /** Counts so many steps as already taken, up to 2⁶², for the decay and the average; 0 by default. */
         public Builder startStep(long steps) {
-            Require.that(steps >= 0 && steps <= 1L << 62, "startStep", steps, "from 0 to 2^62");
+
             this.startStep = steps;
             return this;
         }
@@ -258,9 +205,25 @@ public final class Sgd {
             if (stepSize == null) {
                 throw new IllegalStateException("set a step size, such as StepSize.constant(0.01)");
             }
-            List<Settings.Chain> chains = List.of(new Settings.Chain(stepSize.initial, l2));
-            Settings settings = new Settings(loss, stepSize, chains, average, intercept, precision, start, startStep);
-            return new Sgd(Engine.create(settings, features));
+            return new Sgd(create(new Chain(stepSize, l2).doubling(richardson), false));
+        }
+
+        /**
+         * Returns a bank of 1 to 16 chains, whose step sizes must decay alike. They share all other options.
+         *
+         * @throws IllegalStateException if a step size, l2 or richardson was set here as well
+         */
+        public Bank buildBank(List<Chain> chains) {
+            if (stepSize != null || l2 != 0 || richardson != 1) {
+                throw new IllegalStateException(
+                        "a bank's chains bring their own step size and l2; set neither here, nor richardson");
+            }
+            return new Bank(create(chains, true));
+        }
+
+        private Engine create(List<Chain> chains, boolean bank) {
+            return Engine.create(
+                    new Settings(loss, chains, bank, average, intercept, precision, start, startStep), features);
         }
     }
 }

@@ -10,6 +10,7 @@ import static dev.lockstep.internal.Scalars.STEP;
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.Fma;
+import dev.lockstep.internal.Scalars;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +34,7 @@ final class SoloEngine extends Engine {
     private double biasBefore;
 
     SoloEngine(Settings settings, int features) {
-        super(settings, features);
+        super(settings, features, Scalars.STATE);
         loss = settings.loss();
         interceptFeature = settings.intercept() ? 1 : 0;
         dense = settings.precision() == Precision.FLOAT
@@ -107,18 +108,19 @@ final class SoloEngine extends Engine {
             active.update(indices, values, from, to, c, e);
         } else if (!Double.isFinite(score)) {
             checkEntries(row, indices, values, from, to);
-            throw diverge(schedule.steps + 1);
+            diverge(0, schedule.steps + 1);
+            requireLive();
         }
         return score;
     }
 
     @Override
-    double predictThenStep(Row row, double[] mix) {
+    double predictThenStep(Row row) {
         if (layoutFor(row.indices != null) != active) {
-            return super.predictThenStep(row, mix);
+            return super.predictThenStep(row);
         }
         checkStep(RowRules.ALONE, row.indices, row.from, row.to, row.label, row.weight);
-        double served = mixedScore(row.indices, row.values, row.from, row.to, mix);
+        double served = estimatedScore(row.indices, row.values, row.from, row.to);
         double dot = Double.isFinite(served) ? active.dots[0] : Double.NaN;
         finishStep(dot, RowRules.ALONE, row.indices, row.values, row.from, row.to, row.label, row.weight);
         foldIfDue();
@@ -131,7 +133,11 @@ final class SoloEngine extends Engine {
     }
 
     @Override
-    double mixedScore(int @Nullable [] indices, Object values, int from, int to, double[] mix) {
+    void score(int @Nullable [] indices, Object values, int from, int to, double[] out) {
+        out[0] = estimatedScore(indices, values, from, to);
+    }
+
+    private double estimatedScore(int @Nullable [] indices, Object values, int from, int to) {
         if (layoutFor(indices != null) == active) {
             active.dot3(indices, values, from, to);
             return estimate(0, active.dots[0], active.dots[1], active.dots[2]) + estimatedIntercept(0);
@@ -169,15 +175,19 @@ final class SoloEngine extends Engine {
     }
 
     @Override
-    void copyFrom(Engine other) {
-        SoloEngine solo = (SoloEngine) other;
-        active = layoutFor(solo.active == solo.sparse);
-        super.copyFrom(other);
+    boolean isSparse() {
+        return active == sparse;
+    }
+
+    @Override
+    void setSparse(boolean sparseRows) {
+        active = layoutFor(sparseRows);
     }
 
     @Override
     double v(int feature, int chain) {
-        return active.v(feature);
+        // The start is exact in the sparse layout, and may be rounded in the dense one.
+        return (schedule.steps == settings.startStep() ? sparse : active).v(feature);
     }
 
     @Override

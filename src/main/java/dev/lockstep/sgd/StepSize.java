@@ -1,17 +1,18 @@
 package dev.lockstep.sgd;
 
 import dev.lockstep.internal.Require;
+import java.util.Objects;
 
 /** The step γₖ = γ·(1 + (k − 1)/k₀)^(−α) of the k-th row. Immutable. */
 public final class StepSize {
-    final double initial;
+    private final double initial;
     final double decay;
     final double decayScale;
 
     private StepSize(double initial, double decay, double decayScale) {
         Require.that(decay >= 0 && decay <= 1, "decay", decay, "from 0 to 1");
         this.initial = Require.positive("the step size", initial);
-        this.decay = decay;
+        this.decay = Math.abs(decay);
         this.decayScale = Require.positive("decayScale", decayScale);
     }
 
@@ -40,6 +41,16 @@ public final class StepSize {
         return new StepSize(initial, decay, decayScale);
     }
 
+    /** Returns the first step, γ. */
+    public double initial() {
+        return initial;
+    }
+
+    /** Returns the same decay from another γ. */
+    StepSize startingAt(double step) {
+        return new StepSize(step, decay, decayScale);
+    }
+
     /** γₖ/γ for the step that follows {@code taken} others. */
     double factorAfter(long taken) {
         return decay == 0 ? 1 : decayed(1 + (double) taken / decayScale);
@@ -50,6 +61,20 @@ public final class StepSize {
             return 1 / Math.sqrt(age);
         }
         return decay == 1 ? 1 / age : Math.pow(age, -decay);
+    }
+
+    /** Returns whether the other is a step size with the same γ, α and k₀. */
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof StepSize size
+                && initial == size.initial
+                && decay == size.decay
+                && decayScale == size.decayScale;
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(initial, decay, decayScale);
     }
 
     @Override

@@ -26,6 +26,9 @@ class PlatformTest {
         assertThat(FloatDense.SWEEPS.getClass()).hasToString(FloatDense.class + suffix);
         assertThat(DoubleDenseQuad.SWEEPS.getClass()).hasToString(DoubleDenseQuad.class + suffix);
         assertThat(FloatDenseQuad.SWEEPS.getClass()).hasToString(FloatDenseQuad.class + suffix);
+        assertThat(DoubleLanes.SWEEPS.getClass()).hasToString(DoubleLanes.class + suffix);
+        assertThat(FloatLanes.SWEEPS.getClass()).hasToString(FloatLanes.class + suffix);
+        assertThat(ChainSteps.STEPS.getClass()).hasToString(ChainSteps.class + suffix);
         suffix = backend.bits() == 128 || Runtime.version().feature() >= 25 ? suffix : "";
         assertThat(DoubleSparse.SWEEPS.getClass()).hasToString(DoubleSparse.class + suffix);
         assertThat(FloatSparse.SWEEPS.getClass()).hasToString(FloatSparse.class + suffix);

@@ -26,7 +26,6 @@ class ReferenceCasesTest {
             List<?> cases = (List<?>) file.get("cases");
             assertThat(cases).hasSize(72);
             return cases.stream()
-                    .filter(one -> number((Map<?, ?>) one, "richardson") == 1)
                     .map(one -> Arguments.of(
                             Named.of("case " + cases.indexOf(one), one), Named.of("data", file.get("data"))));
         }
@@ -46,7 +45,9 @@ class ReferenceCasesTest {
         for (int form = 0; form < 8; form++) {
             Precision precision = form % 2 == 0 ? Precision.DOUBLE : Precision.FLOAT;
             Rows rows = table.rows((form & 2) != 0, precision);
-            Sgd sgd = recipe.builder(table.features, precision).build();
+            Sgd sgd = recipe.builder(table.features, precision)
+                    .richardson((int) number(expected, "richardson"))
+                    .build();
             Row row = new Row();
             for (int pass = 0; pass < passes; pass++) {
                 if (form < 4) {

@@ -28,6 +28,13 @@ record Job(String name, String method, Map<String, String> parameters, int opera
                 }
             }
         }
+        // How the cost grows with d: dense rows in cache, and sparse ones of 40 non-zeros.
+        for (int d : List.of(2048, 4096, 16_384)) {
+            jobs.add(scaling(new Cell(false, false, false, true, d)));
+        }
+        for (int d : List.of(1024, 8192, 65_536)) {
+            jobs.add(scaling(new Cell(true, true, false, true, d)));
+        }
         for (String d : List.of("54", "1000")) {
             for (Baseline baseline : List.of(Baseline.LOCKSTEP, Baseline.NETLIB_VECTOR, Baseline.OPENBLAS)) {
                 jobs.add(of(StepBenchmark.class, "mean", "d", d, "contender", baseline.key));
@@ -48,6 +55,12 @@ record Job(String name, String method, Map<String, String> parameters, int opera
                         .withForks(OTHER_FORKS));
             }
         }
+        for (Cell cell : BankBenchmark.CELLS) {
+            for (int chains : List.of(3, 8)) {
+                jobs.add(bank(cell, chains, "bank"));
+                jobs.add(bank(cell, chains, "separate"));
+            }
+        }
         for (String data : List.of("covtype.libsvm.binary.xz", "news20.gz")) {
             for (String order : List.of("GIVEN", "SHUFFLE")) {
                 jobs.add(of(PassBenchmark.class, "pass", "data", data, "order", order)
@@ -61,6 +74,17 @@ record Job(String name, String method, Map<String, String> parameters, int opera
         return of(GridBenchmark.class, "pass", "cell", cell.toString(), "contender", baseline.key)
                 .perRowOf(cell)
                 .withForks(baseline.isPrimary() ? PRIMARY_FORKS : OTHER_FORKS);
+    }
+
+    private static Job scaling(Cell cell) {
+        Job job = grid(cell, Baseline.LOCKSTEP);
+        return new Job("scaling/" + cell, job.method, job.parameters, job.operations, OTHER_FORKS);
+    }
+
+    static Job bank(Cell cell, int chains, String form) {
+        return of(BankBenchmark.class, "pass", "cell", cell.toString(), "chains", "" + chains, "form", form)
+                .perRowOf(cell)
+                .withForks(OTHER_FORKS);
     }
 
     /** A suite's main method is called {@code pass}, and stays out of the name. */

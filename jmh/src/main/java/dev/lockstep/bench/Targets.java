@@ -41,7 +41,16 @@ final class Targets {
         singleSteps("54");
         singleSteps("1000");
         everyFork();
+        atLeast(1.7, "three separate runs / a bank of 3", bankSpeedUps(3));
+        atLeast(3, "eight separate runs / a bank of 8", bankSpeedUps(8));
         return table;
+    }
+
+    private List<Ratio> bankSpeedUps(int chains) {
+        return BankBenchmark.CELLS.stream()
+                .flatMap(cell ->
+                        results.ratio(Job.bank(cell, chains, "separate"), Job.bank(cell, chains, "bank")).stream())
+                .toList();
     }
 
     /** For each cell that matches, the time of its fastest rival over Lockstep's. */

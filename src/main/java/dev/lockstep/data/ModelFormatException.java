@@ -1,0 +1,13 @@
+package dev.lockstep.data;
+
+import java.io.IOException;
+
+/** A model or checkpoint that cannot be opened: no such file at all, damaged, or of a newer format. */
+public final class ModelFormatException extends IOException {
+    private static final long serialVersionUID = 1;
+
+    /** Makes one whose message names the source and the cause. */
+    public ModelFormatException(String source, String cause) {
+        super(source + ": " + cause);
+    }
+}

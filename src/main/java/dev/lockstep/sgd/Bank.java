@@ -1,0 +1,95 @@
+package dev.lockstep.sgd;
+
+import dev.lockstep.data.ModelFormatException;
+import dev.lockstep.format.ModelFile;
+import dev.lockstep.internal.Require;
+import dev.lockstep.internal.Richardson;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * Up to 16 independent chains of averaged SGD that share each read of a row, side by side in the vector lanes. Each
+ * equals an {@link Sgd} of its step size and L2, to rounding. {@link Sgd.Builder#buildBank} makes one.
+ *
+ * <p>See {@link Optimizer} for costs and threads. A chain that overflows is marked and left out, and the others go on;
+ * asking for its weights throws {@link DivergenceException}. Chains are numbered from 0, and a number that is none of
+ * them throws {@link IndexOutOfBoundsException}.
+ */
+public final class Bank extends Optimizer {
+    Bank(Engine engine) {
+        super(engine);
+    }
+
+    /**
+     * Reads what {@link #save} wrote, given the loss it was trained on.
+     *
+     * @throws ModelFormatException if the file is no bank of that loss, is damaged, or has a newer format
+     */
+    public static Bank load(Path path, Loss loss) throws IOException {
+        return new Bank(Checkpoint.read(ModelFile.read(path), loss, true));
+    }
+
+    /** As {@link #load}, for what {@link #toBytes} returned. */
+    public static Bank fromBytes(byte[] bytes, Loss loss) throws ModelFormatException {
+        return new Bank(Checkpoint.read(new ModelFile("the checkpoint", bytes), loss, true));
+    }
+
+    /** Returns the chains, in order. */
+    public List<Chain> chains() {
+        return engine.settings.chains();
+    }
+
+    /** Has every chain learn from the row in view. */
+    public void step(Row row) {
+        engine.step(RowRules.ALONE, row.indices, row.values, row.from, row.to, row.label, row.weight);
+    }
+
+    /**
+     * Writes the score of each chain's estimate, or NaN where it has diverged, and changes nothing.
+     *
+     * @throws IllegalArgumentException unless the buffer has one element for each chain
+     */
+    public void predictInto(Row row, double[] scores) {
+        if (scores.length != engine.chains) {
+            Require.that(false, "the buffer's length", scores.length, engine.chains + ", the number of chains");
+        }
+        engine.predictEach(row.indices, row.values, row.from, row.to, scores);
+    }
+
+    /** Returns whether a chain has been seen to overflow, which shows at the step after it happens. */
+    public boolean hasDiverged(int chain) {
+        return engine.retiredAt[chain] != 0;
+    }
+
+    /** As {@link Sgd#copyEstimateInto}, for one chain. */
+    public double copyEstimateInto(int chain, double[] weights) {
+        return engine.copyEstimate(chain, 1, weights);
+    }
+
+    /** Returns a snapshot of a chain's estimate, in O(features). */
+    public LinearModel model(int chain) {
+        double[] weights = new double[features()];
+        return new LinearModel(weights, copyEstimateInto(chain, weights));
+    }
+
+    /**
+     * Returns an optimizer that goes on from where one chain stands, or that extrapolates from it and the next one or two.
+     * Takes O(features), and leaves this bank as it is.
+     *
+     * @param richardson how many chains to take: 1, 2 or 3
+     * @throws IllegalArgumentException unless their steps double and their L2 is the same
+     */
+    public Sgd select(int chain, int richardson) {
+        List<Chain> chosen = chains().subList(chain, chain + Richardson.check(richardson));
+        engine.requireLive(chain, richardson);
+        Engine copy = engine.copy(engine.settings.withChains(chosen, false), chain, features());
+        copy.fold();
+        return new Sgd(copy);
+    }
+
+    @Override
+    public Bank fork() {
+        return new Bank(forkedEngine());
+    }
+}
