@@ -39,6 +39,11 @@ public class DoubleDense {
         return (s0 + s1) + (s2 + s3);
     }
 
+    /** Returns ⟨x, v⟩ over all of a short v, with less to set up than {@link #dot}. It may write to {@code sums}. */
+    public double shortDot(double[] x, int xAt, double[] v, double[] sums) {
+        return dot(x, xAt, v, 0, v.length);
+    }
+
     /** Leaves ⟨x, v⟩, ⟨x, u⟩ and ⟨x, t⟩ in {@code sums[0..2]}. */
     public void dot3(double[] x, int xAt, double[] v, double[] u, double[] t, int vAt, int n, double[] sums) {
         sums[0] = dot(x, xAt, v, vAt, n);

@@ -66,6 +66,24 @@ final class DoubleDenseSimd extends DoubleDense {
     }
 
     @Override
+    public double shortDot(double[] x, int xAt, double[] v, double[] sums) {
+        int last = v.length - L;
+        if (last < 0) {
+            return super.dot(x, xAt, v, 0, v.length);
+        }
+        DoubleVector s0 = zero(S), s1 = zero(S);
+        for (int i = 0; i < last; i += L) {
+            DoubleVector vi = fromArray(S, v, i);
+            DoubleVector sum = fromArray(S, x, xAt + i).fma(vi, s1);
+            s1 = s0;
+            s0 = sum;
+        }
+        DoubleVector tail = fromArray(S, x, xAt + last).mul(fromArray(S, KEEP_LAST, freshLanes(v.length)));
+        fromArray(S, v, last).fma(tail, s1).add(s0).intoArray(sums, 0);
+        return sumLanes(sums, 0);
+    }
+
+    @Override
     public void dot3(double[] x, int xAt, double[] v, double[] u, double[] t, int vAt, int n, double[] sums) {
         if (n < L) {
             super.dot3(x, xAt, v, u, t, vAt, n, sums);

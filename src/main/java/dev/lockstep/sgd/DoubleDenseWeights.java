@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** v and u as two double arrays, for dense rows. */
 final class DoubleDenseWeights extends Weights {
+    /** Up to here a lone row's time goes on starting and ending its sweeps, so it takes the leanest. */
+    private static final int SHORT_ROW = 128;
+
     private final int features;
     private final double[] v;
     private final double[] u;
@@ -48,9 +51,9 @@ final class DoubleDenseWeights extends Weights {
     @Override
     @Wide
     double dot(int @Nullable [] indices, Object values, int from, int to) {
-        return values instanceof double[] x
-                ? DoubleKernels.dot(x, from, v, 0, features)
-                : DoubleKernels.dot(convert(values, from), 0, v, 0, features);
+        double[] x = values instanceof double[] same ? same : convert(values, from);
+        int start = x == converted ? 0 : from;
+        return features <= SHORT_ROW ? SWEEPS.shortDot(x, start, v, sums) : DoubleKernels.dot(x, start, v, 0, features);
     }
 
     @Override
@@ -69,7 +72,12 @@ final class DoubleDenseWeights extends Weights {
     @Override
     void update(int @Nullable [] indices, Object values, int from, int to, @Wide double c, @Wide double e) {
         double[] x = values instanceof double[] same ? same : converted;
-        DoubleKernels.update(x, x == converted ? 0 : from, narrow(c), narrow(e), v, u, 0, features);
+        int start = x == converted ? 0 : from;
+        if (features <= SHORT_ROW) {
+            SWEEPS.update(x, start, narrow(c), narrow(e), v, u, 0, v.length);
+        } else {
+            DoubleKernels.update(x, start, narrow(c), narrow(e), v, u, 0, features);
+        }
     }
 
     private double[] convert(Object values, int from) {
