@@ -4,7 +4,7 @@
 
   <groupId>dev.lockstep</groupId>
   <artifactId>lockstep-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
   <packaging>pom</packaging>
   <name>Lockstep parent</name>
   <description>SIMD kernels for averaged stochastic gradient descent on linear models</description>
@@ -13,6 +13,7 @@
     <module>src</module>
     <module>cli</module>
     <module>jmh</module>
+    <module>examples</module>
   </modules>
 
   <properties>
@@ -66,6 +67,11 @@
         <artifactId>xchart</artifactId>
         <version>3.8.8</version>
       </dependency>
+      <dependency>
+        <groupId>org.hipparchus</groupId>
+        <artifactId>hipparchus-core</artifactId>
+        <version>4.1</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
@@ -109,9 +115,11 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>${test.jvm}</argLine>
+            <forkCount>2</forkCount>
             <useModulePath>false</useModulePath>
             <systemPropertyVariables>
               <test.backend>${test.backend}</test.backend>
+              <test.version>${project.version}</test.version>
             </systemPropertyVariables>
           </configuration>
         </plugin>
@@ -163,6 +171,12 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>spark</id>
+      <modules>
+        <module>spark</module>
+      </modules>
+    </profile>
     <!-- Formatter, linter and null checker. Needs JDK 25: javac 17 cannot silence the incubator warning for -Werror. -->
     <profile>
       <id>lint</id>

@@ -18,7 +18,8 @@ class ArchitectureTest {
 
     @Test
     void layersUseOnlyThoseBelow() {
-        List<String> layers = List.of("..internal..", "..kernel..", "..data..", "..format..", "..sgd..", "..fit..");
+        List<String> layers =
+                List.of("..internal..", "..kernel..", "..data..", "..format..", "..sgd..", "..prepare..", "..fit..");
         for (int i = 0; i + 1 < layers.size(); i++) {
             noClasses()
                     .that()

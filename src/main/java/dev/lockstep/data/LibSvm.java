@@ -1,30 +1,50 @@
 package dev.lockstep.data;
 
+import dev.lockstep.internal.Require;
+import dev.lockstep.internal.Tasks;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads LIBSVM text, {@code label index:value index:value ...}, whole or block by block. Column i is feature i, so zero-
  * and one-based files both work. Rows come back sparse, in double, with their indices in order. Text that cannot be
- * read throws {@link LibSvmFormatException}. Not thread-safe.
+ * read, or a line over 128 MiB, throws {@link LibSvmFormatException}, as does every later read. Takes O(bytes). Not thread-safe.
  */
 public final class LibSvm implements Closeable {
     /** The largest index that is accepted unless the caller raises it: 2²⁴. */
     public static final int DEFAULT_MAX_INDEX = 1 << 24;
 
     /** The longest line, in bytes: 128 MiB. */
-    public static final int MAX_LINE_BYTES = 1 << 27;
+    static final int MAX_LINE_BYTES = 1 << 27;
+
+    /** The most distinct labels that {@link #labels} lists. */
+    public static final int MAX_LABELS = 256;
 
     private final String source;
     private final InputStream in;
     private final LineBuffer lines;
     private final LibSvmParser parser;
+    private final int maxIndex;
+    private final Map<Double, Label> labels = new LinkedHashMap<>();
+    private final Deque<CompletableFuture<LibSvmParser.Parsed>> pending = new ArrayDeque<>();
+    private @Nullable Executor executor;
+    private int runsAhead = 1;
+    private @Nullable IOException streamFailure;
+    private @Nullable LibSvmFormatException fault;
+    private long line = 1;
     private boolean anyRow;
 
     /**
@@ -40,7 +60,8 @@ public final class LibSvm implements Closeable {
         this.in = in;
         this.source = source;
         lines = new LineBuffer(in);
-        parser = new LibSvmParser(source, maxIndex);
+        this.maxIndex = maxIndex;
+        parser = new LibSvmParser(maxIndex);
     }
 
     /** Returns all the rows of an uncompressed file. */
@@ -65,17 +86,36 @@ public final class LibSvm implements Closeable {
     }
 
     /**
-     * Returns the rows of the next megabyte or so of text, in new arrays, or null at the end. A block has as many
-     * features as the text has shown so far.
+     * Has so many blocks parsed at once on the executor from now on. The rows, and any error, stay the same.
+     *
+     * @throws IllegalArgumentException unless threads is from 1 to 1,024
      */
+    public LibSvm threads(int threads, Executor executor) {
+        runsAhead = 2 * Require.threads(threads);
+        this.executor = executor;
+        return this;
+    }
+
+    /** Returns the rows of the next megabyte or so of text, in new arrays and with the features they use, or null at the end. */
     @SuppressWarnings("exports") // Users need not have JSpecify.
     public @Nullable Rows readBlock() throws IOException {
-        while (fill()) {
-            Rows block = parser.parse(lines.bytes(), lines.end());
+        if (fault != null) {
+            throw fault;
+        }
+        for (startParsing(); !pending.isEmpty(); startParsing()) {
+            Rows block = accept(Tasks.join(pending.remove()));
             if (block.size() > 0) {
                 anyRow = true;
                 return block;
             }
+        }
+        if (streamFailure != null) {
+            String cause = streamFailure instanceof LineBuffer.TooLong
+                    ? String.valueOf(streamFailure.getMessage())
+                    : "the file is truncated or damaged (" + streamFailure + ")";
+            LibSvmFormatException located = new LibSvmFormatException(source, line + lines.pendingLines(), cause);
+            located.initCause(streamFailure);
+            throw located;
         }
         if (!anyRow) {
             throw new LibSvmFormatException(source, 1, "the file is empty: it has no rows");
@@ -83,19 +123,35 @@ public final class LibSvm implements Closeable {
         return null;
     }
 
-    private boolean fill() throws LibSvmFormatException {
+    /** A failure of the stream waits its turn behind the runs before it, which give it its line. */
+    private void startParsing() {
         try {
-            return lines.fill();
+            while (streamFailure == null && pending.size() < runsAhead && lines.fill()) {
+                if (executor == null) {
+                    pending.add(CompletableFuture.completedFuture(parser.parse(lines.bytes(), lines.end())));
+                } else {
+                    byte[] text = Arrays.copyOf(lines.bytes(), lines.end());
+                    pending.add(CompletableFuture.supplyAsync(
+                            () -> new LibSvmParser(maxIndex).parse(text, text.length), executor));
+                }
+            }
         } catch (IOException e) {
-            LibSvmFormatException located = new LibSvmFormatException(
-                    source,
-                    parser.line() + lines.pendingLines(),
-                    e instanceof LineBuffer.TooLong
-                            ? String.valueOf(e.getMessage())
-                            : "the file is truncated or damaged (" + e + ")");
-            located.initCause(e);
-            throw located;
+            streamFailure = e;
         }
+    }
+
+    private Rows accept(LibSvmParser.Parsed run) throws LibSvmFormatException {
+        for (Label label : run.labels()) {
+            if (labels.size() < MAX_LABELS) {
+                labels.putIfAbsent(label.value(), new Label(label.value(), label.spelling(), line + label.line()));
+            }
+        }
+        line += run.lines();
+        if (run.fault() != null) {
+            fault = new LibSvmFormatException(source, line, run.fault());
+            throw fault;
+        }
+        return run.rows();
     }
 
     /** Returns all the remaining rows, which may have up to 2³¹ − 9 entries. Needs twice their memory for a moment. */
@@ -103,34 +159,22 @@ public final class LibSvm implements Closeable {
         List<Rows> blocks = new ArrayList<>();
         long rows = 0;
         long entries = 0;
+
         for (Rows block = readBlock(); block != null; block = readBlock()) {
             blocks.add(block);
             rows += block.size();
+
             entries += block.indices().length;
-            if (Math.max(rows, entries) > Integer.MAX_VALUE - 8) {
-                throw new LibSvmFormatException(source, parser.line(), "too many entries to hold; stream the file");
+            if (Math.max(rows, entries) > Rows.MAX_LENGTH) {
+                throw new LibSvmFormatException(source, line, "too many entries to hold; stream the file");
             }
         }
-        int[] offsets = new int[(int) rows + 1];
-        int[] indices = new int[(int) entries];
-        double[] values = new double[(int) entries];
-        double[] labels = new double[(int) rows];
-        int row = 0;
-        for (Rows block : blocks) {
-            int base = offsets[row];
-            System.arraycopy(block.indices(), 0, indices, base, block.indices().length);
-            System.arraycopy(block.doubleValues(), 0, values, base, block.indices().length);
-            for (int i = 0; i < block.size(); i++) {
-                labels[row++] = block.label(i);
-                offsets[row] = base + block.offset(i + 1);
-            }
-        }
-        return Rows.sparse(offsets, indices, values, parser.features(), labels);
+        return Rows.concat(blocks);
     }
 
-    /** Returns the distinct labels read so far, in order of appearance, up to the first 256. */
+    /** Returns the distinct labels read so far, in order of appearance, up to {@link #MAX_LABELS}. */
     public List<Label> labels() {
-        return parser.labels();
+        return List.copyOf(labels.values());
     }
 
     @Override

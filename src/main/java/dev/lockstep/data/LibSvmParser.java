@@ -8,16 +8,15 @@ import static dev.lockstep.data.NumberScanner.isDigit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Turns runs of whole LIBSVM lines into sparse rows. It only notices faults; {@link LibSvmText} names them. */
 final class LibSvmParser {
-    private static final int MAX_LABELS = 256;
 
-    private final String source;
     private final int maxIndex;
     private final NumberScanner numbers = new NumberScanner();
     private final List<LibSvm.Label> distinctLabels = new ArrayList<>();
-    private long line = 1;
+    private int line;
     private int features;
 
     private int[] offsets = new int[1024];
@@ -27,27 +26,48 @@ final class LibSvmParser {
     private int rows;
     private int entries;
 
-    LibSvmParser(String source, int maxIndex) {
-        this.source = source;
+    /**
+     * What one run held. Its lines count from 0, so that runs can be parsed in any order.
+     *
+     * @param lines the lines that were read, which is the number of the faulty one if there is a fault
+     */
+    record Parsed(
+            Rows rows,
+            int lines,
+            List<LibSvm.Label> labels,
+            @Nullable String fault) {}
+
+    private static final class Fault extends Exception {
+        private static final long serialVersionUID = 1;
+
+        Fault(String cause) {
+            super(cause);
+        }
+    }
+
+    LibSvmParser(int maxIndex) {
         this.maxIndex = maxIndex;
     }
 
-    /** The number of the next line. */
-    long line() {
-        return line;
+    Parsed parse(byte[] text, int end) {
+        rows = entries = features = line = 0;
+        distinctLabels.clear();
+        String fault = null;
+        try {
+            parseLines(text, end);
+        } catch (Fault e) {
+            fault = e.getMessage();
+        }
+        Rows block = Rows.sparse(
+                Arrays.copyOf(offsets, rows + 1),
+                Arrays.copyOf(indices, entries),
+                Arrays.copyOf(values, entries),
+                features,
+                Arrays.copyOf(labels, rows));
+        return new Parsed(block, line, List.copyOf(distinctLabels), fault);
     }
 
-    int features() {
-        return features;
-    }
-
-    List<LibSvm.Label> labels() {
-        return List.copyOf(distinctLabels);
-    }
-
-    Rows parse(byte[] text, int end) throws LibSvmFormatException {
-        rows = 0;
-        entries = 0;
+    private void parseLines(byte[] text, int end) throws Fault {
         for (int at = 0; at < end; line++) {
             at = skipBlanks(text, LibSvmText.skipByteOrderMark(text, at));
             if (!endsLine(text[at])) {
@@ -58,20 +78,14 @@ final class LibSvmParser {
             }
             at += text[at] == '\r' && at + 1 < end && text[at + 1] == '\n' ? 2 : 1;
         }
-        return Rows.sparse(
-                Arrays.copyOf(offsets, rows + 1),
-                Arrays.copyOf(indices, entries),
-                Arrays.copyOf(values, entries),
-                features,
-                Arrays.copyOf(labels, rows));
     }
 
     /** Returns where the row's line break or comment starts. */
-    private int parseRow(byte[] text, int start) throws LibSvmFormatException {
+    private int parseRow(byte[] text, int start) throws Fault {
         // Adding zero makes -0 and 0 one label.
         double label = numbers.scan(text, start) + 0.0;
         if (!Double.isFinite(label) || !endsToken(text[numbers.end])) {
-            throw refuse(LibSvmText.explainLabel(text, start));
+            throw new Fault(LibSvmText.explainLabel(text, start));
         }
         noteLabel(label, text, start);
         int first = entries;
@@ -88,7 +102,7 @@ final class LibSvmParser {
         return at;
     }
 
-    private int parseEntries(byte[] text, int at) throws LibSvmFormatException {
+    private int parseEntries(byte[] text, int at) throws Fault {
         int first = entries;
         long previous = -1;
         boolean ascending = true;
@@ -100,7 +114,7 @@ final class LibSvmParser {
             }
             double value = at > start && index <= maxIndex && text[at] == ':' ? numbers.scan(text, at + 1) : Double.NaN;
             if (!Double.isFinite(value) || !endsToken(text[numbers.end])) {
-                throw refuse(LibSvmText.explainEntry(text, start, maxIndex));
+                throw new Fault(LibSvmText.explainEntry(text, start, maxIndex));
             }
             if (entries == indices.length) {
                 indices = Arrays.copyOf(indices, 2 * entries);
@@ -118,7 +132,7 @@ final class LibSvmParser {
         return at;
     }
 
-    private void sortEntries(int first) throws LibSvmFormatException {
+    private void sortEntries(int first) throws Fault {
         double[] unsorted = Arrays.copyOfRange(values, first, entries);
         long[] keys = new long[unsorted.length];
         Arrays.setAll(keys, i -> (long) indices[first + i] << 32 | i);
@@ -127,14 +141,14 @@ final class LibSvmParser {
             indices[first + i] = (int) (keys[i] >> 32);
             values[first + i] = unsorted[(int) keys[i]];
             if (i > 0 && indices[first + i] == indices[first + i - 1]) {
-                throw refuse("index " + indices[first + i] + " is repeated");
+                throw new Fault("index " + indices[first + i] + " is repeated");
             }
         }
     }
 
     private void noteLabel(double label, byte[] text, int start) {
         int known = distinctLabels.size();
-        if (known == MAX_LABELS) {
+        if (known == LibSvm.MAX_LABELS) {
             return;
         }
         for (int i = 0; i < known; i++) {
@@ -143,9 +157,5 @@ final class LibSvmParser {
             }
         }
         distinctLabels.add(new LibSvm.Label(label, LibSvmText.decode(text, start, numbers.end), line));
-    }
-
-    private LibSvmFormatException refuse(String cause) {
-        return new LibSvmFormatException(source, line, cause);
     }
 }

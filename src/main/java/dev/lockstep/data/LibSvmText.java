@@ -72,7 +72,8 @@ final class LibSvmText {
             return "the index in " + quote(token) + " is not a whole number";
         }
         if (new BigInteger(index).compareTo(BigInteger.valueOf(maxIndex)) > 0) {
-            return "index " + index + " is above the limit of " + maxIndex + " features; raise the limit if it is real";
+            return "index " + index + " is above the limit of " + maxIndex
+                    + " features; if it is real, raise --features or maxIndex";
         }
         return "at index " + index + ", the value " + explainNumber(token.substring(colon + 1));
     }

@@ -2,7 +2,7 @@ package dev.lockstep.data;
 
 import java.io.IOException;
 
-/** A model or checkpoint that cannot be opened: no such file at all, damaged, or of a newer format. */
+/** A model or checkpoint that cannot be opened: not a Lockstep file, damaged, or of a newer format. */
 public final class ModelFormatException extends IOException {
     private static final long serialVersionUID = 1;
 

@@ -1,6 +1,8 @@
 package dev.lockstep.data;
 
+import dev.lockstep.internal.Require;
 import java.lang.reflect.Array;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * and do not allocate. Threads may share an instance while no one writes to its arrays.
  */
 public final class Rows {
+    static final int MAX_LENGTH = Integer.MAX_VALUE - 8;
+
     private final Object values;
     private final int @Nullable [] indices;
     private final int @Nullable [] offsets;
@@ -59,6 +63,53 @@ public final class Rows {
     /** As {@link #sparse(int[], int[], double[], int, double[])}, for float values. */
     public static Rows sparse(int[] offsets, int[] indices, float[] values, int features, double[] labels) {
         return checkedSparse(offsets, indices, values, features, labels);
+    }
+
+    /**
+     * Returns a copy of several sparse blocks as one, which is as wide as the widest, in O(entries).
+     *
+     * @throws IllegalArgumentException if a block is dense, their types differ, or they have more than 2³¹ − 9 rows or entries
+     */
+    public static Rows concat(List<Rows> blocks) {
+        Precision type = blocks.isEmpty() ? Precision.DOUBLE : blocks.get(0).precision();
+        if (!blocks.stream().allMatch(block -> block.isSparse() && block.precision() == type)) {
+            throw new IllegalArgumentException("the blocks must all be sparse, and of one precision");
+        }
+        long rows = blocks.stream().mapToLong(Rows::size).sum();
+        long entries = blocks.stream()
+                .mapToLong(block -> block.offset(block.size()) - block.offset(0))
+                .sum();
+        Require.that(
+                Math.max(rows, entries) <= MAX_LENGTH,
+                "the number of rows or entries",
+                Math.max(rows, entries),
+                "at most 2^31 - 9");
+        int[] offsets = new int[(int) rows + 1];
+        int[] indices = new int[(int) entries];
+        Object values = type == Precision.DOUBLE ? new double[indices.length] : new float[indices.length];
+        double[] labels = new double[(int) rows];
+        double[] weights = blocks.stream().allMatch(block -> block.weights == null) ? null : new double[labels.length];
+        int row = 0;
+        for (Rows block : blocks) {
+            int from = block.offset(0);
+            int to = offsets[row];
+            System.arraycopy(block.indices(), from, indices, to, block.offset(block.size()) - from);
+            System.arraycopy(block.values, from, values, to, block.offset(block.size()) - from);
+            for (int i = 0; i < block.size(); i++, row++) {
+                offsets[row + 1] = to + block.offset(i + 1) - from;
+                labels[row] = block.labels[i];
+                if (weights != null) {
+                    weights[row] = block.weight(i);
+                }
+            }
+        }
+        return new Rows(
+                values,
+                indices,
+                offsets,
+                blocks.stream().mapToInt(Rows::features).max().orElse(0),
+                labels,
+                weights);
     }
 
     private static Rows checkedDense(Object values, int features, double[] labels) {

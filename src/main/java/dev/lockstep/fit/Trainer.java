@@ -1,35 +1,72 @@
 package dev.lockstep.fit;
 
+import dev.lockstep.data.Order;
 import dev.lockstep.data.Precision;
+import dev.lockstep.data.RowSource;
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.Require;
+import dev.lockstep.internal.Richardson;
 import dev.lockstep.sgd.Average;
-import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
-import dev.lockstep.sgd.Sgd;
-import dev.lockstep.sgd.StepSize;
+import java.io.IOException;
 import java.util.Objects;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
-import java.util.SplittableRandom;
+import java.util.concurrent.Executor;
+import java.util.function.DoubleConsumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Trains on a whole data set: scales its columns, chooses what was left open, and makes the passes. The result depends
- * on the rows, the options and the seed, and on the storage only by rounding.
+ * on the rows, the options and the seed, never on timing, and on the storage only by rounding.
  *
  * <p>Each setter changes this trainer and returns it; a bad value throws {@link IllegalArgumentException}. Threads may
  * train with one instance while none calls a setter.
  */
 public final class Trainer {
     private final Options options;
+    private final @Nullable Fit earlier;
+    private boolean orderWasSet;
 
-    private Trainer(Loss loss) {
-        options = new Options(Objects.requireNonNull(loss, "loss"));
+    private Trainer(Options options, @Nullable Fit earlier) {
+        this.options = options;
+        this.earlier = earlier;
     }
 
-    /** Returns a trainer for any loss. */
+    /** Returns a trainer for any loss. A classification loss must treat the classes alike: ℓ(y, z) = ℓ(−y, −z). */
     public static Trainer of(Loss loss) {
-        return new Trainer(loss);
+        return new Trainer(new Options(Objects.requireNonNull(loss, "loss")), null);
+    }
+
+    /**
+     * Returns a trainer that goes on from a fit, on the same rows or new ones, with its scaling and labels. Passes, order,
+     * seed, threads, progress and trace may be set anew; any other setter accepts only the value that the fit has.
+     *
+     * @throws IllegalArgumentException if the fit has no state
+     */
+    public static Trainer resuming(Fit fit) {
+        if (fit.state == null) {
+            throw new IllegalArgumentException(
+                    "the model was saved without the optimizer's state, so it cannot be resumed");
+        }
+        Options options = fit.options.copy();
+        options.passes = OptionalInt.empty();
+        return new Trainer(options, fit)
+                .threads(1, Runnable::run)
+                .progress(share -> {})
+                .trace(false);
+    }
+
+    private <T> T unchanged(String name, T value, Function<Fit, Object> settled) {
+        if (earlier != null) {
+            Require.that(
+                    value.equals(settled.apply(earlier)),
+                    name,
+                    value,
+                    settled.apply(earlier) + ", as in the model that is resumed");
+        }
+        return value;
     }
 
     /** Returns a trainer for logistic regression. */
@@ -37,26 +74,32 @@ public final class Trainer {
         return of(Loss.logistic());
     }
 
-    /** Sets the first step size γ, for the scaled features. By default it is chosen from the data. */
+    /** Sets the first step size γ, for the scaled features. By default it is chosen: see {@link Fit.Trial}. */
     public Trainer step(double step) {
-        options.step = OptionalDouble.of(Require.positive("step", step));
+        options.step = OptionalDouble.of(unchanged("step", Require.positive("step", step), Fit::step));
+        return this;
+    }
+
+    /** Sets the number of chains to extrapolate from: 1, 2 or 3. By default it is chosen with the step, or 1 if that is set. */
+    public Trainer richardson(int chains) {
+        options.richardson = OptionalInt.of(unchanged("richardson", Richardson.check(chains), Fit::richardson));
         return this;
     }
 
     /** Sets α, from 0 to 1, in the step γ·k^(−α); 0 by default. */
     public Trainer decay(double decay) {
         Require.that(decay >= 0 && decay <= 1, "decay", decay, "from 0 to 1");
-        options.decay = decay;
+        options.decay = unchanged("decay", decay, fit -> fit.options.decay);
         return this;
     }
 
     /** Sets λ in the penalty (λ/2)‖θ‖² on the scaled weights; 0 by default. */
     public Trainer l2(double l2) {
-        options.l2 = Require.notNegative("l2", l2);
+        options.l2 = unchanged("l2", Require.notNegative("l2", l2) + 0.0, fit -> fit.options.l2);
         return this;
     }
 
-    /** Sets the number of passes. By default it is from 5 to 50, the more the fewer the rows. */
+    /** Sets the number of passes. By default it is from 5 to 50, the more the fewer the rows, and 1 for a stream. */
     public Trainer passes(int passes) {
         Require.that(passes > 0, "passes", passes, "1 or more");
         options.passes = OptionalInt.of(passes);
@@ -66,37 +109,41 @@ public final class Trainer {
     /** Sets the order; by default {@code SHUFFLE} for classification and {@code NORM} for regression. */
     public Trainer order(Order order) {
         options.order = Objects.requireNonNull(order, "order");
+        orderWasSet = true;
         return this;
     }
 
-    /** Sets the average; by default the uniform one over the second half of the steps. */
+    /** Sets the average; by default the uniform one over the second half of the steps, and the linear one for a stream. */
     public Trainer average(Average average) {
-        options.average = Objects.requireNonNull(average, "average");
+        unchanged("the average", average.toString(), fit -> fit.findings.average);
+        options.average = average;
         return this;
     }
 
     /** Sets whether to scale the columns; true by default. The model comes back in the rows' own units either way. */
     public Trainer scale(boolean scale) {
-        options.scale = scale;
+        options.scale = unchanged("scale", scale, fit -> fit.options.scale);
         return this;
     }
 
     /** Sets whether to fit an intercept; true by default. */
     public Trainer intercept(boolean intercept) {
-        options.intercept = intercept;
+        options.intercept = unchanged("intercept", intercept, fit -> fit.options.intercept);
         return this;
     }
 
     /** Sets the positive class, against all others. By default there must be two labels, and it is the larger. */
     public Trainer positiveLabel(double label) {
         Require.that(Double.isFinite(label), "the positive label", label, "finite");
-        options.positive = OptionalDouble.of(label);
+        options.positive = OptionalDouble.of(unchanged(
+                "the positive label", label + 0.0, fit -> fit.positiveLabel().orElse(Double.NaN)));
         return this;
     }
 
     /** Sets the type in which the scaled rows are held; double by default. */
     public Trainer precision(Precision precision) {
-        options.precision = Objects.requireNonNull(precision, "precision");
+        options.precision =
+                unchanged("precision", Objects.requireNonNull(precision, "precision"), fit -> fit.options.precision);
         return this;
     }
 
@@ -106,32 +153,68 @@ public final class Trainer {
         return this;
     }
 
-    /** Returns the model that {@link #train} gives. */
-    public LinearModel fit(Rows rows) {
-        return train(rows).model();
+    /**
+     * Deals the rows at random to so many shards, which train at once on the executor and are merged after each pass. The
+     * result depends on their number, not on the executor. A decay or an average's first step counts one shard's steps. The
+     * default, 1, is the sequential algorithm on the calling thread.
+     */
+    public Trainer threads(int threads, Executor executor) {
+        options.threads = Require.threads(threads);
+        options.executor = Objects.requireNonNull(executor, "executor");
+        return this;
+    }
+
+    /** Sets who is told, on the calling thread after each pass, what share of the passes is done. */
+    public Trainer progress(DoubleConsumer listener) {
+        options.progress = Objects.requireNonNull(listener, "listener");
+        return this;
+    }
+
+    /** Sets whether to record the {@linkplain Fit#curve loss during the run}, which about doubles the time; false by default. */
+    public Trainer trace(boolean trace) {
+        options.trace = trace;
+        return this;
     }
 
     /**
      * Trains on a scaled copy of the rows, in O(entries) a pass.
      *
-     * @throws IllegalArgumentException if a row is unsound, or the labels do not suit the loss
+     * @throws dev.lockstep.sgd.RefusedRowException if a row is unsound
+     * @throws RefusedLabelException if the labels do not suit the loss
      * @throws dev.lockstep.sgd.DivergenceException if the step is too large
      */
     public Fit train(Rows rows) {
-        Problem problem = new Problem(rows, options);
-        double step = options.step.orElse(1 / ((options.loss.isClassification() ? 2 : 4) * problem.curvature()));
-        Sgd sgd = Sgd.builder(problem.rows.features())
-                .loss(options.loss)
-                .stepSize(StepSize.decaying(step, options.decay))
-                .l2(options.l2)
-                .average(problem.average((long) problem.passes * problem.members.length))
-                .intercept(options.intercept)
-                .precision(options.precision)
-                .build();
-        Feeder feeder = problem.feeder(problem.members, new SplittableRandom(options.seed));
-        for (int pass = 0; pass < problem.passes; pass++) {
-            feeder.pass(sgd::train);
-        }
-        return new Fit(problem, sgd.model(), step, sgd.steps());
+        return spelt(new MemoryRun(rows, options.copy(), findings(), earlier == null ? null : earlier.state).run());
+    }
+
+    /**
+     * Trains on rows as they come, in memory that does not grow with their number. The first thousand rows or more settle the scaling and
+     * the ladder of steps. A random tenth of the rows, but at most 50,000, is held out to choose the step and to give
+     * {@link Fit#heldOut}. The rows should be in random order; {@link Fit#warnings} says if they are not.
+     *
+     * @throws IllegalArgumentException as {@link #train} does, if an order other than {@code GIVEN} was set, or if the
+     *     passes bring different numbers of rows
+     * @throws dev.lockstep.sgd.DivergenceException if the step is too large
+     */
+    public Fit stream(RowSource source) throws IOException {
+        Options settled = options.copy();
+
+        Require.that(
+                !orderWasSet || options.order == Order.GIVEN,
+                "the order",
+                String.valueOf(options.order),
+                "GIVEN, as a stream cannot be reordered");
+        settled.order = null;
+        return spelt(new StreamRun(settled, findings(), earlier == null ? null : earlier.state).run(source));
+    }
+
+    private Findings findings() {
+        return earlier == null ? new Findings() : earlier.findings.continued();
+    }
+
+    private Fit spelt(Fit fit) {
+        return earlier == null
+                ? fit
+                : new Fit(fit.model, fit.options, fit.classes, earlier.spellings, fit.findings, fit.state);
     }
 }

@@ -7,6 +7,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.util.UUID;
 
 /** Writes a file so that a crash at any moment leaves either the old contents or the new. */
 public final class AtomicFile {
@@ -16,6 +18,9 @@ public final class AtomicFile {
         Path target = resolve(path);
         Path draft = createDraft(path, target);
         try {
+            if (Files.exists(target) && Files.getFileAttributeView(target, PosixFileAttributeView.class) != null) {
+                Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(target));
+            }
             try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.WRITE)) {
                 Channels.newOutputStream(channel).write(bytes);
                 channel.force(true);
@@ -42,11 +47,11 @@ public final class AtomicFile {
 
     /** Not {@code createTempFile}, whose file only its owner could read. */
     private static Path createDraft(Path path, Path target) throws IOException {
-        Path draft = target.resolveSibling(".lockstep-" + java.util.UUID.randomUUID() + ".tmp");
+        Path draft = target.resolveSibling(".lockstep-" + UUID.randomUUID() + ".tmp");
         try {
             return Files.createFile(draft);
         } catch (IOException e) {
-            boolean hasFolder = Files.isDirectory(draft.getParent());
+            boolean hasFolder = Files.isDirectory(draft.resolveSibling("."));
             throw new IOException(
                     "cannot write " + path + ": its folder " + (hasFolder ? "is not writable" : "does not exist"), e);
         }

@@ -2,20 +2,25 @@ package dev.lockstep.internal;
 
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
+import java.time.Duration;
 
 /** Waits for the JIT. Until C2 has compiled a vector sweep, it allocates and is far slower than scalar code. */
 public final class Jit {
     private static final long QUIET_NANOS = 300_000_000L;
-    private static final long PATIENCE_NANOS = 20_000_000_000L;
+    private static final Duration PATIENCE = Duration.ofSeconds(20);
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
     private Jit() {}
 
     /** Repeats the work until it has allocated nothing for a while. Returns false if patience runs out first. */
     public static boolean settle(Runnable work) {
+        return settle(work, PATIENCE);
+    }
+
+    public static boolean settle(Runnable work, Duration patience) {
         long start = System.nanoTime();
         long quietSince = start;
-        for (long now = start; now - start < PATIENCE_NANOS; now = System.nanoTime()) {
+        for (long now = start; now - start < patience.toNanos(); now = System.nanoTime()) {
             long before = allocatedBytes();
             work.run();
             if (allocatedBytes() != before) {

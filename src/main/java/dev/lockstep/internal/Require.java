@@ -20,6 +20,11 @@ public final class Require {
         return value;
     }
 
+    public static int threads(int threads) {
+        that(threads >= 1 && threads <= 1024, "threads", threads, "from 1 to 1024");
+        return threads;
+    }
+
     public static double[] finiteCopy(String name, double[] values) {
         double[] copy = values.clone();
         for (int i = 0; i < copy.length; i++) {

@@ -74,6 +74,7 @@ public final class Average {
         return Objects.hash(kind, forget, from);
     }
 
+    /** Returns the average in words. Saved fits hold these words, so they never change. */
     @Override
     public String toString() {
         return switch (kind) {

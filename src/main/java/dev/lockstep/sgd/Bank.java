@@ -22,15 +22,20 @@ public final class Bank extends Optimizer {
     }
 
     /**
-     * Reads what {@link #save} wrote, given the loss it was trained on.
+     * Reads what {@link #save} wrote.
      *
-     * @throws ModelFormatException if the file is no bank of that loss, is damaged, or has a newer format
+     * @throws ModelFormatException if the file is no bank, is damaged, has a newer format, or needs your own loss
      */
+    public static Bank load(Path path) throws IOException {
+        return new Bank(Checkpoint.read(ModelFile.read(path), null, true));
+    }
+
+    /** As {@link #load(Path)}, with the loss it was trained on. A loss of your own is not stored. */
     public static Bank load(Path path, Loss loss) throws IOException {
         return new Bank(Checkpoint.read(ModelFile.read(path), loss, true));
     }
 
-    /** As {@link #load}, for what {@link #toBytes} returned. */
+    /** As {@link #load(Path, Loss)}, for what {@link #toBytes} returned. */
     public static Bank fromBytes(byte[] bytes, Loss loss) throws ModelFormatException {
         return new Bank(Checkpoint.read(new ModelFile("the checkpoint", bytes), loss, true));
     }

@@ -11,6 +11,7 @@ import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.data.Precision;
 import dev.lockstep.format.ModelFile;
 import dev.lockstep.format.SectionWriter;
+import dev.lockstep.format.StoredLoss;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,7 +48,7 @@ final class Checkpoint {
     }
 
     private static void write(Settings settings, SectionWriter out) {
-        out.putString(settings.loss() instanceof StandardLoss ? settings.loss().toString() : "");
+        out.putString(StoredLoss.name(settings.loss(), Loss.logistic()));
         out.putBoolean(settings.bank()).putInt(settings.chains().size());
         for (Chain chain : settings.chains()) {
             StepSize size = chain.stepSize();
@@ -69,23 +70,14 @@ final class Checkpoint {
     /** Reads an engine that is a bank or is not, as the caller expects. A null loss stands for the standard one stored. */
     static Engine read(ModelFile file, @Nullable Loss loss, boolean bank) throws ModelFormatException {
         return file.parse(ModelFile.OPTIMIZER, "optimizer; open it as a LinearModel or a Fit", in -> {
-            Settings settings = readSettings(in, chooseLoss(file, getString(in), loss));
+            String stored = getString(in);
+            StoredLoss.check(file, stored, loss == null ? null : StoredLoss.name(loss, Loss.logistic()));
+            Settings settings = readSettings(in, loss == null ? Loss.named(stored) : loss);
             if (settings.bank() != bank) {
                 throw file.refuse(bank ? "the file holds an Sgd, not a Bank" : "the file holds a Bank, not an Sgd");
             }
             return readState(in, settings);
         });
-    }
-
-    private static Loss chooseLoss(ModelFile file, String stored, @Nullable Loss given) throws ModelFormatException {
-        if (given == null && stored.isEmpty()) {
-            throw file.refuse("it was trained with a loss of your own; hand that in again");
-        }
-        if (given != null && !stored.equals(given instanceof StandardLoss ? given.toString() : "")) {
-            throw file.refuse(
-                    "it was trained with " + (stored.isEmpty() ? "a loss of your own" : stored) + ", not " + given);
-        }
-        return given != null ? given : Loss.named(stored);
     }
 
     private static Settings readSettings(ByteBuffer in, Loss loss) {

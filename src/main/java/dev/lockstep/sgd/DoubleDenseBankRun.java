@@ -27,7 +27,7 @@ final class DoubleDenseBankRun {
     int run(LanesEngine bank, Rows rows, double[] x, int row, int to) {
         int n = bank.features;
         int owed = 1;
-        starts[0] = (row - 1) * n;
+        Arrays.fill(starts, (row - 1) * n);
         try {
             while (row < to) {
                 for (int slot = 0; slot < ROWS; slot++) {

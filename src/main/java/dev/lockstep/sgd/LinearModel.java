@@ -1,5 +1,6 @@
 package dev.lockstep.sgd;
 
+import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
 import dev.lockstep.format.AtomicFile;
@@ -118,6 +119,9 @@ public final class LinearModel {
         }
         if (!Double.isFinite(dot)) {
             RowRules.checkEntries(row, indices, values, from, to, Integer.MAX_VALUE, Precision.DOUBLE);
+            if (Double.isNaN(dot)) {
+                throw new RefusedRowException(row, "its values are so large that the score overflows");
+            }
         }
         return dot + intercept;
     }

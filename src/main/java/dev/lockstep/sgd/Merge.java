@@ -62,7 +62,7 @@ final class Merge {
 
     /** A user's loss may have no {@code equals}, so only its class is compared. */
     private static boolean isAlike(Settings a, Settings b) {
-        boolean sameLoss = a.loss() instanceof StandardLoss
+        boolean sameLoss = a.loss().getClass() == Loss.logistic().getClass()
                 ? a.loss().equals(b.loss())
                 : a.loss().getClass() == b.loss().getClass();
         return sameLoss

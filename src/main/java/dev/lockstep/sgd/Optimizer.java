@@ -115,7 +115,7 @@ public abstract sealed class Optimizer permits Sgd, Bank {
      * become their means, weighted by the steps that each side has taken or merged in since it was forked or built. Any
      * grouping of merges gives the same estimate, to rounding. The rows must have been dealt to the shards at random.
      *
-     * @throws IllegalArgumentException unless the other has the same options and features
+     * @throws IllegalArgumentException unless the other has the same features and options, but for precision and start
      */
     public void merge(Optimizer shard) {
         Merge.into(engine, shard.engine);

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * and keeps the {@linkplain Average average} of the iterates, which is the <i>estimate</i>.
  *
  * <p>See {@link Optimizer} for costs and threads; hand other threads a {@link #model}. Overflow, in any chain of an
- * extrapolation, throws {@link DivergenceException}, as does every later use until {@link #reset}.
+ * extrapolation, throws {@link DivergenceException}, as does every later use until {@link #reset}. A prediction
+ * that overflows throws it too, and changes nothing.
  */
 public final class Sgd extends Optimizer {
     Sgd(Engine engine) {

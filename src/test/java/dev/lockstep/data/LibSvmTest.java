@@ -4,15 +4,22 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.SplittableRandom;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -124,5 +131,72 @@ class LibSvmTest {
             reader.readAll();
             assertThat(reader.labels()).containsExactly(new LibSvm.Label(1, "+1", 1), new LibSvm.Label(0, "-0", 3));
         }
+    }
+
+    @Test
+    void anEndlessLineIsRefusedAtTheLimit() {
+        InputStream endless = new InputStream() {
+            @Override
+            public int read() {
+                return '1';
+            }
+
+            @Override
+            public int read(byte[] buffer, int offset, int length) {
+                Arrays.fill(buffer, offset, offset + length, (byte) '1');
+                return length;
+            }
+        };
+        assertThatExceptionOfType(LibSvmFormatException.class)
+                .isThrownBy(() -> LibSvm.open(endless, "in", 1).readAll())
+                .withMessage("in, line 1: the line is longer than 128 MiB");
+    }
+
+    @Test
+    void parsingInParallelGivesTheSameRowsAndTheSameFault() throws IOException {
+        String text = IntStream.range(0, 300_000)
+                .mapToObj(i -> i / 100_000 + " " + i % 977 + ":" + i + "\r\n")
+                .collect(Collectors.joining());
+        ExecutorService executor = Executors.newFixedThreadPool(3);
+        Function<String, LibSvm> open = rows -> LibSvm.open(new ByteArrayInputStream(rows.getBytes(UTF_8)), "in", 1000)
+                .threads(3, executor);
+        try (LibSvm reader = open.apply(text)) {
+            assertThat(Arrays.equals(reader.readAll().doubleValues(), read(text).doubleValues()))
+                    .isTrue();
+            assertThat(reader.labels()).extracting(LibSvm.Label::line).containsExactly(1L, 100_001L, 200_001L);
+            assertThatIOException()
+                    .isThrownBy(() -> open.apply(text + "1 x\n" + text + "y\n").readAll())
+                    .withMessageContaining("line 300001:");
+        } finally {
+            executor.shutdown();
+        }
+    }
+
+    @Test
+    @Timeout(60)
+    void aMutatedFileGivesRowsOrOurOwnException() throws IOException {
+        byte[] clean =
+                "\uFEFF+1 qid:3 1:0.5 7:-2e3 # c\r\n-1 9:1.25E-2 2:4\n\n2\t3:0.12345678901234567890".getBytes(UTF_8);
+        byte[] alphabet = "0123456789:.,-+eEq# \t\r\n".getBytes(UTF_8);
+        SplittableRandom random = new SplittableRandom(3);
+        int refused = 0;
+        for (int trial = 0; trial < 10_000; trial++) {
+            byte[] mutant =
+                    Arrays.copyOf(clean, random.nextInt(4) == 0 ? random.nextInt(1, clean.length) : clean.length);
+            for (int changes = random.nextInt(4); changes > 0; changes--) {
+                mutant[random.nextInt(mutant.length)] =
+                        random.nextInt(4) == 0 ? (byte) random.nextInt() : alphabet[random.nextInt(alphabet.length)];
+            }
+            try {
+                Rows rows = read(mutant);
+                assertThat(Arrays.stream(rows.doubleValues()).allMatch(Double::isFinite))
+                        .isTrue();
+                assertThat(Arrays.stream(rows.indices()).allMatch(index -> index >= 0 && index < rows.features()))
+                        .isTrue();
+            } catch (LibSvmFormatException e) {
+                refused++;
+            }
+        }
+        assertThat(refused).isBetween(1000, 9000);
     }
 }

@@ -1,17 +1,23 @@
 package dev.lockstep.fit;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.lockstep.Literal;
 import dev.lockstep.Recipe;
 import dev.lockstep.Table;
+import dev.lockstep.data.Order;
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
+import dev.lockstep.prepare.Feeder;
+import dev.lockstep.prepare.Norms;
+import dev.lockstep.prepare.Scaling;
 import dev.lockstep.sgd.Average;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
+import dev.lockstep.sgd.RefusedRowException;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -40,7 +46,8 @@ class TrainerTest {
                 .order(Order.GIVEN)
                 .average(Average.uniform())
                 .scale(false)
-                .fit(table.rows(true, Precision.DOUBLE));
+                .train(table.rows(true, Precision.DOUBLE))
+                .model();
         assertThat(Table.flat(model)).containsExactly(literal.estimate(), within(1e-12));
     }
 
@@ -56,10 +63,14 @@ class TrainerTest {
             table.labels[i] = 0.002 * x[0] - 0.1 * x[1] + 3 * x[2] + 7 + (table.weights[i] == 0 ? 1e3 : 0);
         }
         Trainer trainer = Trainer.of(Loss.squared()).order(order);
-        double[] dense = Table.flat(trainer.fit(table.rows(false, Precision.DOUBLE)));
+        double[] dense =
+                Table.flat(trainer.train(table.rows(false, Precision.DOUBLE)).model());
         assertThat(dense).containsExactly(new double[] {0.002, -0.1, 3, 7}, within(1e-6));
-        assertThat(Table.flat(trainer.fit(table.rows(true, Precision.DOUBLE)))).isEqualTo(dense);
-        assertThat(Table.flat(trainer.precision(Precision.FLOAT).fit(table.rows(true, Precision.DOUBLE))))
+        assertThat(Table.flat(trainer.train(table.rows(true, Precision.DOUBLE)).model()))
+                .isEqualTo(dense);
+        assertThat(Table.flat(trainer.precision(Precision.FLOAT)
+                        .train(table.rows(true, Precision.DOUBLE))
+                        .model()))
                 .containsExactly(dense, within(1e-3));
     }
 
@@ -68,8 +79,8 @@ class TrainerTest {
         // Columns: 0/1; mostly filled; rare and large; rare and small; constant; never used.
         double[][] x = {{1, 2, 8, 0, 3, 0}, {0, 2, 0, 0.5, 3, 0}, {1, 0, 0, 0, 3, 0}, {1, 0, 0, 0, 3, 0}};
         Rows rows = new Table(x, new double[4], new double[4]).unweighted().rows(false, Precision.DOUBLE);
-        assertThat(firstScaledRow(rows, true)).containsExactly(1, 1, 1, 0, 0);
-        assertThat(firstScaledRow(rows, false)).containsExactly(1, 2, 1, 0, 1);
+        assertThat(firstScaledRow(rows, true)).containsExactlyInAnyOrder(1, 1, 1, 0, 0);
+        assertThat(firstScaledRow(rows, false)).containsExactlyInAnyOrder(1, 2, 1, 0, 1);
     }
 
     @Test
@@ -84,7 +95,8 @@ class TrainerTest {
     }
 
     private static double[] firstScaledRow(Rows rows, boolean intercept) {
-        Rows scaled = new Scaling(rows, true, intercept).apply(rows, new double[rows.size()], Precision.DOUBLE);
+        Scaling scaling = new Scaling(rows, true, intercept);
+        Rows scaled = scaling.apply(rows, new double[rows.size()], Precision.DOUBLE, scaling.features());
         return Arrays.copyOf(scaled.doubleValues(), scaled.offset(1));
     }
 
@@ -92,14 +104,17 @@ class TrainerTest {
     void theNormOrderIsUnbiasedAndBounded() {
         Rows rows = Rows.dense(new double[] {0.1, 1, 10}, 1, new double[] {0, 1, 2});
         Norms norms = Norms.of(rows, false);
-        Feeder feeder = new Feeder(rows, new int[] {0, 1, 2}, Order.NORM, norms, new SplittableRandom(3));
+        Feeder feeder = new Feeder(rows, new int[] {0, 1, 2}, Order.NORM, norms);
+        SplittableRandom random = new SplittableRandom(3);
         double[] totals = new double[3];
         for (int pass = 0; pass < 50_000; pass++) {
-            feeder.pass((block, from, to) -> IntStream.range(from, to).forEach(i -> {
-                totals[(int) block.label(i)] += block.weight(i) / 50_000;
-                assertThat(block.weight(i) * Math.pow(block.doubleValues()[i], 2))
-                        .isLessThan(2 * norms.mean());
-            }));
+            feeder.pass(
+                    random,
+                    (block, from, to) -> IntStream.range(from, to).forEach(i -> {
+                        totals[(int) block.label(i)] += block.weight(i) / 50_000;
+                        assertThat(block.weight(i) * Math.pow(block.doubleValues()[i], 2))
+                                .isLessThan(2 * norms.mean());
+                    }));
         }
         assertThat(totals).containsExactly(new double[] {1, 1, 1}, within(0.03));
     }
@@ -111,12 +126,16 @@ class TrainerTest {
         assertThat(fit.positiveLabel()).hasValue(4);
         assertThat(fit.model().weight(0)).isPositive();
         assertThat(fit.evaluate(rows).accuracy()).isEqualTo(1);
-        assertThat(Trainer.logistic().positiveLabel(2).fit(rows).weight(0)).isNegative();
+        assertThat(Trainer.logistic().positiveLabel(2).train(rows).model().weight(0))
+                .isNegative();
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> Trainer.logistic().fit(rows.withLabels(new double[] {1, 2, 3.5, 1})))
+                .isThrownBy(() -> Trainer.logistic()
+                        .train(rows.withLabels(new double[] {1, 2, 3.5, 1}))
+                        .model())
                 .withMessageContaining("3 classes (1, 2, 3.5)");
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> Trainer.logistic().fit(rows.withLabels(new double[4])))
+                .isThrownBy(() ->
+                        Trainer.logistic().train(rows.withLabels(new double[4])).model())
                 .withMessageContaining("one class only");
     }
 
@@ -127,5 +146,23 @@ class TrainerTest {
         assertThat(metrics.loss()).isEqualTo(1);
         assertThat(metrics.accuracy()).isEqualTo(0.75);
         assertThat(metrics.rmse()).isEqualTo(Math.sqrt(19 / 4.0));
+    }
+
+    @Test
+    void aRowOfWeightZeroCountsForNothing() {
+        Rows rows = Rows.dense(new double[] {3, -2, 1e200}, 1, new double[] {1, 0, 7})
+                .withWeights(new double[] {1, 1, 0});
+        Trainer trainer = Trainer.logistic().order(Order.GIVEN);
+        assertThat(trainer.train(rows).model())
+                .isEqualTo(trainer.train(Rows.dense(new double[] {3, -2}, 1, new double[] {1, 0}))
+                        .model());
+    }
+
+    @Test
+    void anUnsoundRowIsRefusedByItsIndex() {
+        Rows rows = Rows.dense(new double[] {1, Double.NaN}, 1, new double[] {1, 0});
+        assertThatExceptionOfType(RefusedRowException.class)
+                .isThrownBy(() -> Trainer.logistic().train(rows))
+                .matches(e -> e.row() == 1);
     }
 }

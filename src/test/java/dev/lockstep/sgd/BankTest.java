@@ -31,7 +31,7 @@ class BankTest {
         Table table = Table.random(random, features > 100 ? 14 : 80, features);
         Bank bank = recipe.bank(features, precision, chains);
         for (int i = 0, end; i < table.x.length; i = end) {
-            Rows rows = table.rows(random.nextInt(3) == 0, Precision.values()[random.nextInt(2)]);
+            Rows rows = table.rows(random.nextInt(3) == 0, random.nextBoolean() ? Precision.DOUBLE : Precision.FLOAT);
             end = Math.min(table.x.length, i + random.nextInt(1, 20));
             bank.step(Table.view(rows, i, new Row()));
             bank.train(rows, i + 1, end);
@@ -52,6 +52,22 @@ class BankTest {
             literal.step(table.x[1], 1, 1);
             assertThat(Table.flat(alone.model())).containsExactly(literal.estimate(), within(10 * tolerance));
         }
+    }
+
+    @Property(tries = 60, seed = "1")
+    void noBlockDependsOnTheArrayOfTheOneBefore(@ForAll long seed, @ForAll Precision precision) {
+        SplittableRandom random = new SplittableRandom(seed);
+        int features = random.nextInt(6) == 0 ? 4100 : random.nextInt(1, 40);
+        Recipe recipe = Recipe.random(random, features);
+        Bank bank = recipe.bank(features, precision, random.nextInt(1, 10));
+        Literal literal = new Literal(recipe, features, recipe.step, recipe.l2);
+        for (int size : new int[] {20, 1, 9, 2, 13, 3}) {
+            Table block = Table.random(random, size, features);
+            bank.train(block.rows(false, precision));
+            IntStream.range(0, size).forEach(i -> literal.step(block.x[i], block.labels[i], block.weights[i]));
+        }
+        assertThat(Table.flat(bank.model(0)))
+                .containsExactly(literal.estimate(), within(precision == Precision.DOUBLE ? 1e-10 : 1e-5));
     }
 
     private static Bank squares(double... steps) {

@@ -1,5 +1,8 @@
-package dev.lockstep.fit;
+package dev.lockstep.prepare;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.data.Order;
 import dev.lockstep.data.Rows;
 import java.util.Arrays;
 import java.util.SplittableRandom;
@@ -9,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Hands some of a data set's rows to an optimizer, pass by pass, in an order. Rows are first copied into a block that
  * fits the cache: the copies' misses overlap, whereas each step would wait for its own.
  */
-final class Feeder {
+public final class Feeder {
     private static final int BLOCK_ROWS = 256;
     private static final int BLOCK_VALUES = 8192;
 
@@ -17,15 +20,14 @@ final class Feeder {
     private static final int LEAST_BLOCK_ROWS = 16;
 
     /** Takes a range of a block's rows. */
-    interface Sink {
+    public interface Sink {
         void accept(Rows block, int from, int to);
     }
 
     private final Rows rows;
     private final int[] members;
     private final Order order;
-    private final Norms norms;
-    private final SplittableRandom random;
+    private final @Nullable Norms norms;
     private final @Nullable AliasTable byNorm;
     private final int[] visits;
 
@@ -37,17 +39,17 @@ final class Feeder {
     private final int[] starts;
     private final int[] ends;
 
-    /** Every member must have a positive weight, so that a pass is as many steps as there are members. */
-    Feeder(Rows rows, int[] members, Order order, Norms norms, SplittableRandom random) {
+    /** Every member must have a positive weight, so that a pass is as many steps as there are members. Only the norm order needs norms. */
+    public Feeder(Rows rows, int[] members, Order order, @Nullable Norms norms) {
         this.rows = rows;
         this.members = members;
         this.order = order;
         this.norms = norms;
-        this.random = random;
         byNorm = order == Order.NORM
-                ? new AliasTable(Arrays.stream(members).mapToDouble(this::mass).toArray())
+                ? new AliasTable(
+                        Arrays.stream(members).mapToDouble(row -> mass(row)).toArray())
                 : null;
-        visits = members.clone();
+        visits = new int[members.length];
 
         int longest = Arrays.stream(members)
                 .map(row -> rows.offset(row + 1) - rows.offset(row))
@@ -65,15 +67,15 @@ final class Feeder {
     }
 
     private double mass(int row) {
-        return norms.ofRow()[row] + norms.mean();
+        return requireNonNull(norms).ofRow()[row] + norms.mean();
     }
 
-    void pass(Sink sink) {
+    public void pass(SplittableRandom random, Sink sink) {
         if (order == Order.GIVEN && members.length == rows.size()) {
             sink.accept(rows, 0, rows.size());
             return;
         }
-        chooseVisits();
+        chooseVisits(random);
         for (int done = 0; done < visits.length; ) {
             int count = gather(done);
             sink.accept(block, 0, count);
@@ -81,7 +83,9 @@ final class Feeder {
         }
     }
 
-    private void chooseVisits() {
+    /** Depends on no earlier pass, so that a resumed run makes the same choices. */
+    private void chooseVisits(SplittableRandom random) {
+        System.arraycopy(members, 0, visits, 0, visits.length);
         if (order == Order.SHUFFLE) {
             shuffle(visits, random);
         } else if (order != Order.GIVEN) {
@@ -91,7 +95,7 @@ final class Feeder {
         }
     }
 
-    static void shuffle(int[] items, SplittableRandom random) {
+    public static void shuffle(int[] items, SplittableRandom random) {
         for (int i = items.length - 1; i > 0; i--) {
             int other = random.nextInt(i + 1);
             int item = items[i];

@@ -1,10 +1,12 @@
-package dev.lockstep.fit;
+package dev.lockstep.prepare;
 
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Arrays for rows in any storage and precision, to be filled in order. */
-final class RowStore {
+public final class RowStore {
     private final boolean dense;
     private final int features;
     private final double[] labels;
@@ -59,5 +61,13 @@ final class RowStore {
             System.arraycopy(source.indices(), from, indices, at, to - from);
             offsets[row + 1] = at + (to - from);
         }
+    }
+
+    /** Returns a copy of the rows' weights, or null if all are 1. */
+    public static double @Nullable [] weightsOf(Rows rows) {
+        boolean weighted = IntStream.range(0, rows.size()).anyMatch(row -> rows.weight(row) != 1);
+        return weighted
+                ? IntStream.range(0, rows.size()).mapToDouble(rows::weight).toArray()
+                : null;
     }
 }

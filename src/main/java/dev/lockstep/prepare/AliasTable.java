@@ -1,4 +1,4 @@
-package dev.lockstep.fit;
+package dev.lockstep.prepare;
 
 import java.util.Arrays;
 import java.util.SplittableRandom;

@@ -1,4 +1,4 @@
-package dev.lockstep.fit;
+package dev.lockstep.data;
 
 /** The order in which a pass visits the rows. */
 public enum Order {

@@ -1,0 +1,19 @@
+package dev.lockstep.fit;
+
+/** The labels do not make two classes. */
+public final class RefusedLabelException extends IllegalArgumentException {
+    private static final long serialVersionUID = 1;
+
+    /** The label at fault. */
+    private final double label;
+
+    RefusedLabelException(double label, String cause) {
+        super(cause);
+        this.label = label;
+    }
+
+    /** Returns the label at fault: the only one, the third to appear, or a positive label that never appeared. */
+    public double label() {
+        return label;
+    }
+}

@@ -1,0 +1,170 @@
+package dev.lockstep.fit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import de.bwaldvogel.liblinear.Feature;
+import de.bwaldvogel.liblinear.FeatureNode;
+import de.bwaldvogel.liblinear.Linear;
+import de.bwaldvogel.liblinear.Parameter;
+import de.bwaldvogel.liblinear.SolverType;
+import dev.lockstep.Table;
+import dev.lockstep.data.Precision;
+import dev.lockstep.data.RowSource;
+import dev.lockstep.data.Rows;
+import dev.lockstep.sgd.Average;
+import dev.lockstep.sgd.DivergenceException;
+import dev.lockstep.sgd.LinearModel;
+import dev.lockstep.sgd.Loss;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.SplittableRandom;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+@Tag("once")
+class TuningTest {
+    @Test
+    void theChosenStepReachesAnExactSolversLoss() {
+        Rows rows = Planted.rows(5000, 1);
+        var exact = new de.bwaldvogel.liblinear.Problem();
+        exact.l = rows.size();
+        exact.n = 5;
+        exact.bias = -1;
+        exact.y = IntStream.range(0, exact.l)
+                .mapToDouble(i -> 2 * rows.label(i) - 3)
+                .toArray();
+        exact.x = IntStream.range(0, exact.l)
+                .mapToObj(i -> IntStream.range(0, 5)
+                        .mapToObj(j -> new FeatureNode(j + 1, j == 4 ? 1 : rows.doubleValues()[4 * i + j]))
+                        .toArray(Feature[]::new))
+                .toArray(Feature[][]::new);
+        Linear.disableDebugOutput();
+        double[] weights =
+                Linear.train(exact, new Parameter(SolverType.L2R_LR, 1e6, 1e-9)).getFeatureWeights();
+        double optimum = Metrics.of(
+                        LinearModel.of(Arrays.copyOf(weights, 4), weights[4]),
+                        Loss.logistic(),
+                        rows.withLabels(exact.y))
+                .loss();
+
+        Fit fit = Trainer.logistic().train(rows);
+        assertThat(fit.evaluate(rows).loss()).isBetween(optimum - 1e-9, 1.002 * optimum);
+        Fit.Trial best = Collections.min(fit.trials(), Comparator.comparingDouble(Fit.Trial::loss));
+        assertThat(new Fit.Trial(fit.step(), fit.richardson(), best.loss())).isEqualTo(best);
+        assertThat(Trainer.logistic().richardson(2).passes(2).train(rows).trials())
+                .allMatch(trial -> trial.richardson() == 2);
+    }
+
+    @Test
+    void aPenaltyMakesTheObjectiveTheJudge() {
+        Rows rows = Table.random(new SplittableRandom(2), 100, 60).unweighted().rows(false, Precision.DOUBLE);
+        Fit fit = Trainer.logistic().l2(0.01).train(rows);
+        assertThat(fit.evaluate(rows).loss() + fit.penalty())
+                .isCloseTo(
+                        fit.trials().stream().mapToDouble(Fit.Trial::loss).min().orElseThrow(), within(1e-9));
+    }
+
+    @Test
+    void anEndOfTheLadderIsReported() {
+        double[] signs = IntStream.range(0, 40).mapToDouble(i -> i % 2 * 2 - 1).toArray();
+        Rows separable = Rows.dense(signs, 1, signs);
+        assertThat(Trainer.logistic().train(separable).warnings())
+                .singleElement()
+                .asString()
+                .contains("largest of the ladder");
+        // Each row has a twin of the other class, so whatever is learnt misleads.
+        Rows noise = Rows.sparse(
+                IntStream.rangeClosed(0, 60).toArray(),
+                IntStream.range(0, 60).map(i -> i / 2).toArray(),
+                IntStream.range(0, 60).mapToDouble(i -> 1).toArray(),
+                30,
+                IntStream.range(0, 60).mapToDouble(i -> i % 2).toArray());
+        assertThat(Trainer.logistic().train(noise).warnings())
+                .singleElement()
+                .asString()
+                .contains("smallest of the ladder");
+    }
+
+    @Test
+    void theLadderRespectsAHeavyPenaltyAndAClippedGradient() {
+        Rows rows = Planted.rows(300, 3);
+        assertThat(Trainer.logistic().l2(1000).train(rows).trials()).allMatch(trial -> trial.step() * 1000 < 1);
+        Rows large = rows.withLabels(IntStream.range(0, 300)
+                .mapToDouble(i -> 1e6 * rows.doubleValues()[4 * i])
+                .toArray());
+        assertThat(Trainer.of(Loss.huber(1)).train(large).model().weight(0)).isCloseTo(1e6, withinPercentage(1));
+        assertThat(Trainer.of(Loss.squared())
+                        .train(Rows.dense(new double[] {1}, 1, new double[] {5}))
+                        .model()
+                        .predict(new double[] {1}))
+                .isCloseTo(5, within(1e-3));
+    }
+
+    @Test
+    void rowsSortedByLabelTrainAsWellAsShuffledOnes() {
+        Rows rows = Planted.rows(5000, 4);
+        assertThat(Planted.excess(Trainer.logistic().passes(10).train(Planted.sortedBy(rows, rows::label))))
+                .isCloseTo(Planted.excess(Trainer.logistic().passes(10).train(rows)), within(5e-4));
+    }
+
+    @Test
+    void threadsChangeTheResultLittleAndTheExecutorNotAtAll() throws IOException {
+        Rows unsorted = Planted.rows(20_000, 5);
+        Rows rows = Planted.sortedBy(unsorted, unsorted::label);
+        ExecutorService pool = Executors.newFixedThreadPool(2);
+        try {
+            Fit pooled = Trainer.logistic().passes(6).threads(3, pool).train(rows);
+            assertThat(pooled.model())
+                    .isEqualTo(Trainer.logistic()
+                            .passes(6)
+                            .threads(3, Runnable::run)
+                            .train(rows)
+                            .model());
+            assertThat(pooled.steps()).isEqualTo(120_000);
+            assertThat(Planted.excess(pooled)).isLessThan(1e-3);
+            RowSource source = Planted.inBlocks(unsorted, 1000);
+            assertThat(Trainer.logistic().threads(3, pool).stream(source).model())
+                    .isEqualTo(Trainer.logistic().threads(3, Runnable::run).stream(source)
+                            .model());
+            assertThatExceptionOfType(DivergenceException.class)
+                    .isThrownBy(() -> Trainer.of(Loss.squared())
+                            .step(100)
+                            .threads(2, pool)
+                            .train(rows)
+                            .model());
+        } finally {
+            pool.shutdown();
+        }
+    }
+
+    @Test
+    void aResumedRunEqualsAnUnbrokenOne(@TempDir Path folder) throws IOException {
+        Rows rows = Planted.rows(500, 6);
+        Trainer trainer = Trainer.logistic()
+                .step(0.02)
+                .richardson(3)
+                .l2(1e-3)
+                .average(Average.linear())
+                .seed(7);
+        Path file = folder.resolve("model");
+        trainer.passes(2).train(rows).save(file);
+        Fit saved = Fit.load(file);
+        assertThat(Trainer.resuming(saved).passes(3).l2(1e-3).train(rows).model())
+                .isEqualTo(trainer.passes(5).train(rows).model());
+        assertThat(Trainer.resuming(saved).passes(3).train(rows).steps()).isEqualTo(2500);
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Trainer.resuming(saved).l2(0.5))
+                .withMessageContaining("0.001, as in the model that is resumed");
+    }
+}
