@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.lockstep</groupId>
     <artifactId>lockstep-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>lockstep-cli</artifactId>
@@ -32,6 +32,19 @@
       <groupId>org.tukaani</groupId>
       <artifactId>xz</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.knowm.xchart</groupId>
+      <artifactId>xchart</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.hipparchus</groupId>
+      <artifactId>hipparchus-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>me.tongfei</groupId>
+      <artifactId>progressbar</artifactId>
+      <version>0.10.2</version>
+    </dependency>
   </dependencies>
 
   <build>
@@ -47,7 +60,7 @@
               <outputFile>${project.build.directory}/lockstep.jar</outputFile>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-                  <mainClass>dev.lockstep.cli.Main</mainClass>
+                  <mainClass>dev.lockstep.cli.JarMain</mainClass>
                 </transformer>
               </transformers>
             </configuration>

@@ -1,46 +1,145 @@
 package dev.lockstep.cli;
 
 import dev.lockstep.data.LibSvm;
+import dev.lockstep.data.RowSource;
 import dev.lockstep.data.Rows;
+import dev.lockstep.internal.Tasks;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import org.apache.commons.compress.compressors.CompressorStreamFactory;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.compress.compressors.xz.XZCompressorInputStream;
+import org.apache.commons.io.input.ProxyInputStream;
 
-/** A LIBSVM file, plain or compressed, read whole. The name {@code -} stands for standard input. */
-record DataFile(String name, Rows rows, List<LibSvm.Label> labels) {
+/** A LIBSVM file, plain or compressed. The name {@code -} stands for standard input. */
+final class DataFile implements RowSource {
     private static final int SIGNATURE_BYTES = 6;
+    private static final int BUFFER_BYTES = 1 << 16;
 
-    static DataFile read(String file, int maxIndex) throws IOException {
-        try (LibSvm reader = open(file, maxIndex)) {
-            return new DataFile(nameOf(file), reader.readAll(), reader.labels());
+    /** Daemons, so that one blocked on standard input cannot keep a failed command alive. */
+    static final Executor THREADS = Executors.newCachedThreadPool(task -> {
+        Thread thread = new Thread(task, "lockstep");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    private final String file;
+    private final int maxIndex;
+    private final int threads;
+    private volatile List<LibSvm.Label> labels = List.of();
+    private double secondsWaited;
+
+    DataFile(String file, int maxIndex, int threads) {
+        this.file = file;
+        this.maxIndex = Math.max(maxIndex, LibSvm.DEFAULT_MAX_INDEX);
+        this.threads = threads;
+    }
+
+    String name() {
+        return isStandardInput() ? "standard input" : file;
+    }
+
+    boolean isStandardInput() {
+        return file.equals("-");
+    }
+
+    /** False for a pipe, whose rows are gone once read. */
+    boolean canBeReadAgain() {
+        return !isStandardInput() && (Files.isRegularFile(Path.of(file)) || Files.notExists(Path.of(file)));
+    }
+
+    /** The distinct labels read so far. */
+    List<LibSvm.Label> labels() {
+        return labels;
+    }
+
+    /** The time for which callers have waited for rows. */
+    double secondsWaited() {
+        return secondsWaited;
+    }
+
+    Rows readAll() throws IOException {
+        long start = System.nanoTime();
+        try (Progress progress = progress();
+                LibSvm reader = open(progress)) {
+            Rows rows = reader.readAll();
+            labels = reader.labels();
+            secondsWaited += Subcommand.secondsSince(start);
+            return rows;
         }
     }
 
-    static LibSvm open(String file, int maxIndex) throws IOException {
-        InputStream in = new BufferedInputStream(file.equals("-") ? System.in : Files.newInputStream(Path.of(file)));
+    /** Another thread reads the next block while the sink works on this one. */
+    @Override
+    public void forEachBlock(Consumer<Rows> sink) throws IOException {
+        try (Progress progress = progress();
+                LibSvm reader = open(progress)) {
+            CompletableFuture<Optional<Rows>> next = readAhead(reader);
+            while (true) {
+                long start = System.nanoTime();
+                Optional<Rows> block = Tasks.join(next);
+                secondsWaited += Subcommand.secondsSince(start);
+                if (block.isEmpty()) {
+                    return;
+                }
+                next = readAhead(reader);
+                sink.accept(block.get());
+            }
+        }
+    }
+
+    private CompletableFuture<Optional<Rows>> readAhead(LibSvm reader) {
+        return CompletableFuture.supplyAsync(
+                () -> {
+                    try {
+                        Optional<Rows> block = Optional.ofNullable(reader.readBlock());
+                        labels = reader.labels();
+                        return block;
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e);
+                    }
+                },
+                THREADS);
+    }
+
+    private Progress progress() throws IOException {
+        return Progress.ofBytes("reading", canBeReadAgain() ? Files.size(Path.of(file)) : -1);
+    }
+
+    private LibSvm open(Progress progress) throws IOException {
+        refuseDirectory();
+        InputStream counted =
+                new ProxyInputStream(isStandardInput() ? System.in : Files.newInputStream(Path.of(file))) {
+                    @Override
+                    protected void afterRead(int bytes) {
+                        progress.addBytes(Math.max(0, bytes));
+                    }
+
+                    /** On JDK 17 a channel's stream answers this by seeking, which a named pipe refuses. */
+                    @Override
+                    public int available() {
+                        return 0;
+                    }
+                };
+        InputStream in = new BufferedInputStream(counted, BUFFER_BYTES);
         try {
-            return LibSvm.open(decompressed(in), nameOf(file), maxIndex);
+            LibSvm reader = LibSvm.open(decompressed(in), name(), maxIndex);
+            return threads == 1 ? reader : reader.threads(threads, THREADS);
         } catch (IOException e) {
             in.close();
-            throw new IOException(
-                    nameOf(file)
-                            + (Files.isDirectory(Path.of(file))
-                                    ? ": it is a directory"
-                                    : ", line 1: the file is truncated or damaged"),
-                    e);
+            throw new IOException(name() + ", line 1: the file is truncated or damaged", e);
         }
-    }
-
-    private static String nameOf(String file) {
-        return file.equals("-") ? "standard input" : file;
     }
 
     private static InputStream decompressed(InputStream in) throws IOException {
@@ -53,15 +152,41 @@ record DataFile(String name, Rows rows, List<LibSvm.Label> labels) {
         return compressed ? new CompressorStreamFactory(true).createCompressorInputStream(in) : in;
     }
 
-    /** Refuses the first label that the training file lacks. */
-    void requireLabelsOf(DataFile training) throws IOException {
-        for (LibSvm.Label label : labels) {
-            boolean known =
-                    IntStream.range(0, training.rows.size()).anyMatch(row -> training.rows.label(row) == label.value());
-            if (!known) {
-                throw new IOException(name + ", line " + label.line() + ": the label " + label.spelling()
-                        + " never occurs in " + training.name);
-            }
+    /** The file, and the first line that has this label if one does. */
+    String placeOf(double label) {
+        return name()
+                + labels.stream()
+                        .filter(known -> known.value() == label)
+                        .map(known -> ", line " + known.line())
+                        .findFirst()
+                        .orElse("");
+    }
+
+    /** The first label read so far that is none of these. Of very many classes only some are known, so any may pass. */
+    Optional<LibSvm.Label> strangerTo(List<Double> known) {
+        return labels.stream()
+                .filter(label -> known.size() < LibSvm.MAX_LABELS && !known.contains(label.value()))
+                .findFirst();
+    }
+
+    void requireLabelsAmong(List<Double> known, DataFile training) {
+        strangerTo(known).ifPresent(label -> {
+            throw new IllegalArgumentException(
+                    placeOf(label.value()) + ": the label " + label.spelling() + " never occurs in " + training.name());
+        });
+    }
+
+    /** Fails now on a file that could not be opened later, after a long run. */
+    void checkReadable() throws IOException {
+        refuseDirectory();
+        if (canBeReadAgain()) {
+            Files.newInputStream(Path.of(file)).close();
+        }
+    }
+
+    private void refuseDirectory() throws IOException {
+        if (!isStandardInput() && Files.isDirectory(Path.of(file))) {
+            throw new IOException(file + ": it is a directory");
         }
     }
 }

@@ -1,10 +1,11 @@
 package dev.lockstep.cli;
 
+import static dev.lockstep.cli.Vectors.distance;
+
 import dev.lockstep.data.Rows;
 import dev.lockstep.kernel.Backend;
 import dev.lockstep.sgd.Sgd;
 import dev.lockstep.sgd.StepSize;
-import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
 
 @Command(name = "demo", description = "Train on generated rows, beside a scalar loop.")
@@ -82,11 +83,8 @@ final class DemoCommand extends Subcommand {
         print("%nDistance from the true weights after %,d rows of %d features", ROWS, FEATURES);
         print("  last iterate  %.4f", distance(last, truth));
         print("  averaged      %.4f", distance(sgd.model().weights(), truth));
-    }
-
-    private static double distance(double[] a, double[] b) {
-        return Math.sqrt(IntStream.range(0, a.length)
-                .mapToDouble(j -> (a[j] - b[j]) * (a[j] - b[j]))
-                .sum());
+        Sgd extrapolated = optimizer(FEATURES).richardson(3).build();
+        extrapolated.train(rows);
+        print("  extrapolated  %.4f", distance(extrapolated.model().weights(), truth));
     }
 }

@@ -16,8 +16,14 @@ import picocli.CommandLine.ScopeType;
 @Command(
         name = "lockstep",
         description = "Averaged stochastic gradient descent on linear models, on SIMD kernels.",
-        footer = "%nThe launcher in the repository also runs 'bench'.",
-        subcommands = {DemoCommand.class, TrainCommand.class, InfoCommand.class})
+        footer = "%nThe launcher in the repository also runs bench, compare and check.",
+        subcommands = {
+            DemoCommand.class,
+            TrainCommand.class,
+            PredictCommand.class,
+            ReproduceCommand.class,
+            InfoCommand.class
+        })
 public final class Main {
     private static final int BAD_INPUT = 2;
 
@@ -59,7 +65,7 @@ public final class Main {
             return complain(
                     command,
                     "the data does not fit the heap of " + (Runtime.getRuntime().maxMemory() >> 20)
-                            + " MiB; raise -Xmx in JAVA_OPTS");
+                            + " MiB; train with --stream, which holds only the model, or raise -Xmx in JAVA_OPTS");
         }
     }
 

@@ -15,8 +15,12 @@ abstract class Subcommand implements Callable<Integer> {
     CommandSpec spec;
 
     @SuppressWarnings("AnnotateFormatMethod") // Not worth a dependency on Error Prone's annotations.
+    static String format(String format, Object... values) {
+        return String.format(Locale.ROOT, format, values);
+    }
+
     final void print(String format, Object... values) {
-        spec.commandLine().getOut().println(String.format(Locale.ROOT, format, values));
+        spec.commandLine().getOut().println(format(format, values));
     }
 
     final void warn(String message) {

@@ -31,4 +31,19 @@ final class Synthetic {
         }
         return Rows.dense(values, features, labels);
     }
+
+    /** Features ±1, so that every row has one norm, and the planted score plus a noise of ±1 as the label. */
+    static Rows bounded(int size, int features, long seed) {
+        Random random = new Random(seed);
+        double[] values = random.ints((long) size * features, 0, 2)
+                .mapToDouble(bit -> 2 * bit - 1)
+                .toArray();
+        double[] weights = planted(features);
+        double[] labels = new double[size];
+        Arrays.setAll(
+                labels,
+                i -> Vectors.dot(weights, Arrays.copyOfRange(values, i * features, (i + 1) * features))
+                        + (random.nextBoolean() ? 1 : -1));
+        return Rows.dense(values, features, labels);
+    }
 }

@@ -1,14 +1,20 @@
 package dev.lockstep.cli;
 
 import dev.lockstep.data.LibSvm;
+import dev.lockstep.data.Rows;
 import dev.lockstep.fit.Fit;
 import dev.lockstep.fit.Metrics;
+import dev.lockstep.fit.RefusedLabelException;
 import dev.lockstep.fit.Trainer;
-import dev.lockstep.kernel.Backend;
+import dev.lockstep.format.AtomicFile;
+import dev.lockstep.internal.Require;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -21,6 +27,9 @@ import picocli.CommandLine.Parameters;
         sortOptions = false,
         abbreviateSynopsis = true)
 final class TrainCommand extends Subcommand {
+    /** A model of so many features still fits a file. */
+    private static final int MAX_INDEX = 250_000_000;
+
     @Parameters(paramLabel = "FILE", description = "LIBSVM text, plain or in gzip, bzip2 or xz; - is standard input.")
     String file;
 
@@ -31,82 +40,157 @@ final class TrainCommand extends Subcommand {
     @Mixin
     TrainOptions options;
 
+    @Option(
+            names = "--threads",
+            paramLabel = "N",
+            description = "Parse and train on N threads, and merge their shards (1).")
+    int threads = 1;
+
+    @Option(names = "--stream", description = "Train on the rows as they come, in memory that does not grow with them.")
+    boolean stream;
+
     @Option(names = "--features", paramLabel = "N", description = "Raise the largest index accepted from 2^24 to N.")
     int maxIndex = LibSvm.DEFAULT_MAX_INDEX;
+
+    @Option(names = "--model", paramLabel = "OUT", description = "Save the model, with the state that --resume needs.")
+    @Nullable
+    Path model;
+
+    @Option(names = "--no-state", description = "Leave that state out, for a smaller file.")
+    boolean noState;
+
+    @Option(names = "--resume", paramLabel = "MODEL", description = "Go on from a saved model, with its options.")
+    @Nullable
+    Path resume;
+
+    @Option(
+            names = "--plot",
+            paramLabel = "OUT.svg",
+            description = "Draw the loss during the run, and that of each step tried.")
+    @Nullable
+    Path plot;
 
     @Option(names = "--json", description = "Print one JSON object.")
     boolean json;
 
+    private final Map<String, Metrics> metrics = new LinkedHashMap<>();
+    private double seconds;
+
     @Override
     public Integer call() throws IOException {
-        Trainer trainer = options.trainer();
-        int limit = Math.max(maxIndex, LibSvm.DEFAULT_MAX_INDEX);
-        long start = System.nanoTime();
-        DataFile training = DataFile.read(file, limit);
-        DataFile test = testFile == null ? null : DataFile.read(testFile, limit);
-        if (test != null && options.loss().isClassification()) {
-            test.requireLabelsOf(training);
-        }
-        double reading = secondsSince(start);
+        Fit earlier = resume == null ? null : Fit.load(resume);
+        Trainer trainer =
+                options.trainer(earlier).threads(threads, DataFile.THREADS).trace(plot != null);
+        int limit = Math.max(maxIndex, earlier == null ? 0 : earlier.model().features() - 1);
+        DataFile training = new DataFile(file, limit, threads);
+        DataFile test = testFile == null ? null : new DataFile(testFile, limit, threads);
+        checkBeforeWork(training, test);
 
-        start = System.nanoTime();
-        Fit fit = train(trainer, training);
-        double seconds = secondsSince(start);
-
-        Map<String, Metrics> metrics = new LinkedHashMap<>();
-        metrics.put("train", fit.evaluate(training.rows()));
-        if (test != null) {
-            metrics.put("test", fit.evaluate(test.rows()));
+        Fit fit = stream ? trainOnStream(trainer, training, test) : trainInMemory(trainer, training, test, earlier);
+        fit.warnings().forEach(warning -> warn("warning: " + warning));
+        if (plot != null) {
+            LossPlot.draw(fit, plot);
         }
+        TrainReport report = new TrainReport(
+                fit, metrics, training.secondsWaited() + (test == null ? 0 : test.secondsWaited()), seconds);
         if (json) {
-            reportJson(training, fit, metrics, reading, seconds);
+            printJson(report.json());
         } else {
-            reportText(training, fit, metrics, reading, seconds);
+            report.lines().forEach(line -> print("%s", line));
         }
         return 0;
     }
 
-    private static Fit train(Trainer trainer, DataFile training) {
-        try {
-            return trainer.train(training.rows());
-        } catch (IllegalArgumentException e) {
-            String cause = String.valueOf(e.getMessage()).replace("the positive label,", "one with --positive LABEL,");
-            throw new IllegalArgumentException(training.name() + ": " + cause, e);
+    private void checkBeforeWork(DataFile training, @Nullable DataFile test) throws IOException {
+        Require.that(maxIndex >= 0 && maxIndex <= MAX_INDEX, "--features", maxIndex, "from 0 to " + MAX_INDEX);
+        if (noState && model == null) {
+            throw new IllegalArgumentException("--no-state goes only with --model");
+        }
+        training.checkReadable();
+        if (stream && options.passes != null && options.passes > 1 && !training.canBeReadAgain()) {
+            throw new IllegalArgumentException(
+                    training.name() + " can be read only once, so --stream makes only one pass");
+        }
+        if (test != null) {
+            if (test.isStandardInput() && training.isStandardInput()) {
+                throw new IllegalArgumentException("standard input cannot be both the training and the test file");
+            }
+            test.checkReadable();
+        }
+        for (Path out : Stream.of(model, plot).filter(Objects::nonNull).toList()) {
+            AtomicFile.checkWritable(out);
+            for (String in : Stream.of(file, testFile).filter(Objects::nonNull).toList()) {
+                if (Files.exists(out) && Files.exists(Path.of(in)) && Files.isSameFile(out, Path.of(in))) {
+                    throw new IllegalArgumentException("cannot write " + out + ": it is the data file " + in);
+                }
+            }
+        }
+        if (plot != null
+                && Stream.of(model, resume)
+                        .filter(Objects::nonNull)
+                        .anyMatch(path -> path.toAbsolutePath()
+                                .normalize()
+                                .equals(plot.toAbsolutePath().normalize()))) {
+            throw new IllegalArgumentException("cannot write " + plot + ": it is also the model");
         }
     }
 
-    private void reportJson(DataFile training, Fit fit, Map<String, Metrics> metrics, double reading, double seconds)
+    private Fit trainInMemory(Trainer trainer, DataFile training, @Nullable DataFile test, @Nullable Fit earlier)
             throws IOException {
-        Backend backend = Backend.current();
-        Map<String, Object> report = object("backend", object("name", backend.name(), "bits", backend.bits()));
-        report.putAll(
-                object("rows", training.rows().size(), "features", fit.model().features(), "steps", fit.steps()));
-        report.putAll(object("passes", fit.passes(), "order", orderOf(fit), "step", fit.step()));
-        report.put("penalty", fit.penalty());
-        report.put("seconds", object("read", reading, "train", seconds));
-        metrics.forEach((name, m) -> report.put(name, object("loss", m.loss(), qualityName(), quality(m))));
-        printJson(report);
+        Rows rows = training.readAll();
+        Rows testRows = test == null ? null : test.readAll();
+        if (test != null && options.loss(earlier).isClassification()) {
+            Stream<Double> known = training.labels().stream().map(LibSvm.Label::value);
+            test.requireLabelsAmong(
+                    Stream.concat(known, earlier == null ? Stream.empty() : earlier.labels().stream())
+                            .toList(),
+                    training);
+        }
+        Fit fit;
+        try (Progress progress = Progress.ofShare("training")) {
+            fit = trainAndSave(
+                    training, () -> trainer.progress(progress::setShare).train(rows));
+        }
+        metrics.put("train", fit.evaluate(rows));
+        if (testRows != null) {
+            metrics.put("test", fit.evaluate(testRows));
+        }
+        return fit;
     }
 
-    private void reportText(DataFile training, Fit fit, Map<String, Metrics> metrics, double reading, double seconds) {
-        print("back end  %s", Backend.current());
-        print(
-                "read      %,d rows, largest index %,d, in %.2f s",
-                training.rows().size(), fit.model().features() - 1, reading);
-        print("trained   %,d steps in %.2f s: %d passes, %s order", fit.steps(), seconds, fit.passes(), orderOf(fit));
-        print("step      %.4g", fit.step());
-        metrics.forEach((name, m) -> print("%-9s loss %.7g, %s %.6g", name, m.loss(), qualityName(), quality(m)));
+    private Fit trainOnStream(Trainer trainer, DataFile training, @Nullable DataFile test) throws IOException {
+        Fit fit = trainAndSave(training, () -> trainer.stream(training));
+        seconds -= training.secondsWaited();
+        metrics.put("train", fit.heldOut().orElseThrow());
+        if (test != null) {
+            test.forEachBlock(block -> {
+                if (fit.loss().isClassification()) {
+                    test.requireLabelsAmong(fit.labels(), training);
+                }
+                metrics.merge("test", fit.evaluate(block), Metrics::plus);
+            });
+        }
+        return fit;
     }
 
-    private static String orderOf(Fit fit) {
-        return fit.order().name().toLowerCase(Locale.ROOT);
+    private interface Training {
+        Fit run() throws IOException;
     }
 
-    private String qualityName() {
-        return options.loss().isClassification() ? "accuracy" : "rmse";
-    }
-
-    private double quality(Metrics metrics) {
-        return options.loss().isClassification() ? metrics.accuracy() : metrics.rmse();
+    /** Saves at once, so that no later failure loses the work. */
+    private Fit trainAndSave(DataFile training, Training job) throws IOException {
+        long start = System.nanoTime();
+        Fit fit;
+        try {
+            fit = job.run().withSpellings(training.labels());
+        } catch (RefusedLabelException e) {
+            String cause = String.valueOf(e.getMessage()).replace("the positive label,", "one with --positive LABEL,");
+            throw new IllegalArgumentException(training.placeOf(e.label()) + ": " + cause, e);
+        }
+        seconds = secondsSince(start);
+        if (model != null) {
+            (noState ? fit.withoutState() : fit).save(model);
+        }
+        return fit;
     }
 }

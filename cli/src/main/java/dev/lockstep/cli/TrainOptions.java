@@ -1,23 +1,19 @@
 package dev.lockstep.cli;
 
+import dev.lockstep.data.Order;
 import dev.lockstep.data.Precision;
-import dev.lockstep.fit.Order;
+import dev.lockstep.fit.Fit;
 import dev.lockstep.fit.Trainer;
+import dev.lockstep.internal.Require;
 import dev.lockstep.sgd.Average;
 import dev.lockstep.sgd.Loss;
+import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The flags that configure a {@link Trainer}. */
+/** The flags that configure a {@link Trainer}. One that was not given is null, and leaves a resumed model its own. */
 final class TrainOptions {
-    enum LossName {
-        LOGISTIC,
-        SQUARED,
-        HINGE,
-        HUBER
-    }
-
     enum AverageName {
         UNIFORM,
         LINEAR,
@@ -30,20 +26,23 @@ final class TrainOptions {
         NONE
     }
 
-    @Option(names = "--loss", paramLabel = "NAME", description = "logistic (default), squared, hinge or huber.")
-    LossName loss = LossName.LOGISTIC;
-
-    @Option(names = "--huber-delta", paramLabel = "DELTA", description = "Where the Huber loss turns linear (1).")
-    double huberDelta = 1;
+    @Option(
+            names = "--loss",
+            paramLabel = "NAME",
+            description = "logistic (default), squared, hinge, huber or huber(DELTA).")
+    @Nullable
+    String loss;
 
     @Option(names = "--step", paramLabel = "SIZE", description = "auto (default), or the first step size.")
     String step = "auto";
 
     @Option(names = "--decay", paramLabel = "ALPHA", description = "The step falls as k^-ALPHA; from 0 (default) to 1.")
-    double decay;
+    @Nullable
+    Double decay;
 
     @Option(names = "--l2", paramLabel = "LAMBDA", description = "The L2 penalty on the scaled weights (0).")
-    double l2;
+    @Nullable
+    Double l2;
 
     @Option(names = "--passes", paramLabel = "N", description = "Passes over the rows; by default more for fewer rows.")
     @Nullable
@@ -71,8 +70,16 @@ final class TrainOptions {
     @Nullable
     Long averageFrom;
 
+    @Option(
+            names = "--richardson",
+            paramLabel = "N",
+            description = "Extrapolate from 1, 2 or 3 chains; by default chosen with the step.")
+    @Nullable
+    Integer richardson;
+
     @Option(names = "--scale", paramLabel = "HOW", description = "auto (default) or none.")
-    Scale scale = Scale.AUTO;
+    @Nullable
+    Scale scale;
 
     @Option(names = "--no-intercept", description = "Fit no intercept.")
     boolean noIntercept;
@@ -85,28 +92,40 @@ final class TrainOptions {
     Double positive;
 
     @Option(names = "--precision", paramLabel = "TYPE", description = "double (default) or float.")
-    Precision precision = Precision.DOUBLE;
+    @Nullable
+    Precision precision;
 
     @Option(names = "--seed", paramLabel = "N", description = "The seed of all random choices (0).")
-    long seed;
+    @Nullable
+    Long seed;
 
-    Loss loss() {
-        return switch (loss) {
-            case LOGISTIC -> Loss.logistic();
-            case SQUARED -> Loss.squared();
-            case HINGE -> Loss.hinge();
-            case HUBER -> Loss.huber(huberDelta);
-        };
+    Loss loss(@Nullable Fit earlier) {
+        if (loss == null) {
+            return earlier == null ? Loss.logistic() : earlier.loss();
+        }
+        Loss named = Loss.named(loss.toLowerCase(Locale.ROOT));
+        if (earlier != null) {
+            Require.that(
+                    named.equals(earlier.loss()),
+                    "--loss",
+                    named,
+                    earlier.loss() + ", as in the model that is resumed");
+        }
+        return named;
     }
 
-    Trainer trainer() {
-        Trainer trainer = Trainer.of(loss())
-                .decay(decay)
-                .l2(l2)
-                .scale(scale == Scale.AUTO)
-                .intercept(!noIntercept)
-                .precision(precision)
-                .seed(seed);
+    Trainer trainer(@Nullable Fit earlier) {
+        Loss chosen = loss(earlier);
+        Trainer trainer = earlier == null ? Trainer.of(chosen) : Trainer.resuming(earlier);
+        if (noIntercept) {
+            trainer.intercept(false);
+        }
+        Optional.ofNullable(decay).ifPresent(trainer::decay);
+        Optional.ofNullable(l2).ifPresent(trainer::l2);
+        Optional.ofNullable(richardson).ifPresent(trainer::richardson);
+        Optional.ofNullable(scale).ifPresent(how -> trainer.scale(how == Scale.AUTO));
+        Optional.ofNullable(precision).ifPresent(trainer::precision);
+        Optional.ofNullable(seed).ifPresent(trainer::seed);
         if (!step.equals("auto")) {
             trainer.step(parseStep());
         }

@@ -20,7 +20,7 @@ class RealDataTest {
     void covertypeComesCloseToItsOptimum() throws IOException {
         Run run = Run.of("train", data("covtype.libsvm.binary.xz"), "--json");
         assertThat(run.get("backend.name")).isEqualTo("vector");
-        assertThat(run.number("train.loss")).isBetween(0.5134857, 0.5145);
+        assertThat(run.number("train.loss")).isBetween(0.5134857, 0.5136);
     }
 
     @ParameterizedTest
@@ -28,5 +28,40 @@ class RealDataTest {
     void penalisedObjectivesComeWithinHalfAPercent(String name, double exact) throws IOException {
         Run run = Run.of("train", data(name), "--l2", "1e-4", "--scale", "none", "--passes", "100", "--json");
         assertThat(run.number("train.loss") + run.number("penalty")).isBetween(exact - 1e-7, 1.005 * exact);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"a9a.gz, a9a.t.gz, 0.32370", "reuters_moneyfx.train.gz, reuters_moneyfx.test.gz, 0.06877"})
+    void testLossesComeWithinThreePercentOfATunedSolver(String train, String test, double exact) throws IOException {
+        assertThat(Run.of("train", data(train), "--test", data(test), "--json").number("test.loss"))
+                .isLessThan(1.03 * exact);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"abalone, 2.19751", "cpusmall.gz, 9.81661"})
+    void regressionsComeWithinOnePercentOfLeastSquares(String name, double exact) throws IOException {
+        assertThat(Run.of("train", data(name), "--loss", "squared", "--json").number("train.rmse"))
+                .isBetween(exact - 1e-5, 1.01 * exact);
+    }
+
+    @Test
+    void covertypeInItsOwnOrderIsFoundToDrift() {
+        assertThat(Run.of("train", data("covtype.libsvm.binary.xz"), "--stream").err())
+                .contains("sorted or drifting");
+    }
+
+    @Test
+    void otherProgramsTestFilesAreReadAsTheyMeanThem() throws IOException {
+        assertThat(rowsOf("svmlight_classification.txt")).isEqualTo(6);
+        assertThat(rowsOf("svmlight_invalid_order.txt")).isEqualTo(1);
+        assertThat(rowsOf("test-1.libsvm")).isEqualTo(9);
+        assertThat(rowsOf("sample_libsvm_data.txt")).isEqualTo(100);
+        Run.of("train", data("format/svmlight_invalid.txt")).assertRefused("line 1", "label", "not a number");
+        Run.of("train", data("format/svmlight_multilabel.txt")).assertRefused("multi-label");
+    }
+
+    private static double rowsOf(String name) throws IOException {
+        return Run.of("train", data("format/" + name), "--loss", "squared", "--json")
+                .number("rows");
     }
 }
