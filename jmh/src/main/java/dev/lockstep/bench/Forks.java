@@ -62,6 +62,10 @@ final class Forks {
                 .shouldFailOnError(true)
                 .output(log.toString());
         job.parameters().forEach(options::param);
+        if (job.baseline() == Baseline.TRIBUO) {
+            // It allocates at every step, and would spend a short fork faulting in a large young generation.
+            options.jvmArgsAppend("-Xmn16m");
+        }
         if (brief) {
             options.warmupIterations(0).measurementIterations(1).measurementTime(TimeValue.milliseconds(20));
         }

@@ -40,7 +40,14 @@ public class GridBenchmark extends Suite {
         }
         work = new Workload(Cell.parse(cell));
         running = baseline.on(work);
-        if (baseline == Baseline.TRIBUO || baseline == Baseline.SKLEARN) {
+        if (baseline == Baseline.TRIBUO) {
+            // It never stops allocating, so it gets a second to warm up.
+            for (long start = System.nanoTime(); System.nanoTime() - start < 1e9; work.advance()) {
+                running.pass();
+            }
+            return;
+        }
+        if (baseline == Baseline.SKLEARN) {
             return;
         }
         // Long rows make few calls, so every contender first gets its kernels compiled on short ones.

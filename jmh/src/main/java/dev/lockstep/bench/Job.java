@@ -1,11 +1,12 @@
 package dev.lockstep.bench;
 
-import dev.lockstep.fit.PassBenchmark;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.openjdk.jmh.annotations.Benchmark;
 
 /**
  * One benchmark with one value for each parameter.
@@ -67,7 +68,22 @@ record Job(String name, String method, Map<String, String> parameters, int opera
                         .withForks(OTHER_FORKS));
             }
         }
+        Stream.of(GateBenchmark.class.getDeclaredMethods())
+                .filter(method -> method.isAnnotationPresent(Benchmark.class))
+                .map(method -> method.getName())
+                .sorted()
+                .forEach(method -> jobs.add(of(GateBenchmark.class, method).withForks(1)));
+        jobs.addAll(List.of(reader("lockstep"), reader("liblinear"), train(1), train(2)));
         return jobs;
+    }
+
+    static Job reader(String reader) {
+        return of(ReaderBenchmark.class, "pass", "reader", reader).withForks(OTHER_FORKS);
+    }
+
+    static Job train(int threads) {
+        return of(TrainBenchmark.class, "pass", "data", TrainBenchmark.COVERTYPE, "threads", "" + threads)
+                .withForks(OTHER_FORKS);
     }
 
     static Job grid(Cell cell, Baseline baseline) {

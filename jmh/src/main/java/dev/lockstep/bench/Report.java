@@ -15,10 +15,7 @@ record Report(Results results) {
     static final double RISK = 0.05;
 
     static String interval(Ratio ratio) {
-        return Table.number(ratio.value())
-                + (Double.isFinite(ratio.high(RISK))
-                        ? " (" + Table.number(ratio.low(RISK)) + "-" + Table.number(ratio.high(RISK)) + ")"
-                        : "");
+        return ratio.describe(RISK);
     }
 
     String text() {

@@ -43,6 +43,21 @@ final class Targets {
         everyFork();
         atLeast(1.7, "three separate runs / a bank of 3", bankSpeedUps(3));
         atLeast(3, "eight separate runs / a bank of 8", bankSpeedUps(8));
+        Job reader = Job.reader("lockstep");
+        if (results.has(reader)) {
+            double[] speeds = Arrays.stream(results.forks(reader))
+                    .map(millis -> 1000 * ReaderBenchmark.MEGABYTES / millis)
+                    .toArray();
+            atLeast(300, "reader, MB/s", List.of(Ratio.mean(speeds)));
+        }
+        atLeast(
+                4,
+                "reader: liblinear-java / Lockstep",
+                results.ratio(Job.reader("liblinear"), reader).stream().toList());
+        atLeast(
+                1.6,
+                "Covertype: one thread / two",
+                results.ratio(Job.train(1), Job.train(2)).stream().toList());
         return table;
     }
 

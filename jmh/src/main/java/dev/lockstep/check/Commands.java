@@ -3,6 +3,8 @@ package dev.lockstep.check;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import picocli.CommandLine;
 
 /** Gives a command the project's manners: bad input or usage gets one message and exit code 2. */
@@ -31,8 +33,16 @@ public final class Commands {
         return worded && !(e instanceof FileSystemException) ? String.valueOf(e.getMessage()) : e.toString();
     }
 
+    /** Spells out what could drive a terminal, break a line or reorder it. */
+    static String printable(String text) {
+        return Pattern.compile("[\\p{C}\\p{Zl}\\p{Zp}]")
+                .matcher(text)
+                .replaceAll(found -> "<U+%04X>".formatted(found.group().codePointAt(0)));
+    }
+
     private static int complain(CommandLine line, String message) {
-        line.getErr().println("lockstep: " + message);
+        line.getErr()
+                .println("lockstep: " + message.lines().map(Commands::printable).collect(Collectors.joining("\n")));
         return CANNOT_RUN;
     }
 }

@@ -60,6 +60,14 @@ public record Ratio(double log, double variance, double freedom) {
         return Math.exp(log + margin(risk));
     }
 
+    /** The value, and its interval if it has one. */
+    public String describe(double risk) {
+        return Table.number(value())
+                + (Double.isFinite(high(risk))
+                        ? " (" + Table.number(low(risk)) + "-" + Table.number(high(risk)) + ")"
+                        : "");
+    }
+
     private double margin(double risk) {
         return Double.isInfinite(variance)
                 ? variance

@@ -1,0 +1,118 @@
+package dev.lockstep.bench;
+
+import dev.lockstep.data.Rows;
+import dev.lockstep.internal.Jit;
+import dev.lockstep.kernel.DoubleKernels;
+import dev.lockstep.sgd.Row;
+import dev.lockstep.sgd.Sgd;
+import java.time.Duration;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.infra.BenchmarkParams;
+
+/** What {@code lockstep check} runs by default: one short benchmark, in cache, for each family of kernels. */
+public class GateBenchmark extends Suite {
+    /** Past this the allocation is no matter of warm-up, and the check should see it. */
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    private Runnable work;
+    private double sink;
+
+    @Setup
+    public void prepare(BenchmarkParams parameters) {
+        String method =
+                parameters.getBenchmark().substring(parameters.getBenchmark().lastIndexOf('.') + 1);
+        work = switch (method) {
+            case "densePairs" -> training("dense-cache-double-logistic-256", 1);
+            case "denseFloat" -> training("dense-cache-float-logistic-1000", 1);
+            case "denseFours" -> training("dense-cache-double-logistic-4096", 1);
+            case "sparse" -> training("sparse-cache-double-logistic-1024", 1);
+            case "denseChains" -> training("dense-cache-double-logistic-54", 3);
+            case "sparseChains" -> training("sparse-cache-double-logistic-1024", 3);
+            case "singleSteps" -> stepping();
+            default -> primitives();
+        };
+        Jit.settle(work, PATIENCE);
+    }
+
+    private static Runnable training(String cell, int chains) {
+        Workload rows = new Workload(Cell.parse(cell));
+        Sgd sgd = rows.optimizer().richardson(chains).build();
+        return () -> {
+            rows.advance();
+            sgd.train(rows.labelled());
+        };
+    }
+
+    private Runnable stepping() {
+        Workload rows = new Workload(Cell.parse("dense-cache-double-logistic-54"));
+        Sgd sgd = rows.optimizer().l2(1e-4).build();
+        Row view = new Row();
+        return () -> {
+            rows.advance();
+            for (int row = 0; row < rows.rows.size(); row++) {
+                sink += sgd.step(view.dense(rows.rows.doubleValues(), rows.rows.offset(row), sgd.features())
+                        .label(rows.labels()[row]));
+            }
+        };
+    }
+
+    private Runnable primitives() {
+        Rows rows = new Workload(Cell.parse("dense-cache-double-logistic-1000")).rows;
+        double[] x = rows.doubleValues();
+        double[] v = new double[rows.features()];
+        double[] u = new double[rows.features()];
+        return () -> {
+            for (int at = 0; at + v.length < x.length; at += v.length) {
+                sink += DoubleKernels.dot(x, at, v, 0, v.length);
+                DoubleKernels.update(x, at, 1, 2, v, u, 0, v.length);
+                sink += DoubleKernels.updateAndDot(x, at, -1, -2, x, at + v.length, v, u, 0, v.length);
+            }
+        };
+    }
+
+    @Benchmark
+    public double densePairs() {
+        return run();
+    }
+
+    @Benchmark
+    public double denseFloat() {
+        return run();
+    }
+
+    @Benchmark
+    public double denseFours() {
+        return run();
+    }
+
+    @Benchmark
+    public double sparse() {
+        return run();
+    }
+
+    @Benchmark
+    public double denseChains() {
+        return run();
+    }
+
+    @Benchmark
+    public double sparseChains() {
+        return run();
+    }
+
+    @Benchmark
+    public double singleSteps() {
+        return run();
+    }
+
+    @Benchmark
+    public double publicKernels() {
+        return run();
+    }
+
+    private double run() {
+        work.run();
+        return sink;
+    }
+}

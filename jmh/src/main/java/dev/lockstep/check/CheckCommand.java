@@ -1,0 +1,125 @@
+package dev.lockstep.check;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "check",
+        description = "Build a git revision and the working tree, run their benchmarks in turns, and compare.",
+        sortOptions = false)
+final class CheckCommand implements Callable<Integer> {
+    private static final String OWN_BUILD = "mvn -B -q -pl jmh -am -Dmaven.test.skip package";
+    private static final Path OWN_JAR = Path.of("jmh/target/benchmarks.jar");
+
+    /** Our suite waits for the JIT itself. Short iterations give each fork some that no neighbour disturbed. */
+    private static final String OWN_TIMING = "-wi 1 -w 50ms -i 40 -r 10ms";
+
+    private static final String OTHERS_TIMING = "-wi 4 -w 250ms -i 40 -r 20ms";
+
+    @Spec
+    CommandSpec spec;
+
+    @Option(names = "--against", required = true, paramLabel = "REV", description = "The revision to compare with.")
+    String revision;
+
+    @Option(
+            names = "--filter",
+            paramLabel = "REGEX",
+            description = "The benchmarks, as JMH matches them; by default Lockstep's gate, or all of another jar.")
+    @Nullable
+    Pattern filter;
+
+    @Option(
+            names = "--budget",
+            paramLabel = "SECONDS",
+            description = "The time to spend measuring, if answers stay unclear (270).")
+    double budget = 270;
+
+    @Option(
+            names = "--build",
+            paramLabel = "CMD",
+            description = "The shell command that builds the project in this folder.")
+    @Nullable
+    String build;
+
+    @Option(names = "--jar", paramLabel = "PATH", description = "The JMH jar that it makes, from this folder.")
+    @Nullable
+    Path jar;
+
+    @Option(
+            names = "--jmh",
+            paramLabel = "ARGS",
+            description = "JMH options, split at spaces, in place of the short iterations.")
+    @Nullable
+    String jmh;
+
+    @Mixin
+    Judge judge;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        checkOptions();
+        Path project = Path.of(jar == null ? System.getProperty("lockstep.home", "") : "")
+                .toAbsolutePath();
+        try (Workspace workspace = new Workspace()) {
+            Repository repository = new Repository(workspace, project);
+            Side oldSide = built(workspace, repository.copyRevision(revision), revision);
+            Side newSide = built(workspace, repository.copyWorkingTree(), "the working tree");
+            long start = System.nanoTime();
+            List<Change> changes = new Duel(oldSide, newSide, judge, this::say)
+                    .run(() -> (double) (System.nanoTime() - start) / 1e9 < budget);
+            say("measured for " + (System.nanoTime() - start) / 1_000_000_000 + " s");
+            return judge.report(changes, spec.commandLine().getOut());
+        }
+    }
+
+    private void checkOptions() {
+        judge.checkOptions();
+        if (!(budget >= 0)) {
+            throw new IllegalArgumentException("--budget is " + budget + "; it must be 0 or more seconds");
+        }
+        if ((build == null) != (jar == null) || (jar == null && System.getProperty("lockstep.home") == null)) {
+            throw new IllegalArgumentException("give both --build and --jar to check a project");
+        }
+        if (jar != null && jar.isAbsolute()) {
+            throw new IllegalArgumentException(
+                    "--jar is " + jar + "; it must be relative, as each side builds its own");
+        }
+    }
+
+    private Side built(Workspace workspace, Path folder, String name) throws IOException, InterruptedException {
+        say("building " + name);
+        workspace.run(
+                folder, "the build of " + name + " failed", List.of("sh", "-c", build == null ? OWN_BUILD : build));
+        Path product = folder.resolve(jar == null ? OWN_JAR : jar);
+        if (!Files.isRegularFile(product)) {
+            throw new IOException("the build of " + name + " made no " + (jar == null ? OWN_JAR : jar));
+        }
+        String options = jmh != null ? jmh : jar == null ? OWN_TIMING : OTHERS_TIMING;
+        String pattern = filter != null ? filter.pattern() : jar == null ? "GateBenchmark" : ".*";
+        return new JmhJar(
+                workspace,
+                folder,
+                product,
+                pattern,
+                Stream.of(options.split("\\s+", -1))
+                        .filter(word -> !word.isEmpty())
+                        .toList(),
+                warning -> say("in " + name + ", " + warning));
+    }
+
+    private void say(String message) {
+        spec.commandLine().getErr().println("lockstep: " + Commands.printable(message));
+    }
+}

@@ -1,0 +1,174 @@
+package dev.lockstep.check;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import com.fasterxml.jackson.jr.ob.JSON;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.results.format.ResultFormatType;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+
+class CompareTest {
+    @TempDir
+    Path folder;
+
+    private int files;
+
+    private Path file(String text) throws IOException {
+        return Files.writeString(folder.resolve("results" + files++ + ".json"), text);
+    }
+
+    private Outcome compare(String before, String after, String... flags) throws IOException {
+        return Outcome.of(
+                Stream.concat(Stream.of("compare", file("[" + before + "]"), file("[" + after + "]")), Stream.of(flags))
+                        .toArray());
+    }
+
+    /** Three forks close to the score, and any more keys. */
+    private static String result(String name, String mode, String unit, double score, String more) {
+        return "{'benchmark':'" + name + "','mode':'" + mode + "','primaryMetric':{'scoreError':'NaN','scoreUnit':'"
+                + unit + "','rawData':[[" + score + "],[" + 1.01 * score + "],[" + 0.99 * score + "]]}" + more + "}";
+    }
+
+    private static String json(String name, String mode, String unit, double score, String more) {
+        return result(name, mode, unit, score, more).replace('\'', '"');
+    }
+
+    private static String time(String name, double nanoseconds, String more) {
+        return json(name, "avgt", "ns/op", nanoseconds, more);
+    }
+
+    @Test
+    void theModeGivesTheDirectionAndUnitsAreConverted() throws IOException {
+        compare(json("a", "thrpt", "ops/s", 2000, ""), json("a", "thrpt", "ops/ms", 1, ""))
+                .assertIs(1, "slower", "2.00");
+        compare(json("a", "thrpt", "ops/s", 1000, ""), json("a", "thrpt", "ops/ms", 2, ""))
+                .assertIs(0, "faster");
+        compare(time("a", 1000, ""), json("a", "avgt", "us/op", 1.02, "")).assertIs(0, "same", "not checked");
+        compare(time("a", 100, ""), time("a", 120, ""), "--threshold", "30").assertIs(0, "same");
+    }
+
+    @Test
+    void parametersModesAndThreadsAreKeptApart() throws IOException {
+        String small = time("a", 1, ",'params':{'n':'1','m':'x'}");
+        compare(
+                        small + "," + time("a", 100, ",'params':{'n':'2'}"),
+                        time("a", 150, ",'params':{'n':'2'}") + "," + time("a", 1, ",'params':{'m':'x','n':'1'}"))
+                .assertIs(1, "1 slower, 1 same");
+        String both = small + "," + time("a", 1, ",'threads':2");
+        compare(both, small + "," + time("a", 1, ",'threads':4")).assertIs(1, "1 vanished", "1 new");
+        compare(both, small, "--allow-missing").assertIs(0, "1 vanished");
+        compare(small, time("b", 1, ""), "--allow-missing").assertIs(2, "no benchmark in common");
+    }
+
+    @Test
+    void allocationAndAScalarBackEndFailWhateverTheTime() throws IOException {
+        String gc = ",'measurementTime':'1 s','secondaryMetrics':{'%s':{'score':%s}}";
+        String clean = time("a", 100, gc.formatted("\u00b7gc.alloc.rate.norm", "1e-4"));
+        compare(clean, time("a", 50, gc.formatted("gc.alloc.rate.norm", "1"))).assertIs(1, "allocates");
+        compare(clean, time("a", 100, gc.formatted("gc.alloc.rate.norm", "0.3")))
+                .assertIs(0, "same");
+        // At ten operations an iteration, these bytes are the harness's.
+        compare(
+                        time("a", 1e8, gc.formatted("gc.alloc.rate.norm", "0.9")),
+                        time("a", 1e8, gc.formatted("gc.alloc.rate.norm", "50")))
+                .assertIs(0, "same");
+        compare(time("a", 100, ",'host':{'backend':'vector'}"), time("a", 100, ",'host':{'backend':'scalar'}"))
+                .assertIs(1, "scalar");
+    }
+
+    @Test
+    void anotherJdkOrCpuIsDeclinedByName() throws IOException {
+        compare(time("a", 1, ",'jdkVersion':'17'"), time("a", 1, ",'jdkVersion':'25'"))
+                .assertIs(2, "JDK", "'17'", "'25'");
+        String one = time("a", 1, ",'host':{'cpu':'One'}");
+        compare(one, one.replace("One", "Two")).assertIs(2, "CPU", "One", "Two");
+        compare(one, one.replace("One", "Two"), "--ignore-environment").assertIs(0, "same");
+    }
+
+    @Test
+    void oneForkIsInconclusiveHoweverManyItsIterations() throws IOException {
+        String before = time("a", 100, "").replace("],[", ",");
+        String after = time("a", 300, "").replace("],[", ",");
+        compare(before, after).assertIs(0, "inconclusive", "one fork");
+        compare(before, after, "--strict").assertIs(1, "inconclusive");
+        assertThat(JSON.std.mapFrom(compare(before, after, "--format", "json").out()))
+                .containsEntry("passed", true);
+    }
+
+    @Test
+    void badFilesAreRefusedByName() throws IOException {
+        String text = "[" + time("a", 1, "") + "]";
+        Path good = file("\uFEFF" + text.replace(",", ",\r\n") + "\r\n");
+        Outcome.of("compare", good, good).assertIs(0, "same");
+        for (int length = 0; length < text.length(); length += 7) {
+            Path cut = file(text.substring(0, length));
+            Outcome.of("compare", good, cut).assertIs(2, cut.toString(), length == 0 ? "empty" : "truncated");
+        }
+        Outcome.of("compare", good, file("[]")).assertIs(2, "empty");
+        Outcome.of("compare", good, file("{}")).assertIs(2, "not a list");
+        Outcome.of("compare", good, file(text.replace("1.01", "\"NaN\""))).assertIs(2, "not a positive number");
+        Outcome.of("compare", good, file(text.replace("ns/op", "ops/s"))).assertIs(2, "unit");
+        Outcome.of("compare", good, folder.resolve("absent")).assertIs(2, "no such file");
+    }
+
+    @Test
+    void namesStayText() throws IOException {
+        String hostile = time("a|b`\\n\\u001b[2J<img src=x>@all", 1, "");
+        assertThat(compare(hostile, hostile).out())
+                .contains("<U+000A><U+001B>[2J")
+                .doesNotContain("\u001b");
+        assertThat(compare(hostile, hostile, "--format", "markdown").out())
+                .contains("| `` a\\|b`<U+000A><U+001B>[2J<img src=x>@all (avgt) `` |");
+    }
+
+    @Test
+    void realOutputIsReadInEveryMode() throws IOException, RunnerException {
+        Path output = folder.resolve("real.json");
+        var runs = new Runner(new OptionsBuilder()
+                        .include("PrimitivesBenchmark.sparseDot$")
+                        .param("precision", "double")
+                        .mode(Mode.All)
+                        .forks(2)
+                        .warmupIterations(0)
+                        .measurementIterations(2)
+                        .measurementTime(TimeValue.milliseconds(20))
+                        .addProfiler("gc")
+                        .resultFormat(ResultFormatType.JSON)
+                        .result(output.toString())
+                        .output(folder.resolve("log").toString())
+                        .build())
+                .run();
+        Map<Key, Measurement> read = JmhFile.read(output);
+        assertThat(read.keySet()).extracting(Key::mode).containsExactlyInAnyOrder("thrpt", "avgt", "sample", "ss");
+        read.forEach((key, measurement) -> {
+            var run = runs.stream()
+                    .filter(one -> one.getParams().getMode().shortLabel().equals(key.mode()))
+                    .findFirst()
+                    .orElseThrow();
+            var first = run.getBenchmarkResults()
+                    .iterator()
+                    .next()
+                    .getIterationResults()
+                    .iterator()
+                    .next();
+            double score = first.getPrimaryResult().getScore();
+            assertThat(measurement.forks()).hasSize(2);
+            assertThat(measurement.forks().get(0).get(0))
+                    .isCloseTo(key.mode().equals("thrpt") ? 1 / score : score, withinPercentage(1e-6));
+            assertThat(measurement.bytes()).isNotNaN();
+            assertThat(measurement.backend()).isEqualTo("vector");
+        });
+        Outcome.of("compare", output, output).assertIs(0, "Passed");
+    }
+}

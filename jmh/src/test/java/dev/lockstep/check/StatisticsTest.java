@@ -1,0 +1,105 @@
+package dev.lockstep.check;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.function.DoubleFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** The verdicts' error rates, on seeded simulated forks. */
+class StatisticsTest {
+    private static final int TRIALS = 300;
+
+    private final SplittableRandom random = new SplittableRandom(1);
+
+    /** A fork with some noise, which falls half the time into a mode that is so much slower. */
+    private Measurement fork(double time, double noise, double slowMode) {
+        double score = time * Math.exp(noise * random.nextGaussian()) * (random.nextBoolean() ? slowMode : 1);
+        return new Measurement(List.of(List.of(score)), 0, 0, "", "", "");
+    }
+
+    private static Key key(int number) {
+        return new Key("b" + number, Map.of(), "avgt", 1);
+    }
+
+    /** Twenty benchmarks, of which the first takes so much more time. */
+    private Map<Key, Measurement> suite(double change, int forks, double noise, double slowMode) {
+        Map<Key, Measurement> suite = new LinkedHashMap<>();
+        for (int i = 0; i < 20 * forks; i++) {
+            suite.merge(key(i % 20), fork(i % 20 == 0 ? change : 1, noise, slowMode), Measurement::plus);
+        }
+        return suite;
+    }
+
+    private double alarmRate(double change, int forks, double noise, double slowMode) {
+        Judge judge = new Judge();
+        return IntStream.range(0, TRIALS)
+                        .filter(trial -> judge
+                                .changes(
+                                        suite(1, forks, noise, slowMode),
+                                        suite(change, forks, noise, slowMode),
+                                        CompareCommand.RISK)
+                                .stream()
+                                .anyMatch(judge::fails))
+                        .count()
+                / (double) TRIALS;
+    }
+
+    @Test
+    void anUnchangedSuiteSeldomRaisesAnAlarm() {
+        assertThat(alarmRate(1, 5, 0.03, 1)).isZero();
+        assertThat(alarmRate(1, 5, 0.3, 1)).isLessThan(0.05);
+        assertThat(alarmRate(1, 5, 0.02, 1.4)).isLessThan(0.05);
+        assertThat(alarmRate(1, 10, 0.02, 1.4)).isLessThan(0.05);
+    }
+
+    @Test
+    void aSlowdownIsCaughtAndAChangeUnderTheThresholdIsNot() {
+        assertThat(alarmRate(1.25, 5, 0.03, 1)).isGreaterThan(0.97);
+        assertThat(alarmRate(1.5, 20, 0.02, 1.4)).isGreaterThan(0.97);
+        assertThat(alarmRate(1.05, 5, 0.01, 1)).isZero();
+    }
+
+    @Test
+    void theIntervalIsWelchs() {
+        // The logarithms are 0, 1, 2 against 0, 0, 0: a standard error of 1/√3 on two degrees of freedom.
+        Ratio ratio = Ratio.of(new double[] {1, Math.E, Math.E * Math.E}, new double[] {1, 1, 1});
+        assertThat(Math.log(ratio.high(0.05))).isCloseTo(1 + 4.302653 / Math.sqrt(3), within(1e-5));
+    }
+
+    /** A duel on three benchmarks, on a machine that grows slower with every fork. */
+    private List<Change> duel(double change, double slowMode) throws IOException, InterruptedException {
+        int[] forks = {0};
+        DoubleFunction<Side> side = factor -> new Side() {
+            @Override
+            public List<String> benchmarks() {
+                return List.of("b0", "b1", "b2");
+            }
+
+            @Override
+            public Map<Key, Measurement> fork(String benchmark, Key variant) {
+                double time = (benchmark.equals("b1") ? factor : 1) * (1 + 0.002 * forks[0]++);
+                return Map.of(key(benchmarks().indexOf(benchmark)), StatisticsTest.this.fork(time, 0.04, slowMode));
+            }
+        };
+        return new Duel(side.apply(1), side.apply(change), new Judge(), line -> {}).run(() -> forks[0] < 44);
+    }
+
+    @Test
+    void aDuelKeepsItsRatesThoughItLooksAgainAndAgain() throws IOException, InterruptedException {
+        int falseAlarms = 0;
+        int catches = 0;
+        for (int trial = 0; trial < TRIALS; trial++) {
+            falseAlarms += duel(1, trial % 2 == 0 ? 1 : 1.4).stream().anyMatch(new Judge()::fails) ? 1 : 0;
+            catches += duel(1.25, 1).get(1).verdict() == Verdict.SLOWER ? 1 : 0;
+        }
+        assertThat(falseAlarms).isLessThan(TRIALS / 50);
+        assertThat(catches).isGreaterThan(TRIALS * 95 / 100);
+    }
+}
