@@ -1,0 +1,65 @@
+package dev.lockstep.spark;
+
+import org.apache.spark.ml.classification.ProbabilisticClassifier;
+import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.ml.param.ParamMap;
+import org.apache.spark.ml.util.DefaultParamsWritable;
+import org.apache.spark.ml.util.Identifiable;
+import org.apache.spark.ml.util.MLReader;
+import org.apache.spark.sql.Dataset;
+
+/**
+ * Logistic regression on labels 0 and 1. See {@link LockstepParams}.
+ *
+ * <p>{@code fit} reads the data once and caches a packed copy while it trains. A null, a NaN, a bad label or vectors of
+ * different sizes make it throw {@link IllegalArgumentException}.
+ */
+public final class LockstepClassifier
+        extends ProbabilisticClassifier<Vector, LockstepClassifier, LockstepClassificationModel>
+        implements LockstepParams<LockstepClassifier>, DefaultParamsWritable {
+    private static final long serialVersionUID = 1;
+    static final int CHAINS = 3;
+
+    /** This stage's name. */
+    private final Uid uid;
+
+    /** Makes one with the default params. */
+    public LockstepClassifier() {
+        this(Identifiable.randomUID("lockstepClassifier"));
+    }
+
+    /** Makes one under this name, as Spark does to copy or load it. */
+    public LockstepClassifier(String uid) {
+        this(Uid.announce(uid));
+    }
+
+    private LockstepClassifier(Uid uid) {
+        this.uid = uid;
+        Plan.setDefaults(this, CHAINS);
+    }
+
+    /** Returns the reader of saved estimators. */
+    public static MLReader<LockstepClassifier> read() {
+        return Trained.paramsReader();
+    }
+
+    /** Returns the estimator that was saved at this path. */
+    public static LockstepClassifier load(String path) {
+        return read().load(path);
+    }
+
+    @Override
+    public String uid() {
+        return Uid.nameOf(uid);
+    }
+
+    @Override
+    public LockstepClassificationModel train(Dataset<?> data) {
+        return new LockstepClassificationModel(uid(), SparkRun.fit(this, "logistic", data));
+    }
+
+    @Override
+    public LockstepClassifier copy(ParamMap extra) {
+        return defaultCopy(extra);
+    }
+}

@@ -1,0 +1,127 @@
+package dev.lockstep.spark;
+
+import dev.lockstep.internal.Richardson;
+import org.apache.spark.ml.param.BooleanParam;
+import org.apache.spark.ml.param.DoubleParam;
+import org.apache.spark.ml.param.IntParam;
+import org.apache.spark.ml.param.LongParam;
+import org.apache.spark.ml.param.Param;
+import org.apache.spark.ml.param.ParamValidators;
+import org.apache.spark.ml.param.Params;
+
+/**
+ * The params of both estimators and their models, besides the columns that Spark's predictors all have. A setter takes O(1),
+ * returns this stage, and throws {@link IllegalArgumentException} on a bad value. As with any Spark stage, one thread at a
+ * time may change it.
+ *
+ * @param <T> the stage's own class
+ */
+public interface LockstepParams<T extends LockstepParams<T>> extends Params {
+    // Spark finds params by reflection and compares them by owner and name, so they need no fields.
+
+    /** The column of row weights; by default none. */
+    default Param<String> weightCol() {
+        return new Param<>(uid(), "weightCol", "the column of row weights", String.class);
+    }
+
+    /** λ in the penalty (λ/2)‖θ‖² on the scaled weights; 0 by default. */
+    default DoubleParam regParam() {
+        return new DoubleParam(this, "regParam", "the L2 penalty", ParamValidators.inRange(0, Double.MAX_VALUE));
+    }
+
+    /** The step size for the scaled features; 0, the default, derives it from the rows' norms. */
+    default DoubleParam stepSize() {
+        return new DoubleParam(
+                this, "stepSize", "the step size, or 0 to derive it", ParamValidators.inRange(0, Double.MAX_VALUE));
+    }
+
+    /** The number of chains to extrapolate from, 1 to 3; by default 3 for classification and 1 for regression. */
+    default IntParam richardson() {
+        return new IntParam(
+                this, "richardson", "the chains to extrapolate from", ParamValidators.inRange(1, Richardson.MOST));
+    }
+
+    /** The number of passes; 0, the default, makes from 2 to 100, the more the smaller the shards. */
+    default IntParam maxIter() {
+        return new IntParam(this, "maxIter", "the number of passes, or 0 to derive it", ParamValidators.gtEq(0));
+    }
+
+    /** Whether to fit an intercept; true by default. */
+    default BooleanParam fitIntercept() {
+        return new BooleanParam(this, "fitIntercept", "whether to fit an intercept");
+    }
+
+    /** Whether to scale the columns; true by default. The model is in the rows' own units either way. */
+    default BooleanParam standardization() {
+        return new BooleanParam(this, "standardization", "whether to scale the columns");
+    }
+
+    /** Whether to deal the rows to shards at random; true by default. Only shuffled data may do without. */
+    default BooleanParam repartition() {
+        return new BooleanParam(this, "repartition", "whether to deal the rows to shards at random");
+    }
+
+    /** The number of shards to deal to; 0, the default, means as many as the data has partitions. */
+    default IntParam numShards() {
+        return new IntParam(
+                this,
+                "numShards",
+                "the shards to deal to, or 0 for one a partition",
+                ParamValidators.inRange(0, Plan.MOST_SHARDS));
+    }
+
+    /** The seed of all random choices; 0 by default. */
+    default LongParam seed() {
+        return new LongParam(this, "seed", "the seed of all random choices");
+    }
+
+    /** Sets {@link #weightCol}. */
+    default T setWeightCol(String value) {
+        return Plan.set(this, weightCol(), value);
+    }
+
+    /** Sets {@link #regParam}. */
+    default T setRegParam(double value) {
+        return Plan.set(this, regParam(), value);
+    }
+
+    /** Sets {@link #stepSize}. */
+    default T setStepSize(double value) {
+        return Plan.set(this, stepSize(), value);
+    }
+
+    /** Sets {@link #richardson}. */
+    default T setRichardson(int value) {
+        return Plan.set(this, richardson(), value);
+    }
+
+    /** Sets {@link #maxIter}. */
+    default T setMaxIter(int value) {
+        return Plan.set(this, maxIter(), value);
+    }
+
+    /** Sets {@link #fitIntercept}. */
+    default T setFitIntercept(boolean value) {
+        return Plan.set(this, fitIntercept(), value);
+    }
+
+    /** Sets {@link #standardization}. */
+    default T setStandardization(boolean value) {
+        return Plan.set(this, standardization(), value);
+    }
+
+    /** Sets {@link #repartition}. */
+    default T setRepartition(boolean value) {
+        return Plan.set(this, repartition(), value);
+    }
+
+    /** Sets {@link #numShards}. */
+    default T setNumShards(int value) {
+        return Plan.set(this, numShards(), value);
+    }
+
+    /** Sets {@link #seed}. */
+    default T setSeed(long value) {
+        return Plan.set(this, seed(), value);
+    }
+}

@@ -1,0 +1,84 @@
+package dev.lockstep.spark;
+
+import dev.lockstep.internal.Require;
+import java.io.Serializable;
+import java.util.List;
+import java.util.function.BiFunction;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.ml.linalg.SQLDataTypes;
+import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.ml.linalg.Vectors;
+import org.apache.spark.ml.util.DefaultParamsReadable;
+import org.apache.spark.ml.util.MLReader;
+import org.apache.spark.ml.util.MLWriter;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** What both models hold. It is saved as Spark's own are: the params as metadata, and one row of Parquet beside them. */
+record Trained(Vector coefficients, double intercept, String backend) implements Serializable {
+    /** What a model holds between the loading of its params and that of its row. */
+    static final Trained NOTHING = new Trained(Vectors.zeros(0), 0, "");
+
+    double score(@Nullable Vector features) {
+        if (features == null) {
+            throw new IllegalArgumentException("the feature vector is null");
+        }
+        if (features.size() != coefficients.size()) {
+            throw new IllegalArgumentException(
+                    "the feature vector has size " + features.size() + "; the model's is " + coefficients.size());
+        }
+        double score = features.dot(coefficients) + intercept;
+        if (!Double.isFinite(score)) {
+            throw new IllegalArgumentException(
+                    "the feature vector has a NaN, an infinity or a huge value: its score is " + score);
+        }
+        return score;
+    }
+
+    MLWriter writer(MLWriter params) {
+        return new MLWriter() {
+            @Override
+            public void saveImpl(String path) {
+                params.session(sparkSession()).saveImpl(path);
+                StructType schema = new StructType()
+                        .add("coefficients", SQLDataTypes.VectorType())
+                        .add("intercept", "double")
+                        .add("backend", "string");
+                sparkSession()
+                        .createDataFrame(List.of(RowFactory.create(coefficients, intercept, backend)), schema)
+                        .coalesce(1)
+                        .write()
+                        .parquet(data(path));
+            }
+        };
+    }
+
+    /** Reads a stage's params alone. */
+    static <T> MLReader<T> paramsReader() {
+        return new DefaultParamsReadable<T>() {}.read();
+    }
+
+    static <M> MLReader<M> reader(Class<M> type, BiFunction<M, Trained, M> fill) {
+        return new MLReader<>() {
+            @Override
+            public M load(String path) {
+                Object stage = paramsReader().session(sparkSession()).load(path);
+                Require.that(
+                        type.isInstance(stage),
+                        "the stage in " + path,
+                        "a " + stage.getClass().getSimpleName(),
+                        "a " + type.getSimpleName());
+                Row row = sparkSession().read().parquet(data(path)).head();
+                return fill.apply(
+                        type.cast(stage),
+                        new Trained(row.getAs("coefficients"), row.getAs("intercept"), row.getAs("backend")));
+            }
+        };
+    }
+
+    private static String data(String path) {
+        return new Path(path, "data").toString();
+    }
+}

@@ -1,0 +1,250 @@
+package dev.lockstep.spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.lockstep.data.Rows;
+import dev.lockstep.sgd.DivergenceException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.ml.Pipeline;
+import org.apache.spark.ml.PipelineStage;
+import org.apache.spark.ml.classification.LogisticRegression;
+import org.apache.spark.ml.classification.LogisticRegressionModel;
+import org.apache.spark.ml.evaluation.RegressionEvaluator;
+import org.apache.spark.ml.feature.VectorSlicer;
+import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.ml.linalg.Vectors;
+import org.apache.spark.ml.tuning.CrossValidator;
+import org.apache.spark.ml.tuning.CrossValidatorModel;
+import org.apache.spark.ml.tuning.ParamGridBuilder;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+import org.junit.jupiter.api.io.TempDir;
+
+class EstimatorsTest {
+    private static final double[] PLANTED = {1.5, -0.01, 0, 2};
+    private static final List<Row> CLASSES = planted(true);
+    private static final List<Row> VALUES = planted(false);
+    private static final Set<String> FAILED = ConcurrentHashMap.newKeySet();
+
+    @TempDir
+    Path folder;
+
+    /** A normal column, one far from 0, one that is never used and one of 0 and 1. Every other row is sparse. */
+    private static List<Row> planted(boolean classes) {
+        Random random = new Random(1);
+        return IntStream.range(0, 6000)
+                .mapToObj(i -> {
+                    Vector x = Vectors.dense(
+                            random.nextGaussian(), 500 + 100 * random.nextGaussian(), 0, random.nextInt(2));
+                    double score = x.dot(Vectors.dense(PLANTED)) + 4;
+                    double label = !classes
+                            ? score + 0.1 * random.nextGaussian()
+                            : random.nextDouble() * (1 + Math.exp(-score)) < 1 ? 1 : 0;
+                    return RowFactory.create(label, 1.0, i % 2 == 0 ? x : x.toSparse());
+                })
+                .toList();
+    }
+
+    private static LockstepClassifier classifier() {
+        return new LockstepClassifier().setMaxIter(15);
+    }
+
+    private static final class Exact {
+        static final LogisticRegressionModel MODEL =
+                new LogisticRegression().setTol(1e-9).fit(Local.frame(CLASSES, 2));
+    }
+
+    private static void assertNearOptimum(LockstepClassificationModel model) {
+        for (int j = 0; j < PLANTED.length; j++) {
+            assertThat(model.coefficients().apply(j))
+                    .isCloseTo(Exact.MODEL.coefficients().apply(j), within(0.03 * Math.abs(PLANTED[j])));
+        }
+        assertThat(model.intercept()).isCloseTo(Exact.MODEL.intercept(), within(0.15));
+    }
+
+    @Test
+    void emptyUnevenAndSortedPartitionsReachSparksOptimum() {
+        List<Row> sorted = CLASSES.stream()
+                .sorted(Comparator.comparingDouble(row -> row.getDouble(0)))
+                .toList();
+        LockstepClassificationModel model = classifier()
+                .fit(Local.partitions(Stream.of(
+                                sorted.subList(0, 0),
+                                sorted.subList(0, 1),
+                                sorted.subList(1, 2500),
+                                sorted.subList(2500, 6000))
+                        .map(List::copyOf)
+                        .toList()));
+        assertNearOptimum(model);
+        assertThat(model.backend()).startsWith(System.getProperty("test.backend"));
+        assertNearOptimum(classifier()
+                .setRepartition(false)
+                .fit(Local.partitions(Stream.of(CLASSES.subList(0, 0), CLASSES.subList(0, 1), CLASSES.subList(1, 6000))
+                        .map(List::copyOf)
+                        .toList())));
+        assertThat(Local.CONTEXT.getPersistentRDDs().values()).noneMatch(rdd -> rdd.first() instanceof Block);
+    }
+
+    @Test
+    void moreShardsThanTheTreesFanInMergeInOneOrder() throws Exception {
+        List<String> names =
+                IntStream.range(0, 2 * Tree.FAN_IN + 3).mapToObj(i -> i + " ").toList();
+        assertThat(Tree.reduce(Local.CONTEXT.parallelize(names, names.size() + 2), String::concat))
+                .contains(String.join("", names));
+        assertNearOptimum(new LockstepClassifier().setNumShards(Tree.FAN_IN + 4).fit(Local.frame(CLASSES, 2)));
+    }
+
+    @Test
+    void aTaskThatFailsOnceChangesNothing() {
+        JavaRDD<Row> flaky = Local.CONTEXT.parallelize(CLASSES, 4).map(row -> {
+            TaskContext task = TaskContext.get();
+            if (task.attemptNumber() == 0 && row.<Vector>getAs(2).apply(0) > 2.5) {
+                FAILED.add("partition " + task.partitionId());
+                throw new IOException("a planted failure");
+            }
+            return row;
+        });
+        LockstepClassificationModel clean = classifier().fit(Local.frame(CLASSES, 4));
+        assertThat(classifier().fit(Local.frame(flaky)).coefficients()).isEqualTo(clean.coefficients());
+        assertThat(FAILED).hasSize(4);
+        assertThat(classifier().setSeed(1).fit(Local.frame(CLASSES, 4)).coefficients())
+                .isNotEqualTo(clean.coefficients());
+    }
+
+    @Test
+    void weightsCount() {
+        List<Row> rows = IntStream.range(0, 900)
+                .mapToObj(i -> RowFactory.create(i % 3 * 10.0, i % 3 == 2 ? 0.0 : 1 + 3.0 * (i % 3), Vectors.zeros(1)))
+                .toList();
+        assertThat(new LockstepRegressor()
+                        .setWeightCol("w")
+                        .fit(Local.frame(rows, 2))
+                        .intercept())
+                .isCloseTo(8, within(0.1));
+    }
+
+    @Test
+    void aCrossValidatorTunesAPipelineThatSavesAndLoads() throws IOException {
+        LockstepRegressor regressor =
+                new LockstepRegressor().setFeaturesCol("used").setMaxIter(5).setLoss("huber(2)");
+        Pipeline pipeline = new Pipeline().setStages(new PipelineStage[] {
+            new VectorSlicer().setInputCol("features").setOutputCol("used").setIndices(new int[] {0, 1, 3}), regressor
+        });
+        Dataset<Row> data = Local.frame(VALUES, 2);
+        CrossValidatorModel tuned = new CrossValidator()
+                .setEstimator(pipeline)
+                .setEvaluator(new RegressionEvaluator())
+                .setNumFolds(2)
+                .setEstimatorParamMaps(new ParamGridBuilder()
+                        .addGrid(regressor.regParam(), new double[] {1, 0})
+                        .build())
+                .fit(data);
+        assertThat(tuned.avgMetrics()[0]).isGreaterThan(0.5);
+        assertThat(tuned.avgMetrics()[1]).isCloseTo(0.1, within(0.005));
+
+        String path = folder.resolve("tuned").toString();
+        tuned.save(path);
+        CrossValidatorModel loaded = CrossValidatorModel.load(path);
+        assertThat(loaded.transform(data).select("prediction").collectAsList())
+                .isEqualTo(tuned.transform(data).select("prediction").collectAsList());
+        LockstepRegressor again = (LockstepRegressor) ((Pipeline) loaded.getEstimator()).getStages()[1];
+        assertThat(again.getOrDefault(again.loss())).isEqualTo("huber(2)");
+    }
+
+    @Test
+    void aClassifierSavesAndGivesProbabilities() throws IOException {
+        Dataset<Row> data = Local.frame(CLASSES, 2);
+        String path = folder.resolve("model").toString();
+        classifier().setSeed(1L << 40).save(path);
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> LockstepClassificationModel.load(path))
+                .withMessageContaining("a LockstepClassifier");
+        LockstepClassificationModel model =
+                LockstepClassifier.load(path).setProbabilityCol("p").fit(data);
+        model.write().overwrite().save(path);
+        LockstepClassificationModel loaded = LockstepClassificationModel.load(path);
+        assertThat(List.of(
+                        loaded.coefficients(),
+                        loaded.intercept(),
+                        loaded.backend(),
+                        loaded.getOrDefault(loaded.seed())))
+                .containsExactly(model.coefficients(), model.intercept(), model.backend(), 1L << 40);
+        for (Row row : loaded.transform(data).takeAsList(50)) {
+            double probability = row.<Vector>getAs("p").apply(1);
+            assertThat(probability)
+                    .isCloseTo(
+                            Exact.MODEL
+                                    .predictProbability(row.getAs("features"))
+                                    .apply(1),
+                            within(0.02));
+            assertThat(row.<Double>getAs("prediction")).isEqualTo(probability > 0.5 ? 1 : 0);
+        }
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> loaded.predict(Vectors.zeros(3)))
+                .withMessageContaining("size 3; the model's is 4");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> loaded.predict(Vectors.dense(0, 0, Double.NaN, 0)))
+                .withMessageContaining("NaN");
+    }
+
+    @Test
+    void badRowsGetAClearError() {
+        Vector sound = Vectors.zeros(4);
+        Map.of(
+                        RowFactory.create(null, 1.0, sound), "partition 1, row 5: the label is null",
+                        RowFactory.create(1.0, null, sound), "the weight is null",
+                        RowFactory.create(1.0, 1.0, null), "the feature vector is null",
+                        RowFactory.create(2.0, 1.0, sound), "the label is 2.0; it must be 0 or 1",
+                        RowFactory.create(1.0, -1.0, sound), "the weight is -1.0",
+                        RowFactory.create(1.0, 1.0, Vectors.sparse(4, new int[] {2}, new double[] {Double.NaN})),
+                                "feature 2 is NaN",
+                        RowFactory.create(1.0, 1.0, Vectors.zeros(5)), "differ in size: 4 and 5")
+                .forEach((bad, message) -> assertRefused(
+                        classifier(),
+                        Local.frame(
+                                Stream.concat(CLASSES.stream().limit(11), Stream.of(bad))
+                                        .toList(),
+                                2),
+                        message));
+        Dataset<Row> widths = Local.frame(List.of(CLASSES.get(0), RowFactory.create(1.0, 1.0, Vectors.zeros(5))), 2);
+        assertRefused(classifier().setNumShards(1), widths, "differ in size");
+        assertRefused(classifier().setRepartition(false), widths, "differ in size");
+        assertRefused(classifier(), Local.frame(List.of(), 2), "no rows");
+        assertRefused(classifier(), Local.frame(CLASSES.subList(0, 50), 2).filter("label = 1"), "one class only");
+        assertThatExceptionOfType(DivergenceException.class)
+                .isThrownBy(() -> new LockstepRegressor().setStepSize(100).fit(Local.frame(VALUES, 2)));
+    }
+
+    private static void assertRefused(LockstepClassifier classifier, Dataset<Row> data, String message) {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> classifier.setWeightCol("w").fit(data))
+                .withMessageContaining(message);
+    }
+
+    @Test
+    @EnabledIfEnvironmentVariable(named = "LOCKSTEP_DATA", matches = ".+")
+    void covertypeInItsOwnOrderComesCloseToItsOptimum() throws IOException {
+        Rows rows = Local.covertype();
+        Dataset<Row> data = Local.cached(rows, 8);
+        LockstepClassificationModel model = new LockstepClassifier().fit(data);
+        data.unpersist(true);
+        assertThat(Local.loss(rows, model.coefficients(), model.intercept())).isBetween(0.5134857, 0.5140);
+    }
+}

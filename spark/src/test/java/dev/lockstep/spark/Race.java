@@ -1,0 +1,93 @@
+package dev.lockstep.spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lockstep.data.Rows;
+import dev.lockstep.kernel.Backend;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+import org.apache.spark.ml.classification.LogisticRegression;
+import org.apache.spark.ml.classification.LogisticRegressionModel;
+import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Test;
+
+/**
+ * The time to a mean loss of 0.5140 on Covertype, beside Spark's own solver on the same cached rows. It is a benchmark, so
+ * it runs only when named: see PERF.md. Each side gets the fewest iterations that reach the loss.
+ */
+class Race {
+    private static final double GOAL = 0.5140;
+    private static final int ROUNDS = 5;
+
+    private record Fitted(Vector coefficients, double intercept) {}
+
+    @Test
+    void race() throws IOException {
+        Rows rows = Local.covertype();
+        Dataset<Row> data = Local.cached(rows, 8);
+        ToDoubleFunction<Fitted> loss = fitted -> Local.loss(rows, fitted.coefficients, fitted.intercept);
+        IntFunction<Fitted> lockstep = passes -> {
+            LockstepClassificationModel model =
+                    new LockstepClassifier().setMaxIter(passes).fit(data);
+            return new Fitted(model.coefficients(), model.intercept());
+        };
+        // Larger blocks may suit Spark's BLAS calls better than its default, so it runs with both.
+        Map<String, IntFunction<Fitted>> sides = new LinkedHashMap<>(Map.of("Lockstep", lockstep));
+        Map<String, Integer> counts = new HashMap<>(Map.of(
+                "Lockstep",
+                IntStream.rangeClosed(1, 50)
+                        .filter(passes -> loss.applyAsDouble(lockstep.apply(passes)) <= GOAL)
+                        .findFirst()
+                        .orElseThrow()));
+        double[] history = new LogisticRegression().fit(data).summary().objectiveHistory();
+        for (int megabytes : new int[] {1, 16}) {
+            String name = "LogisticRegression, blocks of " + megabytes + " MB";
+            sides.put(name, iterations -> {
+                LogisticRegressionModel model = new LogisticRegression()
+                        .setMaxBlockSizeInMB(megabytes)
+                        .setMaxIter(iterations)
+                        .fit(data);
+                return new Fitted(model.coefficients(), model.intercept());
+            });
+            counts.put(
+                    name,
+                    IntStream.range(0, history.length)
+                            .filter(i -> history[i] <= GOAL)
+                            .findFirst()
+                            .orElseThrow());
+        }
+        Map<String, List<Double>> seconds = new LinkedHashMap<>();
+        for (int round = 0; round < ROUNDS; round++) {
+            sides.forEach((name, side) -> {
+                long start = System.nanoTime();
+                Fitted fitted = side.apply(counts.get(name));
+                seconds.computeIfAbsent(name, key -> new ArrayList<>()).add((double) (System.nanoTime() - start) / 1e9);
+                assertThat(loss.applyAsDouble(fitted)).as(name).isLessThanOrEqualTo(GOAL);
+            });
+        }
+        System.out.println("race: Lockstep on " + Backend.current() + "; Spark's BLAS is "
+                + dev.ludovic.netlib.blas.BLAS.getInstance().getClass().getSimpleName());
+        seconds.forEach((name, times) -> {
+            Collections.sort(times);
+            System.out.printf(
+                    Locale.ROOT,
+                    "race: %s: %d iterations, median %.2f s (%.2f to %.2f)%n",
+                    name,
+                    counts.get(name),
+                    times.get(ROUNDS / 2),
+                    times.get(0),
+                    times.get(ROUNDS - 1));
+        });
+    }
+}
