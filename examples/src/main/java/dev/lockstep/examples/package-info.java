@@ -1,0 +1,5 @@
+/** Short programs from which the manual takes its snippets. */
+@NullMarked
+package dev.lockstep.examples;
+
+import org.jspecify.annotations.NullMarked;

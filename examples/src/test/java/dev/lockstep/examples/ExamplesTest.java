@@ -1,0 +1,83 @@
+package dev.lockstep.examples;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.lockstep.data.Rows;
+import dev.lockstep.sgd.Average;
+import dev.lockstep.sgd.LinearModel;
+import dev.lockstep.sgd.Loss;
+import dev.lockstep.sgd.Sgd;
+import dev.lockstep.sgd.StepSize;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ExamplesTest {
+    @Test
+    void theFirstModelFindsTheTrueWeights() {
+        assertThat(FirstModel.train().weights()).containsExactly(new double[] {2, -1, 0}, within(0.02));
+    }
+
+    @Test
+    void theClickModelServesWhileItLearns() {
+        ClickModel clicks = new ClickModel();
+        int[] even = {2, 4, 6, 8};
+        double[] ones = {1, 1, 1, 1};
+        CompletableFuture<Double> learning = CompletableFuture.supplyAsync(clicks::replay);
+        do {
+            assertThat(clicks.serve(even, ones)).isStrictlyBetween(0.0, 1.0);
+        } while (!learning.isDone());
+        // Knowing only the rate of clicks would give 0.63.
+        assertThat(learning.join()).isLessThan(0.53);
+        assertThat(clicks.serve(even, ones)).isGreaterThan(clicks.serve(new int[] {1, 3, 5, 7}, ones) + 0.4);
+    }
+
+    @Test
+    void theFloatTrainerFindsTheTrueWeights() {
+        double[] truth = new double[FloatTrainer.FEATURES];
+        truth[0] = 1;
+        assertThat(FloatTrainer.train()).containsExactly(truth, within(0.01));
+    }
+
+    @Test
+    void aLossOnTheKernelsFindsTheQuantileAsTheOptimizerDoes() {
+        double[] x = new double[Quantile.ROWS * Quantile.FEATURES];
+        double[] labels = new double[Quantile.ROWS];
+        Quantile.fill(x, labels);
+        Loss loss = new Quantile.Pinball(0.9);
+        Sgd sgd = Sgd.builder(Quantile.FEATURES)
+                .loss(loss)
+                .stepSize(StepSize.constant(0.01))
+                .average(Average.uniform().from(1))
+                .intercept(false)
+                .build();
+        sgd.train(Rows.dense(x, Quantile.FEATURES, labels));
+        assertThat(Quantile.train(loss, 0.01, x, Quantile.FEATURES, labels))
+                .containsExactly(new double[] {0.9, 2}, within(0.02))
+                .containsExactly(sgd.model().weights(), within(1e-9));
+    }
+
+    @Test
+    void aFileBecomesASavedModel(@TempDir Path folder) throws IOException {
+        Path rows = Files.writeString(folder.resolve("rows"), "1 1:1\n0 2:1\n".repeat(50));
+        Path saved = folder.resolve("model");
+        WholeFile.main(new String[] {rows.toString(), saved.toString()});
+        LinearModel model = LinearModel.load(saved);
+        assertThat(model.predict(new double[] {0, 1, 0})).isPositive();
+        assertThat(model.predict(new double[] {0, 0, 1})).isNegative();
+    }
+
+    @Test
+    void theSearchPassesOverAStepTooSmallAndOneThatDiverges() {
+        double[] x = new double[Quantile.ROWS * Quantile.FEATURES];
+        double[] labels = new double[Quantile.ROWS];
+        Quantile.fill(x, labels);
+        Rows rows = Rows.dense(x, Quantile.FEATURES, labels);
+        assertThat(StepSearch.best(Loss.squared(), rows, rows).model().weight(1))
+                .isCloseTo(2, within(0.01));
+    }
+}
