@@ -42,6 +42,17 @@ class ArchitectureTest {
                 .check(LIBRARY);
     }
 
+    /** A second species of one element type spoils C2's type profiles, and vectors of both get boxed. */
+    @Test
+    void noSweepNamesASpeciesOfItsOwn() {
+        noClasses()
+                .should()
+                .accessFieldWhere(DescribedPredicate.describe(
+                        "it is a fixed species or shape",
+                        access -> access.getName().matches("(SPECIES|S)_\\w+")))
+                .check(LIBRARY);
+    }
+
     @Test
     void fusedMultiplyAddStaysBehindItsGuard() {
         noClasses()

@@ -7,7 +7,7 @@ package dev.lockstep.internal;
 public class DoubleSparse {
     /** The fastest form that this JVM can run. */
     public static final DoubleSparse SWEEPS =
-            Platform.current().runsPairs() ? Twins.choose(DoubleSparse.class, DoubleSparse::new) : new DoubleSparse();
+            Platform.current().bits() == 128 ? Twins.choose(DoubleSparse.class, DoubleSparse::new) : new DoubleSparse();
 
     DoubleSparse() {}
 

@@ -6,9 +6,12 @@ import static jdk.incubator.vector.DoubleVector.fromArray;
 import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorSpecies;
 
-/** Updates a feature's v and u with one 128-bit multiply-add and one store. */
+/**
+ * Updates a feature's v and u with one multiply-add and one store, where a vector holds just two doubles. Beside wider
+ * vectors this would be a second species, which makes C2 box those; it was no faster there than the scalar twin.
+ */
 final class DoubleSparseSimd extends DoubleSparse {
-    private static final VectorSpecies<Double> PAIR = DoubleVector.SPECIES_128;
+    private static final VectorSpecies<Double> PAIR = VectorSpecies.of(double.class, Species.shape());
 
     @Override
     public void update(int[] indices, double[] x, int from, int to, double c, double e, double[] pairs) {

@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 public record Platform(int bits, boolean fma, String reason, String cure) {
     private static final String PROPERTY = "lockstep.backend";
     private static final int NARROWEST_USEFUL_BITS = 128;
-    private static final int FIRST_JDK_MIXING_SPECIES = 25;
     private static final int FIRST_GRAAL_WITH_VECTORS = 25;
 
     private static final class Detected {
@@ -105,11 +104,6 @@ public record Platform(int bits, boolean fma, String reason, String cure) {
         } catch (IllegalArgumentException unknown) {
             return "";
         }
-    }
-
-    /** Whether 128-bit vectors may run beside the full-width ones. On JDK 17 a second species makes both allocate. */
-    public boolean runsPairs() {
-        return bits == 128 || (isVector() && Runtime.version().feature() >= FIRST_JDK_MIXING_SPECIES);
     }
 
     public boolean isVector() {

@@ -29,7 +29,7 @@ class PlatformTest {
         assertThat(DoubleLanes.SWEEPS.getClass()).hasToString(DoubleLanes.class + suffix);
         assertThat(FloatLanes.SWEEPS.getClass()).hasToString(FloatLanes.class + suffix);
         assertThat(ChainSteps.STEPS.getClass()).hasToString(ChainSteps.class + suffix);
-        suffix = backend.bits() == 128 || Runtime.version().feature() >= 25 ? suffix : "";
+        suffix = backend.bits() == 128 ? suffix : "";
         assertThat(DoubleSparse.SWEEPS.getClass()).hasToString(DoubleSparse.class + suffix);
         assertThat(FloatSparse.SWEEPS.getClass()).hasToString(FloatSparse.class + suffix);
     }
