@@ -4,6 +4,7 @@ import de.erichseifert.vectorgraphics2d.VectorGraphics2D;
 import de.erichseifert.vectorgraphics2d.svg.SVGProcessor;
 import de.erichseifert.vectorgraphics2d.util.PageSize;
 import dev.lockstep.format.AtomicFile;
+import java.awt.BasicStroke;
 import java.awt.Color;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -45,6 +46,8 @@ final class Figure {
                 .setXAxisLogarithmic(true)
                 .setYAxisLogarithmic(logY)
                 .setLocale(Locale.ROOT)
+                // Solid, as each dash would become a shape of its own in the file.
+                .setPlotGridLinesStroke(new BasicStroke(0.5f))
                 .setPlotGridLinesColor(new Color(0xE4E4E4));
         chart.getStyler()
                 .setChartBackgroundColor(Color.WHITE)

@@ -1,6 +1,7 @@
 package dev.lockstep.bench;
 
 import dev.lockstep.check.Ratio;
+import java.awt.BasicStroke;
 import java.awt.Color;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -34,6 +35,7 @@ final class Chart {
         chart.getStyler()
                 .setXAxisLabelRotation(60)
                 .setXAxisLabelAlignmentVertical(org.knowm.xchart.style.AxesChartStyler.TextAlignment.Right)
+                .setPlotGridLinesStroke(new BasicStroke(0.5f))
                 .setPlotGridVerticalLinesVisible(false)
                 .setYAxisMin(0.0);
         chart.getStyler()
