@@ -28,28 +28,37 @@ import org.junit.jupiter.api.Test;
  */
 class Race {
     private static final double GOAL = 0.5140;
-    private static final int ROUNDS = 5;
+    private static final int ROUNDS = 9;
+    private static final int PARTITIONS = 8;
 
     private record Fitted(Vector coefficients, double intercept) {}
 
     @Test
     void race() throws IOException {
         Rows rows = Local.covertype();
-        Dataset<Row> data = Local.cached(rows, 8);
+        Dataset<Row> data = Local.cached(rows, PARTITIONS);
         ToDoubleFunction<Fitted> loss = fitted -> Local.loss(rows, fitted.coefficients, fitted.intercept);
-        IntFunction<Fitted> lockstep = passes -> {
-            LockstepClassificationModel model =
-                    new LockstepClassifier().setMaxIter(passes).fit(data);
-            return new Fitted(model.coefficients(), model.intercept());
-        };
+        Map<String, IntFunction<Fitted>> sides = new LinkedHashMap<>();
+        Map<String, Integer> counts = new HashMap<>();
+        // The default of one shard a partition, and one a core.
+        for (int shards : new int[] {PARTITIONS, Local.CONTEXT.defaultParallelism()}) {
+            String name = "Lockstep, " + shards + " shards";
+            IntFunction<Fitted> side = passes -> {
+                LockstepClassificationModel model = new LockstepClassifier()
+                        .setNumShards(shards)
+                        .setMaxIter(passes)
+                        .fit(data);
+                return new Fitted(model.coefficients(), model.intercept());
+            };
+            sides.put(name, side);
+            counts.put(
+                    name,
+                    IntStream.rangeClosed(1, 50)
+                            .filter(passes -> loss.applyAsDouble(side.apply(passes)) <= GOAL)
+                            .findFirst()
+                            .orElseThrow());
+        }
         // Larger blocks may suit Spark's BLAS calls better than its default, so it runs with both.
-        Map<String, IntFunction<Fitted>> sides = new LinkedHashMap<>(Map.of("Lockstep", lockstep));
-        Map<String, Integer> counts = new HashMap<>(Map.of(
-                "Lockstep",
-                IntStream.rangeClosed(1, 50)
-                        .filter(passes -> loss.applyAsDouble(lockstep.apply(passes)) <= GOAL)
-                        .findFirst()
-                        .orElseThrow()));
         double[] history = new LogisticRegression().fit(data).summary().objectiveHistory();
         for (int megabytes : new int[] {1, 16}) {
             String name = "LogisticRegression, blocks of " + megabytes + " MB";
