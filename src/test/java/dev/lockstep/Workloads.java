@@ -44,7 +44,10 @@ final class Workloads {
                         if (loss.equals("logistic") || loss.equals("huber")) {
                             all.put(
                                     "bank, " + name,
-                                    bank(recipe.bank(features, precision, features == 54 ? 11 : 3), rows));
+                                    bank(
+                                            recipe.bank(
+                                                    features, precision, features == 54 ? 11 : features == 3 ? 1 : 3),
+                                            rows));
                         }
                     }
                 }

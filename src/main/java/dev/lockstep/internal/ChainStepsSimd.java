@@ -41,6 +41,9 @@ final class ChainStepsSimd extends ChainSteps {
 
     @Override
     public boolean score(double[] s, int chains) {
+        if (!Groups.HAS_MASKS) {
+            return super.score(s, chains);
+        }
         boolean finite = true;
         for (int k = 0; k < chains; k += LANES) {
             DoubleVector sigma = fromArray(S, s, SIGMA + k);
@@ -80,7 +83,10 @@ final class ChainStepsSimd extends ChainSteps {
                 DoubleVector top = broadcast(S, REACH), bottom = broadcast(S, FLOOR);
                 DoubleVector raw =
                         fromArray(S, s, DOTS + k).fma(oldSigma, oldBias).mul(y);
-                DoubleVector margin = raw.blend(top, top.lt(raw)).blend(bottom, raw.lt(bottom));
+                // Java's min and max take five instructions each, for the sake of NaN and −0.
+                DoubleVector margin = Groups.HAS_MASKS
+                        ? raw.blend(top, top.lt(raw)).blend(bottom, raw.lt(bottom))
+                        : raw.min(top).max(bottom);
                 DoubleVector rounded = broadcast(S, 1 / (LN2_HIGH + LN2_LOW)).fma(margin, rounder);
                 DoubleVector n = rounded.sub(rounder);
                 DoubleVector r =

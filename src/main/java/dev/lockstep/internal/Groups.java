@@ -11,11 +11,14 @@ public record Groups(int size) {
     /** The doubles in a vector; 1 on the scalar back end. */
     public static final int LANES = Math.max(1, Platform.current().bits() / Double.SIZE);
 
+    /** JDK 17 boxes a mask of two lanes. */
+    static final boolean HAS_MASKS = LANES > 2;
+
     /** Where feature 0 lies. G1 starts a large array on a region's edge, and its header and this pad fill a line. */
     static final int PAD = 6;
 
     public static Groups of(int chains) {
-        return new Groups(chains <= LANES / 2 ? LANES / 2 : LANES);
+        return new Groups(HAS_MASKS && chains <= LANES / 2 ? LANES / 2 : LANES);
     }
 
     /** Returns zero weights, with room at the end for a vector that starts at the last u. */
