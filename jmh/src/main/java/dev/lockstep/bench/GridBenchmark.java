@@ -13,6 +13,9 @@ import org.openjdk.jmh.annotations.TearDown;
 
 /** One pass over a cell's rows. {@code lockstep bench} divides by the rows; JMH run by hand reports the whole pass. */
 public class GridBenchmark extends Suite {
+    /** When a method reaches C2, its thread interns the class's string constants, which would count as allocation. */
+    private static final int CALLS_TO_REACH_C2 = 6000;
+
     @Param("dense-cache-double-logistic-54")
     String cell;
 
@@ -53,10 +56,14 @@ public class GridBenchmark extends Suite {
         // Long rows make few calls, so every contender first gets its kernels compiled on short ones.
         Workload small = work.cell.streamed() ? new Workload(work.cell.small()) : work;
         try (Contender rehearsal = baseline.on(small)) {
-            settle(() -> {
+            Runnable pass = () -> {
                 small.advance();
                 rehearsal.pass();
-            });
+            };
+            for (int call = 0; baseline == Baseline.LOCKSTEP && call < CALLS_TO_REACH_C2; call++) {
+                pass.run();
+            }
+            settle(pass);
         }
         if (work.cell.streamed()) {
             running.pass();
