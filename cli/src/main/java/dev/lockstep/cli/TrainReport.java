@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** What {@code train} prints. The times are in seconds. */
+/** What {@code train} prints. The times are in seconds; reading counts only where it held training up. */
 record TrainReport(Fit fit, Map<String, Metrics> metrics, double reading, double training) {
     Map<String, Object> json() {
         Backend backend = Backend.current();
@@ -30,7 +30,7 @@ record TrainReport(Fit fit, Map<String, Metrics> metrics, double reading, double
         List<String> lines = new ArrayList<>();
         lines.add("back end  " + Backend.current());
         lines.add(format(
-                "read      %,d rows, largest index %,d, in %.2f s",
+                "read      %,d rows, largest index %,d; waited %.2f s for them",
                 fit.rows(), fit.model().features() - 1, reading));
         lines.add(format(
                 "trained   %,d steps in %.2f s: %d %s, %s order",
