@@ -72,47 +72,49 @@ public class GateBenchmark extends Suite {
     }
 
     @Benchmark
-    public double densePairs() {
-        return run();
+    public double densePairs(Allocation allocation) {
+        return run(allocation);
     }
 
     @Benchmark
-    public double denseFloat() {
-        return run();
+    public double denseFloat(Allocation allocation) {
+        return run(allocation);
     }
 
     @Benchmark
-    public double denseFours() {
-        return run();
+    public double denseFours(Allocation allocation) {
+        return run(allocation);
     }
 
     @Benchmark
-    public double sparse() {
-        return run();
+    public double sparse(Allocation allocation) {
+        return run(allocation);
     }
 
     @Benchmark
-    public double denseChains() {
-        return run();
+    public double denseChains(Allocation allocation) {
+        return run(allocation);
     }
 
     @Benchmark
-    public double sparseChains() {
-        return run();
+    public double sparseChains(Allocation allocation) {
+        return run(allocation);
     }
 
     @Benchmark
-    public double singleSteps() {
-        return run();
+    public double singleSteps(Allocation allocation) {
+        return run(allocation);
     }
 
     @Benchmark
-    public double publicKernels() {
-        return run();
+    public double publicKernels(Allocation allocation) {
+        return run(allocation);
     }
 
-    private double run() {
+    private double run(Allocation allocation) {
+        long before = Jit.allocatedBytes();
         work.run();
+        allocation.allocatedBytes += Jit.allocatedBytes() - before;
         return sink;
     }
 }

@@ -3,12 +3,9 @@ package dev.lockstep.bench;
 import dev.lockstep.internal.Jit;
 import dev.lockstep.kernel.Backend;
 import dev.lockstep.sgd.LinearModel;
-import org.openjdk.jmh.annotations.AuxCounters;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
-import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
 /** One pass over a cell's rows. {@code lockstep bench} divides by the rows; JMH run by hand reports the whole pass. */
@@ -24,13 +21,6 @@ public class GridBenchmark extends Suite {
 
     private Workload work;
     private Contender running;
-
-    /** An exact count of the bytes allocated inside the timed calls; JMH's GC profiler adds its own. */
-    @State(Scope.Thread)
-    @AuxCounters(AuxCounters.Type.EVENTS)
-    public static class Allocation {
-        public long allocatedBytes;
-    }
 
     @Setup
     public void prepare() {

@@ -32,6 +32,13 @@ public abstract class Suite {
         public long vectorIterations;
     }
 
+    /** An exact count of the bytes allocated inside the timed calls; JMH's GC profiler adds its own. */
+    @State(Scope.Thread)
+    @AuxCounters(AuxCounters.Type.EVENTS)
+    public static class Allocation {
+        public long allocatedBytes;
+    }
+
     @TearDown(Level.Iteration)
     public void noteBackend(Probe probe) {
         probe.vectorIterations = Backend.current().isVector() ? 1 : 0;

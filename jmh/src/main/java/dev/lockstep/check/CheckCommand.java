@@ -43,8 +43,9 @@ final class CheckCommand implements Callable<Integer> {
     @Option(
             names = "--budget",
             paramLabel = "SECONDS",
-            description = "The time to spend measuring, if answers stay unclear (270).")
-    double budget = 270;
+            description =
+                    "The time to spend measuring, if answers stay unclear (240); half as much again while one looks slower.")
+    double budget = 240;
 
     @Option(
             names = "--build",
@@ -78,7 +79,7 @@ final class CheckCommand implements Callable<Integer> {
             Side newSide = built(workspace, repository.copyWorkingTree(), "the working tree");
             long start = System.nanoTime();
             List<Change> changes = new Duel(oldSide, newSide, judge, this::say)
-                    .run(() -> (double) (System.nanoTime() - start) / 1e9 < budget);
+                    .run(() -> (double) (System.nanoTime() - start) / 1e9 / budget);
             say("measured for " + (System.nanoTime() - start) / 1_000_000_000 + " s");
             return judge.report(changes, spec.commandLine().getOut());
         }

@@ -6,8 +6,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.DoubleSupplier;
 
 /** Runs old and new forks in turns, so that drift hits both, and spends the budget where the answer is least clear. */
 final class Duel {
@@ -18,6 +18,9 @@ final class Duel {
 
     /** Forks come out bimodal, and fewer than this may all fall on opposite sides by chance. */
     private static final int FORKS_TO_CONVICT = 6;
+
+    /** The share of the budget that may be spent while a benchmark looks slower: to stop then would pass it. */
+    private static final double OVERTIME = 1.5;
 
     private final Side oldSide;
     private final Side newSide;
@@ -33,8 +36,8 @@ final class Duel {
         this.progress = progress;
     }
 
-    /** The first forks, and those that confirm a slowdown, run whatever the budget. */
-    List<Change> run(BooleanSupplier withinBudget) throws IOException, InterruptedException {
+    /** Takes the share of the budget spent so far. The first forks, and those that confirm a slowdown, run whatever the budget. */
+    List<Change> run(DoubleSupplier budgetSpent) throws IOException, InterruptedException {
         List<String> oldNames = oldSide.benchmarks();
         List<String> newNames = newSide.benchmarks();
         if (oldNames.isEmpty()) {
@@ -47,13 +50,13 @@ final class Duel {
                 newSide.fork(name, null).forEach(after::put);
             }
         }
-        for (Optional<Change> next = next(withinBudget); next.isPresent(); next = next(withinBudget)) {
+        for (Optional<Change> next = next(budgetSpent); next.isPresent(); next = next(budgetSpent)) {
             addPair(next.get());
         }
         return judge.changes(before, after, RISK);
     }
 
-    private Optional<Change> next(BooleanSupplier withinBudget) {
+    private Optional<Change> next(DoubleSupplier budgetSpent) {
         List<Change> open = judge.changes(before, after, RISK).stream()
                 .filter(change -> change.ratio().isPresent())
                 .toList();
@@ -62,8 +65,13 @@ final class Duel {
                         change.forks() < (change.verdict() == Verdict.SLOWER ? FORKS_TO_CONVICT : LEAST_FORKS))
                 .findFirst()
                 .or(() -> open.stream()
-                        .filter(change -> change.verdict() == Verdict.INCONCLUSIVE && withinBudget.getAsBoolean())
+                        .filter(change -> change.verdict() == Verdict.INCONCLUSIVE
+                                && budgetSpent.getAsDouble() < allowance(change))
                         .max(Comparator.comparingDouble(Duel::suspicion)));
+    }
+
+    private static double allowance(Change change) {
+        return change.ratio().orElseThrow().value() > change.limit() ? OVERTIME : 1;
     }
 
     /** How slow it may well be. The second term keeps a benchmark whose few forks agree by chance from being passed over. */

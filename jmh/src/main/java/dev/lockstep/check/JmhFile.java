@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 final class JmhFile {
     private static final int MAX_MEBIBYTES = 256;
 
-    /** More than JMH's harness allocates in an iteration, which its GC profiler counts too. */
-    private static final double HARNESS_BYTES = 2048;
+    /** More than JMH's harness allocates in an iteration, which its GC profiler counts too: about 6 KB on JDK 17. */
+    private static final double HARNESS_BYTES = 16_384;
 
     private static final Map<String, Double> NANOSECONDS =
             Map.of("ns", 1.0, "us", 1e3, "ms", 1e6, "s", 1e9, "min", 60e9, "m", 60e9, "hr", 3600e9, "day", 86_400e9);
@@ -84,21 +84,27 @@ final class JmhFile {
         Map<?, ?> gc = optional(
                 secondary,
                 secondary.containsKey("gc.alloc.rate.norm") ? "gc.alloc.rate.norm" : "\u00b7gc.alloc.rate.norm");
-        double operations =
-                Math.max(1, iterationNanoseconds(result) / forks.get(0).get(0));
+        double operations = key.mode().equals("ss") ? 1 : Math.max(1, iterationNanoseconds(result) / median(forks));
         Map<?, ?> host = optional(result, "host");
         double vectorIterations = number(optional(secondary, "vectorIterations").get("score"));
         String backend = Double.isNaN(vectorIterations) || host.containsKey("backend")
                 ? text(host, "backend")
                 : vectorIterations > 0 ? "vector" : "scalar";
         String jdk = (text(result, "vmName") + " " + text(result, "jdkVersion")).strip();
+        // Our suites count the bytes inside the timed calls, which leaves the harness out.
+        boolean counted = secondary.containsKey("vectorIterations") && secondary.containsKey("allocatedBytes");
         return new Measurement(
                 forks,
-                number(gc.get("score")),
-                key.mode().equals("ss") ? HARNESS_BYTES : HARNESS_BYTES / operations,
+                counted ? median(forks(optional(secondary, "allocatedBytes"))) / operations : number(gc.get("score")),
+                counted ? 0 : HARNESS_BYTES / operations,
                 backend,
                 jdk,
                 text(host, "cpu"));
+    }
+
+    private static double median(List<List<Double>> forks) {
+        List<Double> iterations = forks.stream().flatMap(List::stream).sorted().toList();
+        return iterations.get((iterations.size() - 1) / 2);
     }
 
     /** Sample mode has a histogram for each iteration. Without raw data, the score stands for a single fork. */

@@ -88,6 +88,23 @@ class CompareTest {
     }
 
     @Test
+    void theHarnessesBytesRaiseNoAlarmAndAnExactCountSeesUnderThem() throws IOException {
+        // 100 operations an iteration, and 7 KB of JMH's own.
+        String gc = ",'measurementTime':'10 ms','secondaryMetrics':{'gc.alloc.rate.norm':{'score':%s}%s}";
+        compare(time("a", 1e5, gc.formatted(5, "")), time("a", 1e5, gc.formatted(70, "")))
+                .assertIs(0, "same");
+        compare(time("a", 1e5, gc.formatted(70, "")), time("a", 1e5, gc.formatted(270, "")))
+                .assertIs(1, "allocates");
+
+        String count = ",'vectorIterations':{'score':3},'allocatedBytes':{'rawData':[[%s]]}";
+        String clean = time("a", 1e5, gc.formatted(70, count.formatted("0,0,0")));
+        compare(clean, time("a", 1e5, gc.formatted(70, count.formatted("0,560,0"))))
+                .assertIs(0, "same");
+        compare(clean, time("a", 1e5, gc.formatted(86, count.formatted("1600,1600,1600"))))
+                .assertIs(1, "allocates", "16.0 B/op");
+    }
+
+    @Test
     void anotherJdkOrCpuIsDeclinedByName() throws IOException {
         compare(time("a", 1, ",'jdkVersion':'17'"), time("a", 1, ",'jdkVersion':'25'"))
                 .assertIs(2, "JDK", "'17'", "'25'");

@@ -74,7 +74,7 @@ class StatisticsTest {
     }
 
     /** A duel on three benchmarks, on a machine that grows slower with every fork. */
-    private List<Change> duel(double change, double slowMode) throws IOException, InterruptedException {
+    private List<Change> duel(double change, double noise, double slowMode) throws IOException, InterruptedException {
         int[] forks = {0};
         DoubleFunction<Side> side = factor -> new Side() {
             @Override
@@ -85,10 +85,10 @@ class StatisticsTest {
             @Override
             public Map<Key, Measurement> fork(String benchmark, Key variant) {
                 double time = (benchmark.equals("b1") ? factor : 1) * (1 + 0.002 * forks[0]++);
-                return Map.of(key(benchmarks().indexOf(benchmark)), StatisticsTest.this.fork(time, 0.04, slowMode));
+                return Map.of(key(benchmarks().indexOf(benchmark)), StatisticsTest.this.fork(time, noise, slowMode));
             }
         };
-        return new Duel(side.apply(1), side.apply(change), new Judge(), line -> {}).run(() -> forks[0] < 44);
+        return new Duel(side.apply(1), side.apply(change), new Judge(), line -> {}).run(() -> forks[0] / 44.0);
     }
 
     @Test
@@ -96,10 +96,22 @@ class StatisticsTest {
         int falseAlarms = 0;
         int catches = 0;
         for (int trial = 0; trial < TRIALS; trial++) {
-            falseAlarms += duel(1, trial % 2 == 0 ? 1 : 1.4).stream().anyMatch(new Judge()::fails) ? 1 : 0;
-            catches += duel(1.25, 1).get(1).verdict() == Verdict.SLOWER ? 1 : 0;
+            falseAlarms += duel(1, 0.04, trial % 2 == 0 ? 1 : 1.4).stream().anyMatch(new Judge()::fails) ? 1 : 0;
+            catches += duel(1.25, 0.04, 1).get(1).verdict() == Verdict.SLOWER ? 1 : 0;
         }
         assertThat(falseAlarms).isLessThan(TRIALS / 50);
         assertThat(catches).isGreaterThan(TRIALS * 95 / 100);
+    }
+
+    @Test
+    void overtimeSettlesASlowdownOnANoisyMachine() throws IOException, InterruptedException {
+        int falseAlarms = 0;
+        int catches = 0;
+        for (int trial = 0; trial < TRIALS; trial++) {
+            falseAlarms += duel(1, 0.15, 1).stream().anyMatch(new Judge()::fails) ? 1 : 0;
+            catches += duel(1.25, 0.15, 1).get(1).verdict() == Verdict.SLOWER ? 1 : 0;
+        }
+        assertThat(falseAlarms).isLessThan(TRIALS / 25);
+        assertThat(catches).isGreaterThan(TRIALS * 90 / 100);
     }
 }
