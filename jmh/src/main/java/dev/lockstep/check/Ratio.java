@@ -12,6 +12,9 @@ import org.hipparchus.distribution.continuous.TDistribution;
  * @param freedom the degrees of freedom of that variance
  */
 public record Ratio(double log, double variance, double freedom) {
+    /** Two forks a side can give ends that are dozens of digits apart. */
+    private static final double WIDEST_SHOWN = 1000;
+
     public static Ratio of(double[] numerators, double[] denominators) {
         return sum(List.of(mean(numerators), mean(denominators).inverse()));
     }
@@ -60,10 +63,10 @@ public record Ratio(double log, double variance, double freedom) {
         return Math.exp(log + margin(risk));
     }
 
-    /** The value, and its interval if it has one. */
+    /** The value, and its interval unless that is too wide to say anything. */
     public String describe(double risk) {
         return Table.number(value())
-                + (Double.isFinite(high(risk))
+                + (high(risk) < WIDEST_SHOWN * low(risk)
                         ? " (" + Table.number(low(risk)) + "-" + Table.number(high(risk)) + ")"
                         : "");
     }

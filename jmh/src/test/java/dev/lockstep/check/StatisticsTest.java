@@ -104,6 +104,13 @@ class StatisticsTest {
     }
 
     @Test
+    void anIntervalTooWideToReadIsLeftOut() {
+        Ratio ratio = Ratio.of(new double[] {1, 4}, new double[] {1, 1});
+        assertThat(ratio.describe(0.5)).isEqualTo("2.00 (1.00-4.00)");
+        assertThat(ratio.describe(0.001)).isEqualTo("2.00");
+    }
+
+    @Test
     void overtimeSettlesASlowdownOnANoisyMachine() throws IOException, InterruptedException {
         int falseAlarms = 0;
         int catches = 0;
