@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
@@ -17,6 +19,17 @@ class JitTest {
     }
 
     @Test
+    void noPastLeavesAKernelAllocating() throws IOException {
+        Map<Past, Process> children = new EnumMap<>(Past.class);
+        for (Past past : Past.values()) {
+            children.put(past, Jvm.start(past.flags(), Past.class, past.name()));
+        }
+        for (Past past : Past.values()) {
+            assertThat(linesOf(children.get(past))).as(past.name()).contains("allocating {}");
+        }
+    }
+
+    @Test
     void theProbeSeesAllocation() {
         assertThat(Workloads.bytesAllocatedBy(() -> System.identityHashCode(new long[100])))
                 .isGreaterThanOrEqualTo(800);
@@ -24,14 +37,16 @@ class JitTest {
 
     @Test
     void coldAndWarmGiveTheSameBits() throws IOException {
-        Process child = Jvm.start(List.of(), Workloads.class);
-        List<String> lines =
-                new String(child.getInputStream().readAllBytes(), UTF_8).lines().toList();
+        List<String> lines = linesOf(Jvm.start(List.of(), Workloads.class));
         List<String> here = Workloads.all().entrySet().stream()
                 .map(entry -> entry.getKey() + " " + entry.getValue().getAsLong())
                 .toList();
         assertThat(lines).contains("allocating {}");
         assertThat(after("cold ", lines)).isEqualTo(after("warm ", lines)).isEqualTo(here);
+    }
+
+    private static List<String> linesOf(Process child) throws IOException {
+        return new String(child.getInputStream().readAllBytes(), UTF_8).lines().toList();
     }
 
     private static List<String> after(String prefix, List<String> lines) {

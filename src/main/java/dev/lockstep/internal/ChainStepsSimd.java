@@ -16,14 +16,22 @@ import static dev.lockstep.internal.Scalars.STEP;
 import static jdk.incubator.vector.DoubleVector.broadcast;
 import static jdk.incubator.vector.DoubleVector.fromArray;
 import static jdk.incubator.vector.DoubleVector.zero;
+import static jdk.incubator.vector.VectorOperators.GT;
+import static jdk.incubator.vector.VectorOperators.LSHL;
+import static jdk.incubator.vector.VectorOperators.LT;
 
 import jdk.incubator.vector.DoubleVector;
-import jdk.incubator.vector.VectorOperators;
+import jdk.incubator.vector.LongVector;
 import jdk.incubator.vector.VectorSpecies;
 
 /** A chain in each lane. Lanes past the last chain have step 0 and σ = 1, so they stay finite. */
 final class ChainStepsSimd extends ChainSteps {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.shape());
+    private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
+
+    /** Nothing else uses long vectors, so the JDK's methods for them may have no profile to tell C2 the class. */
+    private static final Class<? extends LongVector> EXACT_BITS =
+            S.withLanes(long.class).vectorType().asSubclass(LongVector.class);
 
     /** Margins are clamped to here, where 2ⁿ comes out infinite and the slope 0. */
     private static final double REACH = 710;
@@ -48,7 +56,7 @@ final class ChainStepsSimd extends ChainSteps {
         for (int k = 0; k < chains; k += LANES) {
             DoubleVector sigma = fromArray(S, s, SIGMA + k);
             DoubleVector score = fromArray(S, s, DOTS + k).fma(sigma, fromArray(S, s, BIAS + k));
-            score.intoArray(s, SCORE + k);
+            EXACT.cast(score).intoArray(s, SCORE + k);
             finite &= score.sub(score).eq(zero(S)).allTrue();
         }
         return finite;
@@ -85,15 +93,14 @@ final class ChainStepsSimd extends ChainSteps {
                         fromArray(S, s, DOTS + k).fma(oldSigma, oldBias).mul(y);
                 // Java's min and max take five instructions each, for the sake of NaN and −0.
                 DoubleVector margin = Groups.HAS_MASKS
-                        ? raw.blend(top, top.lt(raw)).blend(bottom, raw.lt(bottom))
+                        ? raw.blend(top, raw.compare(GT, top)).blend(bottom, raw.compare(LT, bottom))
                         : raw.min(top).max(bottom);
                 DoubleVector rounded = broadcast(S, 1 / (LN2_HIGH + LN2_LOW)).fma(margin, rounder);
                 DoubleVector n = rounded.sub(rounder);
                 DoubleVector r =
                         broadcast(S, -LN2_LOW).fma(n, broadcast(S, -LN2_HIGH).fma(n, margin));
-                DoubleVector power = rounded.reinterpretAsLongs()
-                        .lanewise(VectorOperators.LSHL, 52)
-                        .reinterpretAsDoubles();
+                LongVector bits = EXACT_BITS.cast(rounded.reinterpretAsLongs());
+                DoubleVector power = EXACT_BITS.cast(bits.lanewise(LSHL, 52)).reinterpretAsDoubles();
                 DoubleVector r2 = r.mul(r), r4 = r2.mul(r2);
                 DoubleVector evenHigh = broadcast(S, 1.0 / 665_280).fma(r2, broadcast(S, 1.0 / 792));
                 DoubleVector even = evenHigh.fma(r4, broadcast(S, 5.0 / 44).fma(r2, one));
@@ -107,19 +114,18 @@ final class ChainStepsSimd extends ChainSteps {
             DoubleVector c = slope.mul(gain.div(sigma));
             DoubleVector bias = gain.mul(broadcast(S, intercept)).fma(slope, oldBias);
             DoubleVector mass = fromArray(S, s, MASS + k);
-            broadcast(S, products[at]).fma(c, fromArray(S, s, DOTS + ROOM + k)).intoArray(s, DOTS + k);
-            bias.intoArray(s, BIAS + k);
-            broadcast(S, products[at + 1])
-                    .fma(c, fromArray(S, s, DOTS + 2 * ROOM + k))
+            EXACT.cast(broadcast(S, products[at]).fma(c, fromArray(S, s, DOTS + ROOM + k)))
+                    .intoArray(s, DOTS + k);
+            EXACT.cast(bias).intoArray(s, BIAS + k);
+            EXACT.cast(broadcast(S, products[at + 1]).fma(c, fromArray(S, s, DOTS + 2 * ROOM + k)))
                     .intoArray(s, DOTS + ROOM + k);
-            broadcast(S, products[at + 2])
-                    .fma(c, fromArray(S, s, DOTS + 3 * ROOM + k))
+            EXACT.cast(broadcast(S, products[at + 2]).fma(c, fromArray(S, s, DOTS + 3 * ROOM + k)))
                     .intoArray(s, DOTS + 2 * ROOM + k);
-            c.intoArray(s, C + row * ROOM + k);
-            c.mul(mass).intoArray(s, E + row * ROOM + k);
-            sigma.intoArray(s, SIGMA + k);
-            sigma.fma(ps, mass).intoArray(s, MASS + k);
-            bias.fma(ps, fromArray(S, s, BIAS_SUM + k)).intoArray(s, BIAS_SUM + k);
+            EXACT.cast(c).intoArray(s, C + row * ROOM + k);
+            EXACT.cast(c.mul(mass)).intoArray(s, E + row * ROOM + k);
+            EXACT.cast(sigma).intoArray(s, SIGMA + k);
+            EXACT.cast(sigma.fma(ps, mass)).intoArray(s, MASS + k);
+            EXACT.cast(bias.fma(ps, fromArray(S, s, BIAS_SUM + k))).intoArray(s, BIAS_SUM + k);
         }
     }
 }

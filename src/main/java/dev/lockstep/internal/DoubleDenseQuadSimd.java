@@ -14,6 +14,7 @@ import jdk.incubator.vector.VectorSpecies;
  */
 final class DoubleDenseQuadSimd extends DoubleDenseQuad {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.shape());
+    private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
     private static final int L = S.length();
 
     /** Where in {@code sums} the rows' last vectors are staged. */
@@ -58,7 +59,7 @@ final class DoubleDenseQuadSimd extends DoubleDenseQuad {
     private static void stageTails(double[] x, int[] rows, int last, int freshLanes, double[] sums) {
         DoubleVector keep = fromArray(S, DoubleDenseSimd.KEEP_LAST, freshLanes);
         for (int i = 0; i < 2 * ROWS; i++) {
-            fromArray(S, x, rows[i] + last).mul(keep).intoArray(sums, TAILS + i * L);
+            EXACT.cast(fromArray(S, x, rows[i] + last).mul(keep)).intoArray(sums, TAILS + i * L);
         }
     }
 
@@ -103,19 +104,19 @@ final class DoubleDenseQuadSimd extends DoubleDenseQuad {
             qr = xq.fma(xr, qr);
             qs = xq.fma(xs, qs);
             rs = xr.fma(xs, rs);
-            vi.intoArray(v, i);
-            ui.intoArray(u, i);
+            EXACT.cast(vi).intoArray(v, i);
+            EXACT.cast(ui).intoArray(u, i);
         }
-        pv.intoArray(sums, 0);
-        qv.intoArray(sums, L);
-        rv.intoArray(sums, 2 * L);
-        sv.intoArray(sums, 3 * L);
-        pq.intoArray(sums, 4 * L);
-        pr.intoArray(sums, 5 * L);
-        ps.intoArray(sums, 6 * L);
-        qr.intoArray(sums, 7 * L);
-        qs.intoArray(sums, 8 * L);
-        rs.intoArray(sums, 9 * L);
+        EXACT.cast(pv).intoArray(sums, 0);
+        EXACT.cast(qv).intoArray(sums, L);
+        EXACT.cast(rv).intoArray(sums, 2 * L);
+        EXACT.cast(sv).intoArray(sums, 3 * L);
+        EXACT.cast(pq).intoArray(sums, 4 * L);
+        EXACT.cast(pr).intoArray(sums, 5 * L);
+        EXACT.cast(ps).intoArray(sums, 6 * L);
+        EXACT.cast(qr).intoArray(sums, 7 * L);
+        EXACT.cast(qs).intoArray(sums, 8 * L);
+        EXACT.cast(rs).intoArray(sums, 9 * L);
     }
 
     @Override
@@ -143,12 +144,12 @@ final class DoubleDenseQuadSimd extends DoubleDenseQuad {
             qs = xq.fma(xs, qs);
             rs = xr.fma(xs, rs);
         }
-        pq.intoArray(sums, 0);
-        pr.intoArray(sums, L);
-        ps.intoArray(sums, 2 * L);
-        qr.intoArray(sums, 3 * L);
-        qs.intoArray(sums, 4 * L);
-        rs.intoArray(sums, 5 * L);
+        EXACT.cast(pq).intoArray(sums, 0);
+        EXACT.cast(pr).intoArray(sums, L);
+        EXACT.cast(ps).intoArray(sums, 2 * L);
+        EXACT.cast(qr).intoArray(sums, 3 * L);
+        EXACT.cast(qs).intoArray(sums, 4 * L);
+        EXACT.cast(rs).intoArray(sums, 5 * L);
         for (int i = 0; i < PRODUCTS - ROWS; i++) {
             sums[i] = DoubleDenseSimd.sumLanes(sums, i * L);
         }

@@ -9,10 +9,12 @@ import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorSpecies;
 
 /**
- * Vector sweeps over dense double rows. They share four habits.
+ * Vector sweeps over dense double rows. They share five habits.
  *
  * <ul>
  *   <li>No vector crosses a method boundary, where a missed inlining would box it.
+ *   <li>A vector is cast to its {@code EXACT} class before a store. That costs no instruction, and without it JDK 17 has
+ *       to guess the class, which it stops doing, and boxes, once it has counted enough traps.
  *   <li>There is no scalar tail. The last vector overlaps the one before it: sums mask the shared lanes, and updates
  *       compute it first and store it last, which writes the shared lanes twice with the same value.
  *   <li>A new row is read in address order. Even one load from its far end throws the prefetcher off.
@@ -21,6 +23,7 @@ import jdk.incubator.vector.VectorSpecies;
  */
 final class DoubleDenseSimd extends DoubleDense {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.shape());
+    private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
     private static final int L = S.length();
 
     /** L zeros, then L ones: the vector at k keeps the last k lanes. */
@@ -79,7 +82,7 @@ final class DoubleDenseSimd extends DoubleDense {
             s0 = sum;
         }
         DoubleVector tail = fromArray(S, x, xAt + last).mul(fromArray(S, KEEP_LAST, freshLanes(v.length)));
-        fromArray(S, v, last).fma(tail, s1).add(s0).intoArray(sums, 0);
+        EXACT.cast(fromArray(S, v, last).fma(tail, s1).add(s0)).intoArray(sums, 0);
         return sumLanes(sums, 0);
     }
 
@@ -98,9 +101,9 @@ final class DoubleDenseSimd extends DoubleDense {
             xt = fromArray(S, t, vAt + i).fma(xi, xt);
         }
         DoubleVector tail = fromArray(S, x, xAt + last).mul(fromArray(S, KEEP_LAST, freshLanes(n)));
-        fromArray(S, v, vAt + last).fma(tail, xv).intoArray(sums, 0);
-        fromArray(S, u, vAt + last).fma(tail, xu).intoArray(sums, L);
-        fromArray(S, t, vAt + last).fma(tail, xt).intoArray(sums, 2 * L);
+        EXACT.cast(fromArray(S, v, vAt + last).fma(tail, xv)).intoArray(sums, 0);
+        EXACT.cast(fromArray(S, u, vAt + last).fma(tail, xu)).intoArray(sums, L);
+        EXACT.cast(fromArray(S, t, vAt + last).fma(tail, xt)).intoArray(sums, 2 * L);
         sums[0] = sumLanes(sums, 0);
         sums[1] = sumLanes(sums, L);
         sums[2] = sumLanes(sums, 2 * L);
@@ -122,11 +125,11 @@ final class DoubleDenseSimd extends DoubleDense {
             DoubleVector xi = fromArray(S, x, xAt + i);
             DoubleVector vi = xi.fma(cs, fromArray(S, v, vAt + i));
             DoubleVector ui = xi.fma(es, fromArray(S, u, vAt + i));
-            vi.intoArray(v, vAt + i);
-            ui.intoArray(u, vAt + i);
+            EXACT.cast(vi).intoArray(v, vAt + i);
+            EXACT.cast(ui).intoArray(u, vAt + i);
         }
-        vLast.intoArray(v, vAt + last);
-        uLast.intoArray(u, vAt + last);
+        EXACT.cast(vLast).intoArray(v, vAt + last);
+        EXACT.cast(uLast).intoArray(u, vAt + last);
     }
 
     @Override
@@ -160,11 +163,11 @@ final class DoubleDenseSimd extends DoubleDense {
             DoubleVector sum = fromArray(S, next, nextAt + i).fma(vi, s1);
             s1 = s0;
             s0 = sum;
-            vi.intoArray(v, vAt + i);
-            ui.intoArray(u, vAt + i);
+            EXACT.cast(vi).intoArray(v, vAt + i);
+            EXACT.cast(ui).intoArray(u, vAt + i);
         }
-        vLast.intoArray(v, vAt + last);
-        uLast.intoArray(u, vAt + last);
+        EXACT.cast(vLast).intoArray(v, vAt + last);
+        EXACT.cast(uLast).intoArray(u, vAt + last);
         DoubleVector tail = fromArray(S, next, nextAt + last).mul(fromArray(S, KEEP_LAST, freshLanes(n)));
         DoubleVector lanes = tail.fma(vLast, s1).add(s0);
         double sum = 0;
@@ -213,18 +216,18 @@ final class DoubleDenseSimd extends DoubleDense {
             pv = xp.fma(vi, pv);
             qv = xq.fma(vi, qv);
             pq = xp.fma(xq, pq);
-            vi.intoArray(v, i);
-            ui.intoArray(u, i);
+            EXACT.cast(vi).intoArray(v, i);
+            EXACT.cast(ui).intoArray(u, i);
         }
-        vLast.intoArray(v, last);
-        uLast.intoArray(u, last);
+        EXACT.cast(vLast).intoArray(v, last);
+        EXACT.cast(uLast).intoArray(u, last);
 
         DoubleVector keep = fromArray(S, KEEP_LAST, freshLanes(n));
         DoubleVector pTail = fromArray(S, x, p + last).mul(keep);
         DoubleVector qTail = fromArray(S, x, q + last).mul(keep);
-        pTail.fma(vLast, pv).intoArray(sums, 2 * L);
-        qTail.fma(vLast, qv).intoArray(sums, 0);
-        pTail.fma(qTail, pq).intoArray(sums, L);
+        EXACT.cast(pTail.fma(vLast, pv)).intoArray(sums, 2 * L);
+        EXACT.cast(qTail.fma(vLast, qv)).intoArray(sums, 0);
+        EXACT.cast(pTail.fma(qTail, pq)).intoArray(sums, L);
         double first = sumLanes(sums, 2 * L);
         sums[0] = sumLanes(sums, 0);
         sums[1] = sumLanes(sums, L);

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class DoubleLanesSimd extends DoubleLanes {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.shape());
+    private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
     private static final VectorMask<Double> U_HALF = VectorMask.fromLong(S, -1L << (LANES / 2));
 
     @Override
@@ -47,9 +48,9 @@ final class DoubleLanesSimd extends DoubleLanes {
             s0 = sum;
         }
         if (layout.isPacked()) {
-            s0.add(s1).blend(zero(S), U_HALF).intoArray(s, out);
+            EXACT.cast(s0.add(s1).blend(zero(S), U_HALF)).intoArray(s, out);
         } else {
-            s0.add(s1).intoArray(s, out);
+            EXACT.cast(s0.add(s1)).intoArray(s, out);
         }
         return true;
     }
@@ -62,7 +63,7 @@ final class DoubleLanesSimd extends DoubleLanes {
             DoubleVector ce = c.blend(fromArray(S, s, E - LANES / 2), U_HALF);
             for (int i = from; i < to; i++) {
                 int at = PAD + LANES * (indices == null ? i - from : indices[i]);
-                broadcast(S, x[i]).fma(ce, fromArray(S, w, at)).intoArray(w, at);
+                EXACT.cast(broadcast(S, x[i]).fma(ce, fromArray(S, w, at))).intoArray(w, at);
             }
             return;
         }
@@ -71,8 +72,8 @@ final class DoubleLanesSimd extends DoubleLanes {
             int at = PAD + 2 * LANES * (indices == null ? i - from : indices[i]);
             DoubleVector xi = broadcast(S, x[i]);
             DoubleVector ui = xi.fma(e, fromArray(S, w, at + LANES));
-            xi.fma(c, fromArray(S, w, at)).intoArray(w, at);
-            ui.intoArray(w, at + LANES);
+            EXACT.cast(xi.fma(c, fromArray(S, w, at))).intoArray(w, at);
+            EXACT.cast(ui).intoArray(w, at + LANES);
         }
     }
 
@@ -105,12 +106,12 @@ final class DoubleLanesSimd extends DoubleLanes {
             d1 = broadcast(S, x[next1 + j]).fma(wj, d1);
             d2 = broadcast(S, x[next2 + j]).fma(wj, d2);
             d3 = broadcast(S, x[next3 + j]).fma(wj, d3);
-            wj.intoArray(w, PAD + j * LANES);
+            EXACT.cast(wj).intoArray(w, PAD + j * LANES);
         }
-        d0.blend(zero(S), U_HALF).intoArray(s, DOTS);
-        d1.blend(zero(S), U_HALF).intoArray(s, DOTS + ROOM);
-        d2.blend(zero(S), U_HALF).intoArray(s, DOTS + 2 * ROOM);
-        d3.blend(zero(S), U_HALF).intoArray(s, DOTS + 3 * ROOM);
+        EXACT.cast(d0.blend(zero(S), U_HALF)).intoArray(s, DOTS);
+        EXACT.cast(d1.blend(zero(S), U_HALF)).intoArray(s, DOTS + ROOM);
+        EXACT.cast(d2.blend(zero(S), U_HALF)).intoArray(s, DOTS + 2 * ROOM);
+        EXACT.cast(d3.blend(zero(S), U_HALF)).intoArray(s, DOTS + 3 * ROOM);
     }
 
     private static void sweep(double[] x, int[] rows, int from, int to, double[] w, int first, double[] s) {
@@ -132,12 +133,12 @@ final class DoubleLanesSimd extends DoubleLanes {
             d1 = broadcast(S, x[next1 + j]).fma(vj, d1);
             d2 = broadcast(S, x[next2 + j]).fma(vj, d2);
             d3 = broadcast(S, x[next3 + j]).fma(vj, d3);
-            vj.intoArray(w, at);
-            uj.intoArray(w, at + LANES);
+            EXACT.cast(vj).intoArray(w, at);
+            EXACT.cast(uj).intoArray(w, at + LANES);
         }
-        d0.intoArray(s, DOTS + first);
-        d1.intoArray(s, DOTS + first + ROOM);
-        d2.intoArray(s, DOTS + first + 2 * ROOM);
-        d3.intoArray(s, DOTS + first + 3 * ROOM);
+        EXACT.cast(d0).intoArray(s, DOTS + first);
+        EXACT.cast(d1).intoArray(s, DOTS + first + ROOM);
+        EXACT.cast(d2).intoArray(s, DOTS + first + 2 * ROOM);
+        EXACT.cast(d3).intoArray(s, DOTS + first + 3 * ROOM);
     }
 }

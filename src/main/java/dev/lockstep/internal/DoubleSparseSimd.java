@@ -12,6 +12,7 @@ import jdk.incubator.vector.VectorSpecies;
  */
 final class DoubleSparseSimd extends DoubleSparse {
     private static final VectorSpecies<Double> PAIR = VectorSpecies.of(double.class, Species.shape());
+    private static final Class<? extends DoubleVector> EXACT = PAIR.vectorType().asSubclass(DoubleVector.class);
 
     @Override
     public void update(int[] indices, double[] x, int from, int to, double c, double e, double[] pairs) {
@@ -19,7 +20,7 @@ final class DoubleSparseSimd extends DoubleSparse {
         for (int i = from; i < to; i++) {
             int at = 2 * indices[i];
             double xi = x[i];
-            broadcast(PAIR, xi).fma(ce, fromArray(PAIR, pairs, at)).intoArray(pairs, at);
+            EXACT.cast(broadcast(PAIR, xi).fma(ce, fromArray(PAIR, pairs, at))).intoArray(pairs, at);
         }
     }
 }

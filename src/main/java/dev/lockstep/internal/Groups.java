@@ -31,8 +31,9 @@ public record Groups(int size) {
         return PAD + feature * 2 * size + (chain & (size - 1));
     }
 
+    /** The constant lets C2 drop the packed branches, whose masks would box the vectors that they share with others. */
     boolean isPacked() {
-        return size < LANES;
+        return HAS_MASKS && size < LANES;
     }
 
     int features(double[] group) {
