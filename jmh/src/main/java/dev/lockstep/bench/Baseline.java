@@ -82,6 +82,11 @@ enum Baseline {
         return this == LOCKSTEP || this == SCALAR || this == NETLIB_VECTOR || this == OPENBLAS;
     }
 
+    /** Whether, besides, its speed is the JIT's doing, so that it deserves the longest warm-up. */
+    boolean isPrimaryInJava() {
+        return isPrimary() && this != OPENBLAS;
+    }
+
     Contender on(Workload work) {
         return switch (this) {
             case LOCKSTEP, SCALAR_BACKEND -> lockstep(work);

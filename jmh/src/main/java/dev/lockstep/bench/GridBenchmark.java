@@ -3,6 +3,7 @@ package dev.lockstep.bench;
 import dev.lockstep.internal.Jit;
 import dev.lockstep.kernel.Backend;
 import dev.lockstep.sgd.LinearModel;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Setup;
@@ -46,14 +47,16 @@ public class GridBenchmark extends Suite {
         // Long rows make few calls, so every contender first gets its kernels compiled on short ones.
         Workload small = work.cell.streamed() ? new Workload(work.cell.small()) : work;
         try (Contender rehearsal = baseline.on(small)) {
+            AtomicInteger calls = new AtomicInteger();
             Runnable pass = () -> {
+                calls.incrementAndGet();
                 small.advance();
                 rehearsal.pass();
             };
-            for (int call = 0; baseline == Baseline.LOCKSTEP && call < CALLS_TO_REACH_C2; call++) {
+            settle(pass);
+            while (baseline.isPrimaryInJava() && calls.get() < CALLS_TO_REACH_C2) {
                 pass.run();
             }
-            settle(pass);
         }
         if (work.cell.streamed()) {
             running.pass();
