@@ -91,16 +91,25 @@ class StatisticsTest {
         return new Duel(side.apply(1), side.apply(change), new Judge(), line -> {}).run(() -> forks[0] / 44.0);
     }
 
-    @Test
-    void aDuelKeepsItsRatesThoughItLooksAgainAndAgain() throws IOException, InterruptedException {
+    private record Outcomes(int falseAlarms, int catches) {}
+
+    /** Duels with no change and with a 25% slowdown, in turns. Every other unchanged one has the slow mode. */
+    private Outcomes duels(double noise, double slowMode) throws IOException, InterruptedException {
         int falseAlarms = 0;
         int catches = 0;
         for (int trial = 0; trial < TRIALS; trial++) {
-            falseAlarms += duel(1, 0.04, trial % 2 == 0 ? 1 : 1.4).stream().anyMatch(new Judge()::fails) ? 1 : 0;
-            catches += duel(1.25, 0.04, 1).get(1).verdict() == Verdict.SLOWER ? 1 : 0;
+            falseAlarms +=
+                    duel(1, noise, trial % 2 == 0 ? 1 : slowMode).stream().anyMatch(new Judge()::fails) ? 1 : 0;
+            catches += duel(1.25, noise, 1).get(1).verdict() == Verdict.SLOWER ? 1 : 0;
         }
-        assertThat(falseAlarms).isLessThan(TRIALS / 50);
-        assertThat(catches).isGreaterThan(TRIALS * 95 / 100);
+        return new Outcomes(falseAlarms, catches);
+    }
+
+    @Test
+    void aDuelKeepsItsRatesThoughItLooksAgainAndAgain() throws IOException, InterruptedException {
+        Outcomes outcomes = duels(0.04, 1.4);
+        assertThat(outcomes.falseAlarms()).isLessThan(TRIALS / 50);
+        assertThat(outcomes.catches()).isGreaterThan(TRIALS * 95 / 100);
     }
 
     @Test
@@ -112,13 +121,8 @@ class StatisticsTest {
 
     @Test
     void overtimeSettlesASlowdownOnANoisyMachine() throws IOException, InterruptedException {
-        int falseAlarms = 0;
-        int catches = 0;
-        for (int trial = 0; trial < TRIALS; trial++) {
-            falseAlarms += duel(1, 0.15, 1).stream().anyMatch(new Judge()::fails) ? 1 : 0;
-            catches += duel(1.25, 0.15, 1).get(1).verdict() == Verdict.SLOWER ? 1 : 0;
-        }
-        assertThat(falseAlarms).isLessThan(TRIALS / 25);
-        assertThat(catches).isGreaterThan(TRIALS * 90 / 100);
+        Outcomes outcomes = duels(0.15, 1);
+        assertThat(outcomes.falseAlarms()).isLessThan(TRIALS / 25);
+        assertThat(outcomes.catches()).isGreaterThan(TRIALS * 90 / 100);
     }
 }
