@@ -20,7 +20,7 @@ import java.util.zip.CRC32C;
 /** A model or checkpoint whose checksum has been verified, as tagged sections. */
 public final class ModelFile {
     /** The version of the library that writes. */
-    public static final String LIBRARY_VERSION = "0.1.0";
+    public static final String LIBRARY_VERSION = "0.2.0";
 
     /** The library's version. */
     public static final String INFO = "INFO";
