@@ -1,11 +1,8 @@
-package dev.lockstep.format;
+package dev.lockstep;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.lockstep.Literal;
-import dev.lockstep.Recipe;
-import dev.lockstep.Table;
 import dev.lockstep.data.LibSvm;
 import dev.lockstep.data.Order;
 import dev.lockstep.data.Precision;
