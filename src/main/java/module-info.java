@@ -1,4 +1,5 @@
 /** SIMD kernels for averaged stochastic gradient descent on linear models, and a thin optimizer on them. */
+@org.jspecify.annotations.NullMarked
 module dev.lockstep {
     requires ch.randelshofer.fastdoubleparser;
     requires jdk.management;

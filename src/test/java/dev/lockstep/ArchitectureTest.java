@@ -1,11 +1,17 @@
 package dev.lockstep;
 
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.library.dependencies.SliceAssignment;
+import com.tngtech.archunit.library.dependencies.SliceIdentifier;
+import dev.lockstep.sgd.RefusedRowException;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -16,26 +22,109 @@ class ArchitectureTest {
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             .importPackages("dev.lockstep");
 
+    private static final String INSIDE = "dev.lockstep.internal.";
+
+    /** Each may use only those before it. The bridge, which opens exported classes, is for those alone. */
+    private static final List<String> LAYERS = List.of(
+            "base", "simd", "rows", "engine.rule", "engine.layout", "engine", "io", "train", "format", "bridge");
+
     @Test
     void layersUseOnlyThoseBelow() {
-        List<String> layers =
-                List.of("..internal..", "..kernel..", "..data..", "..format..", "..sgd..", "..prepare..", "..fit..");
-        for (int i = 0; i + 1 < layers.size(); i++) {
-            noClasses()
-                    .that()
-                    .resideInAPackage(layers.get(i))
-                    .should()
-                    .dependOnClassesThat()
-                    .resideInAnyPackage(layers.subList(i + 1, layers.size()).toArray(String[]::new))
-                    .check(LIBRARY);
+        classes()
+                .that()
+                .resideInAPackage(INSIDE + ".")
+                .should()
+                .resideInAnyPackage(packages(LAYERS))
+                .check(LIBRARY);
+        for (int i = 0; i + 1 < LAYERS.size(); i++) {
+            forbid(LAYERS.get(i), LAYERS.subList(i + 1, LAYERS.size()));
         }
+        forbid("train", List.of("simd", "engine.layout", "io"));
+        forbid("io", List.of("engine.rule", "engine.layout", "engine"));
+    }
+
+    private static void forbid(String layer, List<String> others) {
+        noClasses()
+                .that()
+                .resideInAPackage(INSIDE + layer)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(packages(others))
+                .check(LIBRARY);
+    }
+
+    private static String[] packages(List<String> layers) {
+        return layers.stream().map(layer -> INSIDE + layer).toArray(String[]::new);
+    }
+
+    @Test
+    void theInsideKnowsOnlyTheApisPlainWords() {
+        noClasses()
+                .that()
+                .resideInAPackage(INSIDE + ".")
+                .and()
+                .resideOutsideOfPackage(INSIDE + "bridge")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(
+                        "dev\\.lockstep\\.(?!internal|\\w+\\.(Loss|Order|Precision|Fit\\$(Trial|Point)|LibSvm\\$Label|\\w+Exception)$).*")
+                .check(LIBRARY);
+    }
+
+    @Test
+    void noFilesOfTheInsideFormACycle() {
+        slices().assignedFrom(new SliceAssignment() {
+                    @Override
+                    public SliceIdentifier getIdentifierOf(JavaClass type) {
+                        return type.getName().startsWith(INSIDE)
+                                ? SliceIdentifier.of(type.getName().replaceAll("\\$.*", ""))
+                                : SliceIdentifier.ignore();
+                    }
+
+                    @Override
+                    public String getDescription() {
+                        return "source files";
+                    }
+                })
+                .should()
+                .beFreeOfCycles()
+                .check(LIBRARY);
+    }
+
+    @Test
+    void rulesKnowNoSweepAndLayoutsNoRule() {
+        noClasses()
+                .that()
+                .resideInAPackage(INSIDE + "engine.rule")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(".*\\.simd\\.(?!Lanes$|LaneStep$|Sigmoid$).*")
+                .check(LIBRARY);
+        noClasses()
+                .that()
+                .resideInAPackage(INSIDE + "engine.layout")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching(".*(Rule|Loss|Schedule)")
+                .check(LIBRARY);
+    }
+
+    /** A model refuses a sound row whose score overflows, too. */
+    @Test
+    void theRowCheckStandsOnce() {
+        noClasses()
+                .that()
+                .haveNameNotMatching(".*\\.(RowCheck|Model)")
+                .should()
+                .callConstructor(RefusedRowException.class, int.class, String.class)
+                .check(LIBRARY);
     }
 
     @Test
     void onlyTheSimdTwinsTouchTheVectorModule() {
         noClasses()
                 .that()
-                .haveNameNotMatching("dev\\.lockstep\\.internal\\.(Species|\\w+Simd(NoFma)?)")
+                .haveNameNotMatching("dev\\.lockstep\\.internal\\.simd\\.(Species|\\w+Simd(NoFma)?)")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("jdk.incubator.vector")

@@ -19,13 +19,13 @@ class JitTest {
     }
 
     @Test
-    void noPastLeavesAKernelAllocating() throws IOException {
-        Map<Past, Process> children = new EnumMap<>(Past.class);
-        for (Past past : Past.values()) {
-            children.put(past, Jvm.start(past.flags(), Past.class, past.name()));
+    void noHistoryLeavesAKernelAllocating() throws IOException {
+        Map<JitHistory, Process> children = new EnumMap<>(JitHistory.class);
+        for (JitHistory history : JitHistory.values()) {
+            children.put(history, Jvm.start(history.flags(), JitHistory.class, history.name()));
         }
-        for (Past past : Past.values()) {
-            assertThat(linesOf(children.get(past))).as(past.name()).contains("allocating {}");
+        for (JitHistory history : JitHistory.values()) {
+            assertThat(linesOf(children.get(history))).as(history.name()).contains("allocating {}");
         }
     }
 

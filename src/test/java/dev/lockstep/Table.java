@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 
 /** Test rows that can be laid out in any storage. */
 public final class Table {
@@ -25,15 +26,47 @@ public final class Table {
         features = x[0].length;
     }
 
-    /** Signed values that a float holds exactly, a third of them zero; labels ±1; some weights 0. */
+    /** Signed values and weights that use all of a double's digits, a third and a ninth of them zero; labels ±1. */
     public static Table random(SplittableRandom random, int size, int features) {
         double[][] x = new double[size][features];
         for (double[] row : x) {
-            Arrays.setAll(row, j -> random.nextInt(3) == 0 ? 0 : random.nextInt(-1024, 1025) / 1024.0);
+            Arrays.setAll(row, j -> random.nextInt(3) == 0 ? 0 : random.nextDouble(-1, 1));
         }
         double[] labels = random.ints(size, 0, 2).mapToDouble(i -> 2 * i - 1).toArray();
-        double[] weights = random.ints(size, 0, 9).mapToDouble(i -> i / 8.0).toArray();
+        double[] weights = random.ints(size, 0, 9)
+                .mapToDouble(i -> i == 0 ? 0 : random.nextDouble())
+                .toArray();
         return new Table(x, labels, weights);
+    }
+
+    /** Rows with labels that suit the recipe's loss. */
+    public static Table random(SplittableRandom random, int size, int features, Recipe recipe) {
+        Table table = random(random, size, features);
+        return recipe.libraryLoss().isClassification() ? table : table.withRealLabels();
+    }
+
+    public Table withRealLabels() {
+        return new Table(
+                x,
+                IntStream.range(0, x.length)
+                        .mapToDouble(i -> labels[i] * Math.cos(i))
+                        .toArray(),
+                weights);
+    }
+
+    /** The values that rows of float precision hold. */
+    public Table roundedToFloat() {
+        return new Table(
+                Arrays.stream(x)
+                        .map(row ->
+                                Arrays.stream(row).map(value -> (float) value).toArray())
+                        .toArray(double[][]::new),
+                labels,
+                weights);
+    }
+
+    public Table in(Precision precision) {
+        return precision == Precision.FLOAT ? roundedToFloat() : this;
     }
 
     public Table unweighted() {

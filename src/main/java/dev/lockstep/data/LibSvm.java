@@ -1,7 +1,10 @@
 package dev.lockstep.data;
 
-import dev.lockstep.internal.Require;
-import dev.lockstep.internal.Tasks;
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.base.Tasks;
+import dev.lockstep.internal.io.LibSvmParser;
+import dev.lockstep.internal.io.LineBuffer;
+import dev.lockstep.internal.rows.Block;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,11 +30,8 @@ public final class LibSvm implements Closeable {
     /** The largest index that is accepted unless the caller raises it: 2²⁴. */
     public static final int DEFAULT_MAX_INDEX = 1 << 24;
 
-    /** The longest line, in bytes: 128 MiB. */
-    static final int MAX_LINE_BYTES = 1 << 27;
-
     /** The most distinct labels that {@link #labels} lists. */
-    public static final int MAX_LABELS = 256;
+    public static final int MAX_LABELS = LibSvmParser.MAX_LABELS;
 
     private final String source;
     private final InputStream in;
@@ -66,7 +66,8 @@ public final class LibSvm implements Closeable {
 
     /** Returns all the rows of an uncompressed file. */
     public static Rows read(Path path) throws IOException {
-        try (LibSvm reader = open(Files.newInputStream(path), path.toString(), DEFAULT_MAX_INDEX)) {
+        try (LibSvm reader =
+                open(Files.newInputStream(Require.given("path", path)), path.toString(), DEFAULT_MAX_INDEX)) {
             return reader.readAll();
         }
     }
@@ -79,10 +80,8 @@ public final class LibSvm implements Closeable {
      * @throws IllegalArgumentException if maxIndex is negative or {@link Integer#MAX_VALUE}
      */
     public static LibSvm open(InputStream in, String source, int maxIndex) {
-        if (maxIndex < 0 || maxIndex == Integer.MAX_VALUE) {
-            throw new IllegalArgumentException("maxIndex is " + maxIndex + "; it must be from 0 to 2^31 - 2");
-        }
-        return new LibSvm(in, source, maxIndex);
+        Require.within("maxIndex", maxIndex, 0, Integer.MAX_VALUE - 1);
+        return new LibSvm(Require.given("in", in), source, maxIndex);
     }
 
     /**
@@ -128,9 +127,9 @@ public final class LibSvm implements Closeable {
         try {
             while (streamFailure == null && pending.size() < runsAhead && lines.fill()) {
                 if (executor == null) {
-                    pending.add(CompletableFuture.completedFuture(parser.parse(lines.bytes(), lines.end())));
+                    pending.add(CompletableFuture.completedFuture(parser.parse(lines.bytes, lines.end)));
                 } else {
-                    byte[] text = Arrays.copyOf(lines.bytes(), lines.end());
+                    byte[] text = Arrays.copyOf(lines.bytes, lines.end);
                     pending.add(CompletableFuture.supplyAsync(
                             () -> new LibSvmParser(maxIndex).parse(text, text.length), executor));
                 }
@@ -147,11 +146,11 @@ public final class LibSvm implements Closeable {
             }
         }
         line += run.lines();
-        if (run.fault() != null) {
+        if (!run.fault().isEmpty()) {
             fault = new LibSvmFormatException(source, line, run.fault());
             throw fault;
         }
-        return run.rows();
+        return new Rows(run.rows());
     }
 
     /** Returns all the remaining rows, which may have up to 2³¹ − 9 entries. Needs twice their memory for a moment. */
@@ -159,13 +158,11 @@ public final class LibSvm implements Closeable {
         List<Rows> blocks = new ArrayList<>();
         long rows = 0;
         long entries = 0;
-
         for (Rows block = readBlock(); block != null; block = readBlock()) {
             blocks.add(block);
             rows += block.size();
-
             entries += block.indices().length;
-            if (Math.max(rows, entries) > Rows.MAX_LENGTH) {
+            if (Math.max(rows, entries) > Block.MAX_LENGTH) {
                 throw new LibSvmFormatException(source, line, "too many entries to hold; stream the file");
             }
         }

@@ -4,28 +4,26 @@ import dev.lockstep.data.LibSvm;
 import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.data.Order;
 import dev.lockstep.data.Rows;
-import dev.lockstep.format.AtomicFile;
-import dev.lockstep.format.ModelFile;
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.format.FitFile;
+import dev.lockstep.internal.io.AtomicFile;
+import dev.lockstep.internal.io.ModelFile;
+import dev.lockstep.internal.train.Classes;
+import dev.lockstep.internal.train.Outcome;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
-import org.jspecify.annotations.Nullable;
 
 /** A trained model, with its labels, what the {@link Trainer} chose on the way, and the state to go on from. Immutable. */
 public final class Fit {
-    final LinearModel model;
-    final Options options;
-    final Classes classes;
-    final Map<Double, String> spellings;
-    final Findings findings;
-    final @Nullable Resumable state;
+    final Outcome outcome;
+    private final LinearModel model;
 
     /**
      * One candidate of the search for a step.
@@ -44,35 +42,14 @@ public final class Fit {
      */
     public record Point(long steps, double loss) {}
 
-    Fit(
-            LinearModel model,
-            Options options,
-            Classes classes,
-            Map<Double, String> spellings,
-            Findings findings,
-            @Nullable Resumable state) {
-        this.model = model;
-        this.options = options;
-        this.classes = classes;
-        this.spellings = spellings;
-        this.findings = findings;
-        this.state = state;
+    Fit(Outcome outcome) {
+        this(outcome, LinearModel.of(outcome.model().weights, outcome.model().intercept));
     }
 
-    static Fit of(Options options, Findings findings, Resumable state) {
-        LinearModel scaled = state.sgd().model();
-        findings.penalty = options.l2 == 0
-                ? 0
-                : options.l2
-                        / 2
-                        * Arrays.stream(scaled.weights()).map(w -> w * w).sum();
-        return new Fit(
-                state.scaling().restore(scaled, state.classes().orientation()),
-                options,
-                state.classes(),
-                Map.of(),
-                findings,
-                state);
+    /** The outcome gives up its own copy of the weights. */
+    private Fit(Outcome outcome, LinearModel model) {
+        this.outcome = outcome.with(Inside.of(model), outcome.classes());
+        this.model = model;
     }
 
     /**
@@ -81,29 +58,30 @@ public final class Fit {
      * @throws ModelFormatException if the file is no fit, is damaged, has a newer format, or needs your own loss
      */
     public static Fit load(Path path) throws IOException {
-        return FitFile.read(ModelFile.read(path), null);
+        return new Fit(FitFile.read(ModelFile.read(path), null));
     }
 
     /** As {@link #load(Path)}, with the loss it was trained on. A loss of your own is not stored. */
     public static Fit load(Path path, Loss loss) throws IOException {
-        return FitFile.read(ModelFile.read(path), loss);
+        return new Fit(FitFile.read(ModelFile.read(path), loss));
     }
 
     /** Writes the model, labels, options and any state, up to 2 GiB. A crash leaves the file as it was, or else whole. */
     public void save(Path path) throws IOException {
-        AtomicFile.write(path, FitFile.write(this));
+        AtomicFile.write(path, FitFile.write(outcome));
     }
 
     /** Returns this fit without the optimizer's state: smaller, and no longer {@linkplain Trainer#resuming resumable}. */
     public Fit withoutState() {
-        return new Fit(model, options, classes, spellings, findings, null);
+        return new Fit(outcome.withState(null), model);
     }
 
-    /** Returns this fit with its classes spelt as a file spelt them. A class that has a spelling keeps it. */
+    /** Returns this fit with its classes written as a file wrote them. A class that has a spelling keeps it. */
     public Fit withSpellings(List<LibSvm.Label> labels) {
-        Map<Double, String> known = new HashMap<>(spellings);
-        labels.forEach(label -> known.putIfAbsent(label.value(), label.spelling()));
-        return new Fit(model, options, classes, known, findings, state);
+        Classes classes = outcome.classes().copy(outcome.options());
+        Require.given("labels", labels)
+                .forEach(label -> classes.spellings.putIfAbsent(label.value(), label.spelling()));
+        return new Fit(outcome.with(outcome.model(), classes), model);
     }
 
     /** Returns the model, in the units of the rows that were given. */
@@ -113,17 +91,17 @@ public final class Fit {
 
     /** Returns the loss. */
     public Loss loss() {
-        return options.loss;
+        return outcome.options().loss;
     }
 
     /** Returns the distinct training labels, ascending and up to about a thousand; none for regression. */
     public List<Double> labels() {
-        return classes.labels();
+        return outcome.classes().labels();
     }
 
     /** Returns the label that a score above 0 stands for; empty for regression. */
     public OptionalDouble positiveLabel() {
-        return classes.positive();
+        return outcome.classes().positive();
     }
 
     /**
@@ -132,69 +110,62 @@ public final class Fit {
      * @throws IllegalStateException for regression
      */
     public String className(boolean positive) {
-        double plus = positiveLabel().orElseThrow(() -> new IllegalStateException("regression has no classes"));
-        List<Double> labels =
-                labels().stream().filter(label -> (label == plus) == positive).toList();
-        return labels.size() == 1 ? spelling(labels.get(0)) : "other";
-    }
-
-    String spelling(double label) {
-        return spellings.getOrDefault(label, Classes.spell(label));
+        return outcome.classes().name(positive);
     }
 
     /** Returns the first step size γ, which applies to the scaled features. */
     public double step() {
-        return options.step.orElseThrow();
+        return outcome.options().step.orElseThrow();
     }
 
     /** Returns the number of chains behind the model: 1 for a plain average, 2 or 3 for an extrapolation. */
     public int richardson() {
-        return options.richardson.orElse(1);
+        return outcome.options().richardson.orElse(1);
     }
 
     /** Returns (λ/2)‖θ‖² of the scaled weights. With the mean loss of unweighted training rows it makes up the objective. */
     public double penalty() {
-        return findings.penalty;
+        return outcome.findings().penalty;
     }
 
     /** Returns the order of the passes. */
     public Order order() {
-        return options.order == null ? Order.GIVEN : options.order;
+        return Objects.requireNonNullElse(outcome.options().order, Order.GIVEN);
     }
 
     /** Returns the number of rows in the last run. */
     public long rows() {
-        return findings.rows;
+        return outcome.findings().rows;
     }
 
     /** Returns the number of passes behind the model, those of resumed runs included. */
     public long passes() {
-        return findings.passes;
+        return outcome.findings().passes;
     }
 
     /** Returns the number of steps behind the model, on all threads and in resumed runs too. */
     public long steps() {
-        return findings.steps;
+        return outcome.findings().steps;
     }
 
     /** Returns the candidates among which the step was chosen; none if it was given. */
     public List<Trial> trials() {
-        return List.copyOf(findings.trials);
+        return List.copyOf(outcome.findings().trials);
     }
 
     /** Returns the loss during the run, if the trainer was told to {@linkplain Trainer#trace trace} it. */
     public List<Point> curve() {
-        return List.copyOf(findings.curve);
+        return List.copyOf(outcome.findings().curve);
     }
 
     /** Returns what a user should hear of: a step at an end of the ladder, or a stream that is not in random order. */
     public List<String> warnings() {
-        return List.copyOf(findings.warnings);
+        return List.copyOf(outcome.findings().warnings);
     }
 
     /** Returns the metrics on the rows that were held out from a stream; empty for rows in memory. */
     public Optional<Metrics> heldOut() {
-        return Optional.ofNullable(findings.heldOut);
+        return Optional.ofNullable(outcome.findings().heldOut).map(Metrics::new);
     }
 
     /**
@@ -203,11 +174,6 @@ public final class Fit {
      * @throws IllegalArgumentException if a row is unsound
      */
     public Metrics evaluate(Rows rows) {
-        OptionalDouble positive = positiveLabel();
-        return Metrics.of(
-                model,
-                options.loss,
-                rows,
-                label -> positive.isEmpty() ? label : label == positive.getAsDouble() ? 1 : -1);
+        return new Metrics(outcome.evaluate(Inside.of(rows)));
     }
 }

@@ -7,7 +7,8 @@ public final class RefusedLabelException extends IllegalArgumentException {
     /** The label at fault. */
     private final double label;
 
-    RefusedLabelException(double label, String cause) {
+    /** Makes one for the label at fault. */
+    public RefusedLabelException(double label, String cause) {
         super(cause);
         this.label = label;
     }

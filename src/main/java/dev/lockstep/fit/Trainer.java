@@ -4,11 +4,19 @@ import dev.lockstep.data.Order;
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.RowSource;
 import dev.lockstep.data.Rows;
-import dev.lockstep.internal.Require;
-import dev.lockstep.internal.Richardson;
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.engine.rule.Decay;
+import dev.lockstep.internal.engine.rule.Richardson;
+import dev.lockstep.internal.train.MemorySource;
+import dev.lockstep.internal.train.Options;
+import dev.lockstep.internal.train.Preparation;
+import dev.lockstep.internal.train.StreamSource;
+import dev.lockstep.internal.train.Training;
 import dev.lockstep.sgd.Average;
 import dev.lockstep.sgd.Loss;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Objects;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
@@ -36,7 +44,7 @@ public final class Trainer {
 
     /** Returns a trainer for any loss. A classification loss must treat the classes alike: ℓ(y, z) = ℓ(−y, −z). */
     public static Trainer of(Loss loss) {
-        return new Trainer(new Options(Objects.requireNonNull(loss, "loss")), null);
+        return new Trainer(new Options(Require.given("loss", loss)), null);
     }
 
     /**
@@ -46,11 +54,8 @@ public final class Trainer {
      * @throws IllegalArgumentException if the fit has no state
      */
     public static Trainer resuming(Fit fit) {
-        if (fit.state == null) {
-            throw new IllegalArgumentException(
-                    "the model was saved without the optimizer's state, so it cannot be resumed");
-        }
-        Options options = fit.options.copy();
+        Require.given("fit", fit).outcome.resumable();
+        Options options = fit.outcome.options().copy();
         options.passes = OptionalInt.empty();
         return new Trainer(options, fit)
                 .threads(1, Runnable::run)
@@ -60,11 +65,7 @@ public final class Trainer {
 
     private <T> T unchanged(String name, T value, Function<Fit, Object> settled) {
         if (earlier != null) {
-            Require.that(
-                    value.equals(settled.apply(earlier)),
-                    name,
-                    value,
-                    settled.apply(earlier) + ", as in the model that is resumed");
+            Require.same(name, value, settled.apply(earlier), "the model that is resumed");
         }
         return value;
     }
@@ -88,14 +89,14 @@ public final class Trainer {
 
     /** Sets α, from 0 to 1, in the step γ·k^(−α); 0 by default. */
     public Trainer decay(double decay) {
-        Require.that(decay >= 0 && decay <= 1, "decay", decay, "from 0 to 1");
-        options.decay = unchanged("decay", decay, fit -> fit.options.decay);
+
+        options.decay = unchanged("decay", new Decay(decay, 1).power(), fit -> fit.outcome.options().decay);
         return this;
     }
 
     /** Sets λ in the penalty (λ/2)‖θ‖² on the scaled weights; 0 by default. */
     public Trainer l2(double l2) {
-        options.l2 = unchanged("l2", Require.notNegative("l2", l2) + 0.0, fit -> fit.options.l2);
+        options.l2 = unchanged("l2", Require.notNegative("l2", l2) + 0.0, fit -> fit.outcome.options().l2);
         return this;
     }
 
@@ -108,27 +109,27 @@ public final class Trainer {
 
     /** Sets the order; by default {@code SHUFFLE} for classification and {@code NORM} for regression. */
     public Trainer order(Order order) {
-        options.order = Objects.requireNonNull(order, "order");
+        options.order = Require.given("order", order);
         orderWasSet = true;
         return this;
     }
 
     /** Sets the average; by default the uniform one over the second half of the steps, and the linear one for a stream. */
     public Trainer average(Average average) {
-        unchanged("the average", average.toString(), fit -> fit.findings.average);
-        options.average = average;
+        unchanged("the average", Inside.of(average).toString(), fit -> fit.outcome.findings().average);
+        options.average = Inside.of(average);
         return this;
     }
 
     /** Sets whether to scale the columns; true by default. The model comes back in the rows' own units either way. */
     public Trainer scale(boolean scale) {
-        options.scale = unchanged("scale", scale, fit -> fit.options.scale);
+        options.scale = unchanged("scale", scale, fit -> fit.outcome.options().scale);
         return this;
     }
 
     /** Sets whether to fit an intercept; true by default. */
     public Trainer intercept(boolean intercept) {
-        options.intercept = unchanged("intercept", intercept, fit -> fit.options.intercept);
+        options.intercept = unchanged("intercept", intercept, fit -> fit.outcome.options().intercept);
         return this;
     }
 
@@ -143,7 +144,7 @@ public final class Trainer {
     /** Sets the type in which the scaled rows are held; double by default. */
     public Trainer precision(Precision precision) {
         options.precision =
-                unchanged("precision", Objects.requireNonNull(precision, "precision"), fit -> fit.options.precision);
+                unchanged("precision", Require.given("precision", precision), fit -> fit.outcome.options().precision);
         return this;
     }
 
@@ -159,14 +160,15 @@ public final class Trainer {
      * default, 1, is the sequential algorithm on the calling thread.
      */
     public Trainer threads(int threads, Executor executor) {
+        Require.given("executor", executor);
         options.threads = Require.threads(threads);
-        options.executor = Objects.requireNonNull(executor, "executor");
+        options.executor = executor;
         return this;
     }
 
     /** Sets who is told, on the calling thread after each pass, what share of the passes is done. */
     public Trainer progress(DoubleConsumer listener) {
-        options.progress = Objects.requireNonNull(listener, "listener");
+        options.progress = Require.given("listener", listener);
         return this;
     }
 
@@ -184,7 +186,12 @@ public final class Trainer {
      * @throws dev.lockstep.sgd.DivergenceException if the step is too large
      */
     public Fit train(Rows rows) {
-        return spelt(new MemoryRun(rows, options.copy(), findings(), earlier == null ? null : earlier.state).run());
+        Preparation preparation = preparation();
+        try {
+            return new Fit(Training.run(preparation, new MemorySource(Inside.of(rows), preparation)));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /**
@@ -197,24 +204,15 @@ public final class Trainer {
      * @throws dev.lockstep.sgd.DivergenceException if the step is too large
      */
     public Fit stream(RowSource source) throws IOException {
-        Options settled = options.copy();
-
-        Require.that(
-                !orderWasSet || options.order == Order.GIVEN,
-                "the order",
-                String.valueOf(options.order),
-                "GIVEN, as a stream cannot be reordered");
-        settled.order = null;
-        return spelt(new StreamRun(settled, findings(), earlier == null ? null : earlier.state).run(source));
+        Require.given("source", source);
+        Order order = orderWasSet ? Objects.requireNonNull(options.order) : Order.GIVEN;
+        Require.that(order == Order.GIVEN, "the order", order, "GIVEN, as a stream cannot be reordered");
+        Preparation preparation = preparation();
+        StreamSource.Blocks blocks = sink -> source.forEachBlock(rows -> sink.accept(Inside.of(rows)));
+        return new Fit(Training.run(preparation, new StreamSource(blocks, preparation)));
     }
 
-    private Findings findings() {
-        return earlier == null ? new Findings() : earlier.findings.continued();
-    }
-
-    private Fit spelt(Fit fit) {
-        return earlier == null
-                ? fit
-                : new Fit(fit.model, fit.options, fit.classes, earlier.spellings, fit.findings, fit.state);
+    private Preparation preparation() {
+        return new Preparation(options.copy(), earlier == null ? null : earlier.outcome);
     }
 }

@@ -1,6 +1,6 @@
 package dev.lockstep.kernel;
 
-import dev.lockstep.internal.Platform;
+import dev.lockstep.internal.simd.Platform;
 
 /**
  * Which kernels run in this JVM, and why. The choice is made once, at first use. The system property

@@ -1,11 +1,13 @@
 package dev.lockstep.kernel;
 
-import static dev.lockstep.internal.DoubleDense.TILE;
+import static dev.lockstep.internal.simd.DoubleDense.SWEEPS;
+import static dev.lockstep.internal.simd.DoubleTiles.TILE;
 import static java.util.Objects.checkFromIndexSize;
 
-import dev.lockstep.internal.DoubleDense;
-import dev.lockstep.internal.DoubleSparse;
-import dev.lockstep.internal.Wide;
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.simd.DoubleSparse;
+import dev.lockstep.internal.simd.DoubleTiles;
+import dev.lockstep.internal.simd.Wide;
 
 /**
  * The sweeps of averaged SGD on {@code double} rows, for those who bring their own optimizer.
@@ -26,13 +28,9 @@ public final class DoubleKernels {
 
     /** Returns ⟨x, v⟩ over {@code length} elements. */
     public static double dot(double[] x, int xOffset, double[] v, int vOffset, int length) {
-        checkFromIndexSize(xOffset, length, x.length);
-        checkFromIndexSize(vOffset, length, v.length);
-        double sum = 0;
-        for (; length > TILE; xOffset += TILE, vOffset += TILE, length -= TILE) {
-            sum += DoubleDense.SWEEPS.dot(x, xOffset, v, vOffset, TILE);
-        }
-        return sum + DoubleDense.SWEEPS.dot(x, xOffset, v, vOffset, length);
+        checkFromIndexSize(xOffset, length, Require.given("x", x).length);
+        checkFromIndexSize(vOffset, length, Require.given("v", v).length);
+        return DoubleTiles.dot(x, xOffset, v, vOffset, length);
     }
 
     /**
@@ -43,10 +41,7 @@ public final class DoubleKernels {
     public static void update(
             double[] x, int xOffset, double c, double e, double[] v, double[] u, int vOffset, int length) {
         checkUpdate(x, xOffset, v, u, vOffset, length);
-        for (; length > TILE; xOffset += TILE, vOffset += TILE, length -= TILE) {
-            DoubleDense.SWEEPS.update(x, xOffset, c, e, v, u, vOffset, TILE);
-        }
-        DoubleDense.SWEEPS.update(x, xOffset, c, e, v, u, vOffset, length);
+        DoubleTiles.update(x, xOffset, c, e, v, u, vOffset, length);
     }
 
     /**
@@ -66,18 +61,20 @@ public final class DoubleKernels {
             int vOffset,
             int length) {
         checkUpdate(x, xOffset, v, u, vOffset, length);
-        checkUpdate(next, nextOffset, v, u, vOffset, length);
+        checkUpdate(Require.given("next", next), nextOffset, v, u, vOffset, length);
         double sum = 0;
-        for (; length > TILE; xOffset += TILE, nextOffset += TILE, vOffset += TILE, length -= TILE) {
-            sum += DoubleDense.SWEEPS.updateAndDot(x, xOffset, c, e, next, nextOffset, v, u, vOffset, TILE);
+        int at = 0;
+        for (; length - at > TILE; at += TILE) {
+            sum += SWEEPS.updateAndDot(x, xOffset + at, c, e, next, nextOffset + at, v, u, vOffset + at, TILE);
         }
-        return sum + DoubleDense.SWEEPS.updateAndDot(x, xOffset, c, e, next, nextOffset, v, u, vOffset, length);
+        sum += SWEEPS.updateAndDot(x, xOffset + at, c, e, next, nextOffset + at, v, u, vOffset + at, length - at);
+        return DoubleTiles.mended(sum, next, nextOffset, v, vOffset, length);
     }
 
     /** Returns ⟨x, v⟩ for the sparse row of {@code count} entries at {@code offset} in both arrays. */
     public static @Wide double sparseDot(int[] indices, double[] x, int offset, int count, @Wide double[] pairs) {
         checkEntries(indices, x, offset, count);
-        @Wide double sum = DoubleSparse.SWEEPS.dot(indices, x, offset, offset + count, pairs);
+        @Wide double sum = DoubleSparse.SWEEPS.dot(indices, x, offset, offset + count, Require.given("pairs", pairs));
         if (Double.isNaN(sum)) {
             checkIndices(indices, offset, count, pairs);
         }
@@ -110,19 +107,20 @@ public final class DoubleKernels {
     }
 
     private static void checkUpdate(double[] x, int xOffset, double[] v, double[] u, int vOffset, int length) {
-        checkFromIndexSize(xOffset, length, x.length);
-        checkFromIndexSize(vOffset, length, Math.min(v.length, u.length));
+        checkFromIndexSize(xOffset, length, Require.given("x", x).length);
+        checkFromIndexSize(vOffset, length, Math.min(Require.given("v", v).length, Require.given("u", u).length));
         if (v == u || x == v || x == u) {
             throw new IllegalArgumentException("v and u must be two arrays, and neither may hold a row");
         }
     }
 
     private static void checkEntries(int[] indices, double[] x, int offset, int count) {
-        checkFromIndexSize(offset, count, Math.min(indices.length, x.length));
+        checkFromIndexSize(
+                offset, count, Math.min(Require.given("indices", indices).length, Require.given("x", x).length));
     }
 
     private static void checkIndices(int[] indices, int offset, int count, @Wide double[] pairs) {
-        int features = pairs.length / 2;
+        int features = Require.given("pairs", pairs).length / 2;
         for (int i = offset; i < offset + count; i++) {
             if (indices[i] < 0 || indices[i] >= features) {
                 throw new IndexOutOfBoundsException(

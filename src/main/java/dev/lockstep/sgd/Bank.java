@@ -1,9 +1,13 @@
 package dev.lockstep.sgd;
 
 import dev.lockstep.data.ModelFormatException;
-import dev.lockstep.format.ModelFile;
-import dev.lockstep.internal.Require;
-import dev.lockstep.internal.Richardson;
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.engine.Copies;
+import dev.lockstep.internal.engine.Engine;
+import dev.lockstep.internal.engine.Estimates;
+import dev.lockstep.internal.engine.rule.Decay;
+import dev.lockstep.internal.format.CheckpointFile;
+import dev.lockstep.internal.io.ModelFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -17,8 +21,14 @@ import java.util.List;
  * them throws {@link IndexOutOfBoundsException}.
  */
 public final class Bank extends Optimizer {
+    private final List<Chain> chains;
+
     Bank(Engine engine) {
         super(engine);
+        Decay decay = engine.settings.decay();
+        chains = engine.settings.rule().paces().stream()
+                .map(pace -> new Chain(StepSize.decaying(pace.step(), decay.power(), decay.scale()), pace.l2()))
+                .toList();
     }
 
     /**
@@ -27,27 +37,27 @@ public final class Bank extends Optimizer {
      * @throws ModelFormatException if the file is no bank, is damaged, has a newer format, or needs your own loss
      */
     public static Bank load(Path path) throws IOException {
-        return new Bank(Checkpoint.read(ModelFile.read(path), null, true));
+        return new Bank(CheckpointFile.read(ModelFile.read(path), null, true));
     }
 
     /** As {@link #load(Path)}, with the loss it was trained on. A loss of your own is not stored. */
     public static Bank load(Path path, Loss loss) throws IOException {
-        return new Bank(Checkpoint.read(ModelFile.read(path), loss, true));
+        return new Bank(CheckpointFile.read(ModelFile.read(path), loss, true));
     }
 
     /** As {@link #load(Path, Loss)}, for what {@link #toBytes} returned. */
     public static Bank fromBytes(byte[] bytes, Loss loss) throws ModelFormatException {
-        return new Bank(Checkpoint.read(new ModelFile("the checkpoint", bytes), loss, true));
+        return new Bank(CheckpointFile.read(bytes, loss, true));
     }
 
     /** Returns the chains, in order. */
     public List<Chain> chains() {
-        return engine.settings.chains();
+        return chains;
     }
 
     /** Has every chain learn from the row in view. */
     public void step(Row row) {
-        engine.step(RowRules.ALONE, row.indices, row.values, row.from, row.to, row.label, row.weight);
+        engine.step(Row.viewOf(row));
     }
 
     /**
@@ -56,26 +66,25 @@ public final class Bank extends Optimizer {
      * @throws IllegalArgumentException unless the buffer has one element for each chain
      */
     public void predictInto(Row row, double[] scores) {
-        if (scores.length != engine.chains) {
-            Require.that(false, "the buffer's length", scores.length, engine.chains + ", the number of chains");
+        if (Require.given("scores", scores).length != chains.size()) {
+            Require.that(false, "the buffer's length", scores.length, chains.size() + ", the number of chains");
         }
-        engine.predictEach(row.indices, row.values, row.from, row.to, scores);
+        Estimates.predictEach(engine, Row.viewOf(row), scores);
     }
 
     /** Returns whether a chain has been seen to overflow, which shows at the step after it happens. */
     public boolean hasDiverged(int chain) {
-        return engine.retiredAt[chain] != 0;
+        return engine.divergedAt[chain] != 0;
     }
 
     /** As {@link Sgd#copyEstimateInto}, for one chain. */
     public double copyEstimateInto(int chain, double[] weights) {
-        return engine.copyEstimate(chain, 1, weights);
+        return Estimates.copyEstimate(engine, chain, weights);
     }
 
     /** Returns a snapshot of a chain's estimate, in O(features). */
     public LinearModel model(int chain) {
-        double[] weights = new double[features()];
-        return new LinearModel(weights, copyEstimateInto(chain, weights));
+        return new LinearModel(Estimates.model(engine, chain));
     }
 
     /**
@@ -86,15 +95,11 @@ public final class Bank extends Optimizer {
      * @throws IllegalArgumentException unless their steps double and their L2 is the same
      */
     public Sgd select(int chain, int richardson) {
-        List<Chain> chosen = chains().subList(chain, chain + Richardson.check(richardson));
-        engine.requireLive(chain, richardson);
-        Engine copy = engine.copy(engine.settings.withChains(chosen, false), chain, features());
-        copy.fold();
-        return new Sgd(copy);
+        return new Sgd(Copies.select(engine, chain, richardson));
     }
 
     @Override
     public Bank fork() {
-        return new Bank(forkedEngine());
+        return new Bank(Copies.fork(engine));
     }
 }

@@ -1,7 +1,7 @@
 package dev.lockstep.sgd;
 
-import dev.lockstep.internal.Require;
-import dev.lockstep.internal.Sigmoid;
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.simd.Sigmoid;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -55,7 +55,7 @@ public interface Loss {
      */
     static Loss named(String name) {
         for (Loss loss : List.of(logistic(), squared(), hinge())) {
-            if (loss.toString().equals(name)) {
+            if (loss.toString().equals(Require.given("name", name))) {
                 return loss;
             }
         }

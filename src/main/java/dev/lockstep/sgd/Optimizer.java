@@ -1,10 +1,18 @@
 package dev.lockstep.sgd;
 
 import dev.lockstep.data.Rows;
-import dev.lockstep.format.AtomicFile;
-import dev.lockstep.internal.Require;
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.engine.Copies;
+import dev.lockstep.internal.engine.Engine;
+import dev.lockstep.internal.engine.Merge;
+import dev.lockstep.internal.engine.WarmUp;
+import dev.lockstep.internal.format.CheckpointFile;
+import dev.lockstep.internal.io.AtomicFile;
+import dev.lockstep.internal.rows.Block;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Objects;
 
 /**
  * What an {@link Sgd} and a {@link Bank} share: training on blocks of rows, folds, shards and checkpoints.
@@ -12,15 +20,12 @@ import java.nio.file.Path;
  * <p>A step or prediction takes O(features) on a dense row and O(entries) on a sparse one, for each chain. No method
  * allocates unless it says so or returns a new object, and no caller's array is kept after a call. One thread at a time
  * may use an instance, predictions included. A row that breaks a rule throws {@link RefusedRowException} and changes
- * nothing.
+ * nothing. No copy, merge or checkpoint takes weights that have overflowed: see {@link DivergenceException}.
+ *
+ * <p>A feature takes 48 bytes in an {@code Sgd} of one chain, or 40 in float. Otherwise it takes 24 a chain, and 16 for each
+ * lane that the chains leave idle in their last vector.
  */
 public abstract sealed class Optimizer permits Sgd, Bank {
-    /** The most features for one chain. Each takes up to 48 bytes. */
-    static final int MAX_FEATURES = 1 << 29;
-
-    /** The most features for several chains. Each takes about 24 bytes a chain. */
-    static final int MAX_FEATURES_WITH_CHAINS = 1 << 25;
-
     Engine engine;
 
     Optimizer(Engine engine) {
@@ -29,7 +34,7 @@ public abstract sealed class Optimizer permits Sgd, Bank {
 
     /** Learns from all the rows in order: the iterates of single steps to rounding, faster. */
     public void train(Rows rows) {
-        engine.train(rows, 0, rows.size());
+        train(rows, 0, Inside.of(rows).size());
     }
 
     /**
@@ -38,7 +43,8 @@ public abstract sealed class Optimizer permits Sgd, Bank {
      * @throws IndexOutOfBoundsException if that is no range of the rows
      */
     public void train(Rows rows, int from, int to) {
-        engine.train(rows, from, to);
+        Block block = Inside.of(rows);
+        engine.train(block, Objects.checkFromToIndex(from, to, block.size()), to);
     }
 
     /** Returns the number of features. */
@@ -48,7 +54,7 @@ public abstract sealed class Optimizer permits Sgd, Bank {
 
     /** Returns the number of steps taken. Refused rows and rows of weight 0 do not count. */
     public long steps() {
-        return engine.schedule.steps;
+        return engine.schedule.steps();
     }
 
     /**
@@ -56,13 +62,13 @@ public abstract sealed class Optimizer permits Sgd, Bank {
      * It is astronomically large when nothing calls for one.
      */
     public long stepsUntilFold() {
-        return engine.schedule.stepsToFold() - 1;
+        return engine.stepsToFold() - 1;
     }
 
     /**
      * Settles the lazily kept L2 and average into the weights, in O(features); the results change only by rounding. A
      * step does this unasked about every 8/(γλ) steps, every 177/(1 − forget) for the exponential average, more often
-     * on float weights, and when rows change between dense and sparse. Call it early to choose the moment.
+     * on float weights or rows of extreme size, and when rows change between dense and sparse. Call it early to choose the moment.
      */
     public void fold() {
         engine.requireLive();
@@ -76,7 +82,7 @@ public abstract sealed class Optimizer permits Sgd, Bank {
      * @return whether the steps had stopped allocating
      */
     public boolean warmUp() {
-        return Rehearsal.run(engine);
+        return WarmUp.run(engine);
     }
 
     /** Forgets the average, which starts again with the next iterate. Takes O(features). */
@@ -96,19 +102,11 @@ public abstract sealed class Optimizer permits Sgd, Bank {
      */
     public void widen(int features) {
         Require.that(features >= features(), "features", features, "at least " + features());
-        if (features > features()) {
-            engine = engine.copy(engine.settings, 0, features);
-        }
+        engine = Copies.widened(engine, features);
     }
 
     /** Returns a copy to train on one shard of the rows, and then to {@link #merge}. Takes O(features). */
     public abstract Optimizer fork();
-
-    final Engine forkedEngine() {
-        Engine copy = engine.copy(engine.settings, 0, features());
-        copy.schedule.setShare(0);
-        return copy;
-    }
 
     /**
      * Pools another shard with this one, in O(features), and leaves the other as it is. Iterates, averages and step counts
@@ -116,16 +114,18 @@ public abstract sealed class Optimizer permits Sgd, Bank {
      * grouping of merges gives the same estimate, to rounding. The rows must have been dealt to the shards at random.
      *
      * @throws IllegalArgumentException unless the other has the same features and options, but for precision and start
+     * @throws DivergenceException if the weights of either {@link Sgd} have overflowed, which changes neither
      */
     public void merge(Optimizer shard) {
-        Merge.into(engine, shard.engine);
+        Merge.into(engine, Require.given("shard", shard).engine);
     }
 
     /**
      * Writes the options and the whole state, in O(features), and changes nothing. A crash leaves the file as it was, or
      * else whole. Once loaded, it goes on with the same bits on this machine and JDK, and to rounding on any other.
      *
-     * @throws IllegalStateException if that would pass 2 GiB; it takes up to 32 bytes for each feature of each chain
+     * @throws IllegalStateException if that would pass 2 GiB; a feature takes 24 bytes a chain, 8 more in an
+     *     {@link Sgd}, and 8 more with a start
      */
     public void save(Path path) throws IOException {
         AtomicFile.write(path, toBytes());
@@ -133,6 +133,6 @@ public abstract sealed class Optimizer permits Sgd, Bank {
 
     /** Returns the bytes that {@link #save} writes. */
     public byte[] toBytes() {
-        return Checkpoint.write(engine);
+        return CheckpointFile.write(engine);
     }
 }

@@ -1,5 +1,7 @@
 package dev.lockstep.sgd;
 
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.rows.RowView;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -9,58 +11,51 @@ import org.jspecify.annotations.Nullable;
  * A slice outside its arrays throws {@link IndexOutOfBoundsException}. Not thread-safe.
  */
 public final class Row {
-    private static final double[] NO_VALUES = {};
-
-    Object values = NO_VALUES;
-    int @Nullable [] indices;
-    int from;
-    int to;
-    double label = Double.NaN;
-    double weight = 1;
+    private final RowView view = new RowView().point(null, new double[0], null, 0, 0);
 
     /** Makes a view with no values, no label and weight 1. */
     public Row() {}
 
     /** Points the view at {@code length} dense values. */
     public Row dense(double[] values, int offset, int length) {
-        return point(null, values, values.length, offset, length);
+        return point(null, values, null, offset, length);
     }
 
     /** Points the view at {@code length} dense values. */
     public Row dense(float[] values, int offset, int length) {
-        return point(null, values, values.length, offset, length);
+        return point(null, null, values, offset, length);
     }
 
     /** Points the view at {@code count} sparse entries, at the same offset in both arrays. */
     public Row sparse(int[] indices, double[] values, int offset, int count) {
-        return point(indices, values, Math.min(indices.length, values.length), offset, count);
+        return point(Require.given("indices", indices), values, null, offset, count);
     }
 
     /** Points the view at {@code count} sparse entries, at the same offset in both arrays. */
     public Row sparse(int[] indices, float[] values, int offset, int count) {
-        return point(indices, values, Math.min(indices.length, values.length), offset, count);
+        return point(Require.given("indices", indices), null, values, offset, count);
     }
 
     /** Sets the label, which a step needs and a prediction does not. */
     public Row label(double label) {
-        this.label = label;
+        view.label = label;
         return this;
     }
 
     /** Sets the weight. A row of weight 0 is skipped. */
     public Row weight(double weight) {
-        this.weight = weight;
+        view.weight = weight;
         return this;
     }
 
-    private Row point(int @Nullable [] newIndices, Object newValues, int capacity, int offset, int length) {
-        from = Objects.checkFromIndexSize(offset, length, capacity);
-        to = offset + length;
-        // Storing a reference, even the same one, can cost a memory fence in G1's write barrier.
-        if (values != newValues || indices != newIndices) {
-            values = newValues;
-            indices = newIndices;
-        }
+    private Row point(int @Nullable [] indices, double @Nullable [] doubles, float @Nullable [] floats, int at, int n) {
+        int capacity = doubles != null ? doubles.length : Require.given("values", floats).length;
+        Objects.checkFromIndexSize(at, n, indices == null ? capacity : Math.min(capacity, indices.length));
+        view.point(indices, doubles, floats, at, at + n);
         return this;
+    }
+
+    static RowView viewOf(Row row) {
+        return Require.given("row", row).view;
     }
 }

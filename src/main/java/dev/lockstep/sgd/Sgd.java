@@ -2,13 +2,25 @@ package dev.lockstep.sgd;
 
 import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.data.Precision;
-import dev.lockstep.format.ModelFile;
-import dev.lockstep.internal.Require;
-import dev.lockstep.internal.Richardson;
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.engine.Copies;
+import dev.lockstep.internal.engine.Engine;
+import dev.lockstep.internal.engine.Estimates;
+import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Settings;
+import dev.lockstep.internal.engine.rule.Decay;
+import dev.lockstep.internal.engine.rule.Pace;
+import dev.lockstep.internal.engine.rule.PlainRule;
+import dev.lockstep.internal.engine.rule.Richardson;
+import dev.lockstep.internal.engine.rule.Rule;
+import dev.lockstep.internal.format.CheckpointFile;
+import dev.lockstep.internal.io.ModelFile;
+import dev.lockstep.internal.rows.RowCheck;
+import dev.lockstep.internal.rows.RowView;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +35,9 @@ import org.jspecify.annotations.Nullable;
  * that overflows throws it too, and changes nothing.
  */
 public final class Sgd extends Optimizer {
+    /** Views a row that comes as bare arrays, for the length of the call. */
+    private final RowView bare = new RowView();
+
     Sgd(Engine engine) {
         super(engine);
     }
@@ -33,8 +48,7 @@ public final class Sgd extends Optimizer {
      * @throws IllegalArgumentException unless features is from 0 to 2²⁹; several chains allow 2²⁵
      */
     public static Builder builder(int features) {
-        Require.that(features >= 0 && features <= MAX_FEATURES, "features", features, "from 0 to " + MAX_FEATURES);
-        return new Builder(features);
+        return new Builder(Require.within("features", features, 0, Engine.MAX_FEATURES));
     }
 
     /**
@@ -43,54 +57,71 @@ public final class Sgd extends Optimizer {
      * @throws ModelFormatException if the file is no checkpoint, is damaged, has a newer format, or needs your own loss
      */
     public static Sgd load(Path path) throws IOException {
-        return new Sgd(Checkpoint.read(ModelFile.read(path), null, false));
+        return new Sgd(CheckpointFile.read(ModelFile.read(path), null, false));
     }
 
     /** As {@link #load(Path)}, with the loss it was trained on. A loss of your own is not stored. */
     public static Sgd load(Path path, Loss loss) throws IOException {
-        return new Sgd(Checkpoint.read(ModelFile.read(path), loss, false));
+        return new Sgd(CheckpointFile.read(ModelFile.read(path), loss, false));
     }
 
     /** As {@link #load(Path, Loss)}, for what {@link #toBytes} returned. */
     public static Sgd fromBytes(byte[] bytes, Loss loss) throws ModelFormatException {
-        return new Sgd(Checkpoint.read(new ModelFile("the checkpoint", bytes), loss, false));
+        return new Sgd(CheckpointFile.read(bytes, loss, false));
     }
 
     /** Learns from a dense row. Returns z, the iterate's score before the update. */
     public double step(double[] x, double label) {
-        return engine.step(RowRules.ALONE, null, x, 0, x.length, label, 1);
+        return stepBare(null, Require.given("x", x), label);
     }
 
     /** Learns from a sparse row, whose indices may come in any order and repeat. Returns z. */
     public double step(int[] indices, double[] values, double label) {
-        RowRules.checkSameLength(indices, values);
-        return engine.step(RowRules.ALONE, indices, values, 0, values.length, label, 1);
+        RowCheck.sameLength(indices, values);
+        return stepBare(indices, values, label);
     }
 
     /** Learns from the row in view. Returns z. */
     public double step(Row row) {
-        return engine.step(RowRules.ALONE, row.indices, row.values, row.from, row.to, row.label, row.weight);
+        return engine.step(Row.viewOf(row));
     }
 
     /** Returns the estimate's score of a dense row, and changes nothing. */
     public double predict(double[] x) {
-        return engine.predict(null, x, 0, x.length);
+        return predictBare(null, Require.given("x", x));
     }
 
     /** Returns the estimate's score of a sparse row, and changes nothing. */
     public double predict(int[] indices, double[] values) {
-        RowRules.checkSameLength(indices, values);
-        return engine.predict(indices, values, 0, values.length);
+        RowCheck.sameLength(indices, values);
+        return predictBare(indices, values);
     }
 
     /** Returns the estimate's score of the row in view, and changes nothing. */
     public double predict(Row row) {
-        return engine.predict(row.indices, row.values, row.from, row.to);
+        return Estimates.predict(engine, Row.viewOf(row));
     }
 
-    /** Returns the estimate's score of the row and then learns from it, for one chain with a sweep fewer than two calls. */
+    /** Returns the estimate's score of the row and then learns from it, with a sweep fewer than two calls. */
     public double predictThenStep(Row row) {
-        return engine.predictThenStep(row);
+        return Estimates.predictThenStep(engine, Row.viewOf(row));
+    }
+
+    private double stepBare(int @Nullable [] indices, double[] values, double label) {
+        try {
+            bare.label = label;
+            return engine.step(bare.point(indices, values, null, 0, values.length));
+        } finally {
+            bare.release();
+        }
+    }
+
+    private double predictBare(int @Nullable [] indices, double[] values) {
+        try {
+            return Estimates.predict(engine, bare.point(indices, values, null, 0, values.length));
+        } finally {
+            bare.release();
+        }
     }
 
     /**
@@ -99,23 +130,22 @@ public final class Sgd extends Optimizer {
      * @throws IllegalArgumentException unless the buffer has one element for each feature
      */
     public double copyEstimateInto(double[] weights) {
-        return engine.copyEstimate(0, engine.chains, weights);
+        return Estimates.copyEstimate(engine, 0, weights);
     }
 
     /** As {@link #copyEstimateInto}, for the last iterate, which is that of the γ chain when there are several. */
     public double copyIterateInto(double[] weights) {
-        return engine.copyIterate(0, weights);
+        return Estimates.copyIterate(engine, weights);
     }
 
     /** Returns a snapshot of the estimate, in O(features). */
     public LinearModel model() {
-        double[] weights = new double[features()];
-        return new LinearModel(weights, copyEstimateInto(weights));
+        return new LinearModel(Estimates.model(engine, 0));
     }
 
     @Override
     public Sgd fork() {
-        return new Sgd(forkedEngine());
+        return new Sgd(Copies.fork(engine));
     }
 
     /** The options of an optimizer. Only the step size has no default. A bad one throws IllegalArgumentException. */
@@ -128,7 +158,7 @@ public final class Sgd extends Optimizer {
         private Average average = Average.uniform();
         private boolean intercept = true;
         private Precision precision = Precision.DOUBLE;
-        private @Nullable LinearModel start;
+        private Model start = Model.ZERO;
         private long startStep;
 
         private Builder(int features) {
@@ -137,13 +167,13 @@ public final class Sgd extends Optimizer {
 
         /** Sets the loss; logistic by default. */
         public Builder loss(Loss loss) {
-            this.loss = Objects.requireNonNull(loss, "loss");
+            this.loss = Require.given("loss", loss);
             return this;
         }
 
         /** Sets the step size. */
         public Builder stepSize(StepSize stepSize) {
-            this.stepSize = Objects.requireNonNull(stepSize, "stepSize");
+            this.stepSize = Require.given("stepSize", stepSize);
             return this;
         }
 
@@ -164,7 +194,7 @@ public final class Sgd extends Optimizer {
 
         /** Sets the average; uniform from the start by default. */
         public Builder average(Average average) {
-            this.average = Objects.requireNonNull(average, "average");
+            this.average = Require.given("average", average);
             return this;
         }
 
@@ -179,20 +209,20 @@ public final class Sgd extends Optimizer {
          * converted, which is slower. The average, and the weights of sparse rows or several chains, are always double.
          */
         public Builder precision(Precision precision) {
-            this.precision = Objects.requireNonNull(precision, "precision");
+            this.precision = Require.given("precision", precision);
             return this;
         }
 
         /** Sets the first iterate; zero by default. It may have fewer features than the optimizer. */
         public Builder start(LinearModel start) {
-            Require.that(start.features() <= features, "the start's features", start.features(), "at most " + features);
-            this.start = start;
+            int given = Require.given("start", start).features();
+            Require.that(given <= features, "the start's features", given, "at most " + features);
+            this.start = start.model;
             return this;
         }
 
         /** Counts so many steps as already taken, up to 2⁶², for the decay and the average; 0 by default. */
         public Builder startStep(long steps) {
-
             this.startStep = steps;
             return this;
         }
@@ -206,7 +236,7 @@ public final class Sgd extends Optimizer {
             if (stepSize == null) {
                 throw new IllegalStateException("set a step size, such as StepSize.constant(0.01)");
             }
-            return new Sgd(create(new Chain(stepSize, l2).doubling(richardson), false));
+            return new Sgd(create(new Pace(stepSize.initial(), l2).doubling(richardson), stepSize.decay, false));
         }
 
         /**
@@ -219,12 +249,22 @@ public final class Sgd extends Optimizer {
                 throw new IllegalStateException(
                         "a bank's chains bring their own step size and l2; set neither here, nor richardson");
             }
-            return new Bank(create(chains, true));
+            Require.within(
+                    "the number of chains", Require.given("chains", chains).size(), 1, PlainRule.MOST_CHAINS);
+            StepSize first = chains.get(0).stepSize();
+            List<Pace> paces = new ArrayList<>();
+            for (Chain chain : chains) {
+                StepSize size = chain.stepSize();
+                Require.that(size.decay.equals(first.decay), "a step size", size, "of the same decay as " + first);
+                paces.add(new Pace(size.initial(), chain.l2()));
+            }
+            return new Bank(create(paces, first.decay, true));
         }
 
-        private Engine create(List<Chain> chains, boolean bank) {
-            return Engine.create(
-                    new Settings(loss, chains, bank, average, intercept, precision, start, startStep), features);
+        private Engine create(List<Pace> paces, Decay decay, boolean bank) {
+            Rule rule = new PlainRule(loss, paces, bank);
+            Settings.Start from = new Settings.Start(start, startStep);
+            return new Engine(new Settings(rule, decay, average.averaging, intercept, precision, from), features);
         }
     }
 }

@@ -1,19 +1,17 @@
 package dev.lockstep.sgd;
 
-import dev.lockstep.internal.Require;
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.engine.rule.Decay;
 import java.util.Objects;
 
 /** The step γₖ = γ·(1 + (k − 1)/k₀)^(−α) of the k-th row. Immutable. */
 public final class StepSize {
     private final double initial;
-    final double decay;
-    final double decayScale;
+    final Decay decay;
 
     private StepSize(double initial, double decay, double decayScale) {
-        Require.that(decay >= 0 && decay <= 1, "decay", decay, "from 0 to 1");
+        this.decay = new Decay(decay, decayScale);
         this.initial = Require.positive("the step size", initial);
-        this.decay = Math.abs(decay);
-        this.decayScale = Require.positive("decayScale", decayScale);
     }
 
     /**
@@ -46,41 +44,21 @@ public final class StepSize {
         return initial;
     }
 
-    /** Returns the same decay from another γ. */
-    StepSize startingAt(double step) {
-        return new StepSize(step, decay, decayScale);
-    }
-
-    /** γₖ/γ for the step that follows {@code taken} others. */
-    double factorAfter(long taken) {
-        return decay == 0 ? 1 : decayed(1 + (double) taken / decayScale);
-    }
-
-    private double decayed(double age) {
-        if (decay == 0.5) {
-            return 1 / Math.sqrt(age);
-        }
-        return decay == 1 ? 1 / age : Math.pow(age, -decay);
-    }
-
     /** Returns whether the other is a step size with the same γ, α and k₀. */
     @Override
     public boolean equals(Object other) {
-        return other instanceof StepSize size
-                && initial == size.initial
-                && decay == size.decay
-                && decayScale == size.decayScale;
+        return other instanceof StepSize size && initial == size.initial && decay.equals(size.decay);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(initial, decay, decayScale);
+        return Objects.hash(initial, decay.power(), decay.scale());
     }
 
     @Override
     public String toString() {
-        return decay == 0
+        return decay.power() == 0
                 ? "constant(" + initial + ")"
-                : "decaying(" + initial + ", " + decay + ", " + decayScale + ")";
+                : "decaying(" + initial + ", " + decay.power() + ", " + decay.scale() + ")";
     }
 }

@@ -11,14 +11,18 @@ import dev.lockstep.Table;
 import dev.lockstep.data.Order;
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
-import dev.lockstep.prepare.Feeder;
-import dev.lockstep.prepare.Norms;
-import dev.lockstep.prepare.Scaling;
+import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.Feeder;
+import dev.lockstep.internal.rows.Norms;
+import dev.lockstep.internal.train.Scaling;
 import dev.lockstep.sgd.Average;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
 import dev.lockstep.sgd.RefusedRowException;
+import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
@@ -95,14 +99,14 @@ class TrainerTest {
     }
 
     private static double[] firstScaledRow(Rows rows, boolean intercept) {
-        Scaling scaling = new Scaling(rows, true, intercept);
-        Rows scaled = scaling.apply(rows, new double[rows.size()], Precision.DOUBLE, scaling.features());
-        return Arrays.copyOf(scaled.doubleValues(), scaled.offset(1));
+        Scaling scaling = new Scaling(Inside.of(rows), true, intercept);
+        Block scaled = scaling.apply(Inside.of(rows), Precision.DOUBLE, scaling.features);
+        return Arrays.copyOf(scaled.doubles, scaled.to(0));
     }
 
     @Test
     void theNormOrderIsUnbiasedAndBounded() {
-        Rows rows = Rows.dense(new double[] {0.1, 1, 10}, 1, new double[] {0, 1, 2});
+        Block rows = Inside.of(Rows.dense(new double[] {0.1, 1, 10}, 1, new double[] {0, 1, 2}));
         Norms norms = Norms.of(rows, false);
         Feeder feeder = new Feeder(rows, new int[] {0, 1, 2}, Order.NORM, norms);
         SplittableRandom random = new SplittableRandom(3);
@@ -110,9 +114,11 @@ class TrainerTest {
         for (int pass = 0; pass < 50_000; pass++) {
             feeder.pass(
                     random,
+                    0,
+                    3,
                     (block, from, to) -> IntStream.range(from, to).forEach(i -> {
-                        totals[(int) block.label(i)] += block.weight(i) / 50_000;
-                        assertThat(block.weight(i) * Math.pow(block.doubleValues()[i], 2))
+                        totals[(int) block.labels[i]] += block.weight(i) / 50_000;
+                        assertThat(block.weight(i) * Math.pow(block.doubles[block.from(i)], 2))
                                 .isLessThan(2 * norms.mean());
                     }));
         }
@@ -149,13 +155,19 @@ class TrainerTest {
     }
 
     @Test
-    void aRowOfWeightZeroCountsForNothing() {
-        Rows rows = Rows.dense(new double[] {3, -2, 1e200}, 1, new double[] {1, 0, 7})
+    void aRowOfWeightZeroCountsForNothing() throws IOException {
+        Rows rows = Rows.dense(new double[] {3, -2, 1e308}, 1, new double[] {1, 0, 7})
                 .withWeights(new double[] {1, 1, 0});
-        Trainer trainer = Trainer.logistic().order(Order.GIVEN);
-        assertThat(trainer.train(rows).model())
-                .isEqualTo(trainer.train(Rows.dense(new double[] {3, -2}, 1, new double[] {1, 0}))
-                        .model());
+        Rows without = Rows.dense(new double[] {3, -2}, 1, new double[] {1, 0});
+        for (Loss loss : List.of(Loss.logistic(), Loss.squared())) {
+            Trainer trainer = Trainer.of(loss).order(Order.GIVEN).trace(true);
+            Fit fit = trainer.train(rows);
+            assertThat(fit.model()).isEqualTo(trainer.train(without).model());
+            assertThat(fit.curve()).isEqualTo(trainer.train(without).curve());
+            assertThat(fit.evaluate(rows)).hasToString(fit.evaluate(without).toString());
+            assertThat(trainer.stream(sink -> sink.accept(rows)).model())
+                    .isEqualTo(trainer.stream(sink -> sink.accept(without)).model());
+        }
     }
 
     @Test
@@ -164,5 +176,19 @@ class TrainerTest {
         assertThatExceptionOfType(RefusedRowException.class)
                 .isThrownBy(() -> Trainer.logistic().train(rows))
                 .matches(e -> e.row() == 1);
+        Rows outside = Rows.sparse(new int[] {0, 1, 2}, new int[] {0, 1}, new double[] {1, 1}, 1, new double[] {1, 0});
+        assertThatExceptionOfType(RefusedRowException.class)
+                .isThrownBy(() -> Trainer.logistic().train(outside))
+                .withMessageContaining("row 1: an index is 1");
+    }
+
+    @Test
+    void aRepeatedIndexCountsAsTheSumEvenInOrder() {
+        double[] labels = {1, 2, 4};
+        Rows split = Rows.sparse(new int[] {0, 2, 3, 4}, new int[4], new double[] {1, 2, 5, 6}, 1, labels);
+        assertThat(Trainer.of(Loss.squared()).train(split).model())
+                .isEqualTo(Trainer.of(Loss.squared())
+                        .train(Rows.dense(new double[] {3, 5, 6}, 1, labels))
+                        .model());
     }
 }

@@ -4,8 +4,11 @@ import static dev.lockstep.Table.floats;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.within;
 
+import java.util.Arrays;
 import java.util.SplittableRandom;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
@@ -90,6 +93,57 @@ class KernelPropertiesTest {
             assertThat(FloatKernels.sparseUpdateAndDot(indices, floats(x), at, n, 3, -2, at + n, n, all[3]))
                     .isEqualTo(after);
             assertThat(all).isDeepEqualTo(new double[][] {updated, updated, updated, updated});
+        }
+    }
+
+    /** Integers would not show a sweep that rounds to float. */
+    @Property(tries = 3, seed = "3")
+    void doubleSweepsKeepEveryDigit(@ForAll long seed) {
+        SplittableRandom random = new SplittableRandom(seed);
+        for (int n : lengths()) {
+            double[] x = random.doubles(n, -1, 1).toArray();
+            double[] v = random.doubles(n, -1, 1).toArray(), u = v.clone(), start = v.clone();
+            double[] pairs =
+                    IntStream.range(0, 2 * n).mapToDouble(i -> v[i / 2]).toArray();
+            int[] indices = IntStream.range(0, n).toArray();
+            double dot = IntStream.range(0, n).mapToDouble(i -> x[i] * v[i]).sum(),
+                    norm = Arrays.stream(x).map(value -> value * value).sum();
+            assertThat(DoubleKernels.dot(x, 0, v, 0, n)).isCloseTo(dot, within(1e-11));
+            assertThat(DoubleKernels.sparseDot(indices, x, 0, n, pairs)).isCloseTo(dot, within(1e-11));
+            DoubleKernels.update(x, 0, 0.1, 0.7, v, u, 0, n);
+            DoubleKernels.sparseUpdate(indices, x, 0, n, 0.1, 0.7, pairs);
+            assertThat(DoubleKernels.updateAndDot(x, 0, 0.1, 0.7, x, 0, v, u, 0, n))
+                    .isCloseTo(dot + 0.2 * norm, within(1e-10));
+            assertThat(DoubleKernels.sparseUpdateAndDot(indices, x, 0, n, 0.1, 0.7, 0, n, pairs))
+                    .isCloseTo(dot + 0.2 * norm, within(1e-10));
+            double[] newU = IntStream.range(0, n)
+                    .mapToDouble(i -> start[i] + 1.4 * x[i])
+                    .toArray();
+            assertThat(u).containsExactly(newU, within(1e-14));
+            assertThat(IntStream.range(0, n).mapToDouble(i -> pairs[2 * i + 1]).toArray())
+                    .containsExactly(newU, within(1e-14));
+        }
+    }
+
+    @Example
+    void anInfinityInAnyPlaceGivesAnInfiniteDot() {
+        for (int n : IntStream.concat(IntStream.rangeClosed(1, 40), IntStream.of(4113))
+                .toArray()) {
+            for (int at = Math.max(0, n - 40); at < n; at++) {
+                double[] ones = DoubleStream.generate(() -> 1).limit(n).toArray(), x = ones.clone();
+                x[at] = Double.POSITIVE_INFINITY;
+                assertThat(new double[] {
+                            DoubleKernels.dot(x, 0, ones, 0, n),
+                            DoubleKernels.dot(ones, 0, x, 0, n),
+                            DoubleKernels.updateAndDot(ones, 0, 1, 1, x, 0, new double[n], new double[n], 0, n),
+                            DoubleKernels.updateAndDot(x, 0, 1, 1, ones, 0, new double[n], new double[n], 0, n),
+                            FloatKernels.dot(floats(x), 0, floats(ones), 0, n),
+                            FloatKernels.dot(floats(ones), 0, floats(x), 0, n),
+                            FloatKernels.updateAndDot(
+                                    floats(ones), 0, 1, 1, floats(x), 0, new float[n], new float[n], 0, n)
+                        })
+                        .containsOnly(Double.POSITIVE_INFINITY);
+            }
         }
     }
 

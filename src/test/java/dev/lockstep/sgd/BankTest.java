@@ -28,11 +28,13 @@ class BankTest {
         int features = random.nextInt(20) == 0 ? 4093 + random.nextInt(12) : random.nextInt(40);
         int chains = random.nextInt(1, 17);
         Recipe recipe = Recipe.random(random, features);
-        Table table = Table.random(random, features > 100 ? 14 : 80, features);
+        Table table = Table.random(random, features > 100 ? 14 : 80, features, recipe);
         Bank bank = recipe.bank(features, precision, chains);
+        double[][] fed = new double[table.x.length][];
         for (int i = 0, end; i < table.x.length; i = end) {
             Rows rows = table.rows(random.nextInt(3) == 0, random.nextBoolean() ? Precision.DOUBLE : Precision.FLOAT);
             end = Math.min(table.x.length, i + random.nextInt(1, 20));
+            System.arraycopy(table.in(rows.precision()).x, i, fed, i, end - i);
             bank.step(Table.view(rows, i, new Row()));
             bank.train(rows, i + 1, end);
         }
@@ -42,8 +44,7 @@ class BankTest {
         for (int k = 0; k < chains; k++) {
             Chain chain = bank.chains().get(k);
             Literal literal = new Literal(recipe, features, chain.stepSize().initial(), chain.l2());
-            IntStream.range(0, table.x.length)
-                    .forEach(i -> literal.step(table.x[i], table.labels[i], table.weights[i]));
+            IntStream.range(0, table.x.length).forEach(i -> literal.step(fed[i], table.labels[i], table.weights[i]));
             assertThat(Table.flat(bank.model(k))).containsExactly(literal.estimate(), within(tolerance));
             assertThat(scores[k]).isCloseTo(Literal.score(literal.estimate(), table.x[0]), within(tolerance));
 
@@ -62,7 +63,7 @@ class BankTest {
         Bank bank = recipe.bank(features, precision, random.nextInt(1, 10));
         Literal literal = new Literal(recipe, features, recipe.step, recipe.l2);
         for (int size : new int[] {20, 1, 9, 2, 13, 3}) {
-            Table block = Table.random(random, size, features);
+            Table block = Table.random(random, size, features, recipe);
             bank.train(block.rows(false, precision));
             IntStream.range(0, size).forEach(i -> literal.step(block.x[i], block.labels[i], block.weights[i]));
         }
@@ -129,6 +130,31 @@ class BankTest {
         for (int k = 0; k < 5; k++) {
             assertThat(Table.flat(bank.model(k))).containsExactly(Table.flat(clean.model(k)), within(1e-7));
         }
+    }
+
+    @Example
+    void aUsersLossIsNotAskedOfAChainThatHasDiverged() {
+        int[] calls = {0};
+        Loss counting = new Loss() {
+            @Override
+            public double value(double label, double score) {
+                return Loss.squared().value(label, score);
+            }
+
+            @Override
+            public double derivative(double label, double score) {
+                calls[0]++;
+                return score - label;
+            }
+        };
+        Bank bank = Sgd.builder(19)
+                .loss(counting)
+                .buildBank(List.of(new Chain(StepSize.constant(1e9), 0), new Chain(StepSize.constant(0.01), 0)));
+        Rows rows = Table.random(new SplittableRandom(5), 100, 19).unweighted().rows(true, Precision.DOUBLE);
+        bank.train(rows);
+        calls[0] = 0;
+        bank.train(rows);
+        assertThat(calls[0]).isEqualTo(100);
     }
 
     @Example

@@ -10,8 +10,10 @@ import dev.lockstep.Recipe;
 import dev.lockstep.Table;
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
+import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
@@ -102,11 +104,44 @@ class FaultsTest {
         double[] huge = new double[FEATURES];
         huge[4] = 1e300;
         assertRefused(() -> sgd.step(huge, 1), "must fit a float");
+        Sgd dense = builder(Precision.FLOAT).build();
+        dense.step(new double[FEATURES], 1);
+        assertRefused(
+                () -> dense.predictThenStep(new Row().dense(huge, 0, FEATURES).label(1)), "must fit a float");
         int[] offsets = {0, 1};
         Rows refilled = Rows.sparse(offsets, new int[1], new double[1], FEATURES, new double[] {1});
         offsets[1] = 2;
         assertRefused(() -> sgd.train(refilled), "offsets are 0 and 2");
         assertThat(sgd.model()).isEqualTo(before);
+    }
+
+    @Example
+    void aRegressionLabelMustBeFinite() {
+        Sgd sgd = builder(Precision.DOUBLE).loss(Loss.squared()).build();
+        assertRefused(() -> sgd.step(new double[FEATURES], Double.NEGATIVE_INFINITY), "label is -Infinity");
+    }
+
+    @Example
+    void noCallKeepsTheCallersArrays() {
+        List<BiConsumer<Sgd, double[]>> calls = List.of(
+                (sgd, x) -> sgd.step(x, 1),
+                (sgd, x) -> sgd.predict(x),
+                (sgd, x) -> sgd.step(new int[FEATURES], x, 1),
+                (sgd, x) -> sgd.train(Rows.dense(x, FEATURES, new double[] {1})),
+                (sgd, x) -> assertRefused(() -> sgd.train(Rows.dense(x, FEATURES, new double[] {7})), "label"));
+        for (BiConsumer<Sgd, double[]> call : calls) {
+            Sgd sgd = builder(Precision.DOUBLE).build();
+            WeakReference<double[]> lent = lend(x -> call.accept(sgd, x));
+            System.gc();
+            assertThat(lent.get()).isNull();
+            assertThat(sgd.features()).isEqualTo(FEATURES);
+        }
+    }
+
+    private static WeakReference<double[]> lend(Consumer<double[]> borrower) {
+        double[] x = new double[FEATURES];
+        borrower.accept(x);
+        return new WeakReference<>(x);
     }
 
     private static void assertRefused(ThrowingCallable call, String cause) {

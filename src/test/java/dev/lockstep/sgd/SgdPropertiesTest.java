@@ -28,7 +28,8 @@ class SgdPropertiesTest {
         IntStream.concat(IntStream.rangeClosed(0, 70), IntStream.of(4096, 4097, 8203))
                 .forEach(features -> {
                     Recipe recipe = Recipe.random(random, features);
-                    Table table = Table.random(random, features > 100 ? 12 : 150, features);
+                    Table table = Table.random(random, features > 100 ? 12 : 150, features, recipe)
+                            .in(precision);
                     Literal literal = new Literal(recipe, features);
                     for (int i = 0; i < table.x.length; i++) {
                         literal.step(table.x[i], table.labels[i], table.weights[i]);
@@ -51,7 +52,7 @@ class SgdPropertiesTest {
         SplittableRandom random = new SplittableRandom(seed);
         for (int features : new int[] {20, 203, 1501, 4101}) {
             Recipe recipe = Recipe.random(random, features);
-            Table table = Table.random(random, 100, features);
+            Table table = Table.random(random, 100, features, recipe);
             Literal literal = new Literal(recipe, features);
             IntStream.range(0, 100).forEach(i -> literal.step(table.x[i], table.labels[i], table.weights[i]));
             for (Precision precision : Precision.values()) {
@@ -67,24 +68,26 @@ class SgdPropertiesTest {
         SplittableRandom random = new SplittableRandom(seed);
         int features = random.nextInt(1, 40);
         Recipe recipe = Recipe.random(random, features);
-        Table table = Table.random(random, 200, features);
+        Table table = Table.random(random, 200, features, recipe);
         Rows[] forms = IntStream.range(0, 4)
                 .mapToObj(form -> table.rows(form >= 2, form % 2 == 0 ? Precision.DOUBLE : Precision.FLOAT))
                 .toArray(Rows[]::new);
         Literal literal = new Literal(recipe, features);
         Sgd sgd = recipe.builder(features, precision).build();
+        double[][] rounded = table.roundedToFloat().x;
         Rows rows = forms[0];
         for (int i = 0; i < table.x.length; ) {
             rows = random.nextInt(4) == 0 ? forms[random.nextInt(4)] : rows;
+            double[][] x = rows.precision() == Precision.FLOAT ? rounded : table.x;
             Row row = Table.view(rows, i, new Row());
-            double served = Literal.score(literal.estimate(), table.x[i]);
+            double served = Literal.score(literal.estimate(), x[i]);
             assertThat(sgd.predict(row)).isCloseTo(served, tolerance(precision));
             assertThat(sgd.model().predict(row)).isCloseTo(served, tolerance(precision));
             int call = random.nextInt(3);
             int end = call == 0 ? Math.min(table.x.length, i + random.nextInt(1, 9)) : i + 1;
             double score = 0;
             for (int k = i; k < end; k++) {
-                score = literal.step(table.x[k], table.labels[k], table.weights[k]);
+                score = literal.step(x[k], table.labels[k], table.weights[k]);
             }
             switch (call) {
                 case 0 -> sgd.train(rows, i, end);
@@ -197,6 +200,21 @@ class SgdPropertiesTest {
         double[] weight = new double[1];
         for (int i = 0; i < 1030; i++) {
             sgd.step(new int[0], new double[0], 1);
+        }
+        sgd.fold();
+        sgd.copyIterateInto(weight);
+        assertThat(weight).containsExactly(0);
+    }
+
+    @Example
+    void floatWeightsThatOnlyDecayNeverTurnSubnormal() {
+        Recipe recipe = new Recipe();
+        recipe.l2 = 10;
+        recipe.start = LinearModel.of(new double[] {1}, 0);
+        Sgd sgd = recipe.builder(1, Precision.FLOAT).build();
+        double[] weight = new double[1];
+        for (int i = 0; i < 135; i++) {
+            sgd.step(new double[1], 1);
         }
         sgd.fold();
         sgd.copyIterateInto(weight);

@@ -3,7 +3,7 @@ package dev.lockstep.cli;
 import dev.lockstep.data.LibSvm;
 import dev.lockstep.data.RowSource;
 import dev.lockstep.data.Rows;
-import dev.lockstep.internal.Tasks;
+import dev.lockstep.internal.base.Tasks;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -163,14 +163,14 @@ final class DataFile implements RowSource {
     }
 
     /** The first label read so far that is none of these. Of very many classes only some are known, so any may pass. */
-    Optional<LibSvm.Label> strangerTo(List<Double> known) {
+    Optional<LibSvm.Label> firstLabelNotIn(List<Double> known) {
         return labels.stream()
                 .filter(label -> known.size() < LibSvm.MAX_LABELS && !known.contains(label.value()))
                 .findFirst();
     }
 
     void requireLabelsAmong(List<Double> known, DataFile training) {
-        strangerTo(known).ifPresent(label -> {
+        firstLabelNotIn(known).ifPresent(label -> {
             throw new IllegalArgumentException(
                     placeOf(label.value()) + ": the label " + label.spelling() + " never occurs in " + training.name());
         });

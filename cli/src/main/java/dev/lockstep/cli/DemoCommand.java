@@ -1,11 +1,13 @@
 package dev.lockstep.cli;
 
-import static dev.lockstep.cli.Vectors.distance;
+import static dev.lockstep.theory.Vectors.distance;
 
 import dev.lockstep.data.Rows;
 import dev.lockstep.kernel.Backend;
 import dev.lockstep.sgd.Sgd;
 import dev.lockstep.sgd.StepSize;
+import dev.lockstep.theory.Synthetic;
+import java.util.Arrays;
 import picocli.CommandLine.Command;
 
 @Command(name = "demo", description = "Train on generated rows, beside a scalar loop.")
@@ -39,7 +41,9 @@ final class DemoCommand extends Subcommand {
         Sgd sgd = optimizer(RACE_FEATURES).build();
         sgd.warmUp();
         double[] weights = new double[RACE_FEATURES];
-        double[] average = new double[RACE_FEATURES];
+        double[] lag = new double[RACE_FEATURES];
+        double[][] x = new double[RACE_ROWS][];
+        Arrays.setAll(x, i -> Arrays.copyOfRange(rows.doubleValues(), rows.offset(i), rows.offset(i + 1)));
         double ours = 0;
         double scalar = 0;
         for (int round = -RACE_ROUNDS; round < RACE_ROUNDS; round++) {
@@ -49,7 +53,7 @@ final class DemoCommand extends Subcommand {
             ours += round < 0 ? 0 : secondsSince(start);
             start = System.nanoTime();
             for (int i = 0; i < RACE_ROWS; i++) {
-                scalarStep(rows.doubleValues(), rows.offset(i), rows.label(i), weights, average, taken + i + 1);
+                scalarStep(x[i], rows.label(i), weights, lag, taken + i + 1);
             }
             scalar += round < 0 ? 0 : secondsSince(start);
         }
@@ -57,19 +61,26 @@ final class DemoCommand extends Subcommand {
         print("%nAveraged logistic steps on %d features, in millions a second", RACE_FEATURES);
         print("  scalar loop   %6.2f", millions / scalar);
         print("  Lockstep      %6.2f   %.1f times as fast", millions / ours, scalar / ours);
+        double[] average = new double[RACE_FEATURES];
+        Arrays.setAll(average, j -> weights[j] - lag[j] / (double) (sgd.steps() + 1));
         print("  The two averages differ by %.1e.", distance(sgd.model().weights(), average));
     }
 
-    private static void scalarStep(double[] x, int at, double y, double[] weights, double[] average, long k) {
-        double score = 0;
-        for (int j = 0; j < weights.length; j++) {
-            score += weights[j] * x[at + j];
+    /** A plain loop at its best: four sums, an array for each row, and the same lazy average. */
+    private static void scalarStep(double[] x, double y, double[] weights, double[] lag, long k) {
+        double s0 = 0, s1 = 0, s2 = 0, s3 = 0;
+        for (int j = 0; j < RACE_FEATURES; j += 4) {
+            s0 += weights[j] * x[j];
+            s1 += weights[j + 1] * x[j + 1];
+            s2 += weights[j + 2] * x[j + 2];
+            s3 += weights[j + 3] * x[j + 3];
         }
-        double move = step(weights.length) * y / (1 + Math.exp(y * score));
-        double share = 1.0 / (double) (k + 1);
-        for (int j = 0; j < weights.length; j++) {
-            weights[j] += move * x[at + j];
-            average[j] += share * (weights[j] - average[j]);
+        double move = step(RACE_FEATURES) * y / (1 + Math.exp(y * ((s0 + s1) + (s2 + s3))));
+        double lagged = move * (double) k;
+        for (int j = 0; j < RACE_FEATURES; j++) {
+            double value = x[j];
+            weights[j] += move * value;
+            lag[j] += lagged * value;
         }
     }
 

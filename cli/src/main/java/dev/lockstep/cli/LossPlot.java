@@ -1,6 +1,7 @@
 package dev.lockstep.cli;
 
 import dev.lockstep.fit.Fit;
+import dev.lockstep.plot.Figure;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

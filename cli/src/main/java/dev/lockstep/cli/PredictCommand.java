@@ -58,13 +58,13 @@ final class PredictCommand extends Subcommand {
             }
             metrics = metrics == null ? fit.evaluate(block) : metrics.plus(fit.evaluate(block));
         });
-        Optional<LibSvm.Label> stranger =
-                fit.loss().isClassification() ? data.strangerTo(fit.labels()) : Optional.empty();
+        Optional<LibSvm.Label> unknown =
+                fit.loss().isClassification() ? data.firstLabelNotIn(fit.labels()) : Optional.empty();
         warn(
-                stranger.isEmpty()
+                unknown.isEmpty()
                         ? TrainReport.describe(fit, requireNonNull(metrics))
-                        : "no metrics: " + data.placeOf(stranger.get().value()) + " has the label "
-                                + stranger.get().spelling() + ", which training never saw");
+                        : "no metrics: " + data.placeOf(unknown.get().value()) + " has the label "
+                                + unknown.get().spelling() + ", which training never saw");
         return 0;
     }
 

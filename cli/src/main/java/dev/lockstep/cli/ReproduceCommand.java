@@ -1,8 +1,13 @@
 package dev.lockstep.cli;
 
 import dev.lockstep.data.Rows;
-import dev.lockstep.format.AtomicFile;
-import dev.lockstep.internal.Require;
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.io.AtomicFile;
+import dev.lockstep.plot.Figure;
+import dev.lockstep.theory.Claim;
+import dev.lockstep.theory.Covertype;
+import dev.lockstep.theory.Experiment;
+import dev.lockstep.theory.Theory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,13 +22,6 @@ import picocli.CommandLine.Option;
         description = "Check the theory of averaged SGD on the library, and draw it. Exits 1 if a claim fails.",
         sortOptions = false)
 final class ReproduceCommand extends Subcommand {
-    private static final int POOL = 100_000;
-    private static final int FEATURES = 12;
-    private static final int COVERTYPE_PASSES = 10;
-
-    /** A run of least squares is short, so it can afford this many seeds for each of the others'. */
-    private static final int SQUARES_SEEDS = 20;
-
     @Option(names = "--covertype", paramLabel = "FILE", description = "Also extrapolate on binary Covertype.")
     @Nullable
     String covertype;
@@ -50,7 +48,7 @@ final class ReproduceCommand extends Subcommand {
         if (Files.exists(out) && !Files.isDirectory(out)) {
             throw new IOException("cannot write to " + out + ": it is not a folder");
         }
-        Rows real = covertype == null ? null : Covertype.read(covertype);
+        Rows real = covertype == null ? null : Covertype.of(new DataFile(covertype, 0, 1).readAll(), covertype);
         AtomicFile.checkWritable(Files.createDirectories(out).resolve("averaging.svg"));
 
         List<Claim> claims = new ArrayList<>();
@@ -84,26 +82,7 @@ final class ReproduceCommand extends Subcommand {
 
     private List<Experiment> run(@Nullable Rows real) {
         try (Progress progress = Progress.ofShare("running")) {
-            Risk synthetic = new Risk(Synthetic.logistic(POOL, FEATURES, 1), true);
-            LogisticRuns logistic = new LogisticRuns(synthetic, 0.5 / synthetic.meanSquaredNorm(), steps, seeds);
-            progress.setShare(0.3);
-            SquaresRuns squares =
-                    new SquaresRuns(new Risk(Synthetic.bounded(POOL, FEATURES, 2), false), SQUARES_SEEDS * seeds);
-            List<Experiment> experiments = new ArrayList<>(List.of(
-                    logistic.averaging(),
-                    squares.rate(),
-                    logistic.stall(),
-                    squares.contraction(),
-                    StationaryRuns.run(synthetic, steps * seeds / 2),
-                    logistic.extrapolation("synthetic", 20, 100)));
-            progress.setShare(0.5);
-            if (real != null) {
-                Risk risk = new Risk(real, true);
-                long length = (long) COVERTYPE_PASSES * real.size();
-                experiments.add(new LogisticRuns(risk, 1 / risk.meanSquaredNorm(), length, (seeds + 1) / 2)
-                        .extrapolation("Covertype", 3, 8));
-            }
-            return experiments;
+            return Theory.run(steps, seeds, real, progress::setShare);
         }
     }
 }

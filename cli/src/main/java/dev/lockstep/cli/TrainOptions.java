@@ -4,7 +4,7 @@ import dev.lockstep.data.Order;
 import dev.lockstep.data.Precision;
 import dev.lockstep.fit.Fit;
 import dev.lockstep.fit.Trainer;
-import dev.lockstep.internal.Require;
+import dev.lockstep.internal.base.Require;
 import dev.lockstep.sgd.Average;
 import dev.lockstep.sgd.Loss;
 import java.util.Locale;

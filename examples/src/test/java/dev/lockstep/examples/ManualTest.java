@@ -14,11 +14,17 @@ class ManualTest {
     private static final Pattern SNIPPET = Pattern.compile("```java\\R(.*?)```", Pattern.DOTALL);
 
     @ParameterizedTest
-    @CsvSource({"README.md, examples/src/main", "docs/library.md, examples/src/main", "docs/spark.md, spark/src/test"})
+    @CsvSource({
+        "README.md, examples/src/main",
+        "docs/library.md, examples/src/main",
+        "docs/spark.md, spark/src/test",
+        "docs/architecture.md, src/test"
+    })
     void everySnippetIsCodeThatTheBuildRuns(String page, String sources) throws IOException {
         StringBuilder code = new StringBuilder();
         try (Stream<Path> files = Files.walk(Path.of("..", sources))) {
-            for (Path file : files.filter(Files::isRegularFile).toList()) {
+            for (Path file :
+                    files.filter(path -> path.toString().endsWith(".java")).toList()) {
                 code.append(squeezed(Files.readString(file)));
             }
         }

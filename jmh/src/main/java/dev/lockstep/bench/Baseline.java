@@ -90,7 +90,7 @@ enum Baseline {
     Contender on(Workload work) {
         return switch (this) {
             case LOCKSTEP, SCALAR_BACKEND -> lockstep(work);
-            case SCALAR -> new ScalarContender(work);
+            case SCALAR -> work.cell.sparse() ? new SparseLoopContender(work) : new FourSumContender(work);
             case UNFUSED -> new UnfusedContender(work);
             case NETLIB_VECTOR -> new BlasContender(work, BlasContender.vector());
             case OPENBLAS -> new BlasContender(work, BlasContender.openBlas());

@@ -1,7 +1,7 @@
 package dev.lockstep.bench;
 
 import dev.lockstep.data.Rows;
-import dev.lockstep.internal.Jit;
+import dev.lockstep.internal.simd.Jit;
 import dev.lockstep.kernel.DoubleKernels;
 import dev.lockstep.sgd.Row;
 import dev.lockstep.sgd.Sgd;
@@ -32,7 +32,7 @@ public class GateBenchmark extends Suite {
             case "singleSteps" -> stepping();
             default -> primitives();
         };
-        Jit.settle(work, PATIENCE);
+        Jit.settle(PATIENCE, work);
     }
 
     private static Runnable training(String cell, int chains) {

@@ -1,6 +1,6 @@
 package dev.lockstep.bench;
 
-import dev.lockstep.internal.Jit;
+import dev.lockstep.internal.simd.Jit;
 import dev.lockstep.kernel.Backend;
 import dev.lockstep.sgd.LinearModel;
 import java.util.concurrent.atomic.AtomicInteger;

@@ -3,12 +3,21 @@ package dev.lockstep.bench;
 import dev.lockstep.data.Order;
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
-import dev.lockstep.prepare.Feeder;
-import dev.lockstep.prepare.Norms;
-import dev.lockstep.prepare.Scaling;
-import dev.lockstep.sgd.Sgd;
-import dev.lockstep.sgd.StepSize;
+import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.engine.Engine;
+import dev.lockstep.internal.engine.Settings;
+import dev.lockstep.internal.engine.rule.Averaging;
+import dev.lockstep.internal.engine.rule.Decay;
+import dev.lockstep.internal.engine.rule.Pace;
+import dev.lockstep.internal.engine.rule.PlainRule;
+import dev.lockstep.internal.engine.rule.Rule;
+import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.Feeder;
+import dev.lockstep.internal.rows.Norms;
+import dev.lockstep.internal.train.Scaling;
+import dev.lockstep.sgd.Loss;
 import java.io.IOException;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -17,7 +26,7 @@ import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Setup;
 
-/** One of the trainer's passes over real data from {@code LOCKSTEP_DATA}.  */
+/** One of the trainer's passes over real data from {@code LOCKSTEP_DATA}. */
 @OutputTimeUnit(TimeUnit.MILLISECONDS)
 public class PassBenchmark extends Suite {
     @Param({"covtype.libsvm.binary.xz", "news20.gz"})
@@ -27,31 +36,30 @@ public class PassBenchmark extends Suite {
     Order order;
 
     private final SplittableRandom random = new SplittableRandom(1);
-    private Sgd sgd;
     private Feeder feeder;
     private Feeder.Sink sink;
 
     @Setup
     public void prepare() throws IOException {
         Rows read = Host.read(data);
-        Scaling scaling = new Scaling(read, true, true);
-        Rows rows = scaling.apply(
-                read,
-                IntStream.range(0, read.size())
-                        .mapToDouble(row -> read.label(row) == 2 ? 1 : -1)
-                        .toArray(),
-                Precision.DOUBLE,
-                scaling.features());
-        sgd = Sgd.builder(rows.features())
-                .stepSize(StepSize.constant(0.5 / Norms.of(rows, true).mean()))
-                .build();
+        double[] labels = IntStream.range(0, read.size())
+                .mapToDouble(row -> read.label(row) == 2 ? 1 : -1)
+                .toArray();
+        Block labelled = Inside.of(read.withLabels(labels));
+        Scaling scaling = new Scaling(labelled, true, true);
+        Block rows = scaling.apply(labelled, Precision.DOUBLE, scaling.features);
+        Rule rule = new PlainRule(
+                Loss.logistic(), List.of(new Pace(0.5 / Norms.of(rows, true).mean(), 0)), false);
+        Averaging uniform = new Averaging(Averaging.Kind.UNIFORM, 1, 0);
+        sink = new Engine(
+                new Settings(rule, new Decay(0, 1), uniform, true, Precision.DOUBLE, Settings.Start.ZERO),
+                rows.features)::train;
         feeder = new Feeder(rows, IntStream.range(0, rows.size()).toArray(), order, null);
-        sink = sgd::train;
         settle(this::pass);
     }
 
     @Benchmark
     public void pass() {
-        feeder.pass(random, sink);
+        feeder.pass(random, 0, feeder.members.length, sink);
     }
 }

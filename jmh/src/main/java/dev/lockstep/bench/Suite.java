@@ -1,6 +1,6 @@
 package dev.lockstep.bench;
 
-import dev.lockstep.internal.Jit;
+import dev.lockstep.internal.simd.Jit;
 import dev.lockstep.kernel.Backend;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.AuxCounters;
@@ -46,7 +46,7 @@ public abstract class Suite {
 
     /** Warms up for as long as the JIT needs, which no fixed time does on a busy machine. */
     protected static void settle(Runnable work) {
-        if (!Jit.settle(work)) {
+        if (!Jit.settle(Jit.PATIENCE, work)) {
             throw new IllegalStateException("still allocating after the warm-up: a JIT cliff");
         }
     }

@@ -1,6 +1,6 @@
 package dev.lockstep.spark;
 
-import dev.lockstep.internal.Richardson;
+import dev.lockstep.internal.engine.rule.Richardson;
 import org.apache.spark.ml.param.BooleanParam;
 import org.apache.spark.ml.param.DoubleParam;
 import org.apache.spark.ml.param.IntParam;

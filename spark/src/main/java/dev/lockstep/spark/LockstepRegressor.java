@@ -1,6 +1,6 @@
 package dev.lockstep.spark;
 
-import dev.lockstep.internal.Require;
+import dev.lockstep.internal.base.Require;
 import dev.lockstep.sgd.Loss;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.ml.param.Param;

@@ -1,9 +1,10 @@
 package dev.lockstep.spark;
 
+import dev.lockstep.internal.train.Options;
 import dev.lockstep.sgd.Loss;
-import dev.lockstep.sgd.Sgd;
-import dev.lockstep.sgd.StepSize;
 import java.io.Serializable;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
 import org.apache.spark.ml.param.Param;
 
 /** An estimator's params as plain values, which the executors get. A 0 leaves the choice to the data. */
@@ -20,12 +21,6 @@ record Plan(
         long seed)
         implements Serializable {
     static final int MOST_SHARDS = 100_000;
-
-    /** Small shards get passes enough for this many steps each, within the bounds below. */
-    private static final int WANTED_STEPS = 1_500_000;
-
-    private static final int LEAST_PASSES = 2;
-    private static final int MOST_PASSES = 100;
 
     static void setDefaults(LockstepParams<?> stage, int richardson) {
         stage.setDefault(stage.weightCol(), "");
@@ -63,19 +58,15 @@ record Plan(
         return Loss.named(lossName);
     }
 
-    int passes(double rowsPerShard) {
-        return passes > 0 ? passes : (int) Math.max(LEAST_PASSES, Math.min(MOST_PASSES, WANTED_STEPS / rowsPerShard));
-    }
-
-    /** By default the largest chain's γR² is 4 for logistic regression, and the theory's ¼ for regression. */
-    Sgd optimizer(int features, double meanSquaredNorm) {
-        double largest = Math.min((loss().isClassification() ? 4 : 0.25) / meanSquaredNorm, 0.5 / (l2 + 0.0));
-        return Sgd.builder(features)
-                .loss(loss())
-                .intercept(intercept)
-                .l2(l2)
-                .richardson(richardson)
-                .stepSize(StepSize.constant(step > 0 ? step : Math.scalb(largest, 1 - richardson)))
-                .build();
+    Options options() {
+        Options options = new Options(loss());
+        options.l2 = l2;
+        options.step = step > 0 ? OptionalDouble.of(step) : OptionalDouble.empty();
+        options.richardson = OptionalInt.of(richardson);
+        options.passes = passes > 0 ? OptionalInt.of(passes) : OptionalInt.empty();
+        options.intercept = intercept;
+        options.scale = scale;
+        options.seed = seed;
+        return options;
     }
 }

@@ -1,5 +1,6 @@
 package dev.lockstep.spark;
 
+import dev.lockstep.internal.rows.Block;
 import java.io.Serializable;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.api.java.JavaPairRDD;
@@ -28,19 +29,19 @@ final class Sharding {
                 .toRdd();
         int shards = !plan.deal() ? 1 : plan.shards() > 0 ? plan.shards() : Math.max(1, rows.getNumPartitions());
         // Marked as sensitive to order, so that a retry on rows in another order makes Spark redo the whole shuffle.
-        JavaPairRDD<Integer, Block> hands = JavaPairRDD.fromJavaRDD(rows.mapPartitionsWithIndex(
-                        new Deal(shards, plan), false, true, ClassTag.<Tuple2<Integer, Block>>apply(Tuple2.class))
+        JavaPairRDD<Integer, Hand> hands = JavaPairRDD.fromJavaRDD(rows.mapPartitionsWithIndex(
+                        new Deal(shards, plan), false, true, ClassTag.<Tuple2<Integer, Hand>>apply(Tuple2.class))
                 .toJavaRDD());
         return (plan.deal() ? hands.partitionBy(new HashPartitioner(shards)) : hands)
                 .values()
                 .glom()
                 .filter(blocks -> !blocks.isEmpty())
-                .map(Block::join);
+                .map(Hand::join);
     }
 
     private static final class Deal
             extends AbstractFunction2<
-                    Object, scala.collection.Iterator<InternalRow>, scala.collection.Iterator<Tuple2<Integer, Block>>>
+                    Object, scala.collection.Iterator<InternalRow>, scala.collection.Iterator<Tuple2<Integer, Hand>>>
             implements Serializable {
         private static final long serialVersionUID = 1;
         private final int shards;
@@ -52,7 +53,7 @@ final class Sharding {
         }
 
         @Override
-        public scala.collection.Iterator<Tuple2<Integer, Block>> apply(
+        public scala.collection.Iterator<Tuple2<Integer, Hand>> apply(
                 Object partition, scala.collection.Iterator<InternalRow> rows) {
             return CollectionConverters.asScala(
                     new Dealer(CollectionConverters.asJava(rows), (int) partition, shards, plan));

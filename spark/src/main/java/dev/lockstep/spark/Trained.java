@@ -1,6 +1,6 @@
 package dev.lockstep.spark;
 
-import dev.lockstep.internal.Require;
+import dev.lockstep.internal.base.Require;
 import java.io.Serializable;
 import java.util.List;
 import java.util.function.BiFunction;

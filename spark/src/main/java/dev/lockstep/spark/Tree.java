@@ -1,22 +1,27 @@
 package dev.lockstep.spark;
 
+import java.io.IOException;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.java.function.Function2;
 import scala.Tuple2;
 
 /** Tree aggregation in a fixed order. Spark's own merges in the order of arrival, so its last bits depend on timing. */
 final class Tree {
     static final int FAN_IN = 16;
 
+    interface Merger<T> extends Serializable {
+        T merge(T one, T other) throws IOException;
+    }
+
     private Tree() {}
 
     /** Reduces partitions of at most one item each. The driver sees no more than {@link #FAN_IN} items. */
-    static <T> Optional<T> reduce(JavaRDD<T> leaves, Function2<T, T, T> merge) throws Exception {
+    static <T> Optional<T> reduce(JavaRDD<T> leaves, Merger<T> merge) throws IOException {
         JavaPairRDD<Integer, T> level = JavaPairRDD.fromJavaRDD(leaves.mapPartitionsWithIndex(
                 (index, items) -> (items.hasNext()
                                 ? List.of(new Tuple2<>(index, items.next()))
@@ -31,13 +36,12 @@ final class Tree {
         return inOrder(level.collect(), merge);
     }
 
-    private static <T> Optional<T> inOrder(Iterable<Tuple2<Integer, T>> nodes, Function2<T, T, T> merge)
-            throws Exception {
+    private static <T> Optional<T> inOrder(Iterable<Tuple2<Integer, T>> nodes, Merger<T> merge) throws IOException {
         Map<Integer, T> sorted = new TreeMap<>();
         nodes.forEach(node -> sorted.put(node._1(), node._2()));
         T merged = null;
         for (T item : sorted.values()) {
-            merged = merged == null ? item : merge.call(merged, item);
+            merged = merged == null ? item : merge.merge(merged, item);
         }
         return Optional.ofNullable(merged);
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.within;
 
 import dev.lockstep.data.Rows;
+import dev.lockstep.internal.rows.Block;
 import dev.lockstep.sgd.DivergenceException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -126,6 +127,13 @@ class EstimatorsTest {
         assertThat(FAILED).hasSize(4);
         assertThat(classifier().setSeed(1).fit(Local.frame(CLASSES, 4)).coefficients())
                 .isNotEqualTo(clean.coefficients());
+    }
+
+    /** One step of ¼ from 0, with the start left out of the average. */
+    @Test
+    void evenAShardOfOneRowAveragesOnlyItsSecondHalf() {
+        Dataset<Row> data = Local.frame(List.of(RowFactory.create(8.0, 1.0, Vectors.zeros(1))), 1);
+        assertThat(new LockstepRegressor().setMaxIter(1).fit(data).intercept()).isEqualTo(2);
     }
 
     @Test

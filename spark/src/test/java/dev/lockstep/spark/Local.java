@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.data.LibSvm;
 import dev.lockstep.data.Rows;
 import dev.lockstep.fit.Metrics;
+import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.rows.Block;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
 import java.io.BufferedInputStream;
@@ -62,29 +64,29 @@ final class Local {
                 file.toString(),
                 54)) {
             Rows rows = reader.readAll();
-            return rows.withLabels(
-                    Arrays.stream(Block.labelsOf(rows)).map(label -> label - 1).toArray());
+            return rows.withLabels(Arrays.stream(Inside.of(rows).labels)
+                    .map(label -> label - 1)
+                    .toArray());
         }
     }
 
     /** Sparse rows in their order, cached. */
     static Dataset<Row> cached(Rows rows, int partitions) {
-        var shared = CONTEXT.broadcast(new Block(0, rows));
+        var shared = CONTEXT.broadcast(Inside.of(rows));
         Dataset<Row> data = frame(CONTEXT.parallelize(
                                 IntStream.range(0, partitions).boxed().toList(), partitions)
                         .flatMap(partition -> {
-                            Rows all = shared.value().rows();
+                            Block all = shared.value();
                             return IntStream.range(
                                             all.size() * partition / partitions,
                                             all.size() * (partition + 1) / partitions)
                                     .mapToObj(i -> RowFactory.create(
-                                            all.label(i),
+                                            all.labels[i],
                                             1.0,
                                             Vectors.sparse(
-                                                    all.features(),
-                                                    Arrays.copyOfRange(all.indices(), all.offset(i), all.offset(i + 1)),
-                                                    Arrays.copyOfRange(
-                                                            all.doubleValues(), all.offset(i), all.offset(i + 1)))))
+                                                    all.features,
+                                                    Arrays.copyOfRange(all.indices, all.from(i), all.to(i)),
+                                                    Arrays.copyOfRange(all.doubles, all.from(i), all.to(i)))))
                                     .iterator();
                         }))
                 .cache();
@@ -94,8 +96,9 @@ final class Local {
 
     /** The mean logistic loss on rows with labels 0 and 1. */
     static double loss(Rows rows, Vector coefficients, double intercept) {
-        Rows signed = rows.withLabels(
-                Arrays.stream(Block.labelsOf(rows)).map(label -> 2 * label - 1).toArray());
+        Rows signed = rows.withLabels(Arrays.stream(Inside.of(rows).labels)
+                .map(label -> 2 * label - 1)
+                .toArray());
         return Metrics.of(LinearModel.of(coefficients.toArray(), intercept), Loss.logistic(), signed)
                 .loss();
     }

@@ -1,0 +1,5 @@
+/** Curves as SVG. */
+@NullMarked
+package dev.lockstep.plot;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,50 @@
+package dev.lockstep.spark;
+
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.ColumnStatistics;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.DoubleSummaryStatistics;
+
+/** What the driver must know of some shards before it can scale them. */
+final class Census implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    /** An optimizer of three chains then still fits the 2 GiB that a checkpoint may have. */
+    private static final int MOST_FEATURES = 1 << 24;
+
+    final ColumnStatistics columns;
+    private final int features;
+    private double leastLabel;
+    private double mostLabel;
+    private int shards = 1;
+
+    Census(Block rows) {
+        features = rows.features;
+        Require.that(features <= MOST_FEATURES, "the size of the feature vectors", features, "at most 2^24");
+        columns = new ColumnStatistics(rows, column -> column, features);
+        DoubleSummaryStatistics labels = Arrays.stream(rows.labels).summaryStatistics();
+        leastLabel = labels.getMin();
+        mostLabel = labels.getMax();
+    }
+
+    Census merge(Census other) {
+        Hand.requireSameSize(features, other.features);
+        columns.merge(other.columns);
+        leastLabel = Math.min(leastLabel, other.leastLabel);
+        mostLabel = Math.max(mostLabel, other.mostLabel);
+        shards += other.shards;
+        return this;
+    }
+
+    void requireTwoClasses() {
+        if (leastLabel == mostLabel) {
+            throw new IllegalArgumentException("there is one class only: every label is " + (mostLabel > 0 ? 1 : 0));
+        }
+    }
+
+    double shardSize() {
+        return (double) columns.rows / shards;
+    }
+}

@@ -1,0 +1,2 @@
+/** Argument checks, and waiting for an executor. */
+package dev.lockstep.internal.base;

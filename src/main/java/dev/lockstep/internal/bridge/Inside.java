@@ -1,0 +1,40 @@
+package dev.lockstep.internal.bridge;
+
+import dev.lockstep.data.Rows;
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.rule.Averaging;
+import dev.lockstep.internal.rows.Block;
+import dev.lockstep.sgd.Average;
+import dev.lockstep.sgd.LinearModel;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+
+/** Reads the private field that an exported class wraps. A public accessor would be API, and these handles are free once compiled. */
+public final class Inside {
+    private static final VarHandle BLOCK = field(Rows.class, "block", Block.class);
+    private static final VarHandle AVERAGING = field(Average.class, "averaging", Averaging.class);
+    private static final VarHandle MODEL = field(LinearModel.class, "model", Model.class);
+
+    private Inside() {}
+
+    private static VarHandle field(Class<?> owner, String name, Class<?> type) {
+        try {
+            return MethodHandles.privateLookupIn(owner, MethodHandles.lookup()).findVarHandle(owner, name, type);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError(owner + " lacks its " + name, e);
+        }
+    }
+
+    public static Block of(Rows rows) {
+        return (Block) BLOCK.get(Require.given("rows", rows));
+    }
+
+    public static Averaging of(Average average) {
+        return (Averaging) AVERAGING.get(Require.given("average", average));
+    }
+
+    public static Model of(LinearModel model) {
+        return (Model) MODEL.get(Require.given("model", model));
+    }
+}

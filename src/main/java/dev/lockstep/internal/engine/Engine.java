@@ -1,0 +1,266 @@
+package dev.lockstep.internal.engine;
+
+import dev.lockstep.data.Precision;
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.engine.layout.DoubleDenseLayout;
+import dev.lockstep.internal.engine.layout.FloatDenseLayout;
+import dev.lockstep.internal.engine.layout.LanesLayout;
+import dev.lockstep.internal.engine.layout.Layout;
+import dev.lockstep.internal.engine.layout.SparseLayout;
+import dev.lockstep.internal.engine.layout.Strip;
+import dev.lockstep.internal.engine.rule.Schedule;
+import dev.lockstep.internal.engine.rule.Stepper;
+import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.RowCheck;
+import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.simd.Lanes;
+import dev.lockstep.sgd.DivergenceException;
+import java.util.Arrays;
+
+/**
+ * A rule on a layout. Routine rows go the layout's fast way; this class does what is rare: folds, divergence, a change of
+ * layout, and rows that need a closer look.
+ *
+ * <p>A lone lane has a layout for each kind of row, and moves its weights when the kind changes. That costs O(d), like the
+ * dense step on one side of the change. The sparse one is double, so it also holds the start, and what float cannot.
+ */
+public final class Engine {
+    /** The most features for a lone lane. Each takes 48 bytes, or 40 in float. */
+    public static final int MAX_FEATURES = 1 << 29;
+
+    /** The most for several. Each takes 24 bytes a lane, and 16 for each idle lane of the last vector. */
+    private static final int MAX_FEATURES_IN_LANES = 1 << 25;
+
+    private static final double[] NO_PRODUCTS = {};
+
+    public final Settings settings;
+    public final int features;
+    public final Lanes lanes;
+    public final Schedule schedule;
+    final Stepper stepper;
+    private final Layout dense, sparse;
+    private final RowView view = new RowView();
+    Layout layout;
+
+    /** The step at which each lane diverged, or 0. An engine that is no bank ends as a whole. */
+    public final long[] divergedAt;
+
+    public Engine(Settings settings, int features) {
+        boolean lone = settings.rule().loneLoss() != null;
+        this.settings = settings;
+        this.features = Require.within("features", features, 0, lone ? MAX_FEATURES : MAX_FEATURES_IN_LANES);
+        stepper = new Stepper(settings.rule(), settings.decay(), settings.averaging(), settings.intercept());
+        lanes = stepper.lanes;
+        schedule = stepper.schedule;
+        divergedAt = new long[lanes.count];
+        if (lone) {
+            double[] total = new double[features];
+            sparse = new SparseLayout(stepper, total);
+            boolean floats = settings.precision() == Precision.FLOAT;
+            dense = floats ? new FloatDenseLayout(stepper, total) : new DoubleDenseLayout(stepper, total);
+        } else {
+            dense = sparse = new LanesLayout(stepper, features, settings.precision());
+        }
+        layout = sparse;
+        reset();
+    }
+
+    public void train(Block rows, int from, int to) {
+        requireLive();
+        boolean shaped = rows.isSparse() || rows.features == features;
+        try {
+            for (int row = from; row < to; ) {
+                int end = row + (int) Math.min(to - row, schedule.stepsToPause());
+                row = shaped && liesFor(rows.isSparse()) ? layout.run(rows, row, end, view) : row;
+                if (row < end) {
+                    step(rows.load(row++, view));
+                }
+                pauseIfDue();
+            }
+        } finally {
+            view.release();
+        }
+    }
+
+    /** Returns the first lane's score before the update. */
+    public double step(RowView row) {
+        requireLive();
+        // The entries are left to the score, which is not finite if one is unsound.
+        RowCheck.labelAndWeight(row, stepper.labels);
+        RowCheck.shape(row, features);
+        if (liesFor(row.isSparse())) {
+            layout.dot(row);
+        }
+        return finishStep(row);
+    }
+
+    /** Whether the weights now lie as this kind of row wants them. */
+    public boolean liesFor(boolean sparseRow) {
+        return layout == (sparseRow ? sparse : dense);
+    }
+
+    /** Steps on a row of sound label, weight and shape. If the layout suits it, its dots must have been taken. */
+    double finishStep(RowView row) {
+        boolean done = liesFor(row.isSparse())
+                && (layout.tryStep(row) || (row.weight == 0 && Double.isFinite(lanes.first[Lanes.SCORE])));
+        if (!done) {
+            stepWithCare(row);
+        }
+        pauseIfDue();
+        return lanes.first[Lanes.SCORE];
+    }
+
+    /** The type that a row's values must fit for a step. */
+    Precision rangeFor(RowView row) {
+        return row.weight > 0 && !row.isSparse() ? dense.precision() : Precision.DOUBLE;
+    }
+
+    private void stepWithCare(RowView row) {
+        Layout wanted = row.isSparse() ? sparse : dense;
+        RowCheck.entries(row, features, rangeFor(row));
+        layout.dotSlowly(row);
+        stepper.score(0, NO_PRODUCTS);
+        if (row.weight == 0) {
+            return;
+        }
+        for (int k = 0; k < lanes.count; k++) {
+            if (!Double.isFinite(lanes.get(Lanes.SCORE, k))) {
+                diverge(k, schedule.steps() + 1);
+            }
+        }
+        requireLive();
+        if (wanted.precision() == Precision.FLOAT && !stepper.suitsFloats(row.label, row.weight)) {
+            wanted = sparse;
+        }
+        if (wanted != layout) {
+            moveTo(wanted);
+        } else if (schedule.hasLargeWeights()) {
+            fold();
+        }
+        layout.stepSlowly(row);
+    }
+
+    /** Before a merge, takes up the other's layout if this has seen no row, or if float may not hold the other's weights. */
+    void follow(Engine other) {
+        boolean holds = dense.precision() == Precision.DOUBLE || other.layout.precision() == Precision.FLOAT;
+        Layout wanted = !holds ? sparse : isNew() && other.layout != other.sparse ? dense : layout;
+        if (wanted != layout) {
+            moveTo(wanted);
+        }
+    }
+
+    private void moveTo(Layout target) {
+        fold();
+        for (int j = 0; j < features; j++) {
+            target.strips[0].set(j, strip(0).v(j), 0, strip(0).total(j));
+        }
+        layout = target;
+        resume();
+    }
+
+    private void pauseIfDue() {
+        if (schedule.isFoldDue()) {
+            fold();
+        } else if (schedule.stepsToPause() == 0) {
+            stepper.plan(layout.precision());
+        }
+    }
+
+    public void fold() {
+        layout.fold(schedule.fold());
+        stepper.plan(layout.precision());
+    }
+
+    /** Before the first step the kind of row is open, so this answers for the one that folds sooner. */
+    public long stepsToFold() {
+        return schedule.stepsToFold((isNew() ? dense : layout).precision());
+    }
+
+    public void reset() {
+        Model start = settings.start().model();
+        layout = sparse;
+        Arrays.fill(divergedAt, 0);
+        double startWeight = schedule.reset(settings.start().steps());
+        for (int k = 0; k < lanes.count; k++) {
+            for (int j = 0; j < features; j++) {
+                strip(k).set(j, j < start.weights.length ? start.weights[j] : 0, 0, 0);
+            }
+            lanes.set(Lanes.STEP, k, settings.rule().paces().get(k).step());
+            lanes.set(Lanes.L2, k, settings.rule().paces().get(k).l2());
+            lanes.setState(k, 1, startWeight, start.intercept, startWeight * start.intercept);
+        }
+        fold();
+    }
+
+    public void restartAverage() {
+        requireLive();
+        schedule.restartAverage(schedule.steps() + 1);
+        for (int k = 0; k < lanes.count; k++) {
+            for (int j = 0; j < features; j++) {
+                strip(k).set(j, strip(k).v(j), 0, 0);
+            }
+            lanes.setState(k, lanes.get(Lanes.SIGMA, k), 0, lanes.get(Lanes.BIAS, k), 0);
+        }
+        fold();
+    }
+
+    public Strip strip(int lane) {
+        return layout.strips[lane];
+    }
+
+    /** Starts taking on a state from elsewhere. Fill the lanes and strips next, and then {@link #resume}. */
+    public void restore(boolean sparseLayout, long[] clock) {
+        schedule.restore(clock);
+        layout = sparseLayout || isNew() ? sparse : dense;
+    }
+
+    private boolean isNew() {
+        return schedule.steps() == settings.start().steps();
+    }
+
+    public void resume() {
+        layout.totalsChanged();
+        stepper.plan(layout.precision());
+    }
+
+    /** Ends a bank's lane, which then holds zeros and stands still. Any other engine ends as a whole. */
+    public void diverge(int k, long step) {
+        if (!settings.rule().isBank()) {
+            Arrays.fill(divergedAt, Math.max(1, step));
+            return;
+        }
+        divergedAt[k] = Math.max(1, step);
+        lanes.set(Lanes.STEP, k, 0);
+        lanes.set(Lanes.SCORE, k, 0);
+        lanes.setState(k, 1, 0, 0, 0);
+        for (int j = 0; j < features; j++) {
+            strip(k).set(j, 0, 0, 0);
+        }
+    }
+
+    /**
+     * Returns the step at which a lane diverged, or 0. It reads every weight, as an overflow shows in no score until a
+     * row meets it, and changes nothing.
+     */
+    public long findDivergence(int k) {
+        boolean finite = Double.isFinite(lanes.get(Lanes.BIAS, k)) && Double.isFinite(lanes.get(Lanes.BIAS_SUM, k));
+        Strip strip = strip(k);
+        for (int j = 0; j < features; j++) {
+            finite &= Double.isFinite(strip.total(j) + (lanes.get(Lanes.MASS, k) * strip.v(j) - strip.u(j)));
+        }
+        return finite || divergedAt[k] != 0 ? divergedAt[k] : Math.max(1, schedule.steps());
+    }
+
+    void requireLive(int lane) {
+        if (divergedAt[lane] != 0) {
+            throw new DivergenceException(divergedAt[lane]);
+        }
+    }
+
+    /** A bank lives on whatever its lanes do. */
+    public void requireLive() {
+        if (divergedAt[0] != 0 && !settings.rule().isBank()) {
+            requireLive(0);
+        }
+    }
+}

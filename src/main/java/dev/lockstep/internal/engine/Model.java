@@ -1,0 +1,65 @@
+package dev.lockstep.internal.engine;
+
+import dev.lockstep.data.Precision;
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.rows.RowCheck;
+import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.simd.DoubleTiles;
+import dev.lockstep.sgd.RefusedRowException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Weights and an intercept, which no one changes once they are here. */
+public final class Model {
+    public static final Model ZERO = new Model(new double[0], 0);
+
+    public final double[] weights;
+    public final double intercept;
+
+    public Model(double[] weights, double intercept) {
+        this.weights = weights;
+        this.intercept = intercept;
+    }
+
+    /** Takes the array over, once its numbers have proved finite. */
+    public static Model checked(double[] weights, double intercept) {
+        Require.that(Double.isFinite(intercept), "the intercept", intercept, "finite");
+        return new Model(Require.finite("weights", weights), intercept);
+    }
+
+    public double score(RowView row) {
+        return score(row.number, row.indices, row.doubles, row.floats, row.from, row.to);
+    }
+
+    /** Takes the parts of a {@link RowView}, as a model that threads share has none of its own to fill. */
+    public double score(
+            int number,
+            int @Nullable [] indices,
+            double @Nullable [] doubles,
+            float @Nullable [] floats,
+            int from,
+            int to) {
+        double dot = 0;
+        if (!RowCheck.hasShape(indices, from, to, weights.length)) {
+            dot = Double.NaN;
+        } else if (indices == null && doubles != null) {
+            dot = DoubleTiles.dot(doubles, from, weights, 0, weights.length);
+        } else {
+            for (int at = from; at < to; at++) {
+                int j = indices == null ? at - from : indices[at];
+                double value = doubles != null ? doubles[at] : Objects.requireNonNull(floats)[at];
+                dot += value * (j < 0 ? Double.NaN : j < weights.length ? weights[j] : 0);
+            }
+        }
+        if (!Double.isFinite(dot)) {
+            RowView row = new RowView().point(indices, doubles, floats, from, to);
+            row.number = number;
+            RowCheck.shape(row, weights.length);
+            RowCheck.entries(row, Integer.MAX_VALUE, Precision.DOUBLE);
+            if (Double.isNaN(dot)) {
+                throw new RefusedRowException(number, "its values are so large that the score overflows");
+            }
+        }
+        return dot + intercept;
+    }
+}

@@ -1,0 +1,105 @@
+package dev.lockstep.internal.engine.layout;
+
+import dev.lockstep.data.Precision;
+import dev.lockstep.internal.engine.rule.Stepper;
+import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.RowCheck;
+import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.simd.Lanes;
+
+/** Where the lanes' weights lie. The abstract methods are the fast ones, and take only the layout's own kind of row. */
+public abstract class Layout {
+    /** Lanes share cache lines, so each folds this many features in its turn. */
+    private static final int FOLD_TILE = 512;
+
+    public final Strip[] strips;
+    final Stepper stepper;
+    final Lanes lanes;
+    final int features;
+
+    Layout(Stepper stepper, int features) {
+        this.stepper = stepper;
+        this.features = features;
+        lanes = stepper.lanes;
+        strips = new Strip[lanes.count];
+    }
+
+    /** Sets each lane's ⟨x, v⟩, which is not finite for an unsound row. */
+    public abstract void dot(RowView row);
+
+    /** Sets ⟨x, u⟩ and ⟨x, total⟩ as well. */
+    public abstract void dot3(RowView row);
+
+    /** Steps on the row whose dots were taken last, and updates the weights. Returns false unless the row is routine. */
+    public abstract boolean tryStep(RowView row);
+
+    /** The hot loop: steps through routine rows, and returns the first that it left. Dense rows must have the right length. */
+    public int run(Block rows, int from, int to, RowView view) {
+        for (int i = from; i < to; i++) {
+            RowView row = rows.load(i, view);
+            if (!RowCheck.hasShape(row.indices, row.from, row.to, features)) {
+                return i;
+            }
+            dot(row);
+            if (!tryStep(row)) {
+                return i;
+            }
+        }
+        return to;
+    }
+
+    /** Call this after changing totals through the strips. */
+    public void totalsChanged() {}
+
+    public final Precision precision() {
+        return strips[0].isFloat ? Precision.FLOAT : Precision.DOUBLE;
+    }
+
+    /** Folds every lane, and scales its weighted sums by the factor. */
+    public final void fold(double factor) {
+        for (int at = 0; at < features; at += FOLD_TILE) {
+            for (int k = 0, end = Math.min(features, at + FOLD_TILE); k < lanes.count; k++) {
+                strips[k].fold(at, end, lanes.get(Lanes.SIGMA, k), lanes.get(Lanes.MASS, k), factor);
+            }
+        }
+        for (int k = 0; k < lanes.count; k++) {
+            lanes.setState(k, 1, 0, lanes.get(Lanes.BIAS, k), factor * lanes.get(Lanes.BIAS_SUM, k));
+        }
+        totalsChanged();
+    }
+
+    /** As {@link #dot3} for any sound row, in scalar doubles. */
+    public final void dotSlowly(RowView row) {
+        for (int k = 0; k < lanes.count; k++) {
+            double onV = 0, onU = 0, onTotal = 0;
+            for (int at = row.from; at < row.to; at++) {
+                onV += row.value(at) * strips[k].v(row.column(at));
+                onU += row.value(at) * strips[k].u(row.column(at));
+                onTotal += row.value(at) * strips[k].total(row.column(at));
+            }
+            setDots(k, onV, onU, onTotal);
+        }
+    }
+
+    final void setDots(int lane, double onV, double onU, double onTotal) {
+        lanes.set(Lanes.ON_V, lane, onV);
+        lanes.set(Lanes.ON_U, lane, onU);
+        lanes.set(Lanes.ON_TOTAL, lane, onTotal);
+    }
+
+    /** Steps on any sound row that has been scored. It takes P·(c·x), which holds where e = c·P would overflow. */
+    public final void stepSlowly(RowView row) {
+        for (int k = 0; k < lanes.count; k++) {
+            lanes.set(Lanes.OLD_MASS, k, lanes.get(Lanes.MASS, k));
+        }
+        stepper.step(0, row.label, row.weight);
+        for (int k = 0; k < lanes.count; k++) {
+            Strip strip = strips[k];
+            double c = lanes.get(Lanes.MOVES, k), mass = lanes.get(Lanes.OLD_MASS, k);
+            for (int at = row.from; at < row.to; at++) {
+                int j = row.column(at);
+                strip.set(j, strip.v(j) + c * row.value(at), strip.u(j) + mass * (c * row.value(at)), strip.total(j));
+            }
+        }
+    }
+}

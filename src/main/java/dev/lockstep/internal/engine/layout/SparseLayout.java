@@ -1,0 +1,75 @@
+package dev.lockstep.internal.engine.layout;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.internal.engine.rule.Stepper;
+import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.RowCheck;
+import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.simd.DoubleSparse;
+import dev.lockstep.internal.simd.FloatSparse;
+import dev.lockstep.internal.simd.Lanes;
+
+/** A lone lane's v and u interleaved, for sparse rows. Always double: float would need folds that cost more than the steps. */
+public final class SparseLayout extends Layout {
+    private final double[] pairs, total;
+
+    public SparseLayout(Stepper stepper, double[] total) {
+        super(stepper, total.length);
+        this.total = total;
+        pairs = new double[2 * features];
+        strips[0] = new Strip(0, 2, 1, total, 0, 1).in(pairs, pairs);
+    }
+
+    /** Short rows feel even the few stores of a view, so the commonest kind does without. */
+    @Override
+    public int run(Block rows, int row, int to, RowView view) {
+        if (rows.doubles == null || rows.indices == null) {
+            return super.run(rows, row, to, view);
+        }
+        for (double[] s = lanes.first; row < to; row++) {
+            int start = rows.from(row), end = rows.to(row);
+            boolean inside = RowCheck.hasShape(rows.indices, start, end, features);
+            double dot = inside ? DoubleSparse.SWEEPS.dot(rows.indices, rows.doubles, start, end, pairs) : Double.NaN;
+            if (!stepper.tryStep(s, Lanes.score(s, dot), rows.labels[row], rows.weight(row))) {
+                break;
+            }
+            DoubleSparse.SWEEPS.update(rows.indices, rows.doubles, start, end, s[Lanes.C], s[Lanes.E], pairs);
+        }
+        return row;
+    }
+
+    @Override
+    public void dot(RowView row) {
+        int[] indices = requireNonNull(row.indices);
+        lanes.first[Lanes.ON_V] = row.doubles != null
+                ? DoubleSparse.SWEEPS.dot(indices, row.doubles, row.from, row.to, pairs)
+                : FloatSparse.SWEEPS.dot(indices, requireNonNull(row.floats), row.from, row.to, pairs);
+    }
+
+    @Override
+    public void dot3(RowView row) {
+        int[] indices = requireNonNull(row.indices);
+        if (row.doubles != null) {
+            DoubleSparse.SWEEPS.dot3(indices, row.doubles, row.from, row.to, pairs, total, lanes.first);
+        } else {
+            FloatSparse.SWEEPS.dot3(indices, requireNonNull(row.floats), row.from, row.to, pairs, total, lanes.first);
+        }
+    }
+
+    @Override
+    public boolean tryStep(RowView row) {
+        double[] s = lanes.first;
+        if (!stepper.tryStep(s, Lanes.score(s, s[Lanes.ON_V]), row.label, row.weight)) {
+            return false;
+        }
+        int[] indices = requireNonNull(row.indices);
+        double c = s[Lanes.C], e = s[Lanes.E];
+        if (row.doubles != null) {
+            DoubleSparse.SWEEPS.update(indices, row.doubles, row.from, row.to, c, e, pairs);
+        } else {
+            FloatSparse.SWEEPS.update(indices, requireNonNull(row.floats), row.from, row.to, c, e, pairs);
+        }
+        return true;
+    }
+}

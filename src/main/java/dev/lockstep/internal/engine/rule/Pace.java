@@ -1,0 +1,20 @@
+package dev.lockstep.internal.engine.rule;
+
+import dev.lockstep.internal.base.Require;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What sets one lane apart: its first step size γ, and its λ in the penalty (λ/2)‖θ‖². */
+public record Pace(double step, double l2) {
+    public Pace {
+        Require.positive("the step size", step);
+        Require.notNegative("l2", l2);
+        Require.that(step * l2 < 1, "the step size times l2", step + " * " + l2, "below 1");
+    }
+
+    /** Returns this pace and those at 2γ and 4γ, so many in all. */
+    public List<Pace> doubling(int chains) {
+        Stream<Pace> ladder = Stream.iterate(this, pace -> new Pace(2 * pace.step, l2));
+        return ladder.limit(chains).toList();
+    }
+}

@@ -1,0 +1,43 @@
+package dev.lockstep.internal.engine.rule;
+
+import dev.lockstep.internal.rows.Labels;
+import dev.lockstep.internal.simd.Lanes;
+import dev.lockstep.sgd.Loss;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An update rule: which way a row's scores move the lanes, and how the lanes' averages make the outputs. Immutable. */
+public interface Rule {
+    /** One for each lane. */
+    List<Pace> paces();
+
+    Labels labels();
+
+    /** Sets each lane's slope from the scores of a row, which is to be step number {@code step}. Moves nothing. */
+    void setSlopes(Lanes lanes, long step, double label);
+
+    /** If the rule is one lane whose slope is a loss's derivative, that loss. Its features then go in the vectors. */
+    default @Nullable Loss loneLoss() {
+        return null;
+    }
+
+    /** How many lanes in a row make one output. */
+    default int lanesPerOutput() {
+        return 1;
+    }
+
+    /** What the average of an output's k-th lane counts in it. */
+    default double share(int k) {
+        return 1;
+    }
+
+    /** Whether the lanes are independent, so that one may diverge while the others go on. */
+    default boolean isBank() {
+        return false;
+    }
+
+    /** Whether shards of the two rules may be merged. */
+    default boolean isLike(Rule other) {
+        return equals(other);
+    }
+}

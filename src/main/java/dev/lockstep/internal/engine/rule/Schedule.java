@@ -1,0 +1,173 @@
+package dev.lockstep.internal.engine.rule;
+
+import dev.lockstep.data.Precision;
+import dev.lockstep.internal.base.Require;
+import java.util.List;
+
+/**
+ * What depends on the step's number alone, and so serves all lanes: decay, the average's weights, and the next pause.
+ * Whatever is rare, a fold or the average's start, waits for a pause, so that a loop over rows tests only its own counter.
+ */
+public final class Schedule {
+    /** Pv − u loses the digits that σ does, so log σ may fall only this far between folds. */
+    private static final double DOUBLE_SHRINK = Math.log(0x1p-12), FLOAT_SHRINK = Math.log(0.25);
+
+    /** The log of the exponential average's weight may grow only this far between folds, lest u overflow. */
+    private static final double DOUBLE_GROWTH = Math.log(0x1p256), FLOAT_GROWTH = Math.log(0x1p32);
+
+    /** Float u collects rounding errors until it is folded into the double total. */
+    private static final long FLOAT_STEPS_PER_FOLD = 4096;
+
+    private final Decay decay;
+    private final Averaging averaging;
+    private final double growth, rise, fastestShrink;
+    private long steps, averageFrom, lastFold, nextFold, nextPause, shareLessSteps;
+    private double weightSum, nextWeight;
+
+    /** Until the average starts these are 0, 1 and 0, and from then on 1, {@link #growth} and {@link #rise}. */
+    private double counted, growthNow, riseNow;
+
+    Schedule(List<Pace> paces, Decay decay, Averaging averaging) {
+        this.decay = decay;
+        this.averaging = averaging;
+        growth = 1 / averaging.forget();
+        rise = averaging.kind() == Averaging.Kind.LINEAR ? 1 : 0;
+        fastestShrink = paces.stream().map(it -> it.step() * it.l2()).reduce(0.0, Math::max);
+    }
+
+    /** γₖ/γ for the coming step. */
+    double stepFactor() {
+        return decay.factorAfter(steps);
+    }
+
+    /** Counts a step, and returns its iterate's weight p. */
+    double advance() {
+        steps++;
+        double weight = counted * nextWeight;
+        nextWeight = nextWeight * growthNow + riseNow;
+        weightSum += weight;
+        return weight;
+    }
+
+    public long steps() {
+        return steps;
+    }
+
+    /** Σp so far. */
+    public double weightSum() {
+        return weightSum;
+    }
+
+    double nextWeight() {
+        return nextWeight;
+    }
+
+    double stepFactorAtFold() {
+        return decay.factorAfter(lastFold);
+    }
+
+    public boolean isFoldDue() {
+        return steps == nextFold;
+    }
+
+    public long stepsToPause() {
+        return nextPause - steps;
+    }
+
+    /** The steps up to and including the one that ends in a fold, on weights of this type. A decaying step only errs early. */
+    public long stepsToFold(Precision weights) {
+        boolean wide = weights == Precision.DOUBLE;
+        double interval = wide ? Double.POSITIVE_INFINITY : FLOAT_STEPS_PER_FOLD;
+        double shrink = fastestShrink * stepFactorAtFold();
+        if (shrink > 0) {
+            interval = Math.min(interval, (wide ? DOUBLE_SHRINK : FLOAT_SHRINK) / Math.log1p(-shrink));
+        }
+        if (growth > 1) {
+            double wait = (double) Math.max(0, averageFrom - lastFold - 1);
+            interval = Math.min(interval, wait + (wide ? DOUBLE_GROWTH : FLOAT_GROWTH) / Math.log(growth));
+        }
+        return Math.min(Math.max(1, (long) interval), Long.MAX_VALUE - lastFold) - (steps - lastFold);
+    }
+
+    /** Whether a fold now would win back much range, and is not yet due again soon. */
+    public boolean hasLargeWeights() {
+        return growth > 1 && nextWeight > 0x1p32;
+    }
+
+    void plan(Precision weights) {
+        nextFold = steps + Math.max(1, stepsToFold(weights));
+        planPause();
+    }
+
+    private void planPause() {
+        boolean started = steps + 1 >= averageFrom;
+        counted = started ? 1 : 0;
+        growthNow = started ? growth : 1;
+        riseNow = started ? rise : 0;
+        nextPause = started ? nextFold : Math.min(nextFold, averageFrom - 1);
+    }
+
+    /** Starts anew as if so many steps had been taken, and returns the weight p of the start. A fold must follow. */
+    public double reset(long taken) {
+        steps = taken - 1;
+        restartAverage(Math.max(averaging.from(), taken));
+        shareLessSteps = -taken;
+        return advance();
+    }
+
+    /** Empties the average, which will next count step {@code first}. A fold must follow. */
+    public void restartAverage(long first) {
+        averageFrom = averaging.kind() == Averaging.Kind.NONE ? Long.MAX_VALUE : first;
+        nextWeight = 1 + rise * (double) first;
+        weightSum = 0;
+        planPause();
+    }
+
+    /** Notes a fold. Returns the factor for all weighted sums that brings an exponential weight back to 1. */
+    public double fold() {
+        lastFold = steps;
+        if (growth == 1) {
+            return 1;
+        }
+        double factor = 1 / nextWeight;
+        nextWeight = 1;
+        weightSum *= factor;
+        return factor;
+    }
+
+    /** This shard's weight in a merge. */
+    public long share() {
+        return steps + shareLessSteps;
+    }
+
+    public void setShare(long share) {
+        shareLessSteps = share - steps;
+    }
+
+    /** Moves the clock and Σp a part of the way to another shard's. A fold must come just before, and just after. */
+    public void merge(Schedule other, double part) {
+        long share = share() + other.share();
+        steps += Math.round(part * (double) (other.steps - steps));
+        weightSum += part * (other.weightSum / (growth == 1 ? 1 : other.nextWeight) - weightSum);
+        nextWeight = 1 + rise * (double) Math.max(averageFrom, steps + 1);
+        setShare(share);
+    }
+
+    /** All that a copy or a checkpoint needs, in the checkpoint's order. The last two are the bits of doubles. */
+    public long[] clock() {
+        long sum = Double.doubleToRawLongBits(weightSum), next = Double.doubleToRawLongBits(nextWeight);
+        return new long[] {steps, averageFrom, lastFold, nextFold, share(), sum, next};
+    }
+
+    /** The stepper must plan next. */
+    public void restore(long[] clock) {
+        steps = clock[0];
+        averageFrom = clock[1];
+        lastFold = clock[2];
+        boolean sound = 0 <= lastFold && lastFold <= steps && steps < clock[3] && clock[4] >= 0;
+        Require.that(sound, "the step count", steps, "between two folds");
+        setShare(clock[4]);
+        weightSum = Require.notNegative("the sum of the average's weights", Double.longBitsToDouble(clock[5]));
+        nextWeight = Require.positive("the average's next weight", Double.longBitsToDouble(clock[6]));
+    }
+}

@@ -1,0 +1,112 @@
+package dev.lockstep.internal.engine.rule;
+
+import dev.lockstep.data.Precision;
+import dev.lockstep.internal.rows.Labels;
+import dev.lockstep.internal.simd.LaneStep;
+import dev.lockstep.internal.simd.Lanes;
+import dev.lockstep.sgd.Loss;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A rule with its lanes and its schedule: what a layout calls between two sweeps. It takes only routine rows, and leaves
+ * to the engine any that is unsound, has no weight, or is of a size that the sweeps' numbers cannot hold.
+ */
+public final class Stepper {
+    /** The sweeps multiply scores and labels by γ, P and each other. These bounds leave room for what is not counted. */
+    private static final double DOUBLE_REACH = 0x1p960, FLOAT_REACH = 0x1p100;
+
+    public final Lanes lanes;
+    public final Schedule schedule;
+    public final Labels labels;
+    public final double largestStep;
+    private final Rule rule;
+    private final @Nullable Loss loneLoss;
+    private final LaneStep arithmetic;
+    private double ceiling, floor;
+
+    public Stepper(Rule rule, Decay decay, Averaging averaging, boolean intercept) {
+        this.rule = rule;
+        loneLoss = rule.loneLoss();
+        lanes = new Lanes(rule.paces().size(), loneLoss != null, intercept);
+        schedule = new Schedule(rule.paces(), decay, averaging);
+        arithmetic = loneLoss == null ? LaneStep.SWEEPS : LaneStep.SCALAR;
+        labels = rule.labels();
+        largestStep = rule.paces().stream().map(Pace::step).reduce(0.0, Math::max);
+    }
+
+    /**
+     * Steps a lone lane from its score. Returns false, having moved nothing, unless the row is routine. With no loop, and
+     * the caller's own reference to the lane's scalars, C2 keeps the way from score to coefficient in registers.
+     */
+    public boolean tryStep(double[] s, double score, double label, double weight) {
+        s[Lanes.SCORE] = score;
+        if (!isRoutine(s, Math.abs(score), label, weight)) {
+            return false;
+        }
+        s[Lanes.SLOPE] = Objects.requireNonNull(loneLoss).derivative(label, score);
+        double decay = schedule.stepFactor(), p = schedule.advance();
+        LaneStep.SCALAR.move(s, decay, weight, lanes.interceptFeature, p, Lanes.C, Lanes.E);
+        return true;
+    }
+
+    /** Scores all lanes on a block's row and steps them, likewise. The products are those of {@link LaneStep#score}. */
+    public boolean tryStep(int row, double[] products, double label, double weight) {
+        if (!isRoutine(lanes.first, score(row, products), label, weight)) {
+            return false;
+        }
+        step(row, label, weight);
+        return true;
+    }
+
+    /** Scores all lanes, and returns the sum of the magnitudes. */
+    public double score(int row, double[] products) {
+        double sum = 0;
+        for (double[] s : lanes.groups) {
+            sum += arithmetic.score(s, row, products, Math.min(lanes.count, lanes.groupSize));
+        }
+        return sum;
+    }
+
+    /** Steps from the scores, whatever the row. The slopes come first, so a user's loss that throws has moved nothing. */
+    public void step(int row, double label, double weight) {
+        if (loneLoss == null) {
+            rule.setSlopes(lanes, schedule.steps() + 1, label);
+        } else {
+            lanes.first[Lanes.SLOPE] = loneLoss.derivative(label, lanes.first[Lanes.SCORE]);
+        }
+        double decay = schedule.stepFactor(), p = schedule.advance();
+        int cAt = Lanes.MOVES + 2 * row * Lanes.WIDTH;
+        for (double[] s : lanes.groups) {
+            arithmetic.move(s, decay, weight, lanes.interceptFeature, p, cAt, cAt + lanes.groupSize);
+        }
+    }
+
+    /** A score that is NaN fails the comparisons too. */
+    private boolean isRoutine(double[] s, double scores, double label, double weight) {
+        double size = scores + Math.abs(label);
+        boolean fits = isWithin(s, floor, ceiling, size, weight) || (size == 0 && weight <= ceiling);
+        return fits && weight > 0 && labels.include(label);
+    }
+
+    /** Whether float weights can take the step of a lone lane that has been scored. */
+    public boolean suitsFloats(double label, double weight) {
+        double size = Math.abs(lanes.first[Lanes.SCORE]) + Math.abs(label);
+        return isWithin(lanes.first, floatFloor(), FLOAT_REACH / Math.max(1, largestStep), size, weight);
+    }
+
+    private boolean isWithin(double[] s, double least, double most, double size, double weight) {
+        return size * ((1 + weight) * (s[Lanes.MASS] + schedule.nextWeight())) <= most && size * weight >= least;
+    }
+
+    /** Fixes the next fold, and which rows are routine until then. A double c underflows only where γg itself does. */
+    public void plan(Precision weights) {
+        schedule.plan(weights);
+        ceiling = (weights == Precision.FLOAT ? FLOAT_REACH : DOUBLE_REACH) / Math.max(1, largestStep);
+        floor = weights == Precision.FLOAT ? floatFloor() : 0;
+    }
+
+    private double floatFloor() {
+        return 1 / FLOAT_REACH / Math.min(1, largestStep * schedule.stepFactorAtFold());
+    }
+}

@@ -1,0 +1,125 @@
+package dev.lockstep.internal.format;
+
+import static dev.lockstep.internal.io.ModelFile.getBoolean;
+import static dev.lockstep.internal.io.ModelFile.getString;
+
+import dev.lockstep.data.ModelFormatException;
+import dev.lockstep.data.Precision;
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.engine.Engine;
+import dev.lockstep.internal.engine.Estimates;
+import dev.lockstep.internal.engine.Settings;
+import dev.lockstep.internal.engine.layout.Strip;
+import dev.lockstep.internal.engine.rule.Averaging;
+import dev.lockstep.internal.engine.rule.Decay;
+import dev.lockstep.internal.engine.rule.Pace;
+import dev.lockstep.internal.engine.rule.PlainRule;
+import dev.lockstep.internal.io.ModelFile;
+import dev.lockstep.internal.io.Section;
+import dev.lockstep.internal.io.SectionWriter;
+import dev.lockstep.internal.simd.Lanes;
+import dev.lockstep.sgd.Loss;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** An engine of the plain rule as bytes. The state is stored unfolded, and in an order that no back end's layout affects. */
+public final class CheckpointFile {
+    private CheckpointFile() {}
+
+    public static byte[] write(Engine engine) {
+        engine.requireLive();
+        SectionWriter out = new SectionWriter();
+        if (!engine.settings.rule().isBank()) {
+            ModelSection.write(Estimates.model(engine, 0), out.section(Section.MODEL));
+        }
+        write(engine.settings, out.section(Section.OPTIMIZER));
+        out.putInt(engine.features).putBoolean(engine.liesFor(/* sparseRow= */ true));
+        Arrays.stream(engine.schedule.clock()).forEach(out::putLong);
+        for (int k = 0; k < engine.lanes.count; k++) {
+            out.putLong(engine.findDivergence(k));
+            for (int quantity : Lanes.STATE) {
+                out.putDouble(engine.lanes.get(quantity, k));
+            }
+            Strip strip = engine.strip(k);
+            for (int j = 0; j < engine.features; j++) {
+                out.putDouble(strip.v(j)).putDouble(strip.u(j)).putDouble(strip.total(j));
+            }
+        }
+        return out.finish();
+    }
+
+    private static void write(Settings settings, SectionWriter out) {
+        PlainRule rule = (PlainRule) settings.rule();
+        out.putString(StoredLoss.name(rule.loss())).putBoolean(rule.isBank());
+        out.putInt(rule.paces().size());
+        Decay decay = settings.decay();
+        for (Pace pace : rule.paces()) {
+            out.putDouble(pace.step()).putDouble(decay.power()).putDouble(decay.scale());
+            out.putDouble(pace.l2());
+        }
+        Averaging average = settings.averaging();
+        out.putString(average.kind().name()).putDouble(average.forget()).putLong(average.from());
+        out.putBoolean(settings.intercept()).putString(settings.precision().name());
+        ModelSection.write(
+                settings.start().model(), out.putLong(settings.start().steps()));
+    }
+
+    /** As the other, for what {@link #write} returned. */
+    public static Engine read(byte[] bytes, @Nullable Loss loss, boolean bank) throws ModelFormatException {
+        return read(new ModelFile("the checkpoint", Require.given("bytes", bytes)), loss, bank);
+    }
+
+    /** Reads an engine that is a bank or is not, as the caller expects. A null loss stands for the standard one stored. */
+    public static Engine read(ModelFile file, @Nullable Loss loss, boolean bank) throws ModelFormatException {
+        return file.parse(Section.OPTIMIZER, "optimizer; open it as a LinearModel or a Fit", in -> {
+            Settings settings = readSettings(in, StoredLoss.read(file, in, loss));
+            if (settings.rule().isBank() != bank) {
+                throw file.refuse(bank ? "the file holds an Sgd, not a Bank" : "the file holds a Bank, not an Sgd");
+            }
+            return readState(in, settings);
+        });
+    }
+
+    private static Settings readSettings(ByteBuffer in, Loss loss) {
+        boolean bank = getBoolean(in);
+        List<Pace> paces = new ArrayList<>();
+        Set<Decay> decays = new LinkedHashSet<>();
+        for (int k = ModelFile.count(in, 4 * Double.BYTES); k > 0; k--) {
+            double step = in.getDouble();
+            decays.add(new Decay(in.getDouble(), in.getDouble()));
+            paces.add(new Pace(step, in.getDouble()));
+        }
+        Require.within("the number of decays", decays.size(), 1, 1);
+        Averaging averaging = new Averaging(Averaging.Kind.valueOf(getString(in)), in.getDouble(), in.getLong());
+        boolean intercept = getBoolean(in);
+        Precision precision = Precision.valueOf(getString(in));
+        long startStep = in.getLong();
+        Settings.Start start = new Settings.Start(ModelSection.read(in), startStep);
+        Decay decay = decays.iterator().next();
+        return new Settings(new PlainRule(loss, paces, bank), decay, averaging, intercept, precision, start);
+    }
+
+    private static Engine readState(ByteBuffer in, Settings settings) {
+        int lanes = settings.rule().paces().size();
+        Engine engine = new Engine(settings, ModelFile.count(in, 3 * Double.BYTES * lanes));
+        engine.restore(getBoolean(in), LongStream.generate(in::getLong).limit(7).toArray());
+        for (int k = 0; k < lanes; k++) {
+            long divergedAt = in.getLong();
+            engine.lanes.setState(k, in.getDouble(), in.getDouble(), in.getDouble(), in.getDouble());
+            for (int j = 0; j < engine.features; j++) {
+                engine.strip(k).set(j, in.getDouble(), in.getDouble(), in.getDouble());
+            }
+            if (divergedAt != 0) {
+                engine.diverge(k, divergedAt);
+            }
+        }
+        engine.resume();
+        return engine;
+    }
+}

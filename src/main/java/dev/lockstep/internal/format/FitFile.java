@@ -1,0 +1,120 @@
+package dev.lockstep.internal.format;
+
+import static dev.lockstep.internal.io.ModelFile.getBoolean;
+import static dev.lockstep.internal.io.ModelFile.getString;
+
+import dev.lockstep.data.ModelFormatException;
+import dev.lockstep.data.Order;
+import dev.lockstep.data.Precision;
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.engine.Engine;
+import dev.lockstep.internal.engine.rule.Richardson;
+import dev.lockstep.internal.io.ModelFile;
+import dev.lockstep.internal.io.Section;
+import dev.lockstep.internal.io.SectionWriter;
+import dev.lockstep.internal.train.Classes;
+import dev.lockstep.internal.train.Findings;
+import dev.lockstep.internal.train.Options;
+import dev.lockstep.internal.train.Outcome;
+import dev.lockstep.internal.train.Scaling;
+import dev.lockstep.sgd.Loss;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/** What training leaves, as bytes. */
+public final class FitFile {
+    private FitFile() {}
+
+    public static byte[] write(Outcome fit) {
+        SectionWriter out = ModelSection.write(fit.model(), new SectionWriter().section(Section.MODEL));
+        Options options = fit.options();
+        out.section(Section.FIT).putString(StoredLoss.name(options.loss));
+        out.putDouble(options.step.orElseThrow()).putInt(options.richardson.orElse(1));
+        out.putDouble(options.decay).putDouble(options.l2);
+        out.putString(options.order == null ? "" : options.order.name()).putString(options.precision.name());
+        out.putBoolean(options.scale).putBoolean(options.intercept).putLong(options.seed);
+        out.putInt(options.threads).putDouble(options.positive.orElse(Double.NaN));
+        Classes classes = fit.classes();
+        out.putDoubles(classes.seen.stream().mapToDouble(label -> label).toArray());
+        out.putDouble(classes.trainedAsPositive);
+        classes.labels().forEach(label -> out.putString(classes.spelling(label)));
+        Findings findings = fit.findings();
+        out.putString(findings.average).putLong(findings.rows).putLong(findings.passes);
+        out.putLong(findings.steps).putDouble(findings.penalty);
+        if (fit.state() != null) {
+            Scaling scaling = fit.state().scaling();
+            out.section(Section.RESUME).putInt(scaling.features);
+            for (int j = 0; j < scaling.features; j++) {
+                out.putInt(scaling.columnOf[j]).putDouble(scaling.centre[j]).putDouble(scaling.spread[j]);
+            }
+            out.putBytes(CheckpointFile.write(fit.state().engine()));
+        }
+        return out.finish();
+    }
+
+    /** A null loss stands for the standard one stored. */
+    public static Outcome read(ModelFile file, @Nullable Loss loss) throws ModelFormatException {
+        Outcome fit = file.parse(Section.FIT, "labels and options, as it was not saved by a trainer", in -> {
+            Options options = readOptions(in, StoredLoss.read(file, in, loss));
+            return new Outcome(ModelSection.read(file), options, readClasses(in, options), readFindings(in), null);
+        });
+        boolean resumable = file.has(Section.RESUME);
+        return resumable ? fit.withState(file.parse(Section.RESUME, "state", in -> readState(file, in, fit))) : fit;
+    }
+
+    private static Outcome.State readState(ModelFile file, ByteBuffer in, Outcome fit) throws ModelFormatException {
+        int columns = fit.model().weights.length;
+        Scaling scaling = new Scaling(fit.options().scale, columns);
+        for (int left = ModelFile.count(in, Integer.BYTES + 2 * Double.BYTES); left > 0; left--) {
+            int column = Require.within("a scaled column", in.getInt(), 0, columns - 1);
+            scaling.addFeature(column, in.getDouble(), Require.positive("a column's spread", in.getDouble()));
+        }
+        Engine engine =
+                CheckpointFile.read(new ModelFile(file.source, ModelFile.getBytes(in)), fit.options().loss, false);
+        Require.within("the number of scaled features", scaling.features, 0, engine.features);
+        return new Outcome.State(scaling, engine);
+    }
+
+    private static Options readOptions(ByteBuffer in, Loss loss) {
+        Options options = new Options(loss);
+        options.step = OptionalDouble.of(Require.positive("the step", in.getDouble()));
+        options.richardson = OptionalInt.of(Richardson.check(in.getInt()));
+        options.decay = Require.notNegative("decay", in.getDouble());
+        options.l2 = Require.notNegative("l2", in.getDouble());
+        String order = getString(in);
+        options.order = order.isEmpty() ? null : Order.valueOf(order);
+        options.precision = Precision.valueOf(getString(in));
+        options.scale = getBoolean(in);
+        options.intercept = getBoolean(in);
+        options.seed = in.getLong();
+        options.threads = Require.threads(in.getInt());
+        double positive = in.getDouble();
+        options.positive = Double.isFinite(positive) ? OptionalDouble.of(positive) : OptionalDouble.empty();
+        return options;
+    }
+
+    private static Classes readClasses(ByteBuffer in, Options options) {
+        Classes classes = new Classes(options);
+        Arrays.stream(Require.finite("labels", ModelFile.getDoubles(in))).forEach(classes.seen::add);
+        classes.trainedAsPositive = in.getDouble();
+        boolean suitsLoss = options.loss.isClassification() != classes.seen.isEmpty();
+        Require.that(suitsLoss, "the number of classes", classes.seen.size(), "what the loss needs");
+        classes.requireTwo();
+        classes.labels().forEach(label -> classes.spellings.put(label, getString(in)));
+        return classes;
+    }
+
+    private static Findings readFindings(ByteBuffer in) {
+        Findings findings = new Findings();
+        findings.average = getString(in);
+        findings.rows = in.getLong();
+        findings.passes = in.getLong();
+        findings.steps = in.getLong();
+        findings.penalty = in.getDouble();
+        Require.that(findings.steps >= 0, "the number of steps", findings.steps, "0 or more");
+        return findings;
+    }
+}

@@ -1,0 +1,33 @@
+package dev.lockstep.internal.format;
+
+import dev.lockstep.data.ModelFormatException;
+import dev.lockstep.internal.engine.rule.PlainRule;
+import dev.lockstep.internal.io.ModelFile;
+import dev.lockstep.sgd.Loss;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** A loss in a file: a standard one by its name, and a user's own as the empty string. */
+final class StoredLoss {
+    private StoredLoss() {}
+
+    static String name(Loss loss) {
+        return PlainRule.isStandard(loss) ? loss.toString() : "";
+    }
+
+    /** Returns the loss that was handed in, which must be the stored one, or if none was, the stored one. */
+    static Loss read(ModelFile file, ByteBuffer in, @Nullable Loss given) throws ModelFormatException {
+        String stored = ModelFile.getString(in);
+        if (given == null && stored.isEmpty()) {
+            throw file.refuse("it was trained with a loss of your own; hand that in again");
+        }
+        if (given != null && !stored.equals(name(given))) {
+            throw file.refuse("it was trained with " + describe(stored) + ", not " + describe(name(given)));
+        }
+        return given == null ? Loss.named(stored) : given;
+    }
+
+    private static String describe(String name) {
+        return name.isEmpty() ? "a loss of your own" : "the " + name + " loss";
+    }
+}

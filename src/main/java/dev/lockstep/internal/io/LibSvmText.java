@@ -1,0 +1,112 @@
+package dev.lockstep.internal.io;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.math.BigInteger;
+
+/** The punctuation of LIBSVM text, and words for what is wrong with a token. Every line ends in a line break. */
+final class LibSvmText {
+    private static final int MAX_QUOTED_BYTES = 60;
+    private static final String TABLE =
+            "this looks like CSV or another table; LIBSVM rows are 'label index:value index:value ...'";
+
+    private LibSvmText() {}
+
+    static boolean endsLine(byte b) {
+        return b == '\n' || b == '\r' || b == '#';
+    }
+
+    static boolean endsToken(byte b) {
+        return b == ' ' || b == '\t' || endsLine(b);
+    }
+
+    static int skipBlanks(byte[] text, int at) {
+        while (text[at] == ' ' || text[at] == '\t') {
+            at++;
+        }
+        return at;
+    }
+
+    /** Any line may have one, because files get concatenated. */
+    static int skipByteOrderMark(byte[] text, int at) {
+        return text[at] == (byte) 0xEF && text[at + 1] == (byte) 0xBB && text[at + 2] == (byte) 0xBF ? at + 3 : at;
+    }
+
+    static int skipQueryId(byte[] text, int at) {
+        boolean query = text[at] == 'q' && text[at + 1] == 'i' && text[at + 2] == 'd' && text[at + 3] == ':';
+        return query ? skipBlanks(text, tokenEnd(text, at)) : at;
+    }
+
+    static String decode(byte[] text, int from, int to) {
+        return new String(text, from, to - from, UTF_8);
+    }
+
+    static String explainLabel(byte[] text, int start) {
+        String token = token(text, start);
+        if (token.chars().anyMatch(c -> c == '\uFFFD' || Character.isISOControl(c))) {
+            return "this is not plain text in ASCII or UTF-8; decompress the file, or save it as UTF-8";
+        }
+        if (token.contains(":") && !token.contains(",") && !token.contains(";")) {
+            return "the label is missing: the line starts with " + quote(token);
+        }
+        if (token.matches("[-+\\d.]+(,[-+\\d.]+)+") && restOfLineHasColon(text, tokenEnd(text, start))) {
+            return quote(token) + " is a multi-label row; each row needs exactly one label";
+        }
+        if (token.contains(",") || token.contains(";")) {
+            return TABLE;
+        }
+        return "the label " + explainNumber(token);
+    }
+
+    static String explainEntry(byte[] text, int start, int maxIndex) {
+        String token = token(text, start);
+        int colon = token.indexOf(':');
+        if (colon < 0) {
+            return quote(token) + " is not index:value" + (restOfLineHasColon(text, start) ? "" : "; " + TABLE);
+        }
+        String index = token.substring(0, colon);
+        if (index.matches("-\\d+")) {
+            return "index " + index + " is negative";
+        }
+        if (!index.matches("\\d+")) {
+            return "the index in " + quote(token) + " is not a whole number";
+        }
+        if (new BigInteger(index).compareTo(BigInteger.valueOf(maxIndex)) > 0) {
+            return "index " + index + " is above the limit of " + maxIndex
+                    + " features; if it is real, raise --features or maxIndex";
+        }
+        return "at index " + index + ", the value " + explainNumber(token.substring(colon + 1));
+    }
+
+    private static String explainNumber(String token) {
+        if (token.matches("(?i)[-+]?(nan|inf|infinity|[\\d.]+e\\+?\\d{3,})")) {
+            return quote(token) + " is NaN or infinite; numbers must be finite";
+        }
+        return quote(token) + " is not a number" + (token.contains(",") ? "; write decimals with a point" : "");
+    }
+
+    private static boolean restOfLineHasColon(byte[] text, int at) {
+        while (!endsLine(text[at]) && text[at] != ':') {
+            at++;
+        }
+        return text[at] == ':';
+    }
+
+    private static int tokenEnd(byte[] text, int at) {
+        while (!endsToken(text[at])) {
+            at++;
+        }
+        return at;
+    }
+
+    private static String token(byte[] text, int start) {
+        return decode(text, start, Math.min(tokenEnd(text, start), start + MAX_QUOTED_BYTES));
+    }
+
+    /** Spells out what is invisible or could drive a terminal. */
+    private static String quote(String token) {
+        StringBuilder quoted = new StringBuilder("'");
+        token.codePoints().forEach(c -> quoted.append(c >= ' ' && c <= '~' ? (char) c : String.format("<U+%04X>", c)));
+        return quoted.append('\'').toString();
+    }
+}

@@ -1,0 +1,20 @@
+package dev.lockstep.internal.io;
+
+import java.util.List;
+
+/**
+ * The sections of a model file. Release 0.1.0 reads format 1 and skips sections that it does not know, so whatever it
+ * would misread goes in a section of a later format, which raises that of the whole file.
+ *
+ * @param tag four ASCII letters
+ * @param format the first format that has it
+ */
+public record Section(String tag, int format) {
+    public static final Section INFO = new Section("INFO", 1);
+    public static final Section MODEL = new Section("MODL", 1);
+    public static final Section OPTIMIZER = new Section("OPTM", 1);
+    public static final Section FIT = new Section("FITS", 1);
+    public static final Section RESUME = new Section("RSUM", 1);
+
+    static final List<Section> KNOWN = List.of(INFO, MODEL, OPTIMIZER, FIT, RESUME);
+}

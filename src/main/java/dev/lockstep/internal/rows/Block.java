@@ -1,0 +1,143 @@
+package dev.lockstep.internal.rows;
+
+import dev.lockstep.data.Precision;
+import dev.lockstep.internal.base.Require;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Many rows in shared arrays: dense, CSR, or picked out of another block without a copy. Nothing here is checked. */
+public final class Block implements Serializable {
+    public static final int MAX_LENGTH = Integer.MAX_VALUE - 8;
+    private static final long serialVersionUID = 1;
+
+    /** These three are as in {@link RowView}. */
+    public final int @Nullable [] indices;
+
+    public final double @Nullable [] doubles;
+    public final float @Nullable [] floats;
+    public final int features;
+    public final double[] labels;
+    public final double @Nullable [] weights;
+
+    /** Null where dense rows lie end to end. */
+    private final int @Nullable [] offsets;
+
+    /** 1 where a row ends as the next starts, and 2 where each has its own pair of offsets. */
+    private final int offsetsPerRow;
+
+    public Block(
+            int @Nullable [] offsets,
+            int @Nullable [] indices,
+            double @Nullable [] doubles,
+            float @Nullable [] floats,
+            int features,
+            double[] labels) {
+        this.offsets = offsets;
+        this.indices = indices;
+        this.doubles = doubles;
+        this.floats = floats;
+        this.features = features;
+        this.labels = labels;
+        offsetsPerRow = 1;
+        weights = null;
+    }
+
+    private Block(
+            Block values, int @Nullable [] offsets, int offsetsPerRow, double[] labels, double @Nullable [] weights) {
+        indices = values.indices;
+        doubles = values.doubles;
+        floats = values.floats;
+        features = values.features;
+        this.offsets = offsets;
+        this.offsetsPerRow = offsetsPerRow;
+        this.labels = labels;
+        this.weights = weights;
+    }
+
+    /** Returns zeros, to be filled in order by {@link #put} and {@link #endRow}. */
+    public static Block allocate(boolean dense, Precision precision, int features, double[] labels, long entries) {
+        Require.that(entries <= MAX_LENGTH, "the number of values", entries, "at most 2^31 - 9");
+        double[] doubles = precision == Precision.DOUBLE ? new double[(int) entries] : null;
+        int[] offsets = dense ? null : new int[labels.length + 1], indices = dense ? null : new int[(int) entries];
+        return new Block(
+                offsets, indices, doubles, doubles == null ? new float[(int) entries] : null, features, labels);
+    }
+
+    /** Writes a row's value: at its column if the block is dense, and else as entry {@code at}. */
+    public void put(int row, int at, int column, double value) {
+        if (indices == null) {
+            at = row * features + column;
+        } else {
+            indices[at] = column;
+        }
+        if (doubles != null) {
+            doubles[at] = value;
+        } else {
+            Objects.requireNonNull(floats)[at] = (float) value;
+        }
+    }
+
+    public void endRow(int row, int at) {
+        if (offsets != null) {
+            offsets[row + 1] = at;
+        }
+    }
+
+    public Block with(double[] newLabels, double @Nullable [] newWeights) {
+        return new Block(this, offsets, offsetsPerRow, newLabels, newWeights);
+    }
+
+    /** Returns rows in these values: row i lies from {@code bounds[2i]} to {@code bounds[2i + 1]}. */
+    Block view(int[] bounds, double[] newLabels, double @Nullable [] newWeights) {
+        return new Block(this, bounds, 2, newLabels, newWeights);
+    }
+
+    /** Returns the rows of these numbers, without a copy of their values. */
+    public Block pick(int[] rows) {
+        int[] bounds = new int[2 * rows.length];
+        double[] newLabels = new double[rows.length], newWeights = new double[rows.length];
+        Arrays.setAll(bounds, i -> i % 2 == 0 ? from(rows[i / 2]) : to(rows[i / 2]));
+        Arrays.setAll(newLabels, i -> labels[rows[i]]);
+        Arrays.setAll(newWeights, i -> weight(rows[i]));
+        return view(bounds, newLabels, newWeights);
+    }
+
+    public int size() {
+        return labels.length;
+    }
+
+    public boolean isSparse() {
+        return indices != null;
+    }
+
+    public int from(int row) {
+        return offsets == null ? row * features : offsets[row * offsetsPerRow];
+    }
+
+    public int to(int row) {
+        return offsets == null ? (row + 1) * features : offsets[row * offsetsPerRow + 1];
+    }
+
+    public double weight(int row) {
+        return weights == null ? 1 : weights[row];
+    }
+
+    /** Points the view at a row, and returns it. */
+    public RowView load(int row, RowView view) {
+        view.number = row;
+        view.label = labels[row];
+        view.weight = weight(row);
+        return view.point(indices, doubles, floats, from(row), to(row));
+    }
+
+    /** Shows each row in turn, in one view. */
+    public void forEach(Consumer<RowView> action) {
+        RowView view = new RowView();
+        for (int row = 0; row < size(); row++) {
+            action.accept(load(row, view));
+        }
+    }
+}

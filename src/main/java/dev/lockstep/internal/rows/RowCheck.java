@@ -1,0 +1,84 @@
+package dev.lockstep.internal.rows;
+
+import dev.lockstep.data.Precision;
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.sgd.RefusedRowException;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** What makes a row sound, wherever it enters: an optimizer, a model, the trainer or Spark. */
+public final class RowCheck {
+    private RowCheck() {}
+
+    public static void labelAndWeight(RowView row, Labels labels) {
+        if (!labels.include(row.label)) {
+            throw refuse(row, "the label is " + row.label + "; it must be " + labels);
+        }
+        if (!(row.weight >= 0 && row.weight <= Double.MAX_VALUE)) {
+            throw refuse(row, "the weight is " + row.weight + "; it must be finite and not negative");
+        }
+    }
+
+    public static void sameLength(int[] indices, double[] values) {
+        if (Require.given("indices", indices).length != Require.given("values", values).length) {
+            throw new RefusedRowException(
+                    RowView.ALONE, "there are " + indices.length + " indices and " + values.length + " values");
+        }
+    }
+
+    /** Whether a dense row has its length, or a sparse one lies within its arrays, whose owner may rewrite offsets. */
+    public static boolean hasShape(int @Nullable [] indices, int from, int to, int features) {
+        return indices == null ? to - from == features : 0 <= from && from <= to && to <= indices.length;
+    }
+
+    public static void shape(RowView row, int features) {
+        if (hasShape(row.indices, row.from, row.to, features)) {
+            return;
+        }
+        if (row.indices == null) {
+            throw refuse(row, "the row has " + (row.to - row.from) + " values; it must have " + features);
+        }
+        throw refuse(row, "its offsets are " + row.from + " and " + row.to + "; they must rise within its arrays");
+    }
+
+    /**
+     * Reads every entry, so a step calls this only once its score, which any fault here spoils, has come out wrong.
+     * Returns whether the columns ascend.
+     */
+    public static boolean entries(RowView row, int features, Precision range) {
+        boolean ascending = true;
+        for (int at = row.from, previous = -1; at < row.to; at++) {
+            int column = row.column(at);
+            double value = row.value(at);
+            if (column < 0 || column >= features) {
+                throw refuse(row, "an index is " + column + "; it must be from 0 to " + (features - 1));
+            }
+            if (!Double.isFinite(range == Precision.FLOAT ? (float) value : value)) {
+                String rule = Double.isFinite(value) ? "fit a float" : "be finite";
+                throw refuse(row, "feature " + column + " is " + value + "; it must " + rule);
+            }
+            ascending &= column > previous;
+            previous = column;
+        }
+        return ascending;
+    }
+
+    /** Checks a block on its way to training. Returns its rows that have weight, each with ascending columns. */
+    public static Block admit(Block block) {
+        RowView row = new RowView();
+        boolean ascending = true, allCount = true;
+        for (int i = 0; i < block.size(); i++) {
+            labelAndWeight(block.load(i, row), Labels.NUMBERS);
+            shape(row, block.features);
+            ascending &= entries(row, block.features, Precision.DOUBLE);
+            allCount &= row.weight > 0;
+        }
+        IntStream weighty = IntStream.range(0, block.size()).filter(i -> block.weight(i) > 0);
+        Block counted = allCount ? block : block.pick(weighty.toArray());
+        return ascending ? counted : RowStore.copyOf(counted);
+    }
+
+    private static RefusedRowException refuse(RowView row, String cause) {
+        return new RefusedRowException(row.number, cause);
+    }
+}

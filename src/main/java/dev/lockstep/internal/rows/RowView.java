@@ -1,0 +1,57 @@
+package dev.lockstep.internal.rows;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The one row that the inside sees: a range of someone else's arrays, with a label and a weight. Reusable. */
+public final class RowView {
+    /** The number of a row that is in no block. */
+    public static final int ALONE = -1;
+
+    /** Null for a dense row. */
+    public int @Nullable [] indices;
+
+    /** The values are in this array or the next, and the other is null. */
+    public double @Nullable [] doubles;
+
+    public float @Nullable [] floats;
+    public int from, to;
+    public double label = Double.NaN;
+    public double weight = 1;
+
+    /** Its place in its block, for messages. */
+    public int number = ALONE;
+
+    public RowView point(
+            int @Nullable [] indices, double @Nullable [] doubles, float @Nullable [] floats, int from, int to) {
+        // Storing a reference, even the same one, can cost a memory fence in G1's write barrier.
+        if (this.doubles != doubles || this.floats != floats || this.indices != indices) {
+            this.indices = indices;
+            this.doubles = doubles;
+            this.floats = floats;
+        }
+        this.from = from;
+        this.to = to;
+        return this;
+    }
+
+    /** Lets go of the arrays. */
+    public void release() {
+        indices = null;
+        doubles = null;
+        floats = null;
+    }
+
+    public boolean isSparse() {
+        return indices != null;
+    }
+
+    /** The column of an entry, which like {@link #value} counts from {@link #from}. */
+    public int column(int at) {
+        return indices == null ? at - from : indices[at];
+    }
+
+    public double value(int at) {
+        return doubles != null ? doubles[at] : Objects.requireNonNull(floats)[at];
+    }
+}

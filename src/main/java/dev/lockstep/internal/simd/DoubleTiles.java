@@ -1,0 +1,33 @@
+package dev.lockstep.internal.simd;
+
+/** The dense sweeps on rows of any length. */
+public final class DoubleTiles {
+    /**
+     * The most elements that a caller hands to one sweep. HotSpot wants hundreds of calls before it compiles a method
+     * whole, and until then runs its loop from a boxing stub; tiles bring those calls within the first long rows.
+     */
+    public static final int TILE = 4096;
+
+    private DoubleTiles() {}
+
+    public static double dot(double[] x, int xAt, double[] v, int vAt, int n) {
+        double sum = 0;
+        int at = 0;
+        for (; n - at > TILE; at += TILE) {
+            sum += DoubleDense.SWEEPS.dot(x, xAt + at, v, vAt + at, TILE);
+        }
+        return mended(sum + DoubleDense.SWEEPS.dot(x, xAt + at, v, vAt + at, n - at), x, xAt, v, vAt, n);
+    }
+
+    /** A vector sweep masks its last vector's shared lanes with zeros, which turn an infinity there into NaN. */
+    public static double mended(double dot, double[] x, int xAt, double[] v, int vAt, int n) {
+        return Double.isNaN(dot) ? DoubleDense.SCALAR.dot(x, xAt, v, vAt, n) : dot;
+    }
+
+    public static void update(double[] x, int xAt, double c, double e, double[] v, double[] u, int vAt, int n) {
+        for (; n > TILE; xAt += TILE, vAt += TILE, n -= TILE) {
+            DoubleDense.SWEEPS.update(x, xAt, c, e, v, u, vAt, TILE);
+        }
+        DoubleDense.SWEEPS.update(x, xAt, c, e, v, u, vAt, n);
+    }
+}

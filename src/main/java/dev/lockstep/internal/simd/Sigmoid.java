@@ -1,0 +1,67 @@
+package dev.lockstep.internal.simd;
+
+/**
+ * The logistic function, within a few ulps, at half the latency of an exponential and a division. On short rows each
+ * step waits for it, so its latency is much of the step's time.
+ *
+ * <p>It is a Taylor polynomial of degree 7 about the nearest multiple of 1/16. One node's coefficients fill 64 bytes.
+ */
+public class Sigmoid {
+    private static final int NODES_PER_UNIT = 16, REACH = 32, CENTRE = REACH * NODES_PER_UNIT, TERMS = 8;
+
+    /** Adding this rounds to an integer, and leaves the node's number in the low bits of the sum. */
+    private static final double ROUNDER = 0x1.8p52 + CENTRE;
+
+    private static final double[] TAYLOR = tabulate();
+
+    public static final Sigmoid SWEEPS = Twins.choose(Sigmoid.class, new Sigmoid());
+
+    /** Sets the slope −y/(1 + e^(yz)) from the score z in a group of {@link Lanes}; in scalar code, that is one lane. */
+    public void slopes(double[] s, double label) {
+        s[Lanes.SLOPE] = -label * of(-label, s[Lanes.SCORE]);
+    }
+
+    /** Returns 1 / (1 + e^(−sign·z)) for a sign of ±1, which rides on a multiplication that is needed anyway. */
+    public static double of(double sign, double z) {
+        if (!(Math.abs(z) < REACH)) {
+            return exactly(sign * z);
+        }
+        double scale = sign * NODES_PER_UNIT;
+        double node = Fma.of(z, scale, ROUNDER);
+        return polynomial((int) Double.doubleToRawLongBits(node) * TERMS, Fma.of(z, scale, ROUNDER - node));
+    }
+
+    /** Estrin's scheme: three dependent multiply-adds where Horner's has seven. */
+    private static double polynomial(int at, double r) {
+        double[] a = TAYLOR;
+        double r2 = r * r;
+        double high = Fma.of(r2, Fma.of(r, a[at + 7], a[at + 6]), Fma.of(r, a[at + 5], a[at + 4]));
+        double low = Fma.of(r2, Fma.of(r, a[at + 3], a[at + 2]), Fma.of(r, a[at + 1], a[at]));
+        return Fma.of(r2 * r2, high, low);
+    }
+
+    private static double exactly(double z) {
+        double small = Math.exp(-Math.abs(z));
+        return (z < 0 ? small : 1) / (1 + small);
+    }
+
+    /** The coefficients follow from s′ = s − s². The upper half mirrors the lower, where nothing cancels. */
+    private static double[] tabulate() {
+        double[] table = new double[(2 * CENTRE + 1) * TERMS];
+        for (int node = 0; node <= CENTRE; node++) {
+            int at = node * TERMS;
+            int mirror = (2 * CENTRE - node) * TERMS;
+            table[at] = 1 / (1 + StrictMath.exp((double) (CENTRE - node) / NODES_PER_UNIT));
+            table[mirror] = 1 - table[at];
+            for (int k = 1; k < TERMS; k++) {
+                double slope = table[at + k - 1];
+                for (int i = 0; i < k; i++) {
+                    slope -= table[at + i] * table[at + k - 1 - i];
+                }
+                table[at + k] = slope / (k * NODES_PER_UNIT);
+                table[mirror + k] = k % 2 == 1 ? table[at + k] : -table[at + k];
+            }
+        }
+        return table;
+    }
+}

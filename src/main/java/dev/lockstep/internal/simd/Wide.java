@@ -1,0 +1,11 @@
+package dev.lockstep.internal.simd;
+
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/** Marks a {@code double} that stays one when the build derives a file's float twin (see {@code twins.xml}). */
+@Retention(RetentionPolicy.SOURCE)
+@Target(ElementType.TYPE_USE)
+public @interface Wide {}

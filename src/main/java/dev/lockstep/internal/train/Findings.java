@@ -1,0 +1,32 @@
+package dev.lockstep.internal.train;
+
+import dev.lockstep.fit.Fit;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a run counted and noticed. A file keeps only the counts. */
+public final class Findings {
+    public long rows;
+
+    /** These two include the runs that this one resumed. */
+    public long steps, passes;
+
+    /** The average that was used, in words. */
+    public String average = "";
+
+    public double penalty;
+    public final List<Fit.Trial> trials = new ArrayList<>();
+    public final List<Fit.Point> curve = new ArrayList<>();
+    public final List<String> warnings = new ArrayList<>();
+    public @Nullable Tally heldOut;
+
+    /** Returns the findings that a run starts with when it resumes this one. */
+    Findings continued() {
+        Findings next = new Findings();
+        next.steps = steps;
+        next.passes = passes;
+        next.average = average;
+        return next;
+    }
+}

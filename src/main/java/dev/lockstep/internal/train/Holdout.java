@@ -1,0 +1,50 @@
+package dev.lockstep.internal.train;
+
+import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.RowStore;
+import dev.lockstep.internal.rows.RowView;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.function.Consumer;
+
+/**
+ * A uniform random sample of a stream, bounded in rows and in entries. Each row draws a ticket, and the lowest tickets are
+ * held. A row that is pushed out goes back to training, so a long stream loses no more than the sample.
+ */
+final class Holdout {
+    private static final double LARGEST_SHARE = 0.1;
+    private static final int MOST_ROWS = 50_000, MOST_ENTRIES = 2_000_000;
+
+    private record Held(double ticket, Block row) {}
+
+    private final PriorityQueue<Held> held =
+            new PriorityQueue<>(Comparator.comparingDouble(Held::ticket).reversed());
+    private final RowStore store = new RowStore();
+    private double threshold = LARGEST_SHARE;
+    private long entries;
+
+    /** Once the stream has ended, this holds for exactly the tickets of the rows in the sample. */
+    boolean wants(double ticket) {
+        return ticket < threshold;
+    }
+
+    /** Copies a row in, and hands any that must leave to {@code release}. */
+    void add(double ticket, RowView row, Consumer<Block> release) {
+        store.addRow(row);
+        entries += store.entries;
+        Block copy = store.toBlock(0);
+        held.add(new Held(ticket, copy));
+        while (held.size() > MOST_ROWS || (entries > MOST_ENTRIES && held.size() > 1)) {
+            Held highest = held.remove();
+            threshold = highest.ticket;
+            entries -= highest.row.to(0);
+            release.accept(highest.row);
+        }
+    }
+
+    /** Each held row, as a block of its own. */
+    List<Block> rows() {
+        return held.stream().map(Held::row).toList();
+    }
+}

@@ -1,0 +1,2 @@
+/** The one training loop, its policy, and the sources of its rows. */
+package dev.lockstep.internal.train;

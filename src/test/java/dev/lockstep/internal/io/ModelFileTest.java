@@ -1,0 +1,186 @@
+package dev.lockstep.internal.io;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import dev.lockstep.Jvm;
+import dev.lockstep.Recipe;
+import dev.lockstep.Table;
+import dev.lockstep.data.ModelFormatException;
+import dev.lockstep.data.Precision;
+import dev.lockstep.data.Rows;
+import dev.lockstep.fit.Fit;
+import dev.lockstep.fit.Trainer;
+import dev.lockstep.sgd.Bank;
+import dev.lockstep.sgd.LinearModel;
+import dev.lockstep.sgd.Loss;
+import dev.lockstep.sgd.Sgd;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.SplittableRandom;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+
+@Tag("once")
+class ModelFileTest {
+    @TempDir
+    Path folder;
+
+    private static Fit fit() {
+        Rows rows = Table.random(new SplittableRandom(1), 40, 5).rows(true, Precision.DOUBLE);
+        return Trainer.logistic().step(0.1).richardson(2).l2(0.01).passes(2).train(rows);
+    }
+
+    @Test
+    void theFileNamesTheVersionThatIsBuilt() {
+        assertThat(ModelFile.LIBRARY_VERSION).isEqualTo(System.getProperty("test.version"));
+    }
+
+    @Test
+    void everyKindOfFileOpensAsAModel() throws IOException {
+        Path file = folder.resolve("model");
+        Fit fit = fit();
+        fit.withoutState().save(file);
+        assertThat(LinearModel.load(file)).isEqualTo(fit.model());
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Trainer.resuming(Fit.load(file)))
+                .withMessageContaining("without the optimizer's state");
+        assertRefused(() -> Sgd.load(file), "holds no optimizer");
+
+        Sgd sgd = new Recipe().builder(2, Precision.DOUBLE).build();
+        sgd.step(new double[] {1, 2}, 1);
+        sgd.save(file);
+        assertThat(LinearModel.load(file)).isEqualTo(sgd.model());
+        assertRefused(() -> Bank.load(file, Loss.logistic()), "an Sgd, not a Bank");
+        assertRefused(() -> Sgd.load(file, Loss.hinge()), "the logistic loss, not the hinge loss");
+
+        fit.model().save(file);
+        assertThat(LinearModel.load(file)).isEqualTo(fit.model());
+        assertThat(folder.toFile().list()).containsExactly("model");
+    }
+
+    private static void assertRefused(ThrowingCallable call, String cause) {
+        assertThatExceptionOfType(ModelFormatException.class).isThrownBy(call).withMessageContaining(cause);
+    }
+
+    @Test
+    void damageAndNewerFormatsAreRefusedByName() throws IOException {
+        Path file = folder.resolve("model");
+        fit().save(file);
+        byte[] whole = Files.readAllBytes(file);
+        for (int at = 0; at < whole.length; at++) {
+            byte[] flipped = whole.clone();
+            flipped[at] ^= 0x10;
+            assertRefused(() -> Fit.load(Files.write(file, flipped)), at >= 8 && at < 12 ? "newer" : "damaged");
+            byte[] cut = Arrays.copyOf(whole, at);
+            assertRefused(() -> Fit.load(Files.write(file, cut)), file.toString());
+        }
+    }
+
+    @Test
+    void aFileTakesTheLowestFormatThatHasItsSections() throws IOException {
+        Path file = folder.resolve("model");
+        fit().save(file);
+        assertThat(ByteBuffer.wrap(Files.readAllBytes(file)).getInt(8)).isEqualTo(1);
+
+        byte[] richer = modelWith(new Section("MORE", 2));
+        assertThat(ByteBuffer.wrap(richer).getInt(8)).isEqualTo(2);
+        assertRefused(() -> LinearModel.load(Files.write(file, richer)), "section MORE, which is none that Lockstep");
+        assertRefused(() -> LinearModel.load(Files.write(file, modelWith(new Section("MORE", 3)))), "format 3, newer");
+        for (Section harmless : List.of(new Section("NOTE", 1), new Section("INFO", 2))) {
+            assertThat(LinearModel.load(Files.write(file, modelWith(harmless))).intercept())
+                    .isEqualTo(7);
+        }
+    }
+
+    private static byte[] modelWith(Section other) {
+        return new SectionWriter()
+                .section(other)
+                .section(Section.MODEL)
+                .putDoubles(new double[1])
+                .putDouble(7)
+                .finish();
+    }
+
+    /** The checksum is mended after each mutation, so that the parser itself meets it. */
+    @Test
+    @Timeout(60)
+    void aMutatedFileGivesAFitOrOurOwnException() throws IOException {
+        Path file = folder.resolve("model");
+        fit().save(file);
+        byte[] whole = Files.readAllBytes(file);
+        SplittableRandom random = new SplittableRandom(2);
+        int nested = new String(whole, java.nio.charset.StandardCharsets.ISO_8859_1).lastIndexOf("LOCKSTEP");
+        int opened = 0;
+        for (int trial = 0; trial < 6000; trial++) {
+            byte[] mutant = whole.clone();
+            for (int changes = random.nextInt(1, 4); changes > 0; changes--) {
+                mutant[random.nextInt(mutant.length)] =
+                        (byte) (random.nextBoolean() ? random.nextInt() : random.nextInt(-1, 2));
+            }
+            mendChecksum(mutant, nested, mutant.length - 8);
+            mendChecksum(mutant, 0, mutant.length - 4);
+            try {
+                assertThat(Fit.load(Files.write(file, mutant)).className(true)).isNotNull();
+                opened++;
+            } catch (ModelFormatException refusal) {
+                assertThat(refusal).hasMessageStartingWith(file.toString());
+            }
+        }
+        assertThat(opened).isBetween(500, 5500);
+    }
+
+    private static void mendChecksum(byte[] bytes, int from, int to) {
+        ByteBuffer.wrap(bytes).putInt(to, ModelFile.checksum(Arrays.copyOfRange(bytes, from, to), to - from));
+    }
+
+    @Test
+    @Timeout(60)
+    void aProcessKilledWhileSavingLeavesAWholeModel() throws IOException, InterruptedException {
+        Path file = folder.resolve("model");
+        Process saver = Jvm.start(List.of(), Saver.class, file.toString());
+        try {
+            // A second file in the folder is the draft of a save in progress.
+            while (saver.isAlive() && !(Files.exists(file) && folder.toFile().list().length > 1)) {
+                Thread.onSpinWait();
+            }
+            assertThat(saver.isAlive()).isTrue();
+        } finally {
+            saver.destroyForcibly().waitFor();
+        }
+        assertThat(LinearModel.load(file).features()).isEqualTo(Saver.FEATURES);
+    }
+
+    static final class Saver {
+        static final int FEATURES = 4_000_000;
+
+        public static void main(String[] arguments) throws IOException {
+            LinearModel model = LinearModel.of(new double[FEATURES], 1);
+            for (int i = 0; i < 1000; i++) {
+                model.save(Path.of(arguments[0]));
+            }
+        }
+    }
+
+    @Test
+    @DisabledOnOs(OS.WINDOWS)
+    void savingOverAPrivateFileKeepsItPrivate(@TempDir Path home) throws IOException {
+        Set<PosixFilePermission> ownerOnly = PosixFilePermissions.fromString("rw-------");
+        Path path = Files.createFile(home.resolve("private"), PosixFilePermissions.asFileAttribute(ownerOnly));
+        LinearModel.of(new double[1], 0).save(path);
+        assertThat(Files.getPosixFilePermissions(path)).isEqualTo(ownerOnly);
+    }
+}
