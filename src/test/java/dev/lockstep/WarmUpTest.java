@@ -44,9 +44,12 @@ class WarmUpTest {
                 }
                 return sgd.steps();
             };
-            // The first call links this test's own call sites. Two are far too few to compile a kernel.
-            Workloads.bytesAllocatedBy(work);
-            System.out.println(chains + " chains: " + settled + ", " + Workloads.bytesAllocatedBy(work) + " bytes");
+            // The JVM allocates now and then as it links and interns. Five calls are far too few to compile a kernel.
+            long least = Long.MAX_VALUE;
+            for (int call = 0; call < 5; call++) {
+                least = Math.min(least, Workloads.bytesAllocatedBy(work));
+            }
+            System.out.println(chains + " chains: " + settled + ", " + least + " bytes");
         }
     }
 
