@@ -88,10 +88,7 @@ public final class Engine {
         // The entries are left to the score, which is not finite if one is unsound.
         RowCheck.labelAndWeight(row, stepper.labels);
         RowCheck.shape(row, features);
-        if (liesFor(row.isSparse())) {
-            layout.dot(row);
-        }
-        return finishStep(row);
+        return finishStep(row, liesFor(row.isSparse()) ? layout.dot(row) : Double.NaN);
     }
 
     /** Whether the weights now lie as this kind of row wants them. */
@@ -100,9 +97,9 @@ public final class Engine {
     }
 
     /** Steps on a row of sound label, weight and shape. If the layout suits it, its dots must have been taken. */
-    double finishStep(RowView row) {
+    double finishStep(RowView row, double dot) {
         boolean done = liesFor(row.isSparse())
-                && (layout.tryStep(row) || (row.weight == 0 && Double.isFinite(lanes.first[Lanes.SCORE])));
+                && (layout.tryStep(row, dot) || (row.weight == 0 && Double.isFinite(lanes.first[Lanes.SCORE])));
         if (!done) {
             stepWithCare(row);
         }

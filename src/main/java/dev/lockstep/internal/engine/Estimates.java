@@ -40,12 +40,12 @@ public final class Estimates {
     public static double predictThenStep(Engine engine, RowView row) {
         RowCheck.labelAndWeight(row, engine.stepper.labels);
         takeDots(engine, row, engine.rangeFor(row));
-        double served = score(engine, 0);
+        double served = score(engine, 0), dot = engine.lanes.first[Lanes.ON_V];
         // If the iterate's own score has overflowed too, the step ends the engine.
-        if (row.weight > 0 && Double.isFinite(engine.lanes.first[Lanes.ON_V])) {
+        if (row.weight > 0 && Double.isFinite(dot)) {
             requireFinite(engine, served);
         }
-        engine.finishStep(row);
+        engine.finishStep(row, dot);
         return served;
     }
 
@@ -65,16 +65,20 @@ public final class Estimates {
     }
 
     private static double score(Engine engine, int output) {
+        if (engine.lanes.count == 1) {
+            return laneScore(engine, engine.lanes, 0);
+        }
         Rule rule = engine.settings.rule();
-        Lanes lanes = engine.lanes;
         double sum = 0;
         for (int i = 0, width = rule.lanesPerOutput(); i < width; i++) {
-            int k = output * width + i;
-            double dot = average(
-                    engine, k, lanes.get(Lanes.ON_V, k), lanes.get(Lanes.ON_U, k), lanes.get(Lanes.ON_TOTAL, k));
-            sum += engine.divergedAt[k] == 0 ? rule.share(i) * (dot + intercept(engine, k)) : Double.NaN;
+            sum += rule.share(i) * laneScore(engine, engine.lanes, output * width + i);
         }
         return sum;
+    }
+
+    private static double laneScore(Engine engine, Lanes lanes, int k) {
+        double onV = lanes.get(Lanes.ON_V, k), onU = lanes.get(Lanes.ON_U, k), onTotal = lanes.get(Lanes.ON_TOTAL, k);
+        return engine.divergedAt[k] == 0 ? average(engine, k, onV, onU, onTotal) + intercept(engine, k) : Double.NaN;
     }
 
     /** A lane's average of anything linear in the weights, given that thing's value on v, u and the total. */

@@ -13,7 +13,7 @@ import jdk.incubator.vector.VectorSpecies;
  * little more there and lost in cache; touching rows ahead and reversing every other sweep both lost.
  */
 final class DoubleDenseQuadSimd extends DoubleDenseQuad {
-    private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.shape());
+    private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
     private static final int L = S.length(), ROWS = Lanes.ROWS, PRODUCTS = 10;
 

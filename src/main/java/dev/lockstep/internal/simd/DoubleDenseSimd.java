@@ -22,7 +22,7 @@ import jdk.incubator.vector.VectorSpecies;
  * </ul>
  */
 final class DoubleDenseSimd extends DoubleDense {
-    private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.shape());
+    private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
     private static final int L = S.length();
 

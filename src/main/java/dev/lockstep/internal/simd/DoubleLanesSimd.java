@@ -20,7 +20,7 @@ final class DoubleLanesSimd extends DoubleLanes {
     /** Where feature 0 lies. G1 starts a large array on a region's edge, and its header and this pad fill a line. */
     public static final int PAD = 6;
 
-    private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.shape());
+    private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
 
     /** Writes ⟨x, v⟩ to {@code ON_V} or ⟨x, u⟩ to {@code ON_U}, as asked; NaN when an index is out of range. */
@@ -67,10 +67,11 @@ final class DoubleLanesSimd extends DoubleLanes {
     /** Over some features, applies the dense rows at {@code rows[0..3]}, and takes ⟨x, v⟩ of those at {@code rows[4..7]}. */
     @Override
     public void updateAndDot(double[] x, int[] rows, int from, int to, double[] w, double[] s, int size) {
-        DoubleVector c0 = fromArray(S, s, MOVES), e0 = fromArray(S, s, MOVES + WIDTH);
-        DoubleVector c1 = fromArray(S, s, MOVES + 2 * WIDTH), e1 = fromArray(S, s, MOVES + 3 * WIDTH);
-        DoubleVector c2 = fromArray(S, s, MOVES + 4 * WIDTH), e2 = fromArray(S, s, MOVES + 5 * WIDTH);
-        DoubleVector c3 = fromArray(S, s, MOVES + 6 * WIDTH), e3 = fromArray(S, s, MOVES + 7 * WIDTH);
+        // Beside a c that is a bare load, C2 would load each x and then broadcast it, which takes a vector unit.
+        DoubleVector c0 = fromArray(S, s, MOVES).add(zero(S)), e0 = fromArray(S, s, MOVES + WIDTH);
+        DoubleVector c1 = fromArray(S, s, MOVES + 2 * WIDTH).add(zero(S)), e1 = fromArray(S, s, MOVES + 3 * WIDTH);
+        DoubleVector c2 = fromArray(S, s, MOVES + 4 * WIDTH).add(zero(S)), e2 = fromArray(S, s, MOVES + 5 * WIDTH);
+        DoubleVector c3 = fromArray(S, s, MOVES + 6 * WIDTH).add(zero(S)), e3 = fromArray(S, s, MOVES + 7 * WIDTH);
         int done0 = rows[0], done1 = rows[1], done2 = rows[2], done3 = rows[3];
         int next0 = rows[4], next1 = rows[5], next2 = rows[6], next3 = rows[7];
         DoubleVector d0 = zero(S), d1 = zero(S), d2 = zero(S), d3 = zero(S);
@@ -82,9 +83,10 @@ final class DoubleLanesSimd extends DoubleLanes {
         }
         // Each kind of group has a loop of its own, so that C2 knows its stride. A packed one's c holds its e too.
         for (int j = from; j < to && size < WIDTH; j++) {
-            DoubleVector x0 = broadcast(S, x[done0 + j]), x1 = broadcast(S, x[done1 + j]);
-            DoubleVector x2 = broadcast(S, x[done2 + j]), x3 = broadcast(S, x[done3 + j]);
-            DoubleVector wj = x3.fma(c3, x2.fma(c2, x1.fma(c1, x0.fma(c0, fromArray(S, w, PAD + j * WIDTH)))));
+            DoubleVector wj = broadcast(S, x[done0 + j]).fma(c0, fromArray(S, w, PAD + j * WIDTH));
+            wj = broadcast(S, x[done1 + j]).fma(c1, wj);
+            wj = broadcast(S, x[done2 + j]).fma(c2, wj);
+            wj = broadcast(S, x[done3 + j]).fma(c3, wj);
             d0 = broadcast(S, x[next0 + j]).fma(wj, d0);
             d1 = broadcast(S, x[next1 + j]).fma(wj, d1);
             d2 = broadcast(S, x[next2 + j]).fma(wj, d2);

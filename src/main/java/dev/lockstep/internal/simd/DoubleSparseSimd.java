@@ -11,7 +11,7 @@ import jdk.incubator.vector.VectorSpecies;
  * vectors this would be a second species, which makes C2 box those; it was no faster there than the scalar twin.
  */
 final class DoubleSparseSimd extends DoubleSparse {
-    private static final VectorSpecies<Double> PAIR = VectorSpecies.of(double.class, Species.shape());
+    private static final VectorSpecies<Double> PAIR = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = PAIR.vectorType().asSubclass(DoubleVector.class);
 
     @Override

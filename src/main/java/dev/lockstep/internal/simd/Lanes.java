@@ -25,11 +25,14 @@ public final class Lanes {
     /** The present row's z, its loss's derivative by z, and for a prediction its ⟨x, u⟩ and ⟨x, total⟩. */
     public static final int SCORE = 7 * WIDTH, SLOPE = 8 * WIDTH, ON_U = 9 * WIDTH, ON_TOTAL = 10 * WIDTH;
 
-    /** The last step's −γw, and the intercept before it; and P before a slow step. */
+    /** A lone lane's last −γw, and the intercept before it; and P before a slow step. */
     public static final int GAIN = 11 * WIDTH, OLD_BIAS = 12 * WIDTH, OLD_MASS = 13 * WIDTH;
 
     /** For each row of a block: its ⟨x, v⟩; and two vectors apart its c, with its e a group's size further. */
     public static final int ON_V = 14 * WIDTH, MOVES = ON_V + ROWS * WIDTH;
+
+    /** This far past each c is a copy for the next scores, since a load that spans a packed c's and e's stores stalls. */
+    public static final int COPY = 2 * ROWS * WIDTH;
 
     /** A lone row's coefficients in a lone lane. */
     public static final int C = MOVES, E = MOVES + WIDTH;
@@ -49,18 +52,22 @@ public final class Lanes {
     public Lanes(int count, boolean lone, boolean intercept) {
         this.count = count;
         groupSize = count <= WIDTH / 2 && !lone ? WIDTH / 2 : WIDTH;
-        groups = new double[(count + WIDTH - 1) / WIDTH][MOVES + 2 * ROWS * WIDTH];
+        groups = new double[(count + WIDTH - 1) / WIDTH][MOVES + 2 * COPY];
         Arrays.stream(groups).forEach(s -> Arrays.fill(s, EMPHASIS, SIGMA + WIDTH, 1));
         first = groups[0];
         interceptFeature = intercept ? 1 : 0;
     }
 
     public double get(int quantity, int lane) {
-        return groups[lane >> Integer.numberOfTrailingZeros(WIDTH)][quantity + (lane & (WIDTH - 1))];
+        return groupOf(lane)[quantity + (lane & (WIDTH - 1))];
     }
 
     public void set(int quantity, int lane, double value) {
-        groups[lane >> Integer.numberOfTrailingZeros(WIDTH)][quantity + (lane & (WIDTH - 1))] = value;
+        groupOf(lane)[quantity + (lane & (WIDTH - 1))] = value;
+    }
+
+    private double[] groupOf(int lane) {
+        return lane == 0 ? first : groups[lane >> Integer.numberOfTrailingZeros(WIDTH)];
     }
 
     public void setState(int lane, double sigma, double mass, double bias, double biasSum) {

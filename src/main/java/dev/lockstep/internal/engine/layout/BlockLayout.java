@@ -32,7 +32,7 @@ abstract class BlockLayout extends Layout {
 
     /** As {@link #run}, but leaves any row of more than the heaviest weight as well. */
     final int inFours(Block rows, int row, int to, RowView view, double heaviest) {
-        dot(rows.load(row, view));
+        lanes.first[Lanes.ON_V] = dot(rows.load(row, view));
         if (!stepper.tryStep(0, products, view.label, view.weight)) {
             return row;
         }

@@ -122,11 +122,10 @@ public final class DoubleDenseLayout extends BlockLayout {
     }
 
     @Override
-    public void dot(RowView row) {
+    public @Wide double dot(RowView row) {
         double[] x = row.doubles != null ? row.doubles : convert(row);
         int at = x == converted ? 0 : row.from;
-        lanes.first[Lanes.ON_V] =
-                features <= SHORT_ROW ? SWEEPS.shortDot(x, at, v, sums) : DoubleTiles.dot(x, at, v, 0, features);
+        return features <= SHORT_ROW ? SWEEPS.shortDot(x, at, v, sums) : DoubleTiles.dot(x, at, v, 0, features);
     }
 
     @Override
@@ -143,9 +142,9 @@ public final class DoubleDenseLayout extends BlockLayout {
     }
 
     @Override
-    public boolean tryStep(RowView row) {
+    public boolean tryStep(RowView row, @Wide double dot) {
         @Wide double[] s = lanes.first;
-        if (!stepper.tryStep(s, Lanes.score(s, s[Lanes.ON_V]), row.label, row.weight)) {
+        if (!stepper.tryStep(s, Lanes.score(s, dot), row.label, row.weight)) {
             return false;
         }
         double[] x = row.doubles != null ? row.doubles : converted;

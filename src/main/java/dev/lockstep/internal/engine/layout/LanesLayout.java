@@ -70,7 +70,7 @@ public final class LanesLayout extends BlockLayout {
     }
 
     @Override
-    public boolean tryStep(RowView row) {
+    public boolean tryStep(RowView row, double dot) {
         if (!stepper.tryStep(0, products, row.label, row.weight)) {
             return false;
         }
@@ -86,8 +86,9 @@ public final class LanesLayout extends BlockLayout {
     }
 
     @Override
-    public void dot(RowView row) {
+    public double dot(RowView row) {
         dot(row, Lanes.ON_V);
+        return lanes.first[Lanes.ON_V];
     }
 
     @Override

@@ -24,14 +24,14 @@ public abstract class Layout {
         strips = new Strip[lanes.count];
     }
 
-    /** Sets each lane's ⟨x, v⟩, which is not finite for an unsound row. */
-    public abstract void dot(RowView row);
+    /** Takes ⟨x, v⟩, which is not finite for an unsound row. Returns the first lane's, and sets those of several. */
+    public abstract double dot(RowView row);
 
-    /** Sets ⟨x, u⟩ and ⟨x, total⟩ as well. */
+    /** Sets each lane's ⟨x, v⟩, ⟨x, u⟩ and ⟨x, total⟩. */
     public abstract void dot3(RowView row);
 
     /** Steps on the row whose dots were taken last, and updates the weights. Returns false unless the row is routine. */
-    public abstract boolean tryStep(RowView row);
+    public abstract boolean tryStep(RowView row, double dot);
 
     /** The hot loop: steps through routine rows, and returns the first that it left. Dense rows must have the right length. */
     public int run(Block rows, int from, int to, RowView view) {
@@ -40,8 +40,7 @@ public abstract class Layout {
             if (!RowCheck.hasShape(row.indices, row.from, row.to, features)) {
                 return i;
             }
-            dot(row);
-            if (!tryStep(row)) {
+            if (!tryStep(row, dot(row))) {
                 return i;
             }
         }

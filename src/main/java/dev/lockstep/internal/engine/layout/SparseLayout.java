@@ -40,9 +40,9 @@ public final class SparseLayout extends Layout {
     }
 
     @Override
-    public void dot(RowView row) {
+    public double dot(RowView row) {
         int[] indices = requireNonNull(row.indices);
-        lanes.first[Lanes.ON_V] = row.doubles != null
+        return row.doubles != null
                 ? DoubleSparse.SWEEPS.dot(indices, row.doubles, row.from, row.to, pairs)
                 : FloatSparse.SWEEPS.dot(indices, requireNonNull(row.floats), row.from, row.to, pairs);
     }
@@ -58,9 +58,9 @@ public final class SparseLayout extends Layout {
     }
 
     @Override
-    public boolean tryStep(RowView row) {
+    public boolean tryStep(RowView row, double dot) {
         double[] s = lanes.first;
-        if (!stepper.tryStep(s, Lanes.score(s, s[Lanes.ON_V]), row.label, row.weight)) {
+        if (!stepper.tryStep(s, Lanes.score(s, dot), row.label, row.weight)) {
             return false;
         }
         int[] indices = requireNonNull(row.indices);

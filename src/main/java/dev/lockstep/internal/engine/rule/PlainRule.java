@@ -32,8 +32,9 @@ public record PlainRule(Loss loss, List<Pace> paces, boolean isBank) implements 
     @SuppressWarnings("ReferenceEquality") // The constructor has put the constant in for its equals.
     public void setSlopes(Lanes lanes, long step, double label) {
         if (loss == LOGISTIC) {
-            for (double[] s : lanes.groups) {
-                Sigmoid.SWEEPS.slopes(s, label);
+            Sigmoid.SWEEPS.slopes(lanes.first, label);
+            for (int g = 1; g < lanes.groups.length; g++) {
+                Sigmoid.SWEEPS.slopes(lanes.groups[g], label);
             }
             return;
         }

@@ -4,7 +4,6 @@ import dev.lockstep.internal.base.Require;
 
 /** The weights that cancel the leading bias of chains at γ, 2γ and 4γ. */
 public final class Richardson {
-
     public static final int MOST = 3;
 
     private static final double[][] WEIGHTS = {{1}, {2, -1}, {8.0 / 3, -2, 1.0 / 3}};

@@ -45,7 +45,9 @@ public final class Stepper {
             return false;
         }
         s[Lanes.SLOPE] = Objects.requireNonNull(loneLoss).derivative(label, score);
+        s[Lanes.OLD_BIAS] = s[Lanes.BIAS];
         double decay = schedule.stepFactor(), p = schedule.advance();
+        s[Lanes.GAIN] = s[Lanes.STEP] * -decay * weight;
         LaneStep.SCALAR.move(s, decay, weight, lanes.interceptFeature, p, Lanes.C, Lanes.E);
         return true;
     }
@@ -61,9 +63,10 @@ public final class Stepper {
 
     /** Scores all lanes, and returns the sum of the magnitudes. */
     public double score(int row, double[] products) {
-        double sum = 0;
-        for (double[] s : lanes.groups) {
-            sum += arithmetic.score(s, row, products, Math.min(lanes.count, lanes.groupSize));
+        // Outside a loop, C2 hands the first group's scores and slopes on in registers.
+        double sum = arithmetic.score(lanes.first, row, products, lanes.groupSize);
+        for (int g = 1; g < lanes.groups.length; g++) {
+            sum += arithmetic.score(lanes.groups[g], row, products, lanes.groupSize);
         }
         return sum;
     }
@@ -77,8 +80,9 @@ public final class Stepper {
         }
         double decay = schedule.stepFactor(), p = schedule.advance();
         int cAt = Lanes.MOVES + 2 * row * Lanes.WIDTH;
-        for (double[] s : lanes.groups) {
-            arithmetic.move(s, decay, weight, lanes.interceptFeature, p, cAt, cAt + lanes.groupSize);
+        arithmetic.move(lanes.first, decay, weight, lanes.interceptFeature, p, cAt, cAt + lanes.groupSize);
+        for (int g = 1; g < lanes.groups.length; g++) {
+            arithmetic.move(lanes.groups[g], decay, weight, lanes.interceptFeature, p, cAt, cAt + lanes.groupSize);
         }
     }
 

@@ -1,0 +1,37 @@
+package dev.lockstep.internal.simd;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.List;
+import java.util.Objects;
+import java.util.spi.ToolProvider;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A bank's steps wait for each other, and only inlining keeps the vectors between their parts in registers. */
+class InliningTest {
+    /** HotSpot's default {@code FreqInlineSize} on x86-64 and AArch64. */
+    private static final int MOST_BYTES = 325;
+
+    @ParameterizedTest
+    @CsvSource({"LaneStepSimd, score", "SigmoidSimd, slopes", "LaneStepSimd, move"})
+    void eachPartOfABanksStepIsSmallEnoughToInline(String type, String method) {
+        String file =
+                Objects.requireNonNull(Lanes.class.getResource(type + ".class")).toString();
+        StringWriter listing = new StringWriter();
+        ToolProvider.findFirst("javap")
+                .orElseThrow()
+                .run(new PrintWriter(listing), new PrintWriter(listing), "-c", file);
+        List<String> code = listing.toString()
+                .lines()
+                .dropWhile(line -> !line.contains(" " + method + "("))
+                .takeWhile(line -> !line.isBlank() && !line.equals("}"))
+                .toList();
+        String last = code.get(code.size() - 1);
+        assertThat(last).endsWith("return");
+        assertThat(Integer.parseInt(last.substring(0, last.indexOf(':')).strip()) + 1)
+                .isLessThanOrEqualTo(MOST_BYTES);
+    }
+}
