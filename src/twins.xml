@@ -62,10 +62,10 @@
     </derive>
 
     <!-- The scalar form is the same code on vectors of one lane. Calls become operators, so a sum must be named before it
-         is multiplied. The sigmoid and the sparse sweeps have scalar forms of their own, which work in other ways. -->
+         is multiplied. The families left out have a first class of their own, which works in other ways. -->
     <derive>
       <sources>
-        <fileset dir="${twins}" includes="**/*SimdNoFma.java" excludes="**/Sigmoid* **/*Sparse*"/>
+        <fileset dir="${twins}" includes="**/*SimdNoFma.java" excludes="**/Sigmoid* **/*Sparse* **/*DenseLag* **/*DensePair* **/*DenseRow*"/>
         <globmapper from="*SimdNoFma.java" to="*.java"/>
       </sources>
       <edits>

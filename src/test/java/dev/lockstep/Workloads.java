@@ -58,6 +58,16 @@ final class Workloads {
             all.put(
                     precision + " streamed",
                     optimizer(sgd, Table.random(random, ROWS, 203).streamed(precision), ROWS));
+            for (int features : new int[] {8, 16, 61}) {
+                Recipe steady = new Recipe();
+                steady.loss = features == 16 ? "huber" : "logistic";
+                all.put(
+                        precision + " constant step, d=" + features,
+                        optimizer(
+                                steady.builder(features, precision).build(),
+                                Table.random(random, ROWS, features).rows(false, precision),
+                                ROWS));
+            }
             Sgd extrapolating =
                     new Recipe().builder(54, precision).richardson(3).build();
             all.put(

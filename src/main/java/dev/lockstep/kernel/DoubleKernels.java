@@ -41,7 +41,7 @@ public final class DoubleKernels {
     public static void update(
             double[] x, int xOffset, double c, double e, double[] v, double[] u, int vOffset, int length) {
         checkUpdate(x, xOffset, v, u, vOffset, length);
-        DoubleTiles.update(x, xOffset, c, e, v, u, vOffset, length);
+        DoubleTiles.update(x, xOffset, c, e, v, vOffset, u, vOffset, length);
     }
 
     /**

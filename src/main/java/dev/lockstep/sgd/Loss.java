@@ -1,9 +1,9 @@
 package dev.lockstep.sgd;
 
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.simd.Sigmoid;
+import dev.lockstep.internal.engine.rule.StandardLoss;
+import dev.lockstep.internal.simd.Slope;
 import java.util.List;
-import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -25,17 +25,17 @@ public interface Loss {
 
     /** Returns ½(z − y)². */
     static Loss squared() {
-        return new StandardLoss(StandardLoss.Kind.SQUARED, 0);
+        return new StandardLoss(Slope.SQUARED, 0);
     }
 
     /** Returns log(1 + e^(−yz)), for y = ±1. */
     static Loss logistic() {
-        return new StandardLoss(StandardLoss.Kind.LOGISTIC, 0);
+        return new StandardLoss(Slope.LOGISTIC, 0);
     }
 
     /** Returns max(0, 1 − yz), for y = ±1. */
     static Loss hinge() {
-        return new StandardLoss(StandardLoss.Kind.HINGE, 0);
+        return new StandardLoss(Slope.HINGE, 0);
     }
 
     /**
@@ -44,7 +44,7 @@ public interface Loss {
      * @throws IllegalArgumentException unless delta is positive and finite
      */
     static Loss huber(double delta) {
-        return new StandardLoss(StandardLoss.Kind.HUBER, Require.positive("delta", delta));
+        return new StandardLoss(Slope.HUBER, Require.positive("delta", delta));
     }
 
     /**
@@ -63,49 +63,5 @@ public interface Loss {
                 Pattern.compile("huber(?:\\((\\d*\\.?\\d+(?:[eE]-?\\d+)?)\\))?").matcher(name);
         Require.that(huber.matches(), "the loss", "'" + name + "'", "logistic, squared, hinge, huber or huber(DELTA)");
         return huber(huber.group(1) == null ? 1 : Double.parseDouble(huber.group(1)));
-    }
-}
-
-/** One class for all the standard losses, so that the call in the step stays inlined in a JVM that uses several. */
-record StandardLoss(Kind kind, double delta) implements Loss {
-    enum Kind {
-        SQUARED,
-        LOGISTIC,
-        HINGE,
-        HUBER
-    }
-
-    @Override
-    public double value(double label, double score) {
-        double margin = label * score;
-        double residual = Math.abs(score - label);
-        return switch (kind) {
-            case SQUARED -> residual * residual / 2;
-            case LOGISTIC -> Math.max(-margin, 0) + Math.log1p(Math.exp(-Math.abs(margin)));
-            case HINGE -> Math.max(0, 1 - margin);
-            case HUBER -> residual <= delta ? residual * residual / 2 : delta * (residual - delta / 2);
-        };
-    }
-
-    /** Comparisons, because a switch on an enum first loads its ordinal and a table entry. */
-    @Override
-    public double derivative(double label, double score) {
-        if (kind == Kind.LOGISTIC) {
-            return -label * Sigmoid.of(-label, score);
-        }
-        if (kind == Kind.HINGE) {
-            return label * score <= 1 ? -label : 0;
-        }
-        return kind == Kind.SQUARED ? score - label : Math.max(-delta, Math.min(delta, score - label));
-    }
-
-    @Override
-    public boolean isClassification() {
-        return kind == Kind.LOGISTIC || kind == Kind.HINGE;
-    }
-
-    @Override
-    public String toString() {
-        return kind == Kind.HUBER ? "huber(" + delta + ")" : kind.name().toLowerCase(Locale.ROOT);
     }
 }

@@ -72,13 +72,13 @@ public final class Sgd extends Optimizer {
 
     /** Learns from a dense row. Returns z, the iterate's score before the update. */
     public double step(double[] x, double label) {
-        return stepBare(null, Require.given("x", x), label);
+        return engine.step(null, Require.given("x", x), label);
     }
 
     /** Learns from a sparse row, whose indices may come in any order and repeat. Returns z. */
     public double step(int[] indices, double[] values, double label) {
         RowCheck.sameLength(indices, values);
-        return stepBare(indices, values, label);
+        return engine.step(indices, values, label);
     }
 
     /** Learns from the row in view. Returns z. */
@@ -105,15 +105,6 @@ public final class Sgd extends Optimizer {
     /** Returns the estimate's score of the row and then learns from it, with a sweep fewer than two calls. */
     public double predictThenStep(Row row) {
         return Estimates.predictThenStep(engine, Row.viewOf(row));
-    }
-
-    private double stepBare(int @Nullable [] indices, double[] values, double label) {
-        try {
-            bare.label = label;
-            return engine.step(bare.point(indices, values, null, 0, values.length));
-        } finally {
-            bare.release();
-        }
     }
 
     private double predictBare(int @Nullable [] indices, double[] values) {

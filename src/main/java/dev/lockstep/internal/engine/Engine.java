@@ -16,6 +16,7 @@ import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.simd.Lanes;
 import dev.lockstep.sgd.DivergenceException;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A rule on a layout. Routine rows go the layout's fast way; this class does what is rare: folds, divergence, a change of
@@ -73,7 +74,7 @@ public final class Engine {
                 int end = row + (int) Math.min(to - row, schedule.stepsToPause());
                 row = shaped && liesFor(rows.isSparse()) ? layout.run(rows, row, end, view) : row;
                 if (row < end) {
-                    step(rows.load(row++, view));
+                    stepChecked(rows.load(row++, view));
                 }
                 pauseIfDue();
             }
@@ -85,6 +86,26 @@ public final class Engine {
     /** Returns the first lane's score before the update. */
     public double step(RowView row) {
         requireLive();
+        return layout.tryStep(row) ? stepped() : stepChecked(row);
+    }
+
+    /** The same for a row of weight 1 in arrays of its own. */
+    public double step(int @Nullable [] indices, double[] values, double label) {
+        requireLive();
+        if (layout.tryStep(indices, values, label)) {
+            return stepped();
+        }
+        try {
+            view.number = RowView.ALONE;
+            view.label = label;
+            view.weight = 1;
+            return stepChecked(view.point(indices, values, null, 0, values.length));
+        } finally {
+            view.release();
+        }
+    }
+
+    private double stepChecked(RowView row) {
         // The entries are left to the score, which is not finite if one is unsound.
         RowCheck.labelAndWeight(row, stepper.labels);
         RowCheck.shape(row, features);
@@ -103,6 +124,10 @@ public final class Engine {
         if (!done) {
             stepWithCare(row);
         }
+        return stepped();
+    }
+
+    private double stepped() {
         pauseIfDue();
         return lanes.first[Lanes.SCORE];
     }
@@ -156,9 +181,15 @@ public final class Engine {
     }
 
     private void pauseIfDue() {
+        if (schedule.stepsToPause() == 0) {
+            pause();
+        }
+    }
+
+    private void pause() {
         if (schedule.isFoldDue()) {
             fold();
-        } else if (schedule.stepsToPause() == 0) {
+        } else {
             stepper.plan(layout.precision());
         }
     }

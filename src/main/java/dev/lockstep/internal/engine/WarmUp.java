@@ -40,6 +40,7 @@ public final class WarmUp {
                 for (int k = 0; k < scratch.lanes.count; k++) {
                     scratch.lanes.set(Lanes.STEP, k, shrink * scratch.lanes.get(Lanes.STEP, k));
                 }
+                scratch.resume();
                 rehearse(scratch, forms.get(form), row, weights, scores);
             }
         });

@@ -113,6 +113,11 @@ public final class Block implements Serializable {
         return indices != null;
     }
 
+    /** Whether dense rows lie end to end. */
+    public boolean isContiguous() {
+        return offsets == null;
+    }
+
     public int from(int row) {
         return offsets == null ? row * features : offsets[row * offsetsPerRow];
     }

@@ -32,15 +32,15 @@ final class DoubleDenseQuadSimd extends DoubleDenseQuad {
      * @param sums receives pv, qv, rv, sv, then pq, pr, ps, qr, qs, rs
      */
     @Override
-    public void updateAndDot(double[] x, int[] rows, double[] moves, double[] v, double[] u, double[] sums) {
-        int whole = v.length & -L, last = v.length - L;
+    public void updateAndDot(double[] x, int[] rows, double[] moves, DoubleDenseWeights weights, double[] sums) {
+        int whole = weights.features & -L;
         Arrays.fill(sums, 0, PRODUCTS * L, 0);
         for (int at = 0; at < whole; at += DoubleTiles.TILE) {
-            sweep(x, rows, 0, moves, v, u, at, Math.min(at + DoubleTiles.TILE, whole), sums);
+            sweep(x, rows, 0, moves, weights, at, Math.min(at + DoubleTiles.TILE, whole), sums);
         }
-        if (whole < v.length) {
-            stageTails(x, rows, last, v.length - whole, sums);
-            sweep(sums, TAILS, -last, moves, v, u, last, v.length, sums);
+        if (whole < weights.features) {
+            stageTails(x, rows, weights.features - L, weights.features - whole, sums);
+            sweep(sums, TAILS, -whole, moves, weights, whole, whole + L, sums);
         }
         for (int i = 0; i < PRODUCTS; i++) {
             sums[i] = DoubleDenseSimd.sumLanes(sums, i * L);
@@ -56,7 +56,16 @@ final class DoubleDenseQuadSimd extends DoubleDenseQuad {
     }
 
     private static void sweep(
-            double[] x, int[] rows, int by, double[] moves, double[] v, double[] u, int from, int to, double[] sums) {
+            double[] x,
+            int[] rows,
+            int by,
+            double[] moves,
+            DoubleDenseWeights weights,
+            int from,
+            int to,
+            double[] sums) {
+        double[] v = weights.v, u = weights.u;
+        int vAt = weights.vAt, uAt = weights.uAt;
         int a = rows[0] + by, b = rows[1] + by, c = rows[2] + by, d = rows[3] + by;
         int p = rows[4] + by, q = rows[5] + by, r = rows[6] + by, s = rows[7] + by;
         DoubleVector ca = broadcast(S, moves[0]), ea = broadcast(S, moves[1]);
@@ -70,8 +79,8 @@ final class DoubleDenseQuadSimd extends DoubleDenseQuad {
         for (int i = from; i < to; i += L) {
             DoubleVector xa = fromArray(S, x, a + i), xb = fromArray(S, x, b + i);
             DoubleVector xc = fromArray(S, x, c + i), xd = fromArray(S, x, d + i);
-            DoubleVector vi = xd.fma(cd, xc.fma(cc, xb.fma(cb, xa.fma(ca, fromArray(S, v, i)))));
-            DoubleVector ui = xd.fma(ed, xc.fma(ec, xb.fma(eb, xa.fma(ea, fromArray(S, u, i)))));
+            DoubleVector vi = xd.fma(cd, xc.fma(cc, xb.fma(cb, xa.fma(ca, fromArray(S, v, vAt + i)))));
+            DoubleVector ui = xd.fma(ed, xc.fma(ec, xb.fma(eb, xa.fma(ea, fromArray(S, u, uAt + i)))));
             DoubleVector xp = fromArray(S, x, p + i), xq = fromArray(S, x, q + i);
             DoubleVector xr = fromArray(S, x, r + i), xs = fromArray(S, x, s + i);
             pv = xp.fma(vi, pv);
@@ -84,8 +93,8 @@ final class DoubleDenseQuadSimd extends DoubleDenseQuad {
             qr = xq.fma(xr, qr);
             qs = xq.fma(xs, qs);
             rs = xr.fma(xs, rs);
-            EXACT.cast(vi).intoArray(v, i);
-            EXACT.cast(ui).intoArray(u, i);
+            EXACT.cast(vi).intoArray(v, vAt + i);
+            EXACT.cast(ui).intoArray(u, uAt + i);
         }
         EXACT.cast(pv).intoArray(sums, 0);
         EXACT.cast(qv).intoArray(sums, L);

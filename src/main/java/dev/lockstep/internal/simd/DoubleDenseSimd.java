@@ -9,13 +9,13 @@ import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorSpecies;
 
 /**
- * Sweeps over dense double rows; {@code sums} is room for three vectors at least. They share five habits.
+ * Sweeps over dense double rows and weights in anyone's arrays. All the dense sweeps share five habits.
  *
  * <ul>
  *   <li>No vector crosses a method boundary, where a missed inlining would box it.
  *   <li>A vector is cast to its {@code EXACT} class before a store. That costs no instruction, and without it JDK 17 has
  *       to guess the class, which it stops doing, and boxes, once it has counted enough traps.
- *   <li>There is no scalar tail. The last vector overlaps the one before it: sums mask the shared lanes, and updates
+ *   <li>There is no scalar tail. The last vector overlaps the one before it: sums mask the shared lanes. Updates here
  *       compute it first and store it last, which writes the shared lanes twice with the same value.
  *   <li>A new row is read in address order. Even one load from its far end throws the prefetcher off.
  *   <li>Lanes are summed in a fixed order. That of {@code reduceLanes} changes when C2 takes over.
@@ -64,70 +64,27 @@ final class DoubleDenseSimd extends DoubleDense {
         return sum;
     }
 
-    /** Returns ⟨x, v⟩ over all of a short v, with less to set up than {@link #dot}. */
-    @Override
-    public double shortDot(double[] x, int xAt, double[] v, double[] sums) {
-        int last = v.length - L;
-        if (last < 0) {
-            return super.dot(x, xAt, v, 0, v.length);
-        }
-        DoubleVector s0 = zero(S), s1 = zero(S);
-        for (int i = 0; i < last; i += L) {
-            DoubleVector vi = fromArray(S, v, i);
-            DoubleVector sum = fromArray(S, x, xAt + i).fma(vi, s1);
-            s1 = s0;
-            s0 = sum;
-        }
-        DoubleVector tail = fromArray(S, x, xAt + last).mul(fromArray(S, KEEP_LAST, freshLanes(v.length)));
-        EXACT.cast(fromArray(S, v, last).fma(tail, s1).add(s0)).intoArray(sums, 0);
-        return sumLanes(sums, 0);
-    }
-
-    /** Leaves ⟨x, v⟩, ⟨x, u⟩ and ⟨x, t⟩ in {@code sums[0..2]}. */
-    @Override
-    public void dot3(double[] x, int xAt, double[] v, double[] u, double[] t, int vAt, int n, double[] sums) {
-        if (n < L) {
-            super.dot3(x, xAt, v, u, t, vAt, n, sums);
-            return;
-        }
-        int last = n - L;
-        DoubleVector xv = zero(S), xu = zero(S), xt = zero(S);
-        for (int i = 0; i < last; i += L) {
-            DoubleVector xi = fromArray(S, x, xAt + i);
-            xv = fromArray(S, v, vAt + i).fma(xi, xv);
-            xu = fromArray(S, u, vAt + i).fma(xi, xu);
-            xt = fromArray(S, t, vAt + i).fma(xi, xt);
-        }
-        DoubleVector tail = fromArray(S, x, xAt + last).mul(fromArray(S, KEEP_LAST, freshLanes(n)));
-        EXACT.cast(fromArray(S, v, vAt + last).fma(tail, xv)).intoArray(sums, 0);
-        EXACT.cast(fromArray(S, u, vAt + last).fma(tail, xu)).intoArray(sums, L);
-        EXACT.cast(fromArray(S, t, vAt + last).fma(tail, xt)).intoArray(sums, 2 * L);
-        sums[0] = sumLanes(sums, 0);
-        sums[1] = sumLanes(sums, L);
-        sums[2] = sumLanes(sums, 2 * L);
-    }
-
     /** Does v += c·x and u += e·x. */
     @Override
-    public void update(double[] x, int xAt, double c, double e, double[] v, double[] u, int vAt, int n) {
+    public void update(double[] x, int xAt, double c, double e, double[] v, int vAt, double[] u, int uAt, int n) {
         if (n < L) {
-            super.update(x, xAt, c, e, v, u, vAt, n);
+            super.update(x, xAt, c, e, v, vAt, u, uAt, n);
             return;
         }
         int last = n - L;
         DoubleVector cs = broadcast(S, c), es = broadcast(S, e);
         DoubleVector xLast = fromArray(S, x, xAt + last);
         DoubleVector vLast = xLast.fma(cs, fromArray(S, v, vAt + last));
-        DoubleVector uLast = xLast.fma(es, fromArray(S, u, vAt + last));
+        DoubleVector uLast = xLast.fma(es, fromArray(S, u, uAt + last));
         for (int i = 0; i < last; i += L) {
             DoubleVector xi = fromArray(S, x, xAt + i);
             DoubleVector vi = xi.fma(cs, fromArray(S, v, vAt + i));
-            DoubleVector ui = xi.fma(es, fromArray(S, u, vAt + i));
+            DoubleVector ui = xi.fma(es, fromArray(S, u, uAt + i));
             EXACT.cast(vi).intoArray(v, vAt + i);
-            EXACT.cast(ui).intoArray(u, vAt + i);
+            EXACT.cast(ui).intoArray(u, uAt + i);
         }
         EXACT.cast(vLast).intoArray(v, vAt + last);
-        EXACT.cast(uLast).intoArray(u, vAt + last);
+        EXACT.cast(uLast).intoArray(u, uAt + last);
     }
 
     /** Updates with x, and returns the product of the new v with the next row, y. */
@@ -165,62 +122,6 @@ final class DoubleDenseSimd extends DoubleDense {
         return sum;
     }
 
-    /**
-     * Updates with the rows of x at a and b, and prepares the rows at p and q, all as long as v and at most a tile. Returns
-     * ⟨p, v⟩, and leaves ⟨q, v⟩ and ⟨p, q⟩ in {@code sums[0..1]}: q's product with v after p's step follows from those.
-     */
-    @Override
-    public double updateAndDotPair(
-            double[] x,
-            int a,
-            int b,
-            int p,
-            int q,
-            double ca,
-            double ea,
-            double cb,
-            double eb,
-            double[] v,
-            double[] u,
-            double[] sums) {
-        int n = v.length;
-        if (n < L) {
-            return super.updateAndDotPair(x, a, b, p, q, ca, ea, cb, eb, v, u, sums);
-        }
-        int last = n - L;
-        DoubleVector cas = broadcast(S, ca), eas = broadcast(S, ea);
-        DoubleVector cbs = broadcast(S, cb), ebs = broadcast(S, eb);
-        DoubleVector xa = fromArray(S, x, a + last), xb = fromArray(S, x, b + last);
-        DoubleVector vLast = xb.fma(cbs, xa.fma(cas, fromArray(S, v, last)));
-        DoubleVector uLast = xb.fma(ebs, xa.fma(eas, fromArray(S, u, last)));
-        DoubleVector pv = zero(S), qv = zero(S), pq = zero(S);
-        for (int i = 0; i < last; i += L) {
-            xa = fromArray(S, x, a + i);
-            xb = fromArray(S, x, b + i);
-            DoubleVector vi = xb.fma(cbs, xa.fma(cas, fromArray(S, v, i)));
-            DoubleVector ui = xb.fma(ebs, xa.fma(eas, fromArray(S, u, i)));
-            DoubleVector xp = fromArray(S, x, p + i), xq = fromArray(S, x, q + i);
-            pv = xp.fma(vi, pv);
-            qv = xq.fma(vi, qv);
-            pq = xp.fma(xq, pq);
-            EXACT.cast(vi).intoArray(v, i);
-            EXACT.cast(ui).intoArray(u, i);
-        }
-        EXACT.cast(vLast).intoArray(v, last);
-        EXACT.cast(uLast).intoArray(u, last);
-
-        DoubleVector keep = fromArray(S, KEEP_LAST, freshLanes(n));
-        DoubleVector pTail = fromArray(S, x, p + last).mul(keep);
-        DoubleVector qTail = fromArray(S, x, q + last).mul(keep);
-        EXACT.cast(pTail.fma(vLast, pv)).intoArray(sums, 2 * L);
-        EXACT.cast(qTail.fma(vLast, qv)).intoArray(sums, 0);
-        EXACT.cast(pTail.fma(qTail, pq)).intoArray(sums, L);
-        double first = sumLanes(sums, 2 * L);
-        sums[0] = sumLanes(sums, 0);
-        sums[1] = sumLanes(sums, L);
-        return first;
-    }
-
     /** How many lanes of the last vector no earlier vector covers: 1 to L. */
     static int freshLanes(int n) {
         return ((n - 1) & (L - 1)) + 1;
@@ -238,7 +139,7 @@ final class DoubleDenseSimd extends DoubleDense {
         return sum;
     }
 
-    private static double sumFour(double[] lanes, int at) {
+    static double sumFour(double[] lanes, int at) {
         return (lanes[at] + lanes[at + 1]) + (lanes[at + 2] + lanes[at + 3]);
     }
 }

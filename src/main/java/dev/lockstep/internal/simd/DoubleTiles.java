@@ -24,10 +24,11 @@ public final class DoubleTiles {
         return Double.isNaN(dot) ? DoubleDense.SCALAR.dot(x, xAt, v, vAt, n) : dot;
     }
 
-    public static void update(double[] x, int xAt, double c, double e, double[] v, double[] u, int vAt, int n) {
-        for (; n > TILE; xAt += TILE, vAt += TILE, n -= TILE) {
-            DoubleDense.SWEEPS.update(x, xAt, c, e, v, u, vAt, TILE);
+    public static void update(
+            double[] x, int xAt, double c, double e, double[] v, int vAt, double[] u, int uAt, int n) {
+        for (; n > TILE; xAt += TILE, vAt += TILE, uAt += TILE, n -= TILE) {
+            DoubleDense.SWEEPS.update(x, xAt, c, e, v, vAt, u, uAt, TILE);
         }
-        DoubleDense.SWEEPS.update(x, xAt, c, e, v, u, vAt, n);
+        DoubleDense.SWEEPS.update(x, xAt, c, e, v, vAt, u, uAt, n);
     }
 }

@@ -10,4 +10,8 @@ public final class Fma {
     public static double of(double a, double b, double c) {
         return NATIVE ? Math.fma(a, b, c) : a * b + c;
     }
+
+    public static float of(float a, float b, float c) {
+        return NATIVE ? Math.fma(a, b, c) : a * b + c;
+    }
 }

@@ -25,11 +25,26 @@ public final class Lanes {
     /** The present row's z, its loss's derivative by z, and for a prediction its ⟨x, u⟩ and ⟨x, total⟩. */
     public static final int SCORE = 7 * WIDTH, SLOPE = 8 * WIDTH, ON_U = 9 * WIDTH, ON_TOTAL = 10 * WIDTH;
 
-    /** A lone lane's last −γw, and the intercept before it; and P before a slow step. */
-    public static final int GAIN = 11 * WIDTH, OLD_BIAS = 12 * WIDTH, OLD_MASS = 13 * WIDTH;
+    /** P before a slow step. */
+    public static final int OLD_MASS = 11 * WIDTH;
+
+    /** From here on, single numbers of the first group serve all lanes: the next p, Σp, and the intercept's feature, 1 or 0. */
+    public static final int NEXT_WEIGHT = 12 * WIDTH, WEIGHT_SUM = NEXT_WEIGHT + 1, INTERCEPT = NEXT_WEIGHT + 2;
+
+    /** Each p is counted times this, 1 or 0, and the next is p times the growth plus the rise. */
+    public static final int COUNTED = INTERCEPT + 1, GROWTH = INTERCEPT + 2, RISE = INTERCEPT + 3;
+
+    /** The sizes between which a row is routine. */
+    public static final int CEILING = RISE + 1, FLOOR = RISE + 2;
+
+    /** A lone lane's −γ and 1 − γλ, after any decay, and its loss's δ. */
+    public static final int DOWN = FLOOR + 1, SHRINK = FLOOR + 2, DELTA = FLOOR + 3;
+
+    /** A lone lane's intercept before its last step. */
+    public static final int OLD_BIAS = DELTA + 1;
 
     /** For each row of a block: its ⟨x, v⟩; and two vectors apart its c, with its e a group's size further. */
-    public static final int ON_V = 14 * WIDTH, MOVES = ON_V + ROWS * WIDTH;
+    public static final int ON_V = NEXT_WEIGHT + 16, MOVES = ON_V + ROWS * WIDTH;
 
     /** This far past each c is a copy for the next scores, since a load that spans a packed c's and e's stores stalls. */
     public static final int COPY = 2 * ROWS * WIDTH;
@@ -47,15 +62,13 @@ public final class Lanes {
     /** The first group, which is all that a lone lane has. */
     public final double[] first;
 
-    public final double interceptFeature;
-
     public Lanes(int count, boolean lone, boolean intercept) {
         this.count = count;
         groupSize = count <= WIDTH / 2 && !lone ? WIDTH / 2 : WIDTH;
         groups = new double[(count + WIDTH - 1) / WIDTH][MOVES + 2 * COPY];
         Arrays.stream(groups).forEach(s -> Arrays.fill(s, EMPHASIS, SIGMA + WIDTH, 1));
         first = groups[0];
-        interceptFeature = intercept ? 1 : 0;
+        first[INTERCEPT] = intercept ? 1 : 0;
     }
 
     public double get(int quantity, int lane) {
@@ -77,13 +90,11 @@ public final class Lanes {
         set(BIAS_SUM, lane, biasSum);
     }
 
-    /** A lone lane's score, from a row's product with v. */
-    public static double score(double[] s, double dot) {
-        return Fma.of(s[SIGMA], dot, s[BIAS]);
-    }
-
-    /** The same from its products with v before the last step and with that step's row. One multiply-add waits for the loss. */
-    public double scoreAfterStep(double[] s, double dotBefore, double productOfRows) {
-        return Fma.of(s[SLOPE], s[GAIN] * (productOfRows + interceptFeature), Fma.of(s[SIGMA], dotBefore, s[OLD_BIAS]));
+    /** Returns the weight p of the next iterate in the average, and counts it. */
+    public static double takeWeight(double[] first) {
+        double next = first[NEXT_WEIGHT], p = next * first[COUNTED];
+        first[NEXT_WEIGHT] = Fma.of(next, first[GROWTH], first[RISE]);
+        first[WEIGHT_SUM] += p;
+        return p;
     }
 }

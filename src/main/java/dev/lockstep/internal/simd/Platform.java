@@ -95,6 +95,16 @@ public record Platform(int bits, boolean fma, String reason, String cure) {
         }
     }
 
+    /** The size of the heap's regions, or 0 under any other collector than G1. */
+    static long g1RegionBytes() {
+        return hotSpotFlag("UseG1GC").equals("true") ? Long.parseLong(hotSpotFlag("G1HeapRegionSize")) : 0;
+    }
+
+    /** On x86, only AVX-512 has 32. */
+    int vectorRegisters() {
+        return bits >= 512 || !System.getProperty("os.arch").matches("amd64|x86.*") ? 32 : 16;
+    }
+
     public boolean isVector() {
         return bits > 0;
     }

@@ -21,18 +21,18 @@ public class Sigmoid {
         s[Lanes.SLOPE] = -label * of(-label, s[Lanes.SCORE]);
     }
 
-    /** Returns 1 / (1 + e^(−sign·z)) for a sign of ±1, which rides on a multiplication that is needed anyway. */
+    /**
+     * Returns 1 / (1 + e^(−sign·z)) for a sign of ±1, which rides on a multiplication that is needed anyway. This is so short
+     * that C2 inlines it even behind a branch that a JVM's other losses have made look rare.
+     */
     public static double of(double sign, double z) {
-        if (!(Math.abs(z) < REACH)) {
-            return exactly(sign * z);
-        }
-        double scale = sign * NODES_PER_UNIT;
-        double node = Fma.of(z, scale, ROUNDER);
-        return polynomial((int) Double.doubleToRawLongBits(node) * TERMS, Fma.of(z, scale, ROUNDER - node));
+        return Math.abs(z) < REACH ? fromTable(sign, z) : exactly(sign * z);
     }
 
     /** Estrin's scheme: three dependent multiply-adds where Horner's has seven. */
-    private static double polynomial(int at, double r) {
+    private static double fromTable(double sign, double z) {
+        double scale = sign * NODES_PER_UNIT, node = Fma.of(z, scale, ROUNDER), r = Fma.of(z, scale, ROUNDER - node);
+        int at = (int) Double.doubleToRawLongBits(node) * TERMS;
         double[] a = TAYLOR;
         double r2 = r * r;
         double high = Fma.of(r2, Fma.of(r, a[at + 7], a[at + 6]), Fma.of(r, a[at + 5], a[at + 4]));

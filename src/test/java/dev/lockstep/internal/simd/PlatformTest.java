@@ -30,6 +30,14 @@ class PlatformTest {
         assertThat(FloatLanes.SWEEPS.getClass()).hasToString(FloatLanes.class + suffix);
         assertThat(LaneStep.SWEEPS.getClass()).hasToString(LaneStep.class + suffix);
         assertThat(Sigmoid.SWEEPS.getClass()).hasToString(Sigmoid.class + suffix);
+        DoubleDenseWeights doubles = new DoubleDenseWeights(2 * DoubleDenseWeights.L);
+        FloatDenseWeights floats = new FloatDenseWeights(2 * FloatDenseWeights.L);
+        assertThat(DoubleDensePair.of(doubles).getClass()).hasToString(DoubleDensePair.class + suffix);
+        assertThat(FloatDensePair.of(floats).getClass()).hasToString(FloatDensePair.class + suffix);
+        assertThat(DoubleDenseRow.of(doubles).getClass().isHidden()).isEqualTo(backend.isVector());
+        assertThat(FloatDenseRow.of(floats).getClass().isHidden()).isEqualTo(backend.isVector());
+        assertThat(DoubleDenseLag.of(doubles, Slope.HINGE).isPresent()).isEqualTo(backend.isVector());
+        assertThat(FloatDenseLag.of(floats, Slope.HINGE).isPresent()).isEqualTo(backend.isVector());
         suffix = backend.bits() == 128 ? suffix : "";
         assertThat(DoubleSparse.SWEEPS.getClass()).hasToString(DoubleSparse.class + suffix);
         assertThat(FloatSparse.SWEEPS.getClass()).hasToString(FloatSparse.class + suffix);

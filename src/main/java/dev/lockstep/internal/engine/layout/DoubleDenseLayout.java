@@ -1,34 +1,38 @@
 package dev.lockstep.internal.engine.layout;
 
-import static dev.lockstep.internal.simd.DoubleDense.SWEEPS;
-import static dev.lockstep.internal.simd.DoubleTiles.TILE;
 import static dev.lockstep.internal.simd.Lanes.C;
 import static dev.lockstep.internal.simd.Lanes.E;
 
 import dev.lockstep.internal.engine.rule.Stepper;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.simd.DoubleDenseLag;
+import dev.lockstep.internal.simd.DoubleDensePair;
 import dev.lockstep.internal.simd.DoubleDenseQuad;
-import dev.lockstep.internal.simd.DoubleTiles;
+import dev.lockstep.internal.simd.DoubleDenseRow;
+import dev.lockstep.internal.simd.DoubleDenseWeights;
 import dev.lockstep.internal.simd.Lanes;
+import dev.lockstep.internal.simd.LoneStep;
+import dev.lockstep.internal.simd.Slope;
 import dev.lockstep.internal.simd.Wide;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
-/** A lone lane's v and u as two double arrays, for dense rows, with the features side by side in the vectors. */
+/** A lone lane's v and u for dense rows, with the features side by side in the vectors. */
 public final class DoubleDenseLayout extends BlockLayout {
-    /** Up to here a lone row's time goes on starting and ending its sweeps, so it takes the leanest. */
-    private static final int SHORT_ROW = 128;
-
     /** More values come from memory or the last cache level, so the prefetcher sets the pace. */
     public static final int STREAMED_VALUES = (4 << 20) / Double.BYTES;
 
     /** Up to the first, two streamed rows read as one stream. From the second on, four make four good streams. */
     private static final int SHORT_STREAMED_ROW = 512 / Double.BYTES, LONG_STREAMED_ROW = 6000 / Double.BYTES;
 
-    /** In cache, fours pay only once v, u and the rows outgrow L1. */
+    /** In cache, fours pay only once v, u and the rows are far beyond L1. */
     private static final int LONG_CACHED_ROW = 16_384 / Double.BYTES;
 
-    private final double[] v = new double[features], u = new double[features];
+    private final DoubleDenseWeights weights = new DoubleDenseWeights(features);
+    private final DoubleDenseRow one = DoubleDenseRow.of(weights);
+    private final DoubleDensePair pair = DoubleDensePair.of(weights);
+    private final @Nullable DoubleDenseLag lag;
 
     /** Holds a row that came in the other precision. */
     private final double[] converted = new double[features];
@@ -40,8 +44,12 @@ public final class DoubleDenseLayout extends BlockLayout {
 
     public DoubleDenseLayout(Stepper stepper, @Wide double[] total) {
         super(stepper, total.length);
-        strips[0] = new Strip(0, 1, 0, total, 0, 1).in(v, u);
+        strips[0] = new Strip(weights.vAt, 1, weights.uAt - weights.vAt, total, 0, 1)
+                .in(weights.v, weights.u)
+                .shifted(weights.tail, weights.shared);
         narrowTotal = strips[0].isFloat ? new double[features] : double[].class.cast(total);
+        Slope slope = stepper.steadySlope();
+        lag = slope != null ? DoubleDenseLag.of(weights, slope).orElse(null) : null;
     }
 
     @Override
@@ -49,34 +57,61 @@ public final class DoubleDenseLayout extends BlockLayout {
         if (rows.doubles == null) {
             return from;
         }
-        boolean streamed = (long) rows.size() * features > STREAMED_VALUES;
-        if (features >= (streamed ? LONG_STREAMED_ROW : LONG_CACHED_ROW)) {
+        if (lag != null && rows.isContiguous()) {
+            return lagging(lag, rows, rows.doubles, from, to);
+        }
+        boolean streamed = weights.inVectors && (long) rows.size() * features > STREAMED_VALUES;
+        int longRow = !weights.inVectors ? DoubleDensePair.LONGEST : streamed ? LONG_STREAMED_ROW : LONG_CACHED_ROW;
+        if (features >= longRow) {
             return inFours(rows, from, to, view, Double.MAX_VALUE);
         }
         @Wide double[] s = lanes.first;
-        if (!tryStep(s, Lanes.score(s, SWEEPS.dot(rows.doubles, rows.from(from), v, 0, features)), rows, from)) {
+        if (!tryStep(s, LoneStep.score(s, one.dot(rows.doubles, rows.from(from), weights)), rows, from)) {
             return from;
         }
         boolean oneStream = streamed && features > SHORT_STREAMED_ROW;
         return oneStream ? singly(s, rows, rows.doubles, from + 1, to) : inPairs(s, rows, rows.doubles, from + 1, to);
     }
 
-    /** The fused step: applies rows a and b while it prepares p and q. The row before {@code row} is owed its update. */
+    /** The loop reads a row to each side, so the first takes a whole step, which shows it finite, and so does a block's last. */
+    private int lagging(DoubleDenseLag lag, Block rows, double[] x, int row, int to) {
+        @Wide double[] s = lanes.first;
+        while (row < to
+                && tryStep(
+                        x, rows.from(row), one.dot(x, rows.from(row), weights), rows.labels[row], rows.weight(row))) {
+            int first = ++row, end = Math.min(to, rows.size() - 1);
+            if (first < end) {
+                double dot = narrow(one.dot(x, rows.from(first), weights));
+                row = lag.train(x, rows.labels, rows.weights, first, end, dot, weights, s);
+                stepper.count(row - first);
+            }
+            if (row > first) {
+                one.update(x, rows.from(row - 1), narrow(s[C]), narrow(s[E]), weights);
+            }
+        }
+        return row;
+    }
+
+    /** The fused step: one sweep applies rows a and b while it prepares p and q. The row before {@code row} is owed its update. */
     private int inPairs(@Wide double[] s, Block rows, double[] x, int row, int to) {
         int a = rows.from(row - 1), b = a;
         double ca = narrow(s[C]), ea = narrow(s[E]), cb = 0, eb = 0;
         try {
             while (row < to) {
                 int p = rows.from(row), q = rows.from(Math.min(row + 1, to - 1));
-                double pv = SWEEPS.updateAndDotPair(x, a, b, p, q, ca, ea, cb, eb, v, u, sums);
+                double pv = pair.updateAndDot(x, a, b, p, q, ca, ea, cb, eb, weights);
                 ca = ea = cb = eb = 0;
-                if (!tryStep(s, Lanes.score(s, pv), rows, row)) {
+                @Wide double bias = s[Lanes.BIAS];
+                if (!tryStep(s, LoneStep.score(s, pv), rows, row)) {
                     break;
                 }
                 a = p;
                 ca = narrow(s[C]);
                 ea = narrow(s[E]);
-                if (++row == to || !tryStep(s, lanes.scoreAfterStep(s, sums[0], sums[1]), rows, row)) {
+                @Wide
+                double score =
+                        LoneStep.scoreAfter(s, s[Lanes.SLOPE], rows.weight(row), weights.sum(0), weights.sum(1), bias);
+                if (++row == to || !tryStep(s, score, rows, row)) {
                     break;
                 }
                 b = q;
@@ -85,7 +120,7 @@ public final class DoubleDenseLayout extends BlockLayout {
                 row++;
             }
         } finally {
-            SWEEPS.updateAndDotPair(x, a, b, a, b, ca, ea, cb, eb, v, u, sums);
+            pair.updateAndDot(x, a, b, a, b, ca, ea, cb, eb, weights);
         }
         return row;
     }
@@ -93,13 +128,13 @@ public final class DoubleDenseLayout extends BlockLayout {
     /** The same with one row a sweep, and so one linear read. */
     private int singly(@Wide double[] s, Block rows, double[] x, int row, int to) {
         for (; row < to; row++) {
-            int done = rows.from(row - 1);
-            double dot = SWEEPS.updateAndDot(x, done, narrow(s[C]), narrow(s[E]), x, rows.from(row), v, u, 0, v.length);
-            if (!tryStep(s, Lanes.score(s, dot), rows, row)) {
+            @Wide
+            double dot = one.updateAndDot(x, rows.from(row - 1), narrow(s[C]), narrow(s[E]), rows.from(row), weights);
+            if (!tryStep(s, LoneStep.score(s, dot), rows, row)) {
                 return row;
             }
         }
-        SWEEPS.update(x, rows.from(row - 1), narrow(s[C]), narrow(s[E]), v, u, 0, v.length);
+        one.update(x, rows.from(row - 1), narrow(s[C]), narrow(s[E]), weights);
         return row;
     }
 
@@ -112,7 +147,7 @@ public final class DoubleDenseLayout extends BlockLayout {
         for (int i = 0; i < moves.length; i++) {
             moves[i] = narrow(lanes.first[Lanes.MOVES + i * Lanes.WIDTH]);
         }
-        DoubleDenseQuad.SWEEPS.updateAndDot(Objects.requireNonNull(rows.doubles), starts, moves, v, u, sums);
+        DoubleDenseQuad.SWEEPS.updateAndDot(Objects.requireNonNull(rows.doubles), starts, moves, weights, sums);
         for (int i = 0; i < Lanes.ROWS; i++) {
             lanes.first[Lanes.ON_V + i * Lanes.WIDTH] = sums[i];
         }
@@ -123,33 +158,45 @@ public final class DoubleDenseLayout extends BlockLayout {
 
     @Override
     public @Wide double dot(RowView row) {
-        double[] x = row.doubles != null ? row.doubles : convert(row);
-        int at = x == converted ? 0 : row.from;
-        return features <= SHORT_ROW ? SWEEPS.shortDot(x, at, v, sums) : DoubleTiles.dot(x, at, v, 0, features);
+        return row.doubles != null ? one.dot(row.doubles, row.from, weights) : one.dot(convert(row), 0, weights);
     }
 
     @Override
     public void dot3(RowView row) {
         double[] x = row.doubles != null ? row.doubles : convert(row);
-        @Wide double onV = 0, onU = 0, onTotal = 0;
-        for (int at = 0, start = x == converted ? 0 : row.from; at < features; at += TILE) {
-            SWEEPS.dot3(x, start + at, v, u, narrowTotal, at, Math.min(TILE, features - at), sums);
-            onV += sums[0];
-            onU += sums[1];
-            onTotal += sums[2];
-        }
-        setDots(0, onV, onU, onTotal);
+        one.dot3(x, x == converted ? 0 : row.from, weights, narrowTotal, lanes.first);
     }
 
     @Override
     public boolean tryStep(RowView row, @Wide double dot) {
-        @Wide double[] s = lanes.first;
-        if (!stepper.tryStep(s, Lanes.score(s, dot), row.label, row.weight)) {
+        double[] x = row.doubles != null ? row.doubles : converted;
+        return tryStep(x, x == converted ? 0 : row.from, dot, row.label, row.weight);
+    }
+
+    @Override
+    public boolean tryStep(RowView row) {
+        double[] x = row.doubles;
+        return x != null
+                && row.indices == null
+                && row.to - row.from == features
+                && tryStep(x, row.from, one.dot(x, row.from, weights), row.label, row.weight);
+    }
+
+    @Override
+    public boolean tryStep(int @Nullable [] indices, @Wide double[] values, @Wide double label) {
+        if (indices != null || values.length != features || strips[0].isFloat) {
             return false;
         }
-        double[] x = row.doubles != null ? row.doubles : converted;
-        int at = x == converted ? 0 : row.from;
-        DoubleTiles.update(x, at, narrow(s[C]), narrow(s[E]), v, u, 0, v.length);
+        double[] x = double[].class.cast(values);
+        return tryStep(x, 0, one.dot(x, 0, weights), label, 1);
+    }
+
+    private boolean tryStep(double[] x, int at, @Wide double dot, @Wide double label, @Wide double weight) {
+        @Wide double[] s = lanes.first;
+        if (!stepper.tryStep(s, LoneStep.score(s, dot), label, weight)) {
+            return false;
+        }
+        one.update(x, at, narrow(s[C]), narrow(s[E]), weights);
         return true;
     }
 
@@ -162,6 +209,7 @@ public final class DoubleDenseLayout extends BlockLayout {
 
     @Override
     public void totalsChanged() {
+        weights.clearSharedLanes();
         for (int j = 0; j < features && strips[0].isFloat; j++) {
             narrowTotal[j] = narrow(Strip.flush(strips[0].total(j), Float.MIN_NORMAL));
         }

@@ -6,6 +6,7 @@ import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.simd.Lanes;
+import org.jspecify.annotations.Nullable;
 
 /** Where the lanes' weights lie. The abstract methods are the fast ones, and take only the layout's own kind of row. */
 public abstract class Layout {
@@ -33,14 +34,20 @@ public abstract class Layout {
     /** Steps on the row whose dots were taken last, and updates the weights. Returns false unless the row is routine. */
     public abstract boolean tryStep(RowView row, double dot);
 
+    /** Takes the whole step of a routine row of this layout's kind. Returns false, having moved nothing, for any other. */
+    public boolean tryStep(RowView row) {
+        return RowCheck.hasShape(row.indices, row.from, row.to, features) && tryStep(row, dot(row));
+    }
+
+    /** The same for bare arrays, as putting those in a view costs a fence in G1's write barrier. It may always decline. */
+    public boolean tryStep(int @Nullable [] indices, double[] values, double label) {
+        return false;
+    }
+
     /** The hot loop: steps through routine rows, and returns the first that it left. Dense rows must have the right length. */
     public int run(Block rows, int from, int to, RowView view) {
         for (int i = from; i < to; i++) {
-            RowView row = rows.load(i, view);
-            if (!RowCheck.hasShape(row.indices, row.from, row.to, features)) {
-                return i;
-            }
-            if (!tryStep(row, dot(row))) {
+            if (!tryStep(rows.load(i, view))) {
                 return i;
             }
         }

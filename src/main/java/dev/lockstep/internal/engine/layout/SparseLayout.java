@@ -9,6 +9,8 @@ import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.simd.DoubleSparse;
 import dev.lockstep.internal.simd.FloatSparse;
 import dev.lockstep.internal.simd.Lanes;
+import dev.lockstep.internal.simd.LoneStep;
+import org.jspecify.annotations.Nullable;
 
 /** A lone lane's v and u interleaved, for sparse rows. Always double: float would need folds that cost more than the steps. */
 public final class SparseLayout extends Layout {
@@ -31,12 +33,31 @@ public final class SparseLayout extends Layout {
             int start = rows.from(row), end = rows.to(row);
             boolean inside = RowCheck.hasShape(rows.indices, start, end, features);
             double dot = inside ? DoubleSparse.SWEEPS.dot(rows.indices, rows.doubles, start, end, pairs) : Double.NaN;
-            if (!stepper.tryStep(s, Lanes.score(s, dot), rows.labels[row], rows.weight(row))) {
+            if (!stepper.tryStep(s, LoneStep.score(s, dot), rows.labels[row], rows.weight(row))) {
                 break;
             }
             DoubleSparse.SWEEPS.update(rows.indices, rows.doubles, start, end, s[Lanes.C], s[Lanes.E], pairs);
         }
         return row;
+    }
+
+    @Override
+    public boolean tryStep(RowView row) {
+        return row.isSparse() && super.tryStep(row);
+    }
+
+    @Override
+    public boolean tryStep(int @Nullable [] indices, double[] values, double label) {
+        return indices != null && tryStep(lanes.first, indices, values, 0, values.length, label, 1);
+    }
+
+    private boolean tryStep(double[] s, int[] indices, double[] x, int from, int to, double label, double weight) {
+        if (!stepper.tryStep(
+                s, LoneStep.score(s, DoubleSparse.SWEEPS.dot(indices, x, from, to, pairs)), label, weight)) {
+            return false;
+        }
+        DoubleSparse.SWEEPS.update(indices, x, from, to, s[Lanes.C], s[Lanes.E], pairs);
+        return true;
     }
 
     @Override
@@ -60,7 +81,7 @@ public final class SparseLayout extends Layout {
     @Override
     public boolean tryStep(RowView row, double dot) {
         double[] s = lanes.first;
-        if (!stepper.tryStep(s, Lanes.score(s, dot), row.label, row.weight)) {
+        if (!stepper.tryStep(s, LoneStep.score(s, dot), row.label, row.weight)) {
             return false;
         }
         int[] indices = requireNonNull(row.indices);

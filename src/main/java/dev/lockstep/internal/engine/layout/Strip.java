@@ -6,6 +6,7 @@ public final class Strip {
     private final double[] totals;
     private double[] v = {}, u = {};
     private float[] floatV = {}, floatU = {};
+    private int tail = Integer.MAX_VALUE, shift;
     boolean isFloat;
 
     /** Feature j's v is at first + j·stride, and its u a gap further. The lanes' totals lie side by side. */
@@ -31,12 +32,23 @@ public final class Strip {
         return this;
     }
 
+    /** The features from {@code from} on lie so much further. */
+    Strip shifted(int from, int by) {
+        tail = from;
+        shift = by;
+        return this;
+    }
+
+    private int at(int j) {
+        return first + j * stride + (j < tail ? 0 : shift);
+    }
+
     public double v(int j) {
-        return isFloat ? floatV[first + j * stride] : v[first + j * stride];
+        return isFloat ? floatV[at(j)] : v[at(j)];
     }
 
     public double u(int j) {
-        return isFloat ? floatU[first + j * stride + gap] : u[first + j * stride + gap];
+        return isFloat ? floatU[at(j) + gap] : u[at(j) + gap];
     }
 
     public double total(int j) {
@@ -44,7 +56,7 @@ public final class Strip {
     }
 
     public void set(int j, double newV, double newU, double newTotal) {
-        int at = first + j * stride;
+        int at = at(j);
         if (isFloat) {
             floatV[at] = (float) newV;
             floatU[at + gap] = (float) newU;

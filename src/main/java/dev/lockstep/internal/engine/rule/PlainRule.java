@@ -25,7 +25,7 @@ public record PlainRule(Loss loss, List<Pace> paces, boolean isBank) implements 
 
     /** Whether the loss is built in. One of the user's own cannot be stored, and may have no {@code equals}. */
     public static boolean isStandard(Loss loss) {
-        return loss.getClass() == LOGISTIC.getClass();
+        return loss instanceof StandardLoss;
     }
 
     @Override

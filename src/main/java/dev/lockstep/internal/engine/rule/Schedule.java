@@ -1,7 +1,14 @@
 package dev.lockstep.internal.engine.rule;
 
+import static dev.lockstep.internal.simd.Lanes.COUNTED;
+import static dev.lockstep.internal.simd.Lanes.GROWTH;
+import static dev.lockstep.internal.simd.Lanes.NEXT_WEIGHT;
+import static dev.lockstep.internal.simd.Lanes.RISE;
+import static dev.lockstep.internal.simd.Lanes.WEIGHT_SUM;
+
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.simd.Lanes;
 import java.util.List;
 
 /**
@@ -22,12 +29,12 @@ public final class Schedule {
     private final Averaging averaging;
     private final double growth, rise, fastestShrink;
     private long steps, averageFrom, lastFold, nextFold, nextPause, shareLessSteps;
-    private double weightSum, nextWeight;
 
-    /** Until the average starts these are 0, 1 and 0, and from then on 1, {@link #growth} and {@link #rise}. */
-    private double counted, growthNow, riseNow;
+    /** The average's weights change with each step, so they lie with the lanes' scalars, where the loops over rows reach them. */
+    private final double[] s;
 
-    Schedule(List<Pace> paces, Decay decay, Averaging averaging) {
+    Schedule(List<Pace> paces, Decay decay, Averaging averaging, Lanes lanes) {
+        s = lanes.first;
         this.decay = decay;
         this.averaging = averaging;
         growth = 1 / averaging.forget();
@@ -43,10 +50,18 @@ public final class Schedule {
     /** Counts a step, and returns its iterate's weight p. */
     double advance() {
         steps++;
-        double weight = counted * nextWeight;
-        nextWeight = nextWeight * growthNow + riseNow;
-        weightSum += weight;
-        return weight;
+        return Lanes.takeWeight(s);
+    }
+
+    /** Counts steps that have taken their weights themselves. */
+    void count(int taken) {
+        steps += taken;
+    }
+
+    /** A bound on P and the next p together, until the next pause. */
+    double heaviestSum() {
+        double ahead = (double) stepsToPause(), grown = s[GROWTH] == 1 ? 1 : Math.pow(s[GROWTH], ahead - 1);
+        return (double) (nextPause - lastFold) * (s[NEXT_WEIGHT] * grown + s[RISE] * ahead);
     }
 
     public long steps() {
@@ -55,11 +70,11 @@ public final class Schedule {
 
     /** Σp so far. */
     public double weightSum() {
-        return weightSum;
+        return s[WEIGHT_SUM];
     }
 
     double nextWeight() {
-        return nextWeight;
+        return s[NEXT_WEIGHT];
     }
 
     double stepFactorAtFold() {
@@ -91,7 +106,7 @@ public final class Schedule {
 
     /** Whether a fold now would win back much range, and is not yet due again soon. */
     public boolean hasLargeWeights() {
-        return growth > 1 && nextWeight > 0x1p32;
+        return growth > 1 && s[NEXT_WEIGHT] > 0x1p32;
     }
 
     void plan(Precision weights) {
@@ -101,9 +116,9 @@ public final class Schedule {
 
     private void planPause() {
         boolean started = steps + 1 >= averageFrom;
-        counted = started ? 1 : 0;
-        growthNow = started ? growth : 1;
-        riseNow = started ? rise : 0;
+        s[COUNTED] = started ? 1 : 0;
+        s[GROWTH] = started ? growth : 1;
+        s[RISE] = started ? rise : 0;
         nextPause = started ? nextFold : Math.min(nextFold, averageFrom - 1);
     }
 
@@ -118,8 +133,8 @@ public final class Schedule {
     /** Empties the average, which will next count step {@code first}. A fold must follow. */
     public void restartAverage(long first) {
         averageFrom = averaging.kind() == Averaging.Kind.NONE ? Long.MAX_VALUE : first;
-        nextWeight = 1 + rise * (double) first;
-        weightSum = 0;
+        s[NEXT_WEIGHT] = 1 + rise * (double) first;
+        s[WEIGHT_SUM] = 0;
         planPause();
     }
 
@@ -129,9 +144,9 @@ public final class Schedule {
         if (growth == 1) {
             return 1;
         }
-        double factor = 1 / nextWeight;
-        nextWeight = 1;
-        weightSum *= factor;
+        double factor = 1 / s[NEXT_WEIGHT];
+        s[NEXT_WEIGHT] = 1;
+        s[WEIGHT_SUM] *= factor;
         return factor;
     }
 
@@ -148,14 +163,14 @@ public final class Schedule {
     public void merge(Schedule other, double part) {
         long share = share() + other.share();
         steps += Math.round(part * (double) (other.steps - steps));
-        weightSum += part * (other.weightSum / (growth == 1 ? 1 : other.nextWeight) - weightSum);
-        nextWeight = 1 + rise * (double) Math.max(averageFrom, steps + 1);
+        s[WEIGHT_SUM] += part * (other.weightSum() / (growth == 1 ? 1 : other.nextWeight()) - s[WEIGHT_SUM]);
+        s[NEXT_WEIGHT] = 1 + rise * (double) Math.max(averageFrom, steps + 1);
         setShare(share);
     }
 
     /** All that a copy or a checkpoint needs, in the checkpoint's order. The last two are the bits of doubles. */
     public long[] clock() {
-        long sum = Double.doubleToRawLongBits(weightSum), next = Double.doubleToRawLongBits(nextWeight);
+        long sum = Double.doubleToRawLongBits(s[WEIGHT_SUM]), next = Double.doubleToRawLongBits(s[NEXT_WEIGHT]);
         return new long[] {steps, averageFrom, lastFold, nextFold, share(), sum, next};
     }
 
@@ -167,7 +182,7 @@ public final class Schedule {
         boolean sound = 0 <= lastFold && lastFold <= steps && steps < clock[3] && clock[4] >= 0;
         Require.that(sound, "the step count", steps, "between two folds");
         setShare(clock[4]);
-        weightSum = Require.notNegative("the sum of the average's weights", Double.longBitsToDouble(clock[5]));
-        nextWeight = Require.positive("the average's next weight", Double.longBitsToDouble(clock[6]));
+        s[WEIGHT_SUM] = Require.notNegative("the sum of the average's weights", Double.longBitsToDouble(clock[5]));
+        s[NEXT_WEIGHT] = Require.positive("the average's next weight", Double.longBitsToDouble(clock[6]));
     }
 }

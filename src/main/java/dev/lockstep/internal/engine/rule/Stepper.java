@@ -4,6 +4,8 @@ import dev.lockstep.data.Precision;
 import dev.lockstep.internal.rows.Labels;
 import dev.lockstep.internal.simd.LaneStep;
 import dev.lockstep.internal.simd.Lanes;
+import dev.lockstep.internal.simd.LoneStep;
+import dev.lockstep.internal.simd.Slope;
 import dev.lockstep.sgd.Loss;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -23,15 +25,19 @@ public final class Stepper {
     private final Rule rule;
     private final @Nullable Loss loneLoss;
     private final LaneStep arithmetic;
-    private double ceiling, floor;
+    private final @Nullable Slope loneSlope;
+    private final boolean decays;
 
     public Stepper(Rule rule, Decay decay, Averaging averaging, boolean intercept) {
         this.rule = rule;
         loneLoss = rule.loneLoss();
         lanes = new Lanes(rule.paces().size(), loneLoss != null, intercept);
-        schedule = new Schedule(rule.paces(), decay, averaging);
+        schedule = new Schedule(rule.paces(), decay, averaging, lanes);
         arithmetic = loneLoss == null ? LaneStep.SWEEPS : LaneStep.SCALAR;
         labels = rule.labels();
+        decays = decay.power() != 0;
+        loneSlope = loneLoss instanceof StandardLoss standard ? standard.slope() : null;
+        lanes.first[Lanes.DELTA] = loneLoss instanceof StandardLoss standard ? standard.delta() : 0;
         largestStep = rule.paces().stream().map(Pace::step).reduce(0.0, Math::max);
     }
 
@@ -44,12 +50,32 @@ public final class Stepper {
         if (!isRoutine(s, Math.abs(score), label, weight)) {
             return false;
         }
-        s[Lanes.SLOPE] = Objects.requireNonNull(loneLoss).derivative(label, score);
-        s[Lanes.OLD_BIAS] = s[Lanes.BIAS];
-        double decay = schedule.stepFactor(), p = schedule.advance();
-        s[Lanes.GAIN] = s[Lanes.STEP] * -decay * weight;
-        LaneStep.SCALAR.move(s, decay, weight, lanes.interceptFeature, p, Lanes.C, Lanes.E);
+        double slope = loneSlope != null
+                ? loneSlope.at(label, score, s[Lanes.DELTA])
+                : Objects.requireNonNull(loneLoss).derivative(label, score);
+        if (decays) {
+            setLoneStep();
+        }
+        schedule.count(1);
+        s[Lanes.SLOPE] = slope;
+        LoneStep.move(s, slope, weight);
         return true;
+    }
+
+    private void setLoneStep() {
+        double[] s = lanes.first;
+        s[Lanes.DOWN] = s[Lanes.STEP] * -schedule.stepFactor();
+        s[Lanes.SHRINK] = 1 + s[Lanes.DOWN] * s[Lanes.L2];
+    }
+
+    /** The lone lane's slope, if a sweep can take its steps unaided: the loss is standard, and the step size constant. */
+    public @Nullable Slope steadySlope() {
+        return decays ? null : loneSlope;
+    }
+
+    /** Counts the steps that such a sweep has taken. */
+    public void count(int steps) {
+        schedule.count(steps);
     }
 
     /** Scores all lanes on a block's row and steps them, likewise. The products are those of {@link LaneStep#score}. */
@@ -78,36 +104,32 @@ public final class Stepper {
         } else {
             lanes.first[Lanes.SLOPE] = loneLoss.derivative(label, lanes.first[Lanes.SCORE]);
         }
-        double decay = schedule.stepFactor(), p = schedule.advance();
+        double decay = schedule.stepFactor(), p = schedule.advance(), intercept = lanes.first[Lanes.INTERCEPT];
         int cAt = Lanes.MOVES + 2 * row * Lanes.WIDTH;
-        arithmetic.move(lanes.first, decay, weight, lanes.interceptFeature, p, cAt, cAt + lanes.groupSize);
+        arithmetic.move(lanes.first, decay, weight, intercept, p, cAt, cAt + lanes.groupSize);
         for (int g = 1; g < lanes.groups.length; g++) {
-            arithmetic.move(lanes.groups[g], decay, weight, lanes.interceptFeature, p, cAt, cAt + lanes.groupSize);
+            arithmetic.move(lanes.groups[g], decay, weight, intercept, p, cAt, cAt + lanes.groupSize);
         }
     }
 
-    /** A score that is NaN fails the comparisons too. */
     private boolean isRoutine(double[] s, double scores, double label, double weight) {
-        double size = scores + Math.abs(label);
-        boolean fits = isWithin(s, floor, ceiling, size, weight) || (size == 0 && weight <= ceiling);
-        return fits && weight > 0 && labels.include(label);
+        return LoneStep.isRoutine(s, scores + Math.abs(label), weight) && labels.include(label);
     }
 
     /** Whether float weights can take the step of a lone lane that has been scored. */
     public boolean suitsFloats(double label, double weight) {
         double size = Math.abs(lanes.first[Lanes.SCORE]) + Math.abs(label);
-        return isWithin(lanes.first, floatFloor(), FLOAT_REACH / Math.max(1, largestStep), size, weight);
-    }
-
-    private boolean isWithin(double[] s, double least, double most, double size, double weight) {
-        return size * ((1 + weight) * (s[Lanes.MASS] + schedule.nextWeight())) <= most && size * weight >= least;
+        double largest = size * ((1 + weight) * (lanes.first[Lanes.MASS] + schedule.nextWeight()));
+        return largest <= FLOAT_REACH / Math.max(1, largestStep) && size * weight >= floatFloor();
     }
 
     /** Fixes the next fold, and which rows are routine until then. A double c underflows only where γg itself does. */
     public void plan(Precision weights) {
         schedule.plan(weights);
-        ceiling = (weights == Precision.FLOAT ? FLOAT_REACH : DOUBLE_REACH) / Math.max(1, largestStep);
-        floor = weights == Precision.FLOAT ? floatFloor() : 0;
+        double reach = weights == Precision.FLOAT ? FLOAT_REACH : DOUBLE_REACH;
+        lanes.first[Lanes.CEILING] = reach / Math.max(1, largestStep) / schedule.heaviestSum();
+        lanes.first[Lanes.FLOOR] = weights == Precision.FLOAT ? floatFloor() : 0;
+        setLoneStep();
     }
 
     private double floatFloor() {

@@ -1,0 +1,35 @@
+package dev.lockstep.internal.engine.rule;
+
+import dev.lockstep.internal.simd.Slope;
+import dev.lockstep.sgd.Loss;
+import java.util.Locale;
+
+/** The losses that are built in. Only these can be stored, and compiled into a sweep. */
+public record StandardLoss(Slope slope, double delta) implements Loss {
+    @Override
+    public double value(double label, double score) {
+        double margin = label * score;
+        double residual = Math.abs(score - label);
+        return switch (slope) {
+            case SQUARED -> residual * residual / 2;
+            case LOGISTIC -> Math.max(-margin, 0) + Math.log1p(Math.exp(-Math.abs(margin)));
+            case HINGE -> Math.max(0, 1 - margin);
+            case HUBER -> residual <= delta ? residual * residual / 2 : delta * (residual - delta / 2);
+        };
+    }
+
+    @Override
+    public double derivative(double label, double score) {
+        return slope.at(label, score, delta);
+    }
+
+    @Override
+    public boolean isClassification() {
+        return slope.takesSigns();
+    }
+
+    @Override
+    public String toString() {
+        return slope == Slope.HUBER ? "huber(" + delta + ")" : slope.name().toLowerCase(Locale.ROOT);
+    }
+}

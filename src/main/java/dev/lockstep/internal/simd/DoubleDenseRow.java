@@ -1,0 +1,53 @@
+package dev.lockstep.internal.simd;
+
+/** Sweeps of one dense row, which starts at {@code at}. This form serves any row; the vector forms, up to a tile. */
+public class DoubleDenseRow {
+    /** Rows of more vectors share one form. */
+    static final int MOST_UNROLLED = 16;
+
+    private static final DoubleDenseRow ANY = new DoubleDenseRow();
+
+    public static DoubleDenseRow of(DoubleDenseWeights weights) {
+        return weights.inVectors && weights.features <= DoubleTiles.TILE
+                ? Clones.of(DoubleDenseRow.class, Math.min(weights.vectors(), MOST_UNROLLED + 1))
+                        .orElse(ANY)
+                : ANY;
+    }
+
+    /** Returns ⟨x, v⟩. */
+    public @Wide double dot(double[] x, int at, DoubleDenseWeights weights) {
+        return dot(x, at, weights, weights.v, weights.vAt);
+    }
+
+    /** Leaves ⟨x, v⟩, ⟨x, u⟩ and ⟨x, t⟩ in a lone lane's scalars. */
+    public void dot3(double[] x, int at, DoubleDenseWeights weights, double[] t, @Wide double[] s) {
+        s[Lanes.ON_V] = dot(x, at, weights);
+        s[Lanes.ON_U] = dot(x, at, weights, weights.u, weights.uAt);
+        s[Lanes.ON_TOTAL] = DoubleTiles.dot(x, at, t, 0, weights.features);
+    }
+
+    private static double dot(double[] x, int at, DoubleDenseWeights weights, double[] w, int wAt) {
+        int tail = weights.tail;
+        double sum = DoubleTiles.dot(x, at, w, wAt, tail);
+        for (int j = tail; j < weights.features; j++) {
+            sum += x[at + j] * w[wAt + weights.shared + j];
+        }
+        return sum;
+    }
+
+    /** Updates with one row, and returns the product of the new v with the next. */
+    public @Wide double updateAndDot(double[] x, int at, double c, double e, int next, DoubleDenseWeights weights) {
+        update(x, at, c, e, weights);
+        return dot(x, next, weights);
+    }
+
+    /** Does v += c·x and u += e·x. */
+    public void update(double[] x, int at, double c, double e, DoubleDenseWeights weights) {
+        int tail = weights.tail;
+        DoubleTiles.update(x, at, c, e, weights.v, weights.vAt, weights.u, weights.uAt, tail);
+        for (int j = tail; j < weights.features; j++) {
+            weights.v[weights.vAt + weights.shared + j] += c * x[at + j];
+            weights.u[weights.uAt + weights.shared + j] += e * x[at + j];
+        }
+    }
+}

@@ -1,0 +1,26 @@
+package dev.lockstep.internal.simd;
+
+/** The derivatives of the standard losses. In a sweep that has one as a constant, C2 drops the others. */
+public enum Slope {
+    SQUARED,
+    LOGISTIC,
+    HINGE,
+    HUBER;
+
+    /** Comparisons, because a switch on an enum first loads its ordinal and a table entry. */
+    public double at(double label, double score, double delta) {
+        if (this == LOGISTIC) {
+            return -label * Sigmoid.of(-label, score);
+        }
+        if (this == HINGE) {
+            return label * score <= 1 ? -label : 0;
+        }
+        double residual = score - label;
+        return this == SQUARED ? residual : Math.max(-delta, Math.min(delta, residual));
+    }
+
+    /** Whether the labels are −1 and +1. */
+    public boolean takesSigns() {
+        return this == LOGISTIC || this == HINGE;
+    }
+}
