@@ -48,6 +48,20 @@
       </edits>
     </derive>
 
+    <!-- Sparse rows of ones have no x. The lanes' last sweep is for dense rows, so it goes. -->
+    <derive>
+      <sources>
+        <fileset dir="main/java" includes="**/DoubleSparse*.java **/DoubleLanes*.java"/>
+        <regexpmapper from="(.*)Double(.*)" to="\1Ones\2"/>
+      </sources>
+      <edits>
+        <replaceregex pattern="(?s)\s*/\*\* Over some features.*(?=\R\})" replace=""/>
+        <replaceregex pattern="double\[\] x,\s*" replace="" flags="g"/>
+        <replaceregex pattern="\bx\[i\]" replace="1.0" flags="g"/>
+        <replaceregex pattern="\bDouble(?=Sparse|Lanes)" replace="Ones" flags="g"/>
+      </edits>
+    </derive>
+
     <!-- For CPUs without FMA. A helper method would do, but one that C2 fails to inline boxes its vectors. -->
     <derive>
       <sources>

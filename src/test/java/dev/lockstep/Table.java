@@ -100,6 +100,13 @@ public final class Table {
                 .withWeights(weights);
     }
 
+    /** The entries of the sparse rows, each with the value 1. */
+    public Rows ones() {
+        Rows sparse = rows(true, Precision.DOUBLE);
+        int[] offsets = IntStream.rangeClosed(0, x.length).map(sparse::offset).toArray();
+        return Rows.ones(offsets, sparse.indices(), features, labels).withWeights(weights);
+    }
+
     /** Dense rows at the start of an array too large for the cache. The rest have weight 0. */
     public Rows streamed(Precision precision) {
         int size = 1_100_000 / features;
@@ -115,6 +122,9 @@ public final class Table {
         int from = rows.offset(i);
         int length = rows.offset(i + 1) - from;
         row.label(rows.label(i)).weight(rows.weight(i));
+        if (rows.isOnes()) {
+            return row.ones(rows.indices(), from, length);
+        }
         if (rows.precision() == Precision.DOUBLE) {
             return rows.isSparse()
                     ? row.sparse(rows.indices(), rows.doubleValues(), from, length)

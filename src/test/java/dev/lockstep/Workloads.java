@@ -74,6 +74,11 @@ final class Workloads {
                     precision + " richardson",
                     optimizer(extrapolating, Table.random(random, ROWS, 54).rows(false, precision), ROWS));
         }
+        Rows ones = Table.random(random, ROWS, 54).ones();
+        all.put("ones", optimizer(new Recipe().builder(54, Precision.DOUBLE).build(), ones, ROWS));
+        for (int chains : new int[] {1, 11}) {
+            all.put("ones, bank of " + chains, bank(new Recipe().bank(54, Precision.DOUBLE, chains), ones));
+        }
         return all;
     }
 

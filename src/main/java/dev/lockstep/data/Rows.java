@@ -41,32 +41,47 @@ public final class Rows {
      * @throws IllegalArgumentException if the lengths disagree, or the offsets fall or leave the arrays
      */
     public static Rows sparse(int[] offsets, int[] indices, double[] values, int features, double[] labels) {
-        return sparse(new Block(offsets, indices, values, null, features, labels), offsets);
+        return sparse(
+                new Block(offsets, indices, values, null, features, labels),
+                offsets,
+                Require.given("values", values).length);
     }
 
     /** As {@link #sparse(int[], int[], double[], int, double[])}, for float values. */
     public static Rows sparse(int[] offsets, int[] indices, float[] values, int features, double[] labels) {
-        return sparse(new Block(offsets, indices, null, values, features, labels), offsets);
+        return sparse(
+                new Block(offsets, indices, null, values, features, labels),
+                offsets,
+                Require.given("values", values).length);
+    }
+
+    /** As {@link #sparse(int[], int[], double[], int, double[])}, where every value is 1. That is faster than storing them. */
+    public static Rows ones(int[] offsets, int[] indices, int features, double[] labels) {
+        Block block = new Block(offsets, Require.given("indices", indices), null, null, features, labels);
+        return sparse(block, offsets, indices.length);
     }
 
     /**
-     * Returns a copy of several blocks as one, in O(entries). It is as wide as the widest, dense if all of them are, and
-     * float if all of them are.
+     * Returns a copy of several blocks as one, in O(entries). It is as wide as the widest, and dense, float
+     * or of ones if all of them are.
      *
      * @throws IllegalArgumentException if they have more than 2³¹ − 9 rows or entries
      */
     public static Rows concat(List<Rows> blocks) {
-        Stream<Block> each = Require.given("blocks", blocks).stream().map(rows -> Require.given("a block", rows).block);
+        Stream<Block> each = Require.given("blocks", blocks).stream()
+                .map(rows -> Require.given("a block", rows).block.current());
         return new Rows(Concatenation.of(each.toList()));
     }
 
     private static Rows dense(Block block) {
-        checkLength("values", countValues(block), (long) block.features * block.size(), "features times labels");
+        checkFeaturesAndLabels(block);
+        int values = block.doubles != null ? block.doubles.length : Require.given("values", block.floats).length;
+        checkLength("values", values, (long) block.features * block.size(), "features times labels");
         return new Rows(block);
     }
 
-    private static Rows sparse(Block block, int[] offsets) {
-        int values = countValues(block);
+    private static Rows sparse(Block block, int[] offsets, int values) {
+        checkFeaturesAndLabels(block);
         checkLength("offsets", Require.given("offsets", offsets).length, block.size() + 1L, "one more than labels");
         checkLength("values", values, Require.given("indices", block.indices).length, "one for each index");
         for (int i = 0, previous = 0; i < offsets.length; previous = offsets[i++]) {
@@ -77,10 +92,9 @@ public final class Rows {
         return new Rows(block);
     }
 
-    private static int countValues(Block block) {
+    private static void checkFeaturesAndLabels(Block block) {
         Require.that(block.features >= 0, "features", block.features, "0 or more");
         Require.given("labels", block.labels);
-        return block.doubles != null ? block.doubles.length : Require.given("values", block.floats).length;
     }
 
     private static void checkLength(String name, int length, long needed, String rule) {
@@ -124,7 +138,12 @@ public final class Rows {
         return block.isSparse();
     }
 
-    /** Returns the type of the values. */
+    /** Returns whether the rows are indices alone, whose values are all 1. */
+    public boolean isOnes() {
+        return block.current().isOnes();
+    }
+
+    /** Returns the type of the values; double for rows of ones. */
     public Precision precision() {
         return block.floats != null ? Precision.FLOAT : Precision.DOUBLE;
     }
@@ -145,12 +164,14 @@ public final class Rows {
     }
 
     /**
-     * Returns the wrapped values.
+     * Returns the wrapped values. Rows of ones have none, so the first call allocates them, in O(entries); from then on
+     * these are ordinary sparse rows, and see what you write there.
      *
      * @throws IllegalStateException if they are floats
      */
     public double[] doubleValues() {
-        return held(block.doubles, "these rows hold floats");
+        block.spellOutOnes();
+        return held(block.current().doubles, "these rows hold floats");
     }
 
     /**

@@ -119,7 +119,7 @@ public final class DoubleKernels {
                 offset, count, Math.min(Require.given("indices", indices).length, Require.given("x", x).length));
     }
 
-    private static void checkIndices(int[] indices, int offset, int count, @Wide double[] pairs) {
+    static void checkIndices(int[] indices, int offset, int count, @Wide double[] pairs) {
         int features = Require.given("pairs", pairs).length / 2;
         for (int i = offset; i < offset + count; i++) {
             if (indices[i] < 0 || indices[i] >= features) {

@@ -36,6 +36,13 @@ public final class Row {
         return point(Require.given("indices", indices), null, values, offset, count);
     }
 
+    /** Points the view at {@code count} sparse entries whose values are all 1. That is faster than storing them. */
+    public Row ones(int[] indices, int offset, int count) {
+        Objects.checkFromIndexSize(offset, count, Require.given("indices", indices).length);
+        view.point(indices, null, null, offset, offset + count);
+        return this;
+    }
+
     /** Sets the label, which a step needs and a prediction does not. */
     public Row label(double label) {
         view.label = label;

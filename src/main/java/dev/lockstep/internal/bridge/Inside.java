@@ -27,7 +27,7 @@ public final class Inside {
     }
 
     public static Block of(Rows rows) {
-        return (Block) BLOCK.get(Require.given("rows", rows));
+        return ((Block) BLOCK.get(Require.given("rows", rows))).current();
     }
 
     public static Averaging of(Average average) {

@@ -6,7 +6,6 @@ import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.simd.DoubleTiles;
 import dev.lockstep.sgd.RefusedRowException;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Weights and an intercept, which no one changes once they are here. */
@@ -47,7 +46,7 @@ public final class Model {
         } else {
             for (int at = from; at < to; at++) {
                 int j = indices == null ? at - from : indices[at];
-                double value = doubles != null ? doubles[at] : Objects.requireNonNull(floats)[at];
+                double value = doubles != null ? doubles[at] : floats != null ? floats[at] : 1;
                 dot += value * (j < 0 ? Double.NaN : j < weights.length ? weights[j] : 0);
             }
         }

@@ -58,7 +58,7 @@ public final class WarmUp {
         Estimates.copyEstimate(scratch, 0, weights);
     }
 
-    /** Dense, sparse and streamed; double and float; with and without weights, two of them zero. */
+    /** Dense, sparse and streamed; double, float and ones; with and without weights, two of them zero. */
     private static List<Block> madeUpRows(int features, double otherLabel) {
         int streamed = Math.max(ROWS, FloatDenseLayout.STREAMED_VALUES / Math.max(ROWS, features) + 1);
         double[] weights = new double[ROWS];
@@ -72,6 +72,9 @@ public final class WarmUp {
                 forms.addAll(List.of(rows, rows.with(rows.labels, weights)));
             }
         }
+        Block ones = Block.allocateOnes(features, new double[ROWS], ROWS * ROWS);
+        fill(ones, otherLabel);
+        forms.addAll(List.of(ones, ones.with(ones.labels, weights)));
         return forms;
     }
 

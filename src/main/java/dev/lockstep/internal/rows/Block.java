@@ -5,6 +5,7 @@ import dev.lockstep.internal.base.Require;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,11 @@ public final class Block implements Serializable {
     /** 1 where a row ends as the next starts, and 2 where each has its own pair of offsets. */
     private final int offsetsPerRow;
 
+    /** For rows of ones: the values that someone has asked to see, and may since have changed. All views share them. */
+    private final @Nullable AtomicReference<double[]> lateValues;
+
+    private @Nullable Block withLateValues;
+
     public Block(
             int @Nullable [] offsets,
             int @Nullable [] indices,
@@ -43,6 +49,7 @@ public final class Block implements Serializable {
         this.labels = labels;
         offsetsPerRow = 1;
         weights = null;
+        lateValues = isOnes() ? new AtomicReference<>() : null;
     }
 
     private Block(
@@ -55,6 +62,7 @@ public final class Block implements Serializable {
         this.offsetsPerRow = offsetsPerRow;
         this.labels = labels;
         this.weights = weights;
+        lateValues = values.lateValues;
     }
 
     /** Returns zeros, to be filled in order by {@link #put} and {@link #endRow}. */
@@ -66,6 +74,32 @@ public final class Block implements Serializable {
                 offsets, indices, doubles, doubles == null ? new float[(int) entries] : null, features, labels);
     }
 
+    /** The same for sparse rows of ones. */
+    public static Block allocateOnes(int features, double[] labels, long entries) {
+        Require.that(entries <= MAX_LENGTH, "the number of values", entries, "at most 2^31 - 9");
+        return new Block(new int[labels.length + 1], new int[(int) entries], null, null, features, labels);
+    }
+
+    /** Gives rows of ones an array of values, which {@link #current} reads from then on. */
+    public void spellOutOnes() {
+        if (lateValues != null && lateValues.get() == null) {
+            double[] ones = new double[Objects.requireNonNull(indices).length];
+            Arrays.fill(ones, 1);
+            lateValues.compareAndSet(null, ones);
+        }
+    }
+
+    /** These rows as they now stand. Threads may race here, as each would make the same block. */
+    public Block current() {
+        double[] values = lateValues == null ? null : lateValues.get();
+        Block known = values == null ? this : withLateValues;
+        if (known == null) {
+            Block valued = new Block(null, indices, values, null, features, labels);
+            known = withLateValues = new Block(valued, offsets, offsetsPerRow, labels, weights);
+        }
+        return known;
+    }
+
     /** Writes a row's value: at its column if the block is dense, and else as entry {@code at}. */
     public void put(int row, int at, int column, double value) {
         if (indices == null) {
@@ -75,8 +109,8 @@ public final class Block implements Serializable {
         }
         if (doubles != null) {
             doubles[at] = value;
-        } else {
-            Objects.requireNonNull(floats)[at] = (float) value;
+        } else if (floats != null) {
+            floats[at] = (float) value;
         }
     }
 
@@ -111,6 +145,10 @@ public final class Block implements Serializable {
 
     public boolean isSparse() {
         return indices != null;
+    }
+
+    public boolean isOnes() {
+        return indices != null && doubles == null && floats == null;
     }
 
     /** Whether dense rows lie end to end. */

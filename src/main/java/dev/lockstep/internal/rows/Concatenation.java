@@ -4,9 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Require;
+import java.util.Arrays;
 import java.util.List;
 
-/** Joins blocks whose rows lie end to end. The result is as wide as the widest, and dense or float only if all are. */
+/** Joins blocks whose rows lie end to end. The result is as wide as the widest, and dense, float or of ones only if all are. */
 public final class Concatenation {
     private Concatenation() {}
 
@@ -20,7 +21,9 @@ public final class Concatenation {
                 ? rows * features
                 : blocks.stream().mapToLong(Concatenation::entries).sum();
         Precision precision = floats ? Precision.FLOAT : Precision.DOUBLE;
-        Block all = Block.allocate(dense, precision, features, new double[(int) rows], entries);
+        Block all = !blocks.isEmpty() && blocks.stream().allMatch(Block::isOnes)
+                ? Block.allocateOnes(features, new double[(int) rows], entries)
+                : Block.allocate(dense, precision, features, new double[(int) rows], entries);
         double[] weights = blocks.stream().allMatch(block -> block.weights == null) ? null : new double[all.size()];
         int row = 0;
         for (Block block : blocks) {
@@ -43,9 +46,13 @@ public final class Concatenation {
 
     private static void copyEntries(Block block, Block all, int firstRow, int shift) {
         int from = block.from(0), length = entries(block);
-        if (block.indices != null && block.doubles != null) {
+        if (block.indices != null && block.floats == null) {
             System.arraycopy(block.indices, from, requireNonNull(all.indices), from + shift, length);
-            System.arraycopy(block.doubles, from, requireNonNull(all.doubles), from + shift, length);
+            if (block.doubles != null) {
+                System.arraycopy(block.doubles, from, requireNonNull(all.doubles), from + shift, length);
+            } else if (all.doubles != null) {
+                Arrays.fill(all.doubles, from + shift, from + shift + length, 1);
+            }
             return;
         }
         block.forEach(row -> {

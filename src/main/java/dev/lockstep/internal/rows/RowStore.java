@@ -80,10 +80,11 @@ public final class RowStore {
         endRow(row.label, row.weight);
     }
 
-    /** Hands over a copy of the rows that have ended, and starts afresh. */
+    /** Hands over a copy of the rows that have ended, without their values if all are 1, and starts afresh. */
     public Block toBlock(int features) {
         int[] ends = Arrays.copyOf(offsets, rows + 1), columns = Arrays.copyOf(indices, offsets[rows]);
-        double[] kept = Arrays.copyOf(values, columns.length);
+        boolean ones = Arrays.stream(values, 0, columns.length).allMatch(value -> value == 1);
+        double[] kept = ones ? null : Arrays.copyOf(values, columns.length);
         Block block = new Block(ends, columns, kept, null, features, Arrays.copyOf(labels, rows));
         boolean weighted = Arrays.stream(weights, 0, rows).anyMatch(weight -> weight != 1);
         rows = entries = 0;

@@ -1,6 +1,5 @@
 package dev.lockstep.internal.rows;
 
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The one row that the inside sees: a range of someone else's arrays, with a label and a weight. Reusable. */
@@ -11,7 +10,7 @@ public final class RowView {
     /** Null for a dense row. */
     public int @Nullable [] indices;
 
-    /** The values are in this array or the next, and the other is null. */
+    /** The values are in this array or the next, and the other is null. A sparse row of ones has neither. */
     public double @Nullable [] doubles;
 
     public float @Nullable [] floats;
@@ -52,6 +51,6 @@ public final class RowView {
     }
 
     public double value(int at) {
-        return doubles != null ? doubles[at] : Objects.requireNonNull(floats)[at];
+        return doubles != null ? doubles[at] : floats != null ? floats[at] : 1;
     }
 }

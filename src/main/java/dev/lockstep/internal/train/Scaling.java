@@ -126,7 +126,13 @@ public final class Scaling implements Serializable {
                 IntStream.range(0, centredBelow).filter(j -> centre[j] != 0).toArray();
         long stored = (long) rows.size() * centred.length + countUncentred(rows), cells = (long) rows.size() * width;
         boolean dense = stored >= DENSE_STORAGE_DENSITY * cells && cells <= Block.MAX_LENGTH;
-        Block scaled = Block.allocate(dense, precision, width, rows.labels, dense ? cells : stored);
+        boolean ones = !dense
+                && rows.isOnes()
+                && centred.length == 0
+                && Arrays.stream(spread, 0, features).allMatch(by -> by == 1);
+        Block scaled = ones
+                ? Block.allocateOnes(width, rows.labels, stored)
+                : Block.allocate(dense, precision, width, rows.labels, dense ? cells : stored);
         double[] centredValues = new double[centredBelow];
         RowView row = new RowView();
         for (int i = 0, entry = 0; i < rows.size(); i++) {

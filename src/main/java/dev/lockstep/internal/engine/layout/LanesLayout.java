@@ -12,6 +12,7 @@ import dev.lockstep.internal.simd.DoubleLanes;
 import dev.lockstep.internal.simd.FloatDenseQuad;
 import dev.lockstep.internal.simd.FloatLanes;
 import dev.lockstep.internal.simd.Lanes;
+import dev.lockstep.internal.simd.OnesLanes;
 
 /** Several lanes side by side in the vectors. One layout, in double, serves every kind of row. */
 public final class LanesLayout extends BlockLayout {
@@ -78,8 +79,10 @@ public final class LanesLayout extends BlockLayout {
             double[] w = weights[g], s = lanes.groups[g];
             if (row.doubles != null) {
                 DoubleLanes.SWEEPS.update(row.indices, row.doubles, row.from, row.to, w, s, size);
+            } else if (row.floats != null) {
+                FloatLanes.SWEEPS.update(row.indices, row.floats, row.from, row.to, w, s, size);
             } else {
-                FloatLanes.SWEEPS.update(row.indices, requireNonNull(row.floats), row.from, row.to, w, s, size);
+                OnesLanes.SWEEPS.update(row.indices, row.from, row.to, w, s, size);
             }
         }
         return true;
@@ -110,8 +113,10 @@ public final class LanesLayout extends BlockLayout {
             double[] w = weights[g], s = lanes.groups[g];
             if (row.doubles != null) {
                 DoubleLanes.SWEEPS.dot(row.indices, row.doubles, row.from, row.to, w, s, size, out);
+            } else if (row.floats != null) {
+                FloatLanes.SWEEPS.dot(row.indices, row.floats, row.from, row.to, w, s, size, out);
             } else {
-                FloatLanes.SWEEPS.dot(row.indices, requireNonNull(row.floats), row.from, row.to, w, s, size, out);
+                OnesLanes.SWEEPS.dot(row.indices, row.from, row.to, w, s, size, out);
             }
         }
     }

@@ -10,6 +10,7 @@ import dev.lockstep.internal.simd.DoubleSparse;
 import dev.lockstep.internal.simd.FloatSparse;
 import dev.lockstep.internal.simd.Lanes;
 import dev.lockstep.internal.simd.LoneStep;
+import dev.lockstep.internal.simd.OnesSparse;
 import org.jspecify.annotations.Nullable;
 
 /** A lone lane's v and u interleaved, for sparse rows. Always double: float would need folds that cost more than the steps. */
@@ -23,20 +24,20 @@ public final class SparseLayout extends Layout {
         strips[0] = new Strip(0, 2, 1, total, 0, 1).in(pairs, pairs);
     }
 
-    /** Short rows feel even the few stores of a view, so the commonest kind does without. */
+    /** Short rows feel even the few stores of a view, so this does without. */
     @Override
     public int run(Block rows, int row, int to, RowView view) {
-        if (rows.doubles == null || rows.indices == null) {
-            return super.run(rows, row, to, view);
-        }
-        for (double[] s = lanes.first; row < to; row++) {
+        int[] indices = requireNonNull(rows.indices);
+        for (; row < to; row++) {
             int start = rows.from(row), end = rows.to(row);
-            boolean inside = RowCheck.hasShape(rows.indices, start, end, features);
-            double dot = inside ? DoubleSparse.SWEEPS.dot(rows.indices, rows.doubles, start, end, pairs) : Double.NaN;
-            if (!stepper.tryStep(s, LoneStep.score(s, dot), rows.labels[row], rows.weight(row))) {
+            if (!RowCheck.hasShape(indices, start, end, features)) {
                 break;
             }
-            DoubleSparse.SWEEPS.update(rows.indices, rows.doubles, start, end, s[Lanes.C], s[Lanes.E], pairs);
+            double dot = dot(indices, rows.doubles, rows.floats, start, end);
+            if (!tryStep(dot, rows.labels[row], rows.weight(row))) {
+                break;
+            }
+            update(indices, rows.doubles, rows.floats, start, end);
         }
         return row;
     }
@@ -48,24 +49,50 @@ public final class SparseLayout extends Layout {
 
     @Override
     public boolean tryStep(int @Nullable [] indices, double[] values, double label) {
-        return indices != null && tryStep(lanes.first, indices, values, 0, values.length, label, 1);
-    }
-
-    private boolean tryStep(double[] s, int[] indices, double[] x, int from, int to, double label, double weight) {
-        if (!stepper.tryStep(
-                s, LoneStep.score(s, DoubleSparse.SWEEPS.dot(indices, x, from, to, pairs)), label, weight)) {
+        if (indices == null || !tryStep(dot(indices, values, null, 0, values.length), label, 1)) {
             return false;
         }
-        DoubleSparse.SWEEPS.update(indices, x, from, to, s[Lanes.C], s[Lanes.E], pairs);
+        update(indices, values, null, 0, values.length);
         return true;
     }
 
     @Override
+    public boolean tryStep(RowView row, double dot) {
+        if (!tryStep(dot, row.label, row.weight)) {
+            return false;
+        }
+        update(requireNonNull(row.indices), row.doubles, row.floats, row.from, row.to);
+        return true;
+    }
+
+    private boolean tryStep(double dot, double label, double weight) {
+        double[] s = lanes.first;
+        return stepper.tryStep(s, LoneStep.score(s, dot), label, weight);
+    }
+
+    @Override
     public double dot(RowView row) {
-        int[] indices = requireNonNull(row.indices);
-        return row.doubles != null
-                ? DoubleSparse.SWEEPS.dot(indices, row.doubles, row.from, row.to, pairs)
-                : FloatSparse.SWEEPS.dot(indices, requireNonNull(row.floats), row.from, row.to, pairs);
+        return dot(requireNonNull(row.indices), row.doubles, row.floats, row.from, row.to);
+    }
+
+    private double dot(int[] indices, double @Nullable [] doubles, float @Nullable [] floats, int from, int to) {
+        if (doubles != null) {
+            return DoubleSparse.SWEEPS.dot(indices, doubles, from, to, pairs);
+        }
+        return floats != null
+                ? FloatSparse.SWEEPS.dot(indices, floats, from, to, pairs)
+                : OnesSparse.SWEEPS.dot(indices, from, to, pairs);
+    }
+
+    private void update(int[] indices, double @Nullable [] doubles, float @Nullable [] floats, int from, int to) {
+        double c = lanes.first[Lanes.C], e = lanes.first[Lanes.E];
+        if (doubles != null) {
+            DoubleSparse.SWEEPS.update(indices, doubles, from, to, c, e, pairs);
+        } else if (floats != null) {
+            FloatSparse.SWEEPS.update(indices, floats, from, to, c, e, pairs);
+        } else {
+            OnesSparse.SWEEPS.update(indices, from, to, c, e, pairs);
+        }
     }
 
     @Override
@@ -73,24 +100,10 @@ public final class SparseLayout extends Layout {
         int[] indices = requireNonNull(row.indices);
         if (row.doubles != null) {
             DoubleSparse.SWEEPS.dot3(indices, row.doubles, row.from, row.to, pairs, total, lanes.first);
+        } else if (row.floats != null) {
+            FloatSparse.SWEEPS.dot3(indices, row.floats, row.from, row.to, pairs, total, lanes.first);
         } else {
-            FloatSparse.SWEEPS.dot3(indices, requireNonNull(row.floats), row.from, row.to, pairs, total, lanes.first);
+            OnesSparse.SWEEPS.dot3(indices, row.from, row.to, pairs, total, lanes.first);
         }
-    }
-
-    @Override
-    public boolean tryStep(RowView row, double dot) {
-        double[] s = lanes.first;
-        if (!stepper.tryStep(s, LoneStep.score(s, dot), row.label, row.weight)) {
-            return false;
-        }
-        int[] indices = requireNonNull(row.indices);
-        double c = s[Lanes.C], e = s[Lanes.E];
-        if (row.doubles != null) {
-            DoubleSparse.SWEEPS.update(indices, row.doubles, row.from, row.to, c, e, pairs);
-        } else {
-            FloatSparse.SWEEPS.update(indices, requireNonNull(row.floats), row.from, row.to, c, e, pairs);
-        }
-        return true;
     }
 }

@@ -1,0 +1,28 @@
+package dev.lockstep.kernel;
+
+import static java.util.Objects.checkFromIndexSize;
+
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.simd.OnesSparse;
+
+/** The sparse sweeps of {@link DoubleKernels}, on the same terms, for rows whose values are all 1. */
+public final class OnesKernels {
+    private OnesKernels() {}
+
+    /** Returns ⟨x, v⟩ for the row of {@code count} indices at {@code offset}. */
+    public static double sparseDot(int[] indices, int offset, int count, double[] pairs) {
+        checkFromIndexSize(offset, count, Require.given("indices", indices).length);
+        double sum = OnesSparse.SWEEPS.dot(indices, offset, offset + count, Require.given("pairs", pairs));
+        if (Double.isNaN(sum)) {
+            DoubleKernels.checkIndices(indices, offset, count, pairs);
+        }
+        return sum;
+    }
+
+    /** Does v += c·x and u += e·x for such a row. */
+    public static void sparseUpdate(int[] indices, int offset, int count, double c, double e, double[] pairs) {
+        checkFromIndexSize(offset, count, Require.given("indices", indices).length);
+        DoubleKernels.checkIndices(indices, offset, count, pairs);
+        OnesSparse.SWEEPS.update(indices, offset, offset + count, c, e, pairs);
+    }
+}
