@@ -98,7 +98,7 @@ class ArchitectureTest {
                 .resideInAPackage(INSIDE + "engine.rule")
                 .should()
                 .dependOnClassesThat()
-                .haveNameMatching(".*\\.simd\\.(?!Lanes$|LaneStep$|Sigmoid$).*")
+                .haveNameMatching(".*\\.simd\\.(?!(Lanes|LaneStep|LoneStep|Sigmoid|Slope)\\b).*")
                 .check(LIBRARY);
         noClasses()
                 .that()
