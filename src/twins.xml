@@ -31,7 +31,7 @@
         <regexpmapper from="(.*)Double(.*)" to="\1Float\2"/>
       </sources>
       <edits>
-        <replaceregex pattern="(?&lt;!@Wide\s{1,20})\bdouble(?=s?\b)" replace="float" flags="g"/>
+        <replaceregex pattern="(?&lt;!@Wide\s{1,20})\bdouble(?=(s|Rows)?\b)" replace="float" flags="g"/>
         <replaceregex pattern="\bDouble(?=[A-Z&gt;]|\.BYTES)" replace="Float" flags="g"/>
       </edits>
     </derive>
@@ -45,6 +45,24 @@
       <edits>
         <replaceregex pattern="double\[\] x\b" replace="float[] x" flags="g"/>
         <replaceregex pattern="\bDouble(?=Sparse|Lanes)" replace="Float" flags="g"/>
+      </edits>
+    </derive>
+
+    <!-- The same for scoring, whose vector loads must then widen. -->
+    <derive>
+      <sources>
+        <fileset dir="main/java" includes="**/DoubleScore*.java"/>
+        <regexpmapper from="(.*)Double(.*)" to="\1Float\2"/>
+      </sources>
+      <edits>
+        <replaceregex pattern="double(?=( ?(@Nullable )?\[\])+ (x[a-d]?|arrays?)\b)" replace="float" flags="g"/>
+        <replaceregex pattern="\bDouble(?=Score)" replace="Float" flags="g"/>
+        <replaceregex pattern="fromArray\(S, (x[a-d], [^()]*)\)" flags="g"
+            replace="EXACT.cast(NARROW.cast(FloatVector.fromArray(X, \1)).convertShape(VectorOperators.F2D, S, 0))"/>
+        <replaceregex pattern="OVERREAD = 0;" replace="OVERREAD = L;
+    private static final VectorSpecies&lt;Float&gt; X = S.withLanes(float.class);
+    private static final Class&lt;? extends FloatVector&gt; NARROW = X.vectorType().asSubclass(FloatVector.class);"/>
+        <replaceregex pattern="(import jdk.incubator.vector.)VectorSpecies;" replace="\0 \1FloatVector; \1VectorOperators;"/>
       </edits>
     </derive>
 
@@ -79,7 +97,7 @@
          is multiplied. The families left out have a first class of their own, which works in other ways. -->
     <derive>
       <sources>
-        <fileset dir="${twins}" includes="**/*SimdNoFma.java" excludes="**/Sigmoid* **/*Sparse* **/*DenseLag* **/*DensePair* **/*DenseRow*"/>
+        <fileset dir="${twins}" includes="**/*SimdNoFma.java" excludes="**/Sigmoid* **/*Sparse* **/*DenseLag* **/*DensePair* **/*DenseRow* **/*Score*"/>
         <globmapper from="*SimdNoFma.java" to="*.java"/>
       </sources>
       <edits>

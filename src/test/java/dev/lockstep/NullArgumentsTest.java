@@ -21,6 +21,9 @@ import dev.lockstep.sgd.Sgd;
 import dev.lockstep.sgd.StepSize;
 import java.io.IOException;
 import java.lang.reflect.Method;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -57,6 +60,11 @@ class NullArgumentsTest {
                 Sgd.builder(1).buildBank(List.of(new Chain(StepSize.constant(1), 0))),
                 sgd.toBytes(),
                 "logistic",
+                new double[1][1],
+                new float[1][1],
+                IntBuffer.allocate(1),
+                DoubleBuffer.allocate(1),
+                FloatBuffer.allocate(1),
                 List.of(),
                 java.io.InputStream.nullInputStream(),
                 (Executor) Runnable::run);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
+import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
 import dev.lockstep.sgd.Row;
 import dev.lockstep.sgd.Sgd;
@@ -17,40 +18,54 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class WarmUpTest {
-    private static final int FEATURES = 54;
-
     @Test
     void inANewJvmItSucceedsAndRealRowsThenAllocateNothing() throws IOException {
         String output = new String(
                 Jvm.start(List.of(), WarmUpTest.class).getInputStream().readAllBytes(), UTF_8);
-        assertThat(output).contains("1 chains: true, 0 bytes", "3 chains: true, 0 bytes");
+        assertThat(output.lines().filter(line -> line.startsWith("d = ")))
+                .hasSize(4)
+                .allMatch(line -> line.endsWith(": true, 0 bytes"));
     }
 
     public static void main(String[] arguments) {
-        Table table = Table.random(new SplittableRandom(1), 50, FEATURES);
-        List<Rows> forms = List.of(table.rows(false, Precision.DOUBLE), table.rows(true, Precision.DOUBLE));
-        for (int chains : new int[] {1, 3}) {
-            Sgd sgd = new Recipe()
-                    .builder(FEATURES, Precision.DOUBLE)
-                    .richardson(chains)
-                    .build();
-            boolean settled = sgd.warmUp();
-            Row row = new Row();
-            LongSupplier work = () -> {
-                for (int form = 0; form < forms.size(); form++) {
-                    sgd.train(forms.get(form));
-                    sgd.step(Table.view(forms.get(form), 0, row));
-                    sgd.predictThenStep(row);
-                }
-                return sgd.steps();
-            };
-            // The JVM allocates now and then as it links and interns. Five calls are far too few to compile a kernel.
-            long least = Long.MAX_VALUE;
-            for (int call = 0; call < 5; call++) {
-                least = Math.min(least, Workloads.bytesAllocatedBy(work));
+        warmAndUse(16, "hinge", 1);
+        warmAndUse(16, "logistic", 1);
+        warmAndUse(1000, "logistic", 1);
+        warmAndUse(54, "logistic", 3);
+    }
+
+    private static void warmAndUse(int features, String loss, int chains) {
+        SplittableRandom random = new SplittableRandom(1);
+        Table table = Table.random(random, 50, features);
+        Rows dense = table.rows(false, Precision.DOUBLE);
+        Rows[] forms = {dense, table.rows(true, Precision.DOUBLE)};
+        Rows arrays = Held.inArrays(dense);
+        Recipe recipe = new Recipe();
+        recipe.loss = loss;
+        // Large scores take a loss's rare branches.
+        recipe.start = LinearModel.of(random.doubles(features, -30, 30).toArray(), 0);
+        Sgd sgd = recipe.builder(features, Precision.DOUBLE).richardson(chains).build();
+        boolean settled = sgd.warmUp();
+        Row row = new Row();
+        LinearModel model = sgd.model();
+        double[] scores = new double[dense.size()];
+        LongSupplier work = () -> {
+            for (Rows rows : forms) {
+                sgd.train(rows);
+                sgd.step(Table.view(rows, 0, row));
+                sgd.predictThenStep(row);
+                sgd.predictInto(rows, scores);
+                scores[0] = model.predict(row);
             }
-            System.out.println(chains + " chains: " + settled + ", " + least + " bytes");
+            sgd.train(arrays);
+            return sgd.steps();
+        };
+        // The JVM allocates now and then as it links and interns. Five calls are far too few to compile a kernel.
+        long least = Long.MAX_VALUE;
+        for (int call = 0; call < 5; call++) {
+            least = Math.min(least, Workloads.bytesAllocatedBy(work));
         }
+        System.out.printf("d = %d, %s, %d chains: %b, %d bytes%n", features, loss, chains, settled, least);
     }
 
     @Test

@@ -5,6 +5,7 @@ import dev.lockstep.data.Rows;
 import dev.lockstep.kernel.DoubleKernels;
 import dev.lockstep.kernel.FloatKernels;
 import dev.lockstep.sgd.Bank;
+import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Row;
 import dev.lockstep.sgd.Sgd;
 import java.lang.management.ManagementFactory;
@@ -79,7 +80,36 @@ final class Workloads {
         for (int chains : new int[] {1, 11}) {
             all.put("ones, bank of " + chains, bank(new Recipe().bank(54, Precision.DOUBLE, chains), ones));
         }
+        for (int features : new int[] {54, 600}) {
+            Table table = Table.random(random, 33, features);
+            for (Precision precision : Precision.values()) {
+                Rows flat = table.rows(false, precision);
+                Sgd sgd = new Recipe().builder(features, precision).build();
+                Rows[] forms = {
+                    flat, Held.inArrays(flat), Held.inBuffers(flat), Held.inBuffers(table.rows(true, precision))
+                };
+                all.put(precision + " held and scored, d=" + features, scored(sgd, forms));
+            }
+        }
         return all;
+    }
+
+    private static LongSupplier scored(Sgd sgd, Rows[] forms) {
+        sgd.train(forms[0]);
+        LinearModel model = sgd.model();
+        double[] scores = new double[forms[0].size()];
+        return () -> {
+            long digest = 0;
+            for (Rows rows : forms) {
+                sgd.reset();
+                sgd.train(rows, 0, 9);
+                sgd.probabilitiesInto(rows, scores);
+                digest = mix(mix(digest, scores[0]), scores[scores.length - 1]);
+                model.predictInto(rows, 0, 5, scores, 0);
+                digest = mix(mix(digest, scores[4]), model.predict(rows, 1));
+            }
+            return digest;
+        };
     }
 
     private static LongSupplier optimizer(Sgd sgd, Rows rows, int size) {

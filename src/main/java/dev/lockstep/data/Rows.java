@@ -3,15 +3,23 @@ package dev.lockstep.data;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.Concatenation;
+import dev.lockstep.internal.rows.Outside;
+import java.lang.reflect.Array;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Labelled rows, dense or compressed sparse (CSR), in the caller's arrays. Nothing is copied: refill the arrays and
+ * Labelled rows, dense or compressed sparse (CSR), in the caller's arrays or buffers. Nothing is copied: refill them and
  * train on the same {@code Rows} again. Shapes are checked here, and contents when a row is used. Accessors take O(1)
- * and do not allocate. Threads may share an instance while no one writes to its arrays.
+ * and do not allocate. Threads may share an instance while no one writes to its contents.
+ *
+ * <p>One flat array trains fastest. Rows in buffers are copied through a small block on the heap, which an
+ * optimizer, or a thread that scores them, allocates when they first come: about 50 KiB, or room for the longest row.
  */
 public final class Rows {
     private final Block block;
@@ -26,12 +34,42 @@ public final class Rows {
      * @throws IllegalArgumentException if the lengths disagree
      */
     public static Rows dense(double[] values, int features, double[] labels) {
-        return dense(new Block(null, null, values, null, features, labels));
+        return dense(new Block(null, null, values, null, features, labels), Require.given("values", values).length);
     }
 
     /** As {@link #dense(double[], int, double[])}, for float values. */
     public static Rows dense(float[] values, int features, double[] labels) {
-        return dense(new Block(null, null, null, values, features, labels));
+        return dense(new Block(null, null, null, values, features, labels), Require.given("values", values).length);
+    }
+
+    /**
+     * Wraps an array for each row. All have the length of the first, which is the number of features. You may put other
+     * arrays of that length in their places.
+     *
+     * @throws IllegalArgumentException if the lengths disagree
+     */
+    public static Rows dense(double[][] rows, double[] labels) {
+        return ofArrays(rows, new Outside(rows, null), labels);
+    }
+
+    /** As {@link #dense(double[][], double[])}, for float values. */
+    public static Rows dense(float[][] rows, double[] labels) {
+        return ofArrays(rows, new Outside(null, rows), labels);
+    }
+
+    /**
+     * As {@link #dense(double[], int, double[])}, for what remains in a buffer, which may be direct, memory-mapped or
+     * read-only. Its position and limit are read now, and never changed.
+     */
+    public static Rows dense(DoubleBuffer values, int features, double[] labels) {
+        Outside outside = new Outside(null, Require.given("values", values), null);
+        return dense(new Block(null, outside, features, labels), values.remaining());
+    }
+
+    /** As {@link #dense(DoubleBuffer, int, double[])}, for float values. */
+    public static Rows dense(FloatBuffer values, int features, double[] labels) {
+        Outside outside = new Outside(null, null, Require.given("values", values));
+        return dense(new Block(null, outside, features, labels), values.remaining());
     }
 
     /**
@@ -44,6 +82,7 @@ public final class Rows {
         return sparse(
                 new Block(offsets, indices, values, null, features, labels),
                 offsets,
+                Require.given("indices", indices).length,
                 Require.given("values", values).length);
     }
 
@@ -52,13 +91,32 @@ public final class Rows {
         return sparse(
                 new Block(offsets, indices, null, values, features, labels),
                 offsets,
+                Require.given("indices", indices).length,
                 Require.given("values", values).length);
     }
 
     /** As {@link #sparse(int[], int[], double[], int, double[])}, where every value is 1. That is faster than storing them. */
     public static Rows ones(int[] offsets, int[] indices, int features, double[] labels) {
         Block block = new Block(offsets, Require.given("indices", indices), null, null, features, labels);
-        return sparse(block, offsets, indices.length);
+        return sparse(block, offsets, indices.length, indices.length);
+    }
+
+    /** As {@link #sparse(int[], int[], double[], int, double[])}, for what remains in {@linkplain #dense(DoubleBuffer, int, double[]) buffers}. */
+    public static Rows sparse(int[] offsets, IntBuffer indices, DoubleBuffer values, int features, double[] labels) {
+        Outside outside = new Outside(Require.given("indices", indices), Require.given("values", values), null);
+        return sparse(new Block(offsets, outside, features, labels), offsets, indices.remaining(), values.remaining());
+    }
+
+    /** As {@link #sparse(int[], IntBuffer, DoubleBuffer, int, double[])}, for float values. */
+    public static Rows sparse(int[] offsets, IntBuffer indices, FloatBuffer values, int features, double[] labels) {
+        Outside outside = new Outside(Require.given("indices", indices), null, Require.given("values", values));
+        return sparse(new Block(offsets, outside, features, labels), offsets, indices.remaining(), values.remaining());
+    }
+
+    /** As {@link #sparse(int[], IntBuffer, DoubleBuffer, int, double[])}, where every value is 1. */
+    public static Rows ones(int[] offsets, IntBuffer indices, int features, double[] labels) {
+        Outside outside = new Outside(Require.given("indices", indices), null, null);
+        return sparse(new Block(offsets, outside, features, labels), offsets, indices.remaining(), indices.remaining());
     }
 
     /**
@@ -73,17 +131,32 @@ public final class Rows {
         return new Rows(Concatenation.of(each.toList()));
     }
 
-    private static Rows dense(Block block) {
+    private static Rows ofArrays(Object[] rows, Outside outside, double[] labels) {
+        checkLength(
+                "rows",
+                Require.given("rows", rows).length,
+                Require.given("labels", labels).length,
+                "one for each label");
+        int features = rows.length == 0 ? 0 : Array.getLength(Require.given("rows[0]", rows[0]));
+        for (int i = 1; i < rows.length; i++) {
+            if (rows[i] == null || Array.getLength(rows[i]) != features) {
+                String name = "rows[" + i + "]";
+                checkLength(name, Array.getLength(Require.given(name, rows[i])), features, "as rows[0] has");
+            }
+        }
+        return new Rows(new Block(null, outside, features, labels));
+    }
+
+    private static Rows dense(Block block, int values) {
         checkFeaturesAndLabels(block);
-        int values = block.doubles != null ? block.doubles.length : Require.given("values", block.floats).length;
         checkLength("values", values, (long) block.features * block.size(), "features times labels");
         return new Rows(block);
     }
 
-    private static Rows sparse(Block block, int[] offsets, int values) {
+    private static Rows sparse(Block block, int[] offsets, int indices, int values) {
         checkFeaturesAndLabels(block);
         checkLength("offsets", Require.given("offsets", offsets).length, block.size() + 1L, "one more than labels");
-        checkLength("values", values, Require.given("indices", block.indices).length, "one for each index");
+        checkLength("values", values, indices, "one for each index");
         for (int i = 0, previous = 0; i < offsets.length; previous = offsets[i++]) {
             if (offsets[i] < previous || offsets[i] > values) {
                 Require.that(false, "offsets[" + i + "]", offsets[i], "from " + previous + " to " + values);
@@ -158,8 +231,15 @@ public final class Rows {
         return block.weight(row);
     }
 
-    /** Returns where a row starts in the values; it ends at {@code offset(row + 1)}. */
+    /**
+     * Returns where a row starts in the values; it ends at {@code offset(row + 1)}.
+     *
+     * @throws IllegalStateException if each row has an array of its own
+     */
     public int offset(int row) {
+        if (block.outside != null && !block.outside.isBuffered()) {
+            throw new IllegalStateException("each of these rows has an array of its own");
+        }
         return block.from(block.isSparse() ? row : Objects.checkIndex(row, size() + 1));
     }
 
@@ -167,7 +247,7 @@ public final class Rows {
      * Returns the wrapped values. Rows of ones have none, so the first call allocates them, in O(entries); from then on
      * these are ordinary sparse rows, and see what you write there.
      *
-     * @throws IllegalStateException if they are floats
+     * @throws IllegalStateException if they are floats, or not in one array
      */
     public double[] doubleValues() {
         block.spellOutOnes();
@@ -177,7 +257,7 @@ public final class Rows {
     /**
      * Returns the wrapped values.
      *
-     * @throws IllegalStateException if they are doubles
+     * @throws IllegalStateException if they are doubles, or not in one array
      */
     public float[] floatValues() {
         return held(block.floats, "these rows hold doubles");
@@ -186,13 +266,16 @@ public final class Rows {
     /**
      * Returns the wrapped column indices.
      *
-     * @throws IllegalStateException if the rows are dense
+     * @throws IllegalStateException if the rows are dense, or in buffers
      */
     public int[] indices() {
         return held(block.indices, "dense rows have no indices");
     }
 
-    private static <A> A held(@Nullable A array, String otherwise) {
+    private <A> A held(@Nullable A array, String otherwise) {
+        if (block.outside != null) {
+            throw new IllegalStateException("these rows are in buffers or in an array each, not in one array");
+        }
         if (array == null) {
             throw new IllegalStateException(otherwise);
         }

@@ -1,13 +1,17 @@
 package dev.lockstep.sgd;
 
 import dev.lockstep.data.ModelFormatException;
+import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.bridge.Inside;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
+import dev.lockstep.internal.engine.Scores;
 import dev.lockstep.internal.engine.rule.Decay;
 import dev.lockstep.internal.format.CheckpointFile;
 import dev.lockstep.internal.io.ModelFile;
+import dev.lockstep.internal.rows.Block;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -70,6 +74,16 @@ public final class Bank extends Optimizer {
             Require.that(false, "the buffer's length", scores.length, chains.size() + ", the number of chains");
         }
         Estimates.predictEach(engine, Row.viewOf(row), scores);
+    }
+
+    /**
+     * As {@link Sgd#predictInto(Rows, int, int, double[], int)}, by one chain's estimate.
+     *
+     * @throws DivergenceException if that chain has diverged, or a score overflows
+     */
+    public void predictInto(int chain, Rows rows, int from, int to, double[] scores, int offset) {
+        Block block = Inside.of(rows);
+        Scores.of(engine, chain, block, from, to, scores, Scores.shift(block, from, to, scores, offset));
     }
 
     /** Returns whether a chain has been seen to overflow, which shows at the step after it happens. */

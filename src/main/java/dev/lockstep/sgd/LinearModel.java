@@ -5,6 +5,7 @@ import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.bridge.Inside;
 import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Scores;
 import dev.lockstep.internal.format.ModelSection;
 import dev.lockstep.internal.io.AtomicFile;
 import dev.lockstep.internal.io.ModelFile;
@@ -14,6 +15,7 @@ import dev.lockstep.internal.rows.RowView;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Objects;
 
 /**
  * Weights θ and an intercept b, which score a row as ⟨θ, x⟩ + b. Immutable, so any thread may use it.
@@ -91,7 +93,43 @@ public final class LinearModel {
     /** Returns the score of one row of a block. */
     public double predict(Rows rows, int row) {
         Block block = Inside.of(rows);
-        return model.score(row, block.indices, block.doubles, block.floats, rows.offset(row), rows.offset(row + 1));
+        return Scores.of(model, block, Objects.checkIndex(row, block.size()));
+    }
+
+    /**
+     * Writes the score of row i to {@code scores[i]}: those of single predictions to rounding, faster. The labels and
+     * weights are not read. If a row is refused, the scores before it are right, and the rest mean nothing.
+     *
+     * @throws IndexOutOfBoundsException if the buffer is too short
+     */
+    public void predictInto(Rows rows, double[] scores) {
+        predictInto(rows, 0, Inside.of(rows).size(), scores, 0);
+    }
+
+    /**
+     * The same for the rows {@code from} up to {@code to}, whose scores start at an offset in the buffer.
+     *
+     * @throws IndexOutOfBoundsException if that is no range of the rows, or the buffer is too short
+     */
+    public void predictInto(Rows rows, int from, int to, double[] scores, int offset) {
+        Block block = Inside.of(rows);
+        Scores.of(model, block, from, to, scores, Scores.shift(block, from, to, scores, offset));
+    }
+
+    /** Returns 1 / (1 + e^(−score)): for a model of the logistic loss, the probability that the row has the label +1. */
+    public double probability(Row row) {
+        return Scores.probability(predict(row));
+    }
+
+    /** As {@link #predictInto(Rows, double[])}, for each row's {@link #probability}. */
+    public void probabilitiesInto(Rows rows, double[] probabilities) {
+        probabilitiesInto(rows, 0, Inside.of(rows).size(), probabilities, 0);
+    }
+
+    /** As {@link #predictInto(Rows, int, int, double[], int)}, for each row's {@link #probability}. */
+    public void probabilitiesInto(Rows rows, int from, int to, double[] probabilities, int offset) {
+        predictInto(rows, from, to, Require.given("probabilities", probabilities), offset);
+        Scores.toProbabilities(probabilities, offset, to - from);
     }
 
     /** Returns whether the other is a model with the same bits in its weights and intercept. */

@@ -23,7 +23,7 @@ import java.util.Objects;
  * nothing. No copy, merge or checkpoint takes weights that have overflowed: see {@link DivergenceException}.
  *
  * <p>A feature takes 48 bytes in an {@code Sgd} of one chain, or 40 in float. Otherwise it takes 24 a chain, and 16 for each
- * lane that the chains leave idle in their last vector.
+ * lane that the chains leave idle in their last vector. Up to 65,536 features, each takes 8 more, for scoring.
  */
 public abstract sealed class Optimizer permits Sgd, Bank {
     Engine engine;
@@ -76,12 +76,15 @@ public abstract sealed class Optimizer permits Sgd, Bank {
     }
 
     /**
-     * Gets the JIT to compile this optimizer's steps, on a scratch copy and made-up rows; this one does not change.
-     * Until that has happened, steps allocate and are many times slower. Allocates, takes a few seconds, and gives up after 20.
+     * Gets the JIT to compile what this optimizer and its models run, on scratch copies and made-up rows; this one does
+     * not change. Until then, steps and predictions allocate and are many times slower. It leaves out the scoring of dense
+     * rows in the other precision. Allocates, takes a second or two, and gives up after 20.
      *
      * @return whether the steps had stopped allocating
      */
     public boolean warmUp() {
+        // The first use of the bridge links a handle, which allocates.
+        Inside.of(Rows.dense(new double[0], 0, new double[0]));
         return WarmUp.run(engine);
     }
 

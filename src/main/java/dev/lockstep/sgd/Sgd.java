@@ -2,11 +2,14 @@ package dev.lockstep.sgd;
 
 import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.data.Precision;
+import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.bridge.Inside;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
 import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Scores;
 import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.engine.rule.Decay;
 import dev.lockstep.internal.engine.rule.Pace;
@@ -15,6 +18,7 @@ import dev.lockstep.internal.engine.rule.Richardson;
 import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.format.CheckpointFile;
 import dev.lockstep.internal.io.ModelFile;
+import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
 import java.io.IOException;
@@ -99,7 +103,46 @@ public final class Sgd extends Optimizer {
 
     /** Returns the estimate's score of the row in view, and changes nothing. */
     public double predict(Row row) {
-        return Estimates.predict(engine, Row.viewOf(row));
+        return Estimates.predict(engine, 0, Row.viewOf(row));
+    }
+
+    /** As {@link LinearModel#predictInto(Rows, double[])}, by the estimate. It changes nothing. */
+    public void predictInto(Rows rows, double[] scores) {
+        predictInto(rows, 0, Inside.of(rows).size(), scores, 0);
+    }
+
+    /** As {@link LinearModel#predictInto(Rows, int, int, double[], int)}, by the estimate. It changes nothing. */
+    public void predictInto(Rows rows, int from, int to, double[] scores, int offset) {
+        Block block = Inside.of(rows);
+        Scores.of(engine, 0, block, from, to, scores, Scores.shift(block, from, to, scores, offset));
+    }
+
+    /**
+     * Returns the estimate's probability that the row in view has the label +1, and changes nothing.
+     *
+     * @throws IllegalStateException unless the loss is logistic
+     */
+    public double probability(Row row) {
+        requireLogistic();
+        return Scores.probability(predict(row));
+    }
+
+    /** As {@link #predictInto(Rows, double[])}, for each row's {@link #probability}. */
+    public void probabilitiesInto(Rows rows, double[] probabilities) {
+        probabilitiesInto(rows, 0, Inside.of(rows).size(), probabilities, 0);
+    }
+
+    /** As {@link #predictInto(Rows, int, int, double[], int)}, for each row's {@link #probability}. */
+    public void probabilitiesInto(Rows rows, int from, int to, double[] probabilities, int offset) {
+        requireLogistic();
+        predictInto(rows, from, to, Require.given("probabilities", probabilities), offset);
+        Scores.toProbabilities(probabilities, offset, to - from);
+    }
+
+    private void requireLogistic() {
+        if (engine.settings.rule() instanceof PlainRule rule && !rule.isLogistic()) {
+            throw new IllegalStateException("probabilities need the logistic loss; this optimizer has " + rule.loss());
+        }
     }
 
     /** Returns the estimate's score of the row and then learns from it, with a sweep fewer than two calls. */
@@ -109,7 +152,7 @@ public final class Sgd extends Optimizer {
 
     private double predictBare(int @Nullable [] indices, double[] values) {
         try {
-            return Estimates.predict(engine, bare.point(indices, values, null, 0, values.length));
+            return Estimates.predict(engine, 0, bare.point(indices, values, null, 0, values.length));
         } finally {
             bare.release();
         }

@@ -1,8 +1,7 @@
 package dev.lockstep.bench;
 
 import dev.lockstep.kernel.Backend;
-import dev.lockstep.sgd.LinearModel;
-import dev.lockstep.sgd.Sgd;
+import dev.ludovic.netlib.blas.BLAS;
 import java.io.IOException;
 import java.util.EnumMap;
 import java.util.List;
@@ -12,7 +11,9 @@ import java.util.Set;
 /** Lockstep and all that it is compared with. The keys are JMH parameter values and JSON names. */
 enum Baseline {
     LOCKSTEP("lockstep"),
+    BUSY_JVM("busyJvm"),
     SCALAR("scalar"),
+    TEXTBOOK("textbook"),
     SCALAR_BACKEND("scalarBackend"),
     UNFUSED("unfused"),
     NETLIB_VECTOR("netlibVector"),
@@ -25,6 +26,8 @@ enum Baseline {
     SKLEARN("sklearn");
 
     private static final Set<Integer> FEW_CELLS = Set.of(54, 1000);
+    private static final Set<String> BUSY_CELLS = Set.of(
+            "dense-cache-double-logistic-54", "dense-cache-double-logistic-1000", "sparse-stream-double-logistic-123");
 
     final String key;
 
@@ -67,19 +70,34 @@ enum Baseline {
     }
 
     boolean runsOn(Cell cell) {
+        Use use = cell.use();
         return switch (this) {
-            case LOCKSTEP, SCALAR, SCALAR_BACKEND, UNFUSED, C, READ -> true;
-            case NETLIB_VECTOR, OPENBLAS, C_PLAIN -> !cell.sparse();
+            case LOCKSTEP -> true;
+            case BUSY_JVM -> use == Use.STEP || BUSY_CELLS.contains(cell.toString());
+            case SCALAR -> cell.sparse() || use == Use.TRAIN || use == Use.STEP || use == Use.ARRAYS;
+            case TEXTBOOK -> cell.sparse() && use != Use.PREDICT_THEN_STEP;
+            case NETLIB_VECTOR, OPENBLAS -> !cell.sparse();
+            default -> use == Use.TRAIN && trainsOn(cell);
+        };
+    }
+
+    private boolean trainsOn(Cell cell) {
+        return switch (this) {
+            case C_PLAIN -> !cell.sparse();
             case F2J, TRIBUO ->
                 !cell.streamed() && !cell.isFloat() && cell.logistic() && FEW_CELLS.contains(cell.features());
             // On streamed rows, so that the cost of a call into Python is spread thin.
             case SKLEARN -> cell.sparse() || (cell.streamed() && FEW_CELLS.contains(cell.features()));
+            default -> true;
         };
     }
 
     /** Whether a target rests on this one, so that it deserves the full number of forks. */
     boolean isPrimary() {
-        return this == LOCKSTEP || this == SCALAR || this == NETLIB_VECTOR || this == OPENBLAS;
+        return switch (this) {
+            case LOCKSTEP, BUSY_JVM, SCALAR, TEXTBOOK, NETLIB_VECTOR, OPENBLAS -> true;
+            default -> false;
+        };
     }
 
     /** Whether, besides, its speed is the JIT's doing, so that it deserves the longest warm-up. */
@@ -89,11 +107,13 @@ enum Baseline {
 
     Contender on(Workload work) {
         return switch (this) {
-            case LOCKSTEP, SCALAR_BACKEND -> lockstep(work);
+            case LOCKSTEP, BUSY_JVM, SCALAR_BACKEND ->
+                new LockstepContender(work, work.optimizer().build());
+            case TEXTBOOK -> new TextbookContender(work);
             case SCALAR -> work.cell.sparse() ? new SparseLoopContender(work) : new FourSumContender(work);
             case UNFUSED -> new UnfusedContender(work);
-            case NETLIB_VECTOR -> new BlasContender(work, BlasContender.vector());
-            case OPENBLAS -> new BlasContender(work, BlasContender.openBlas());
+            case NETLIB_VECTOR -> netlib(work, BlasContender.vector());
+            case OPENBLAS -> netlib(work, BlasContender.openBlas());
             case F2J -> new BlasContender(work, BlasContender.f2j());
             case C, C_PLAIN -> new NativeContender(work, this == C);
             case READ -> new ReadContender(work);
@@ -102,18 +122,7 @@ enum Baseline {
         };
     }
 
-    private static Contender lockstep(Workload work) {
-        Sgd sgd = work.optimizer().build();
-        return new Contender() {
-            @Override
-            public void pass() {
-                sgd.train(work.labelled());
-            }
-
-            @Override
-            public LinearModel estimate() {
-                return sgd.model();
-            }
-        };
+    private static Contender netlib(Workload work, BLAS blas) {
+        return work.cell.use() == Use.SCORE ? new GemvContender(work, blas) : new BlasContender(work, blas);
     }
 }

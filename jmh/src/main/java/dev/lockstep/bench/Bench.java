@@ -28,7 +28,9 @@ import picocli.CommandLine.Option;
 public final class Bench implements Callable<Integer> {
     private static final int QUICK_FORKS = 2;
 
-    @Option(names = "--quick", description = "Only the double logistic cells and main baselines, with two forks.")
+    @Option(
+            names = "--quick",
+            description = "Only train and step in the double logistic cells, and the main baselines, with two forks.")
     boolean quick;
 
     @Option(

@@ -59,6 +59,11 @@ final class BlasContender extends LazyContender {
     }
 
     @Override
+    double dotU(int from, int to) {
+        return blas.ddot(features, x, from, 1, u, 0, 1);
+    }
+
+    @Override
     void update(int from, int to, double c, double e) {
         if (isFloat) {
             blas.saxpy(features, (float) c, floatX, from, 1, floatV, 0, 1);

@@ -4,11 +4,11 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * One shape of work, named like {@code dense-cache-double-logistic-54}.
+ * One shape of work, named like {@code dense-cache-double-logistic-54}, with a suffix for any use but plain training.
  *
  * @param streamed whether the rows are 256 MiB, or else 512 KiB
  */
-record Cell(boolean sparse, boolean streamed, boolean isFloat, boolean logistic, int features) {
+record Cell(boolean sparse, boolean streamed, boolean isFloat, boolean logistic, int features, Use use) {
     private static final int CACHE_BYTES = 512 << 10;
     private static final int STREAM_BYTES = 256 << 20;
 
@@ -29,11 +29,41 @@ record Cell(boolean sparse, boolean streamed, boolean isFloat, boolean logistic,
                     "dense-stream-float-logistic-10000",
                     "sparse-stream-double-logistic-123",
                     "sparse-stream-double-logistic-47236",
-                    "sparse-stream-double-logistic-1048576")
+                    "sparse-stream-double-logistic-1048576",
+                    "sparse-stream-double-logistic-123-ones",
+                    "sparse-stream-double-logistic-47236-ones",
+                    "sparse-stream-double-logistic-1048576-ones",
+                    "dense-cache-double-logistic-54-arrays",
+                    "dense-stream-double-logistic-1000-arrays",
+                    "dense-cache-double-logistic-54-buffer",
+                    "dense-stream-double-logistic-1000-buffer",
+                    "dense-cache-double-logistic-54-step",
+                    "dense-cache-double-logistic-1000-step",
+                    "sparse-stream-double-logistic-47236-step",
+                    "dense-cache-double-logistic-54-predictThenStep",
+                    "dense-cache-double-logistic-1000-predictThenStep",
+                    "sparse-stream-double-logistic-47236-predictThenStep",
+                    "dense-cache-double-logistic-16-score",
+                    "dense-cache-double-logistic-54-score",
+                    "dense-cache-double-logistic-1000-score",
+                    "dense-stream-double-logistic-54-score",
+                    "dense-stream-double-logistic-1000-score")
             .map(Cell::parse)
             .toList();
 
+    Cell(boolean sparse, boolean streamed, boolean isFloat, boolean logistic, int features) {
+        this(sparse, streamed, isFloat, logistic, features, Use.TRAIN);
+    }
+
     static Cell parse(String name) {
+        Use use = Stream.of(Use.values())
+                .filter(it -> it != Use.TRAIN && name.endsWith(it.suffix))
+                .findFirst()
+                .orElse(Use.TRAIN);
+        return parse(name.substring(0, name.length() - use.suffix.length()), use);
+    }
+
+    private static Cell parse(String name, Use use) {
         if (!name.matches("(dense|sparse)-(cache|stream)-(double|float)-(logistic|squared)-[1-9]\\d{0,7}")) {
             throw new IllegalArgumentException("'" + name + "' is no cell; one is dense-cache-double-logistic-54");
         }
@@ -42,7 +72,8 @@ record Cell(boolean sparse, boolean streamed, boolean isFloat, boolean logistic,
                 name.contains("stream"),
                 name.contains("float"),
                 name.contains("logistic"),
-                Integer.parseInt(name.substring(name.lastIndexOf('-') + 1)));
+                Integer.parseInt(name.substring(name.lastIndexOf('-') + 1)),
+                use);
     }
 
     /** The values in a row. Sparse rows are shaped like a9a, like RCV1, or like hashed features. */
@@ -66,7 +97,12 @@ record Cell(boolean sparse, boolean streamed, boolean isFloat, boolean logistic,
     /** The same code path at a size where calls come fast enough to reach C2. */
     Cell small() {
         return new Cell(
-                sparse, false, isFloat, logistic, sparse || features <= 10_000 ? Math.min(features, 47_236) : 1000);
+                sparse,
+                false,
+                isFloat,
+                logistic,
+                sparse || features <= 10_000 ? Math.min(features, 47_236) : 1000,
+                use);
     }
 
     String layout() {
@@ -87,6 +123,6 @@ record Cell(boolean sparse, boolean streamed, boolean isFloat, boolean logistic,
 
     @Override
     public String toString() {
-        return String.join("-", layout(), memory(), precision(), loss(), Integer.toString(features));
+        return String.join("-", layout(), memory(), precision(), loss(), Integer.toString(features)) + use.suffix;
     }
 }

@@ -11,7 +11,7 @@ import org.knowm.xchart.CategoryChartBuilder;
 import org.knowm.xchart.VectorGraphicsEncoder;
 import org.knowm.xchart.style.Styler;
 
-/** Draws the grid: each baseline's speed as a share of Lockstep's. */
+/** Draws the grid's training cells: each baseline's speed as a share of Lockstep's. */
 final class Chart {
     private static final List<Baseline> SHOWN =
             List.of(Baseline.LOCKSTEP, Baseline.C, Baseline.NETLIB_VECTOR, Baseline.OPENBLAS, Baseline.SCALAR);
@@ -21,7 +21,7 @@ final class Chart {
     /** Draws nothing unless Lockstep ran on some cell. */
     static void draw(Results results, String title, Path file) throws IOException {
         List<Cell> cells = Cell.GRID.stream()
-                .filter(cell -> results.has(Job.grid(cell, Baseline.LOCKSTEP)))
+                .filter(cell -> cell.use() == Use.TRAIN && results.has(Job.grid(cell, Baseline.LOCKSTEP)))
                 .toList();
         if (cells.isEmpty()) {
             return;

@@ -32,6 +32,9 @@ public class GridBenchmark extends Suite {
                 throw new IllegalStateException("the scalar back end needs a fork of its own");
             }
         }
+        if (baseline == Baseline.BUSY_JVM) {
+            settle(BusyJvm.work(Cell.parse(cell)));
+        }
         work = new Workload(Cell.parse(cell));
         running = baseline.on(work);
         if (baseline == Baseline.TRIBUO) {

@@ -127,12 +127,9 @@ record Job(String name, String method, Map<String, String> parameters, int opera
         return Baseline.of(parameters.getOrDefault("contender", Baseline.LOCKSTEP.key));
     }
 
-    /** Whether {@code --quick} keeps this job: the double logistic cells, against the baselines of the main targets. */
+    /** Whether {@code --quick} keeps this job: training and steps in the double logistic cells, against the main baselines. */
     boolean isQuick() {
-        return name.matches("grid/\\w+-\\w+-double-logistic-.*")
-                && (baseline().isPrimary()
-                        || baseline() == Baseline.C
-                        || baseline() == Baseline.READ
-                        || baseline() == Baseline.UNFUSED);
+        return name.matches(
+                "grid/\\w+-\\w+-double-logistic-\\d+(-step)?/(lockstep|scalar|netlibVector|openblas|c|read|unfused)");
     }
 }

@@ -16,6 +16,7 @@ abstract class LazyContender implements Contender {
     final float[] floatU;
 
     private final boolean logistic;
+    private final double[] scores;
     private double bias;
     private double biasSum;
     private double count = 1;
@@ -31,9 +32,15 @@ abstract class LazyContender implements Contender {
         floatX = isFloat ? work.rows.floatValues() : new float[0];
         floatV = new float[isFloat ? features : 0];
         floatU = new float[floatV.length];
+        scores = work.newScores();
     }
 
     abstract double dot(int from, int to);
+
+    /** The product with u, which only a prediction needs. */
+    double dotU(int from, int to) {
+        throw new UnsupportedOperationException(getClass().getSimpleName() + " does not predict");
+    }
 
     abstract void update(int from, int to, double c, double e);
 
@@ -41,12 +48,26 @@ abstract class LazyContender implements Contender {
     public final void pass() {
         double[] labels = work.labels();
         for (int row = 0; row < labels.length; row++) {
-            step(work.rows.offset(row), work.rows.offset(row + 1), labels[row]);
+            int from = work.rows.offset(row), to = work.rows.offset(row + 1);
+            double dot = dot(from, to);
+            if (scores.length > 0) {
+                scores[row] = dot + (biasSum - dotU(from, to)) / count;
+            }
+            step(from, to, dot, labels[row]);
         }
     }
 
+    @Override
+    public final double[] scores() {
+        return scores;
+    }
+
     final double step(int from, int to, double y) {
-        double z = dot(from, to) + bias;
+        return step(from, to, dot(from, to), y);
+    }
+
+    private double step(int from, int to, double dot, double y) {
+        double z = dot + bias;
         double c = logistic ? work.step * y / (1 + Math.exp(y * z)) : work.step * (y - z);
         update(from, to, c, c * count++);
         bias += c;

@@ -76,6 +76,14 @@ record Results(Map<String, RunResult> byName) {
                         cell.loss(),
                         "d",
                         cell.features(),
+                        "call",
+                        cell.use().call,
+                        "rule",
+                        "plain",
+                        "ones",
+                        cell.use() == Use.ONES,
+                        "storage",
+                        cell.use().storage,
                         "ns",
                         times)));
             }

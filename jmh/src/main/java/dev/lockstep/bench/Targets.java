@@ -26,20 +26,34 @@ final class Targets {
     }
 
     Table table() {
-        List<Baseline> scalar = List.of(Baseline.SCALAR);
-        atLeast(2, "dense, cache: fastest netlib / Lockstep", speedUps("dense-cache.*", 0, NETLIB));
-        atLeast(5, "dense, cache, double, d >= 256: scalar / Lockstep", speedUps("dense-cache-double.*", 256, scalar));
-        atLeast(9, "dense, cache, float, d >= 256: scalar / Lockstep", speedUps("dense-cache-float.*", 256, scalar));
-        atLeast(1.5, "dense, stream: fastest netlib / Lockstep", speedUps("dense-stream.*", 0, NETLIB));
+        List<Baseline> scalar = List.of(Baseline.SCALAR), textbook = List.of(Baseline.TEXTBOOK);
+        List<Baseline> loops = List.of(Baseline.SCALAR, Baseline.TEXTBOOK);
+        atLeast(2.2, "dense, cache: netlib / Lockstep", speedUps("dense-cache.*\\d", NETLIB));
+        atLeast(2, "dense, cache, d = 16: netlib / Lockstep", speedUps("dense-cache.*-16", NETLIB));
+        atLeast(1.8, "dense, stream: netlib / Lockstep", speedUps("dense-stream.*\\d", NETLIB));
+        atLeast(2, "dense, stream, d = 54: netlib / Lockstep", speedUps("dense-stream.*-54", NETLIB));
+        atLeast(5, "dense, cache, double, d >= 256: scalar / Lockstep", speedUps("dense-cache-double.*\\d{3}", scalar));
+        atLeast(9, "dense, cache, float, d >= 256: scalar / Lockstep", speedUps("dense-cache-float.*\\d{3}", scalar));
         atLeast(
                 0.5,
                 "dense, stream, d >= 1,000: read / Lockstep",
-                speedUps("dense-stream.*", 1000, List.of(Baseline.READ)));
-        atLeast(1.3, "sparse: scalar / Lockstep", speedUps("sparse.*", 0, scalar));
-        atLeast(1.5, "sparse: scikit-learn / Lockstep", speedUps("sparse.*", 0, List.of(Baseline.SKLEARN)));
-        closestCell();
+                speedUps("dense-stream.*\\d{4}", List.of(Baseline.READ)));
         singleSteps("54");
         singleSteps("1000");
+        atLeast(1.5, "sparse: faster loop / Lockstep", speedUps("sparse.*\\d", loops));
+        atLeast(1.1, "sparse, worst cell: faster loop / Lockstep", least(speedUps("sparse.*\\d", loops)));
+        atLeast(1.8, "ones: faster loop, with values / Lockstep", speedUps(".*-ones", loops));
+        atLeast(1.5, "sparse: textbook / Lockstep", speedUps("sparse.*\\d", textbook));
+        atLeast(1.8, "ones: textbook, with values / Lockstep", speedUps(".*-ones", textbook));
+        atLeast(1.5, "sparse: scikit-learn / Lockstep", speedUps("sparse.*\\d", List.of(Baseline.SKLEARN)));
+        atLeast(1, "scoring: dgemv / Lockstep", speedUps(".*-score", NETLIB));
+        atLeast(1, "scoring, d >= 54: dgemv / Lockstep", speedUps(".*-(54|1000)-score", NETLIB));
+        closestCell();
+        atLeast(
+                0.95,
+                "worst cell: scalar / the scalar back end",
+                least(ratios(Baseline.SCALAR, Baseline.SCALAR_BACKEND)));
+        busyJvm();
         everyFork();
         atLeast(1.7, "three separate runs / a bank of 3", bankSpeedUps(3));
         atLeast(3, "eight separate runs / a bank of 8", bankSpeedUps(8));
@@ -58,6 +72,12 @@ final class Targets {
                 1.6,
                 "Covertype: one thread / two",
                 results.ratio(Job.train(1), Job.train(2)).stream().toList());
+        for (String d : List.of("54", "1000")) {
+            Job warmUp = Job.of(ColdBenchmark.class, "warmUp", "d", d);
+            if (results.has(warmUp)) {
+                atMost(700, "warmUp(), d = " + d + ", ms", results.score(warmUp));
+            }
+        }
         return table;
     }
 
@@ -69,9 +89,9 @@ final class Targets {
     }
 
     /** For each cell that matches, the time of its fastest rival over Lockstep's. */
-    private List<Ratio> speedUps(String cells, int leastFeatures, List<Baseline> rivals) {
+    private List<Ratio> speedUps(String cells, List<Baseline> rivals) {
         return Cell.GRID.stream()
-                .filter(cell -> cell.toString().matches(cells) && cell.features() >= leastFeatures)
+                .filter(cell -> cell.toString().matches(cells))
                 .flatMap(cell -> againstFastest(rivals, baseline -> Job.grid(cell, baseline)).stream())
                 .toList();
     }
@@ -83,22 +103,45 @@ final class Targets {
     }
 
     private void closestCell() {
-        List<Baseline> rivals =
-                Stream.concat(NETLIB.stream(), Stream.of(Baseline.SCALAR)).toList();
-        List<Ratio> ratios = speedUps(".*", 0, rivals);
+        List<Baseline> rivals = Stream.concat(NETLIB.stream(), Stream.of(Baseline.SCALAR, Baseline.TEXTBOOK))
+                .toList();
+        List<Ratio> ratios = speedUps(".*(?<!score)", rivals);
         boolean met = ratios.stream().allMatch(ratio -> ratio.high(Report.RISK) >= 1);
-        ratios.stream()
-                .min(Comparator.comparingDouble(Ratio::log))
-                .ifPresent(closest ->
-                        add("closest cell: netlib or scalar / Lockstep", Report.interval(closest), "reaches 1", met));
+        for (Ratio closest : least(ratios)) {
+            add("closest training cell: netlib or loops / Lockstep", Report.interval(closest), "reaches 1", met);
+        }
+    }
+
+    private List<Ratio> ratios(Baseline numerator, Baseline denominator) {
+        return Cell.GRID.stream()
+                .flatMap(cell -> results.ratio(Job.grid(cell, numerator), Job.grid(cell, denominator)).stream())
+                .toList();
+    }
+
+    private static List<Ratio> least(List<Ratio> ratios) {
+        return ratios.stream().min(Comparator.comparingDouble(Ratio::log)).stream()
+                .toList();
+    }
+
+    private void busyJvm() {
+        List<Ratio> ratios = ratios(Baseline.BUSY_JVM, LOCKSTEP);
+        if (!ratios.isEmpty()) {
+            Ratio mean = Ratio.geometricMean(ratios);
+            add(
+                    "after every loss and average / after one",
+                    Report.interval(mean),
+                    "at most 1.15",
+                    mean.value() <= 1.15);
+        }
     }
 
     private void singleSteps(String d) {
         Optional<Ratio> mean = againstFastest(
                 NETLIB, baseline -> Job.of(StepBenchmark.class, "mean", "d", d, "contender", baseline.key));
+        atLeast(1.3, "one step, d = " + d + ": netlib / Lockstep", speedUps("dense.*-" + d + "-step", NETLIB));
         atLeast(
-                1,
-                "one step, d = " + d + ": fastest netlib / Lockstep",
+                1.3,
+                "one step, d = " + d + ": netlib / Lockstep with L2",
                 mean.stream().toList());
         RunResult bursts = results.byName()
                 .get(Job.of(StepBenchmark.class, "burst", "d", d, "contender", LOCKSTEP.key)

@@ -5,9 +5,12 @@ import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
 import dev.lockstep.sgd.Sgd;
 import dev.lockstep.sgd.StepSize;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 
 /**
  * A cell's rows, with many independent draws of their labels. A few rows with fixed labels would be memorised, and
@@ -23,9 +26,20 @@ final class Workload {
     private static final double LEAST_MEAN_GRADIENT = 0.15;
 
     final Cell cell;
+
+    /** Always flat and with values, for the baselines. */
     final Rows rows;
 
-    /** The theory's step for rows of mean squared norm 1, and an intercept. */
+    /** The arrays of those rows, or empty, and the entries in each row. */
+    final double[] values;
+
+    final int[] indices;
+    final int length;
+
+    /** The model that the labels come from. */
+    final LinearModel planted;
+
+    /** The theory's step for the rows' mean squared norm, which is 1 unless they are ones, and an intercept. */
     final double step;
 
     private final double[][] labels;
@@ -34,18 +48,50 @@ final class Workload {
 
     Workload(Cell cell) {
         this.cell = cell;
-        step = cell.logistic() ? 0.25 : 0.125;
+        length = cell.nonZeros();
+        int squaredNorm = cell.use() == Use.ONES ? length : 1;
+        step = (cell.logistic() ? 0.5 : 0.25) / (squaredNorm + 1);
         SplittableRandom random = new SplittableRandom(1);
         rows = generate(cell, random);
-        double reach = 2 * Math.sqrt(3);
-        LinearModel planted =
-                LinearModel.of(random.doubles(cell.features(), -reach, reach).toArray(), 0);
+        values = cell.isFloat() ? new double[0] : rows.doubleValues();
+        indices = cell.sparse() ? rows.indices() : new int[0];
+        double reach = 2 * Math.sqrt(3.0 / squaredNorm);
+        planted = LinearModel.of(random.doubles(cell.features(), -reach, reach).toArray(), 0);
         double[] scores = new double[rows.size()];
         Arrays.setAll(scores, i -> planted.predict(rows, i));
         labels = new double[Math.max(2, Math.min(MOST_DRAWS, LEAST_LABELS / rows.size()))][];
         Arrays.setAll(
                 labels, k -> Arrays.stream(scores).map(z -> label(z, random)).toArray());
-        draws = Arrays.stream(labels).map(rows::withLabels).toArray(Rows[]::new);
+        draws = Arrays.stream(labels).map(asHeld()::withLabels).toArray(Rows[]::new);
+    }
+
+    /** The rows as the cell has Lockstep take them. */
+    private Rows asHeld() {
+        int size = rows.size();
+        return switch (cell.use()) {
+            case ONES ->
+                Rows.ones(
+                        IntStream.rangeClosed(0, size).map(rows::offset).toArray(),
+                        indices,
+                        rows.features(),
+                        labels[0]);
+            case ARRAYS -> {
+                double[][] arrays = new double[size][];
+                Arrays.setAll(arrays, i -> Arrays.copyOfRange(values, i * length, (i + 1) * length));
+                yield Rows.dense(arrays, labels[0]);
+            }
+            case BUFFER -> {
+                ByteBuffer bytes = ByteBuffer.allocateDirect(values.length * Double.BYTES);
+                yield Rows.dense(
+                        bytes.order(ByteOrder.nativeOrder()).asDoubleBuffer().put(0, values), length, labels[0]);
+            }
+            default -> rows;
+        };
+    }
+
+    /** Room for what a pass predicts. */
+    double[] newScores() {
+        return new double[cell.use() == Use.SCORE || cell.use() == Use.PREDICT_THEN_STEP ? rows.size() : 0];
     }
 
     private double label(double score, SplittableRandom random) {
@@ -70,6 +116,9 @@ final class Workload {
         double[] values = repeat(Arrays.copyOf(period, count), period.length, count);
         if (!cell.sparse()) {
             return Rows.dense(values, cell.features(), blank);
+        }
+        if (cell.use() == Use.ONES) {
+            Arrays.fill(values, 1);
         }
         int[] offsets = new int[cell.rows() + 1];
         Arrays.setAll(offsets, i -> i * cell.nonZeros());

@@ -18,7 +18,7 @@ class BaselinesTest {
     @ParameterizedTest
     @EnumSource(
             mode = EnumSource.Mode.EXCLUDE,
-            names = {"LOCKSTEP", "SCALAR_BACKEND", "READ"})
+            names = {"LOCKSTEP", "BUSY_JVM", "SCALAR_BACKEND", "READ"})
     void computesTheSameAverageAsLockstep(Baseline baseline) {
         // CI goes on to `bench --smoke`, which fails if any is missing.
         assumeTrue(!MISSING.containsKey(baseline), MISSING.get(baseline));
@@ -27,22 +27,26 @@ class BaselinesTest {
                 .map(Cell::small)
                 .distinct()
                 .toList()) {
-            LinearModel expected = twoPasses(Baseline.LOCKSTEP, cell);
-            LinearModel actual = twoPasses(baseline, cell);
+            Outcome ours = twoPasses(Baseline.LOCKSTEP, cell), theirs = twoPasses(baseline, cell);
+            LinearModel expected = ours.model, actual = theirs.model;
             double tolerance = cell.isFloat() ? 1e-4 : 1e-10;
             assertThat(Arrays.stream(expected.weights()).max().orElseThrow()).isGreaterThan(10 * tolerance);
             assertThat(actual.weights()).as("%s", cell).containsExactly(expected.weights(), within(tolerance));
+            assertThat(theirs.scores).as("%s", cell).containsExactly(ours.scores, within(tolerance));
             assertThat(actual.intercept()).isCloseTo(expected.intercept(), within(tolerance));
         }
     }
 
-    private static LinearModel twoPasses(Baseline baseline, Cell cell) {
+    @SuppressWarnings("ArrayRecordComponent")
+    private record Outcome(LinearModel model, double[] scores) {}
+
+    private static Outcome twoPasses(Baseline baseline, Cell cell) {
         Workload work = new Workload(cell);
         try (Contender contender = baseline.on(work)) {
             contender.pass();
             work.advance();
             contender.pass();
-            return contender.estimate();
+            return new Outcome(contender.estimate(), contender.scores());
         }
     }
 

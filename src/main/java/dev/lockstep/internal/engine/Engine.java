@@ -13,6 +13,7 @@ import dev.lockstep.internal.engine.rule.Stepper;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.rows.Stage;
 import dev.lockstep.internal.simd.Lanes;
 import dev.lockstep.sgd.DivergenceException;
 import java.util.Arrays;
@@ -32,6 +33,8 @@ public final class Engine {
     /** The most for several. Each takes 24 bytes a lane, and 16 for each idle lane of the last vector. */
     private static final int MAX_FEATURES_IN_LANES = 1 << 25;
 
+    private static final int MOST_FEATURES_ESTIMATED = 1 << 16;
+
     private static final double[] NO_PRODUCTS = {};
 
     public final Settings settings;
@@ -40,8 +43,12 @@ public final class Engine {
     public final Schedule schedule;
     final Stepper stepper;
     private final Layout dense, sparse;
-    private final RowView view = new RowView();
+    private final Stage stage = new Stage();
+    final RowView view = new RowView();
     Layout layout;
+
+    /** Room for the estimate, to score many rows by; empty where there are too many features to spend it. */
+    final double[] estimate;
 
     /** The step at which each lane diverged, or 0. An engine that is no bank ends as a whole. */
     public final long[] divergedAt;
@@ -54,6 +61,7 @@ public final class Engine {
         lanes = stepper.lanes;
         schedule = stepper.schedule;
         divergedAt = new long[lanes.count];
+        estimate = new double[features <= MOST_FEATURES_ESTIMATED ? features : 0];
         if (lone) {
             double[] total = new double[features];
             sparse = new SparseLayout(stepper, total);
@@ -68,18 +76,41 @@ public final class Engine {
 
     public void train(Block rows, int from, int to) {
         requireLive();
-        boolean shaped = rows.isSparse() || rows.features == features;
         try {
-            for (int row = from; row < to; ) {
-                int end = row + (int) Math.min(to - row, schedule.stepsToPause());
-                row = shaped && liesFor(rows.isSparse()) ? layout.run(rows, row, end, view) : row;
-                if (row < end) {
-                    stepChecked(rows.load(row++, view));
-                }
-                pauseIfDue();
+            if (from < to) {
+                RowCheck.width(rows, from, features);
+            }
+            if (Stage.suits(rows)) {
+                trainInBatches(rows, from, to);
+            } else {
+                trainInPlace(rows, from, to);
             }
         } finally {
             view.release();
+        }
+    }
+
+    private void trainInPlace(Block rows, int row, int to) {
+        while (row < to) {
+            int end = row + (int) Math.min(to - row, schedule.stepsToPause());
+            row = liesFor(rows.isSparse()) ? layout.run(rows, row, end, view) : row;
+            if (row < end) {
+                stepChecked(rows.load(row++, view));
+            }
+            pauseIfDue();
+        }
+    }
+
+    private void trainInBatches(Block rows, int row, int to) {
+        while (row < to) {
+            Block batch = stage.blockFor(rows);
+            int count = Stage.fill(batch, rows, row, to);
+            if (count > 0) {
+                trainInPlace(batch, 0, count);
+            } else {
+                step(rows.load(row, view));
+            }
+            row += Math.max(1, count);
         }
     }
 

@@ -14,10 +14,9 @@ import java.util.Arrays;
 public final class Estimates {
     private Estimates() {}
 
-    /** Returns the first output's score. */
-    public static double predict(Engine engine, RowView row) {
+    public static double predict(Engine engine, int output, RowView row) {
         takeDots(engine, row, Precision.DOUBLE);
-        return requireFinite(engine, score(engine, 0));
+        return requireFinite(engine, score(engine, output));
     }
 
     private static double requireFinite(Engine engine, double score) {
@@ -104,9 +103,15 @@ public final class Estimates {
 
     /** Writes an output's weights, and returns its intercept. */
     public static double copyEstimate(Engine engine, int output, double[] weights) {
+        int first = output * engine.settings.rule().lanesPerOutput();
+        checkBuffer(engine, first, weights);
+        return requireFinite(engine, first, weights, writeEstimate(engine, output, weights));
+    }
+
+    /** The same with no checks, and so with no effect on the engine. */
+    static double writeEstimate(Engine engine, int output, double[] weights) {
         Rule rule = engine.settings.rule();
         int first = output * rule.lanesPerOutput();
-        checkBuffer(engine, first, weights);
         Arrays.fill(weights, 0);
         double intercept = 0;
         for (int i = 0; i < rule.lanesPerOutput(); i++) {
@@ -116,7 +121,7 @@ public final class Estimates {
             }
             intercept += share * intercept(engine, first + i);
         }
-        return requireFinite(engine, first, weights, intercept);
+        return intercept;
     }
 
     /** Writes the first lane's last iterate, and returns its intercept. */

@@ -1,10 +1,16 @@
 package dev.lockstep.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
-import dev.lockstep.internal.simd.DoubleTiles;
+import dev.lockstep.internal.simd.DoubleScore;
+import dev.lockstep.internal.simd.DoubleSparse;
+import dev.lockstep.internal.simd.FloatScore;
+import dev.lockstep.internal.simd.FloatSparse;
+import dev.lockstep.internal.simd.OnesSparse;
 import dev.lockstep.sgd.RefusedRowException;
 import org.jspecify.annotations.Nullable;
 
@@ -38,17 +44,19 @@ public final class Model {
             float @Nullable [] floats,
             int from,
             int to) {
-        double dot = 0;
+        double dot;
         if (!RowCheck.hasShape(indices, from, to, weights.length)) {
             dot = Double.NaN;
-        } else if (indices == null && doubles != null) {
-            dot = DoubleTiles.dot(doubles, from, weights, 0, weights.length);
+        } else if (indices != null) {
+            dot = doubles != null
+                    ? DoubleSparse.score(indices, doubles, from, to, weights)
+                    : floats != null
+                            ? FloatSparse.score(indices, floats, from, to, weights)
+                            : OnesSparse.score(indices, from, to, weights);
         } else {
-            for (int at = from; at < to; at++) {
-                int j = indices == null ? at - from : indices[at];
-                double value = doubles != null ? doubles[at] : floats != null ? floats[at] : 1;
-                dot += value * (j < 0 ? Double.NaN : j < weights.length ? weights[j] : 0);
-            }
+            dot = doubles != null
+                    ? DoubleScore.of(weights.length).dot(doubles, from, weights)
+                    : FloatScore.of(weights.length).dot(requireNonNull(floats), from, weights);
         }
         if (!Double.isFinite(dot)) {
             RowView row = new RowView().point(indices, doubles, floats, from, to);

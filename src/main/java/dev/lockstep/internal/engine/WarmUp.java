@@ -4,89 +4,165 @@ import dev.lockstep.data.Precision;
 import dev.lockstep.internal.engine.layout.FloatDenseLayout;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.Outside;
 import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.simd.DoubleDenseRow;
 import dev.lockstep.internal.simd.DoubleTiles;
+import dev.lockstep.internal.simd.FloatDenseWeights;
 import dev.lockstep.internal.simd.Jit;
 import dev.lockstep.internal.simd.Lanes;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** Made-up work that takes the branches real rows will take; one that C2 never saw would discard the compiled code. */
+/**
+ * Made-up work that takes the branches real rows will take; one that C2 never saw would discard the compiled code. The time
+ * goes on compiling, so the work keeps off the engine's slow ways, which need none.
+ */
 public final class WarmUp {
-    /** An odd count, so that the last row has no partner. */
-    private static final int ROWS = 21;
+    /** An odd count, so that the last row has no partner; and enough to be scored in sweeps. */
+    private static final int ROWS = 33;
 
-    private WarmUp() {}
+    /** One round without allocation shows the sweeps compiled. This is for the scalar code around them. */
+    private static final Duration QUIET = Duration.ofMillis(60);
+
+    /** Rows of so many features run the same sweeps as longer ones, in either precision, and sooner through the interpreter. */
+    private static final int NOT_UNROLLED = (DoubleDenseRow.MOST_UNROLLED + 1) * FloatDenseWeights.L;
+
+    /** The spread of the made-up scores, which must reach each branch of each loss. */
+    private static final double SCORE_SPREAD = 30;
+
+    private final Engine real;
+    private final int features;
+    private final RowView row = new RowView();
+    private final double[] scores = new double[ROWS], ofOutputs;
+    private final List<Runnable> parts;
+
+    private WarmUp(Engine real, int features, List<Runnable> parts) {
+        this.real = real;
+        this.features = features;
+        this.parts = parts;
+        ofOutputs = new double[real.lanes.count / real.settings.rule().lanesPerOutput()];
+    }
 
     /** Returns whether the steps stopped allocating. */
     public static boolean run(Engine real) {
-        // Past two tiles, more features add no new branch.
-        int features = Math.min(real.features, 2 * DoubleTiles.TILE + real.features % DoubleTiles.TILE);
-        Settings given = real.settings;
-        Averaging late = given.averaging().startingAt(ROWS / 2);
-        Settings fresh = new Settings(
-                given.rule(), given.decay(), late, given.intercept(), given.precision(), Settings.Start.ZERO);
-        Engine scratch = new Engine(fresh, features);
-        double shrink = Math.min(1, 0.1 / (features + 2 * ROWS) / real.stepper.largestStep);
-        List<Block> forms = madeUpRows(features, real.stepper.labels.include(-1) ? -1 : 0);
-        RowView row = new RowView();
-        double[] weights = new double[features];
-        double[] scores = new double[real.lanes.count / given.rule().lanesPerOutput()];
-        return Jit.settle(Jit.PATIENCE, () -> {
-            for (int form = 0; form < forms.size(); form++) {
-                scratch.reset();
-                for (int k = 0; k < scratch.lanes.count; k++) {
-                    scratch.lanes.set(Lanes.STEP, k, shrink * scratch.lanes.get(Lanes.STEP, k));
-                }
-                scratch.resume();
-                rehearse(scratch, forms.get(form), row, weights, scores);
+        List<Runnable> parts = new ArrayList<>();
+        // Past two tiles, more features add no new branch. Below one, they only choose the loop over a block.
+        int tile = DoubleTiles.TILE, wide = Math.min(real.features, 2 * tile + real.features % tile);
+        int narrow = wide > tile ? wide : Math.min(wide, NOT_UNROLLED + wide % FloatDenseWeights.L);
+        new WarmUp(real, wide, parts).addBlocks();
+        WarmUp rest = new WarmUp(real, narrow, parts);
+        rest.addDense();
+        rest.addSparse();
+        return Jit.settle(Jit.PATIENCE, QUIET, parts);
+    }
+
+    private void addBlocks() {
+        Engine engine = scratch();
+        Precision own = real.settings.precision();
+        int streamed = Math.max(ROWS, FloatDenseLayout.STREAMED_VALUES / Math.max(ROWS, features) + 1);
+        addTraining(engine, dense(own, ROWS));
+        addTraining(engine, dense(own, streamed));
+    }
+
+    private void addDense() {
+        Engine engine = scratch();
+        Precision own = real.settings.precision();
+        Block rows = dense(own, ROWS);
+        addTraining(engine, apart(rows));
+        addSingles(engine, rows);
+        parts.add(() -> Scores.of(engine, 0, rows, 0, ROWS, scores, 0));
+        Model model = new Model(new double[features], 0);
+        parts.add(() -> {
+            for (int i = 0; i < ROWS; i++) {
+                scores[i] = Scores.of(model, rows, i);
             }
+        });
+        // A lone lane converts rows of the other type, and several have sweeps for them.
+        if (real.settings.rule().loneLoss() == null) {
+            Block other = dense(own == Precision.DOUBLE ? Precision.FLOAT : Precision.DOUBLE, ROWS);
+            addTraining(engine, other);
+            addSingles(engine, other);
+        }
+    }
+
+    private Block dense(Precision precision, int size) {
+        return made(Block.allocate(true, precision, features, new double[size], (long) size * features));
+    }
+
+    private void addSparse() {
+        Engine engine = scratch();
+        for (Block rows : List.of(
+                Block.allocate(false, Precision.DOUBLE, features, new double[ROWS], ROWS * ROWS),
+                Block.allocate(false, Precision.FLOAT, features, new double[ROWS], ROWS * ROWS),
+                Block.allocateOnes(features, new double[ROWS], ROWS * ROWS))) {
+            addTraining(engine, made(rows));
+            addSingles(engine, rows);
+        }
+    }
+
+    /** With and without weights, two of them zero. */
+    private void addTraining(Engine engine, Block rows) {
+        double[] weights = new double[ROWS];
+        Arrays.setAll(weights, i -> i == 4 || i == 8 ? 0 : 1);
+        Block weighted = rows.with(rows.labels, weights);
+        parts.add(() -> {
+            engine.train(rows, 0, ROWS);
+            engine.train(weighted, 0, ROWS);
         });
     }
 
-    private static void rehearse(Engine scratch, Block rows, RowView row, double[] weights, double[] scores) {
-        scratch.train(rows, 0, ROWS);
-        for (int i = 0; i < ROWS; i++) {
-            scratch.step(rows.load(i, row));
-            Estimates.predictEach(scratch, row, scores);
-            Estimates.predict(scratch, row);
-            Estimates.predictThenStep(scratch, row);
-        }
-        scratch.fold();
-        Estimates.copyEstimate(scratch, 0, weights);
-    }
-
-    /** Dense, sparse and streamed; double, float and ones; with and without weights, two of them zero. */
-    private static List<Block> madeUpRows(int features, double otherLabel) {
-        int streamed = Math.max(ROWS, FloatDenseLayout.STREAMED_VALUES / Math.max(ROWS, features) + 1);
-        double[] weights = new double[ROWS];
-        Arrays.setAll(weights, i -> i == 4 || i == 8 ? 0 : 1);
-        List<Block> forms = new ArrayList<>();
-        for (Precision precision : Precision.values()) {
-            for (int form = 0; form < 3; form++) {
-                int size = form == 2 ? streamed : ROWS, room = form == 1 ? ROWS : features;
-                Block rows = Block.allocate(form != 1, precision, features, new double[size], (long) size * room);
-                fill(rows, otherLabel);
-                forms.addAll(List.of(rows, rows.with(rows.labels, weights)));
+    private void addSingles(Engine engine, Block rows) {
+        parts.add(() -> {
+            for (int i = 0; i < ROWS; i++) {
+                engine.step(rows.load(i, row));
+                Estimates.predictEach(engine, row, ofOutputs);
+                Estimates.predictThenStep(engine, row);
             }
-        }
-        Block ones = Block.allocateOnes(features, new double[ROWS], ROWS * ROWS);
-        fill(ones, otherLabel);
-        forms.addAll(List.of(ones, ones.with(ones.labels, weights)));
-        return forms;
+            engine.fold();
+        });
     }
 
-    private static void fill(Block rows, double otherLabel) {
+    /** An engine like the real one, whose steps are too small to diverge. */
+    private Engine scratch() {
+        Settings given = real.settings;
+        Averaging late = given.averaging().startingAt(ROWS / 2);
+        double[] weights = new double[features];
+        Arrays.fill(weights, SCORE_SPREAD * Math.sqrt(3.0 / features));
+        Settings.Start start = new Settings.Start(new Model(weights, 0), 0);
+        Settings fresh = new Settings(given.rule(), given.decay(), late, given.intercept(), given.precision(), start);
+        Engine scratch = new Engine(fresh, features);
+        double shrink = Math.min(1, 1e-3 / (features + 4 * ROWS * ROWS) / real.stepper.largestStep);
+        for (int k = 0; k < scratch.lanes.count; k++) {
+            scratch.lanes.set(Lanes.STEP, k, shrink * scratch.lanes.get(Lanes.STEP, k));
+        }
+        scratch.resume();
+        return scratch;
+    }
+
+    private Block made(Block rows) {
         SplittableRandom random = new SplittableRandom(0);
-        for (int row = 0, at = 0; row < ROWS; row++) {
-            int length = rows.isSparse() && rows.features > 0 ? 2 * row + 1 : rows.features;
-            for (int i = 0; i < length; i++) {
-                rows.put(row, at++, rows.isSparse() ? random.nextInt(rows.features) : i, random.nextDouble(-1, 1));
+        for (int i = 0, at = 0; i < ROWS; i++) {
+            int length = rows.isSparse() && features > 0 ? 2 * i + 1 : features;
+            for (int j = 0; j < length; j++) {
+                rows.put(i, at++, rows.isSparse() ? random.nextInt(features) : j, random.nextDouble(-1, 1));
             }
-            rows.endRow(row, at);
-            rows.labels[row] = row % 2 == 0 ? otherLabel : 1;
+            rows.endRow(i, at);
+            rows.labels[i] = i % 2 == 1 ? 1 : real.stepper.labels.include(-1) ? -1 : 0;
         }
+        return rows;
+    }
+
+    /** The first row again and again, in an array of its own. */
+    private Block apart(Block rows) {
+        double[][] doubles = new double[ROWS][];
+        float[][] floats = new float[ROWS][];
+        Arrays.fill(doubles, rows.doubles == null ? null : Arrays.copyOf(rows.doubles, features));
+        Arrays.fill(floats, rows.floats == null ? null : Arrays.copyOf(rows.floats, features));
+        Outside outside = rows.doubles != null ? new Outside(doubles, null) : new Outside(null, floats);
+        return new Block(null, outside, features, rows.labels);
     }
 }

@@ -14,7 +14,7 @@ public final class Block implements Serializable {
     public static final int MAX_LENGTH = Integer.MAX_VALUE - 8;
     private static final long serialVersionUID = 1;
 
-    /** These three are as in {@link RowView}. */
+    /** These three are as in {@link RowView}. Where the entries lie outside they are empty, and only tell the kind. */
     public final int @Nullable [] indices;
 
     public final double @Nullable [] doubles;
@@ -22,6 +22,14 @@ public final class Block implements Serializable {
     public final int features;
     public final double[] labels;
     public final double @Nullable [] weights;
+
+    public final transient @Nullable Outside outside;
+
+    /** What messages call row 0, in a batch that was copied from further on. */
+    int firstNumber;
+
+    /** From one dense row to the next; 1 where each has an array of its own. */
+    private final int stride;
 
     /** Null where dense rows lie end to end. */
     private final int @Nullable [] offsets;
@@ -41,6 +49,23 @@ public final class Block implements Serializable {
             float @Nullable [] floats,
             int features,
             double[] labels) {
+        this(offsets, indices, doubles, floats, null, features, labels);
+    }
+
+    public Block(int @Nullable [] offsets, Outside outside, int features, double[] labels) {
+        this(offsets, outside.emptyIndices(), outside.emptyDoubles(), outside.emptyFloats(), outside, features, labels);
+    }
+
+    private Block(
+            int @Nullable [] offsets,
+            int @Nullable [] indices,
+            double @Nullable [] doubles,
+            float @Nullable [] floats,
+            @Nullable Outside outside,
+            int features,
+            double[] labels) {
+        this.outside = outside;
+        stride = outside == null || outside.isBuffered() ? features : 1;
         this.offsets = offsets;
         this.indices = indices;
         this.doubles = doubles;
@@ -49,7 +74,7 @@ public final class Block implements Serializable {
         this.labels = labels;
         offsetsPerRow = 1;
         weights = null;
-        lateValues = isOnes() ? new AtomicReference<>() : null;
+        lateValues = isOnes() && outside == null ? new AtomicReference<>() : null;
     }
 
     private Block(
@@ -57,6 +82,8 @@ public final class Block implements Serializable {
         indices = values.indices;
         doubles = values.doubles;
         floats = values.floats;
+        outside = values.outside;
+        stride = values.stride;
         features = values.features;
         this.offsets = offsets;
         this.offsetsPerRow = offsetsPerRow;
@@ -157,11 +184,11 @@ public final class Block implements Serializable {
     }
 
     public int from(int row) {
-        return offsets == null ? row * features : offsets[row * offsetsPerRow];
+        return offsets == null ? row * stride : offsets[row * offsetsPerRow];
     }
 
     public int to(int row) {
-        return offsets == null ? (row + 1) * features : offsets[row * offsetsPerRow + 1];
+        return offsets == null ? (row + 1) * stride : offsets[row * offsetsPerRow + 1];
     }
 
     public double weight(int row) {
@@ -170,10 +197,12 @@ public final class Block implements Serializable {
 
     /** Points the view at a row, and returns it. */
     public RowView load(int row, RowView view) {
-        view.number = row;
+        view.number = firstNumber + row;
         view.label = labels[row];
         view.weight = weight(row);
-        return view.point(indices, doubles, floats, from(row), to(row));
+        return outside == null
+                ? view.point(indices, doubles, floats, from(row), to(row))
+                : outside.load(from(row), to(row), view);
     }
 
     /** Shows each row in turn, in one view. */

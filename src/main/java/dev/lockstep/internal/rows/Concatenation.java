@@ -27,36 +27,37 @@ public final class Concatenation {
         double[] weights = blocks.stream().allMatch(block -> block.weights == null) ? null : new double[all.size()];
         int row = 0;
         for (Block block : blocks) {
-            int shift = all.from(row) - block.from(0);
-            copyEntries(block, all, row, shift);
+            int first = row;
             for (int i = 0; i < block.size(); i++, row++) {
-                all.endRow(row, block.to(i) + shift);
+                all.endRow(row, all.from(row) + (block.isSparse() ? block.to(i) - block.from(i) : block.features));
                 all.labels[row] = block.labels[i];
                 if (weights != null) {
                     weights[row] = block.weight(i);
                 }
             }
+            copyEntries(block, all, first);
         }
         return all.with(all.labels, weights);
     }
 
-    private static int entries(Block block) {
-        return block.from(block.size()) - block.from(0);
+    private static long entries(Block block) {
+        return block.isSparse() ? block.from(block.size()) - block.from(0) : (long) block.size() * block.features;
     }
 
-    private static void copyEntries(Block block, Block all, int firstRow, int shift) {
-        int from = block.from(0), length = entries(block);
-        if (block.indices != null && block.floats == null) {
-            System.arraycopy(block.indices, from, requireNonNull(all.indices), from + shift, length);
+    private static void copyEntries(Block block, Block all, int firstRow) {
+        if (block.indices != null && block.floats == null && block.outside == null) {
+            int from = block.from(0), to = all.from(firstRow), length = (int) entries(block);
+            System.arraycopy(block.indices, from, requireNonNull(all.indices), to, length);
             if (block.doubles != null) {
-                System.arraycopy(block.doubles, from, requireNonNull(all.doubles), from + shift, length);
+                System.arraycopy(block.doubles, from, requireNonNull(all.doubles), to, length);
             } else if (all.doubles != null) {
-                Arrays.fill(all.doubles, from + shift, from + shift + length, 1);
+                Arrays.fill(all.doubles, to, to + length, 1);
             }
             return;
         }
         block.forEach(row -> {
-            for (int at = row.from; at < row.to; at++) {
+            RowCheck.shape(row, block.features);
+            for (int at = row.from, shift = all.from(firstRow + row.number) - row.from; at < row.to; at++) {
                 all.put(firstRow + row.number, at + shift, row.column(at), row.value(at));
             }
         });

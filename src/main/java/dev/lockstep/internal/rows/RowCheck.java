@@ -36,9 +36,20 @@ public final class RowCheck {
             return;
         }
         if (row.indices == null) {
-            throw refuse(row, "the row has " + (row.to - row.from) + " values; it must have " + features);
+            throw wrongLength(row.number, row.to - row.from, features);
         }
         throw refuse(row, "its offsets are " + row.from + " and " + row.to + "; they must rise within its arrays");
+    }
+
+    /** Refuses a row of a dense block of another width. */
+    public static void width(Block rows, int row, int features) {
+        if (!rows.isSparse() && rows.features != features) {
+            throw wrongLength(row, rows.features, features);
+        }
+    }
+
+    private static RefusedRowException wrongLength(int number, int length, int features) {
+        return new RefusedRowException(number, "the row has " + length + " values; it must have " + features);
     }
 
     /**

@@ -7,6 +7,10 @@ public final class RowView {
     /** The number of a row that is in no block. */
     public static final int ALONE = -1;
 
+    static final int[] NO_INDICES = {};
+    static final double[] NO_DOUBLES = {};
+    static final float[] NO_FLOATS = {};
+
     /** Null for a dense row. */
     public int @Nullable [] indices;
 
@@ -21,6 +25,12 @@ public final class RowView {
     /** Its place in its block, for messages. */
     public int number = ALONE;
 
+    /** For copies of rows that lie off the heap. They grow to the longest. */
+    private int[] ownIndices = NO_INDICES;
+
+    private double[] ownDoubles = NO_DOUBLES;
+    private float[] ownFloats = NO_FLOATS;
+
     public RowView point(
             int @Nullable [] indices, double @Nullable [] doubles, float @Nullable [] floats, int from, int to) {
         // Storing a reference, even the same one, can cost a memory fence in G1's write barrier.
@@ -32,6 +42,29 @@ public final class RowView {
         this.from = from;
         this.to = to;
         return this;
+    }
+
+    /** Points the view at so many entries in arrays of its own, for the caller to fill. */
+    void pointAtOwn(boolean withIndices, boolean withDoubles, boolean withFloats, int length) {
+        if (withIndices && ownIndices.length < length) {
+            ownIndices = new int[roomFor(length)];
+        }
+        if (withDoubles && ownDoubles.length < length) {
+            ownDoubles = new double[roomFor(length)];
+        }
+        if (withFloats && ownFloats.length < length) {
+            ownFloats = new float[roomFor(length)];
+        }
+        point(
+                withIndices ? ownIndices : null,
+                withDoubles ? ownDoubles : null,
+                withFloats ? ownFloats : null,
+                0,
+                length);
+    }
+
+    private static int roomFor(int length) {
+        return Math.max(length, length + length / 4);
     }
 
     /** Lets go of the arrays. */

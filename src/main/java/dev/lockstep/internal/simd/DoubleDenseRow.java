@@ -3,7 +3,7 @@ package dev.lockstep.internal.simd;
 /** Sweeps of one dense row, which starts at {@code at}. This form serves any row; the vector forms, up to a tile. */
 public class DoubleDenseRow {
     /** Rows of more vectors share one form. */
-    static final int MOST_UNROLLED = 16;
+    public static final int MOST_UNROLLED = 16;
 
     private static final DoubleDenseRow ANY = new DoubleDenseRow();
 
@@ -35,10 +35,11 @@ public class DoubleDenseRow {
         return sum;
     }
 
-    /** Updates with one row, and returns the product of the new v with the next. */
-    public @Wide double updateAndDot(double[] x, int at, double c, double e, int next, DoubleDenseWeights weights) {
+    /** Updates with one row, and returns the product of the new v with the next, which is in y. */
+    public @Wide double updateAndDot(
+            double[] x, int at, double c, double e, double[] y, int next, DoubleDenseWeights weights) {
         update(x, at, c, e, weights);
-        return dot(x, next, weights);
+        return dot(y, next, weights);
     }
 
     /** Does v += c·x and u += e·x. */

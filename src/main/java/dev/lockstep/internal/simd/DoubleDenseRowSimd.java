@@ -70,14 +70,15 @@ final class DoubleDenseRowSimd extends DoubleDenseRow {
     }
 
     @Override
-    public @Wide double updateAndDot(double[] x, int at, double c, double e, int next, DoubleDenseWeights weights) {
+    public @Wide double updateAndDot(
+            double[] x, int at, double c, double e, double[] y, int next, DoubleDenseWeights weights) {
         double[] w = weights.v;
         int vAt = weights.vAt, tail = tail(weights), uAt = vAt + tail + L, last = tail - weights.shared;
         DoubleVector cs = broadcast(S, c).add(zero(S)), es = broadcast(S, e).add(zero(S)), s0 = zero(S), s1 = zero(S);
         for (int i = 0; i < tail; i += L) {
             DoubleVector xi = fromArray(S, x, at + i);
             DoubleVector vi = xi.fma(cs, fromArray(S, w, vAt + i)), ui = xi.fma(es, fromArray(S, w, uAt + i));
-            DoubleVector sum = fromArray(S, x, next + i).fma(vi, s1);
+            DoubleVector sum = fromArray(S, y, next + i).fma(vi, s1);
             s1 = s0;
             s0 = sum;
             EXACT.cast(vi).intoArray(w, vAt + i);
@@ -85,7 +86,7 @@ final class DoubleDenseRowSimd extends DoubleDenseRow {
         }
         DoubleVector xt = fromArray(S, x, at + last);
         DoubleVector vt = xt.fma(cs, fromArray(S, w, vAt + tail)), ut = xt.fma(es, fromArray(S, w, uAt + tail));
-        DoubleVector end = fromArray(S, x, next + last).mul(fromArray(S, w, vAt - L));
+        DoubleVector end = fromArray(S, y, next + last).mul(fromArray(S, w, vAt - L));
         EXACT.cast(end.fma(vt, s1).add(s0)).intoArray(w, vAt - SUMS);
         EXACT.cast(vt).intoArray(w, vAt + tail);
         EXACT.cast(ut).intoArray(w, uAt + tail);

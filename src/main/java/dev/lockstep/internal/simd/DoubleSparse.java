@@ -27,6 +27,18 @@ public class DoubleSparse {
         return s0 + s1;
     }
 
+    /** Returns ⟨x, w⟩ for a model's weights, which are zero past their end. A negative index gives NaN. */
+    public static double score(int[] indices, double[] x, int from, int to, double[] w) {
+        double s0 = 0, s1 = 0;
+        for (int i = from; i < to; i++) {
+            int j = indices[i];
+            double sum = Fma.of(x[i], j >= 0 && j < w.length ? w[j] : j < 0 ? Double.NaN : 0, s1);
+            s1 = s0;
+            s0 = sum;
+        }
+        return s0 + s1;
+    }
+
     /** Leaves ⟨x, v⟩, ⟨x, u⟩ and ⟨x, t⟩ in a lone lane's scalars; the first is NaN when an index is out of range. */
     public final void dot3(int[] indices, double[] x, int from, int to, double[] pairs, double[] t, double[] s) {
         double xv = 0, xu = 0, xt = 0;

@@ -3,10 +3,11 @@ package dev.lockstep.internal.simd;
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
+import java.util.List;
 
 /** Waits for the JIT. Until C2 has compiled a vector sweep, it allocates and is far slower than scalar code. */
 public final class Jit {
-    private static final long QUIET_NANOS = 300_000_000L;
+    private static final Duration QUIET = Duration.ofMillis(300);
     public static final Duration PATIENCE = Duration.ofSeconds(20);
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
@@ -14,16 +15,30 @@ public final class Jit {
 
     /** Repeats the work until it has allocated nothing for a while. Returns false if patience runs out first. */
     public static boolean settle(Duration patience, Runnable work) {
-        long start = System.nanoTime();
-        long quietSince = start;
+        return settle(patience, QUIET, List.of(work));
+    }
+
+    /** The same for work in parts. While some allocate, only those run, so that the compiler turns to them first. */
+    public static boolean settle(Duration patience, Duration quiet, List<Runnable> parts) {
+        boolean[] clean = new boolean[parts.size()];
+        boolean wholeRound = true;
+        long start = System.nanoTime(), quietSince = start;
         for (long now = start; now - start < patience.toNanos(); now = System.nanoTime()) {
-            long before = allocatedBytes();
-            work.run();
-            if (allocatedBytes() != before) {
+            boolean allClean = true;
+            for (int i = 0; i < clean.length; i++) {
+                if (wholeRound || !clean[i]) {
+                    long before = allocatedBytes();
+                    parts.get(i).run();
+                    clean[i] = allocatedBytes() == before;
+                    allClean &= clean[i];
+                }
+            }
+            if (!allClean) {
                 quietSince = System.nanoTime();
-            } else if (now - quietSince > QUIET_NANOS) {
+            } else if (wholeRound && now - quietSince > quiet.toNanos()) {
                 return true;
             }
+            wholeRound = allClean;
         }
         return false;
     }

@@ -57,6 +57,10 @@ public final class DoubleDenseLayout extends BlockLayout {
         if (rows.doubles == null) {
             return from;
         }
+        if (rows.outside != null) {
+            double[][] arrays = rows.outside.doubleRows;
+            return arrays != null ? apart(rows, arrays, from, to) : super.run(rows, from, to, view);
+        }
         if (lag != null && rows.isContiguous()) {
             return lagging(lag, rows, rows.doubles, from, to);
         }
@@ -129,12 +133,37 @@ public final class DoubleDenseLayout extends BlockLayout {
     private int singly(@Wide double[] s, Block rows, double[] x, int row, int to) {
         for (; row < to; row++) {
             @Wide
-            double dot = one.updateAndDot(x, rows.from(row - 1), narrow(s[C]), narrow(s[E]), rows.from(row), weights);
+            double dot =
+                    one.updateAndDot(x, rows.from(row - 1), narrow(s[C]), narrow(s[E]), x, rows.from(row), weights);
             if (!tryStep(s, LoneStep.score(s, dot), rows, row)) {
                 return row;
             }
         }
         one.update(x, rows.from(row - 1), narrow(s[C]), narrow(s[E]), weights);
+        return row;
+    }
+
+    /** The same where each row has an array of its own, which its owner may have swapped for a wrong one. */
+    private int apart(Block rows, double[] @Nullable [] arrays, int row, int to) {
+        @Wide double[] s = lanes.first;
+        double[] owed = null;
+        for (; row < to; row++) {
+            double[] x = arrays[row];
+            if (x == null || x.length != features) {
+                break;
+            }
+            @Wide
+            double dot = owed == null
+                    ? one.dot(x, 0, weights)
+                    : one.updateAndDot(owed, 0, narrow(s[C]), narrow(s[E]), x, 0, weights);
+            if (!tryStep(s, LoneStep.score(s, dot), rows, row)) {
+                return row;
+            }
+            owed = x;
+        }
+        if (owed != null) {
+            one.update(owed, 0, narrow(s[C]), narrow(s[E]), weights);
+        }
         return row;
     }
 

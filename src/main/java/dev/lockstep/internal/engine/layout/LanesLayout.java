@@ -25,6 +25,7 @@ public final class LanesLayout extends BlockLayout {
     private final double[][] weights =
             new double[lanes.groups.length][DoubleLanes.PAD + features * 2 * size + Lanes.WIDTH];
 
+    private final Lookahead lookahead = new Lookahead();
     private final double[] totals = new double[features * lanes.count];
     private final double[] doubleSums = new double[DoubleDenseQuad.SUMS];
     private final float[] floatSums = new float[DoubleDenseQuad.SUMS];
@@ -43,11 +44,24 @@ public final class LanesLayout extends BlockLayout {
 
     @Override
     public int run(Block rows, int from, int to, RowView view) {
-        if (rows.isSparse() || (rows.floats != null && !floatBlocks)) {
+        if (rows.indices != null && Lookahead.pays(weights[0])) {
+            return lookingAhead(rows, rows.indices, from, to, view);
+        }
+        if (rows.isSparse() || rows.outside != null || (rows.floats != null && !floatBlocks)) {
             return super.run(rows, from, to, view);
         }
         double heaviest = rows.floats == null ? Double.MAX_VALUE : LARGEST_GAIN_ON_FLOAT_PRODUCTS / stepper.largestStep;
         return inFours(rows, from, to, view, heaviest);
+    }
+
+    private int lookingAhead(Block rows, int[] indices, int row, int to, RowView view) {
+        for (int end = row; row == end && row < to; row = super.run(rows, row, end, view)) {
+            end = row + Math.min(to - row, Lookahead.ROWS);
+            for (double[] w : weights) {
+                lookahead.touch(rows, indices, row, end, w, DoubleLanes.PAD, 2 * size);
+            }
+        }
+        return row;
     }
 
     /** The first group's sweep hides the wait for memory; the others, and the products, find the tile in cache. */

@@ -16,11 +16,13 @@ import org.jspecify.annotations.Nullable;
 /** A lone lane's v and u interleaved, for sparse rows. Always double: float would need folds that cost more than the steps. */
 public final class SparseLayout extends Layout {
     private final double[] pairs, total;
+    private final @Nullable Lookahead lookahead;
 
     public SparseLayout(Stepper stepper, double[] total) {
         super(stepper, total.length);
         this.total = total;
         pairs = new double[2 * features];
+        lookahead = Lookahead.pays(pairs) ? new Lookahead() : null;
         strips[0] = new Strip(0, 2, 1, total, 0, 1).in(pairs, pairs);
     }
 
@@ -29,6 +31,9 @@ public final class SparseLayout extends Layout {
     public int run(Block rows, int row, int to, RowView view) {
         int[] indices = requireNonNull(rows.indices);
         for (; row < to; row++) {
+            if (lookahead != null && row % Lookahead.ROWS == 0) {
+                lookahead.touch(rows, indices, row, to, pairs, 0, 2);
+            }
             int start = rows.from(row), end = rows.to(row);
             if (!RowCheck.hasShape(indices, start, end, features)) {
                 break;

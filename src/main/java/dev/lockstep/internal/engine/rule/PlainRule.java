@@ -28,10 +28,14 @@ public record PlainRule(Loss loss, List<Pace> paces, boolean isBank) implements 
         return loss instanceof StandardLoss;
     }
 
-    @Override
     @SuppressWarnings("ReferenceEquality") // The constructor has put the constant in for its equals.
+    public boolean isLogistic() {
+        return loss == LOGISTIC;
+    }
+
+    @Override
     public void setSlopes(Lanes lanes, long step, double label) {
-        if (loss == LOGISTIC) {
+        if (isLogistic()) {
             Sigmoid.SWEEPS.slopes(lanes.first, label);
             for (int g = 1; g < lanes.groups.length; g++) {
                 Sigmoid.SWEEPS.slopes(lanes.groups[g], label);

@@ -1,0 +1,132 @@
+package dev.lockstep.internal.engine;
+
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.Outside;
+import dev.lockstep.internal.rows.RowCheck;
+import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.simd.DoubleScore;
+import dev.lockstep.internal.simd.FloatScore;
+import dev.lockstep.internal.simd.Sigmoid;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Scores ranges of rows into a caller's buffer, where row i goes to {@code scores[i + shift]}. The sweeps check nothing:
+ * a row whose score comes out not finite is taken again alone, which finds its fault.
+ */
+public final class Scores {
+    /** Batches are checked while their scores are still in cache. */
+    private static final int BATCH_ROWS = 4096;
+
+    /** Rows off the heap are copied in batches of about so many values. */
+    private static final int COPIED_VALUES = 4096;
+
+    /** From so many rows on, it pays to work out an optimizer's estimate once. */
+    private static final int ROWS_WORTH_AN_ESTIMATE = 32;
+
+    /** A model is shared, so the room for those copies, and for summing lanes, is the thread's. */
+    private static final ThreadLocal<RowView> VIEWS = ThreadLocal.withInitial(RowView::new);
+
+    private static final ThreadLocal<double[]> SUMS = ThreadLocal.withInitial(() -> new double[DoubleScore.SUMS]);
+
+    private Scores() {}
+
+    /** Checks the range of rows and its room from an offset in the buffer, and returns the shift. */
+    public static int shift(Block rows, int from, int to, double[] scores, int offset) {
+        Objects.checkFromToIndex(from, to, rows.size());
+        Objects.checkFromIndexSize(offset, to - from, Require.given("scores", scores).length);
+        return offset - from;
+    }
+
+    public static double of(Model model, Block rows, int row) {
+        if (rows.outside == null) {
+            return model.score(row, rows.indices, rows.doubles, rows.floats, rows.from(row), rows.to(row));
+        }
+        RowView view = VIEWS.get();
+        try {
+            return model.score(rows.load(row, view));
+        } finally {
+            view.release();
+        }
+    }
+
+    public static void of(Model model, Block rows, int from, int to, double[] scores, int shift) {
+        while (from < to) {
+            int swept = rows.isSparse() ? from : sweep(model.weights, model.intercept, rows, from, to, scores, shift);
+            for (int end = swept > from ? swept : to; from < end; from++) {
+                if (from >= swept || !Double.isFinite(scores[from + shift])) {
+                    scores[from + shift] = of(model, rows, from);
+                }
+            }
+        }
+    }
+
+    /** The same by an output of an optimizer, which does not change. */
+    public static void of(Engine engine, int output, Block rows, int from, int to, double[] scores, int shift) {
+        engine.requireLive(output * engine.settings.rule().lanesPerOutput());
+        double[] weights = engine.estimate;
+        boolean sweeps = !rows.isSparse() && to - from >= ROWS_WORTH_AN_ESTIMATE && weights.length == engine.features;
+        double bias = sweeps ? Estimates.writeEstimate(engine, output, weights) : 0;
+        try {
+            while (from < to) {
+                int swept = sweeps ? sweep(weights, bias, rows, from, to, scores, shift) : from;
+                for (int end = swept > from ? swept : to; from < end; from++) {
+                    if (from >= swept || !Double.isFinite(scores[from + shift])) {
+                        scores[from + shift] = Estimates.predict(engine, output, rows.load(from, engine.view));
+                    }
+                }
+            }
+        } finally {
+            engine.view.release();
+        }
+    }
+
+    /** Sweeps a batch of dense rows, and returns its end. It stops at a row whose array has been swapped for a wrong one. */
+    private static int sweep(double[] w, double bias, Block rows, int from, int to, double[] scores, int shift) {
+        RowCheck.width(rows, from, w.length);
+        Outside outside = rows.outside;
+        int end = from + Math.min(to - from, BATCH_ROWS);
+        if (outside == null) {
+            sweep(rows.doubles, rows.floats, from, end, w, bias, scores, shift);
+        } else if (outside.isBuffered()) {
+            end = from + Math.min(end - from, Math.max(1, (COPIED_VALUES / Math.max(1, w.length)) & -4));
+            RowView copy = outside.load(rows.from(from), rows.to(end - 1), VIEWS.get());
+            sweep(copy.doubles, copy.floats, 0, end - from, w, bias, scores, from + shift);
+        } else {
+            end = outside.firstOfOtherLength(from, end, w.length);
+            if (outside.doubleRows != null) {
+                DoubleScore.of(w.length).score(null, outside.doubleRows, from, end, w, bias, scores, shift, SUMS.get());
+            } else {
+                FloatScore.of(w.length).score(null, outside.floatRows, from, end, w, bias, scores, shift, SUMS.get());
+            }
+        }
+        return end;
+    }
+
+    private static void sweep(
+            double @Nullable [] doubles,
+            float @Nullable [] floats,
+            int from,
+            int to,
+            double[] w,
+            double bias,
+            double[] scores,
+            int shift) {
+        if (doubles != null) {
+            DoubleScore.of(w.length).score(doubles, null, from, to, w, bias, scores, shift, SUMS.get());
+        } else {
+            FloatScore.of(w.length).score(floats, null, from, to, w, bias, scores, shift, SUMS.get());
+        }
+    }
+
+    public static double probability(double score) {
+        return Sigmoid.of(1, score);
+    }
+
+    public static void toProbabilities(double[] scores, int offset, int count) {
+        for (int i = offset; i < offset + count; i++) {
+            scores[i] = probability(scores[i]);
+        }
+    }
+}
