@@ -42,7 +42,7 @@ public class DoubleDenseRow {
         return dot(y, next, weights);
     }
 
-    /** Does v += c·x and u += e·x. */
+    /** Does v += c·x and u += e·x. Unless the form is a vector one, x must be the row whose product was taken last. */
     public void update(double[] x, int at, double c, double e, DoubleDenseWeights weights) {
         int tail = weights.tail;
         DoubleTiles.update(x, at, c, e, weights.v, weights.vAt, weights.u, weights.uAt, tail);

@@ -10,6 +10,7 @@ import dev.lockstep.internal.simd.DoubleDenseLag;
 import dev.lockstep.internal.simd.DoubleDensePair;
 import dev.lockstep.internal.simd.DoubleDenseQuad;
 import dev.lockstep.internal.simd.DoubleDenseRow;
+import dev.lockstep.internal.simd.DoubleDenseRowLoops;
 import dev.lockstep.internal.simd.DoubleDenseWeights;
 import dev.lockstep.internal.simd.Lanes;
 import dev.lockstep.internal.simd.LoneStep;
@@ -30,7 +31,8 @@ public final class DoubleDenseLayout extends BlockLayout {
     private static final int LONG_CACHED_ROW = 16_384 / Double.BYTES;
 
     private final DoubleDenseWeights weights = new DoubleDenseWeights(features);
-    private final DoubleDenseRow one = DoubleDenseRow.of(weights);
+    private final boolean inLoops = DoubleDenseRowLoops.suits(weights);
+    private final DoubleDenseRow one = inLoops ? new DoubleDenseRowLoops(features) : DoubleDenseRow.of(weights);
     private final DoubleDensePair pair = DoubleDensePair.of(weights);
     private final @Nullable DoubleDenseLag lag;
 
@@ -73,7 +75,7 @@ public final class DoubleDenseLayout extends BlockLayout {
         if (!tryStep(s, LoneStep.score(s, one.dot(rows.doubles, rows.from(from), weights)), rows, from)) {
             return from;
         }
-        boolean oneStream = streamed && features > SHORT_STREAMED_ROW;
+        boolean oneStream = inLoops || (streamed && features > SHORT_STREAMED_ROW);
         return oneStream ? singly(s, rows, rows.doubles, from + 1, to) : inPairs(s, rows, rows.doubles, from + 1, to);
     }
 
