@@ -1,5 +1,6 @@
 package dev.lockstep.examples;
 
+import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
 import dev.lockstep.sgd.Loss;
@@ -32,6 +33,18 @@ public final class FloatTrainer {
         double[] weights = new double[FEATURES];
         sgd.copyEstimateInto(weights);
         return weights;
+    }
+
+    /** Returns the root of the mean squared error of a model on rows that have an array each. */
+    static double error(LinearModel model, float[][] values, double[] labels) {
+        Rows rows = Rows.dense(values, labels);
+        double[] scores = new double[rows.size()];
+        model.predictInto(rows, scores); // the labels are not read
+        double sum = 0;
+        for (int i = 0; i < scores.length; i++) {
+            sum += (scores[i] - labels[i]) * (scores[i] - labels[i]);
+        }
+        return Math.sqrt(sum / scores.length);
     }
 
     /** Stands for a decoder. Fills some of the rows, labels each with its first value and noise, and returns their number. */

@@ -41,6 +41,9 @@ class ExamplesTest {
         double[] truth = new double[FloatTrainer.FEATURES];
         truth[0] = 1;
         assertThat(FloatTrainer.train()).containsExactly(truth, within(0.01));
+        float[][] rows = new float[2][FloatTrainer.FEATURES];
+        rows[1][0] = 2;
+        assertThat(FloatTrainer.error(LinearModel.of(truth, 0), rows, new double[] {3, -1})).isEqualTo(3);
     }
 
     @Test
