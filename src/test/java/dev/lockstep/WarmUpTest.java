@@ -70,6 +70,28 @@ class WarmUpTest {
 
     @Test
     @Tag("once")
+    void aLossWhoseSlopeGrowsExponentiallyDoesNotDiverge() {
+        Loss poisson = new Loss() {
+            @Override
+            public double value(double label, double score) {
+                return Math.exp(score) - label * score;
+            }
+
+            @Override
+            public double derivative(double label, double score) {
+                return Math.exp(score) - label;
+            }
+        };
+        assertThat(Sgd.builder(5)
+                        .loss(poisson)
+                        .stepSize(StepSize.constant(0.01))
+                        .build()
+                        .warmUp())
+                .isTrue();
+    }
+
+    @Test
+    @Tag("once")
     void itFailsOnALossThatAllocatesAndLeavesTheOptimizerAsItWas() {
         double[][] escaped = new double[1][];
         Loss wasteful = new Loss() {

@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Labelled rows, dense or compressed sparse (CSR), in the caller's arrays or buffers. Nothing is copied: refill them and
  * train on the same {@code Rows} again. Shapes are checked here, and contents when a row is used. Accessors take O(1)
- * and do not allocate. Threads may share an instance while no one writes to its contents.
+ * and do not allocate, unless they say so. Threads may share an instance while no one writes to its contents.
  *
  * <p>One flat array trains fastest. Rows in buffers are copied through a small block on the heap, which an
- * optimizer, or a thread that scores them, allocates when they first come: about 50 KiB, or room for the longest row.
+ * optimizer, or a thread that scores them, allocates when they first come: about 50 KiB for each kind, or room for the longest row.
  */
 public final class Rows {
     private final Block block;
@@ -149,20 +149,24 @@ public final class Rows {
 
     private static Rows dense(Block block, int values) {
         checkFeaturesAndLabels(block);
-        checkLength("values", values, (long) block.features * block.size(), "features times labels");
+        checkLength(nameOfValues(block), values, (long) block.features * block.size(), "features times labels");
         return new Rows(block);
     }
 
     private static Rows sparse(Block block, int[] offsets, int indices, int values) {
         checkFeaturesAndLabels(block);
         checkLength("offsets", Require.given("offsets", offsets).length, block.size() + 1L, "one more than labels");
-        checkLength("values", values, indices, "one for each index");
+        checkLength(nameOfValues(block), values, indices, "one for each index");
         for (int i = 0, previous = 0; i < offsets.length; previous = offsets[i++]) {
             if (offsets[i] < previous || offsets[i] > values) {
                 Require.that(false, "offsets[" + i + "]", offsets[i], "from " + previous + " to " + values);
             }
         }
         return new Rows(block);
+    }
+
+    private static String nameOfValues(Block block) {
+        return block.outside == null ? "values" : "what remains of values, from its position to its limit,";
     }
 
     private static void checkFeaturesAndLabels(Block block) {

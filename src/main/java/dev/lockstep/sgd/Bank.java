@@ -83,7 +83,7 @@ public final class Bank extends Optimizer {
      */
     public void predictInto(int chain, Rows rows, int from, int to, double[] scores, int offset) {
         Block block = Inside.of(rows);
-        Scores.of(engine, chain, block, from, to, scores, Scores.shift(block, from, to, scores, offset));
+        Scores.of(engine, chain, block, from, to, scores, Scores.shift(block, from, to, scores, offset), false);
     }
 
     /** Returns whether a chain has been seen to overflow, which shows at the step after it happens. */

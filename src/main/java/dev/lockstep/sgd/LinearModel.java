@@ -20,7 +20,8 @@ import java.util.Objects;
 /**
  * Weights θ and an intercept b, which score a row as ⟨θ, x⟩ + b. Immutable, so any thread may use it.
  *
- * <p>Predictions take O(values in the row) and do not allocate. A sparse index past the model's features counts as a
+ * <p>Predictions take O(values in the row) and do not allocate, but for a few hundred bytes when a thread first scores
+ * a dense block, and its room for {@linkplain Rows buffers}. A sparse index past the model's features counts as a
  * zero weight. A negative index, a value that is not finite or a dense row of the wrong length throws
  * {@link RefusedRowException}.
  */
@@ -113,7 +114,7 @@ public final class LinearModel {
      */
     public void predictInto(Rows rows, int from, int to, double[] scores, int offset) {
         Block block = Inside.of(rows);
-        Scores.of(model, block, from, to, scores, Scores.shift(block, from, to, scores, offset));
+        Scores.of(model, block, from, to, scores, Scores.shift(block, from, to, scores, offset), false);
     }
 
     /** Returns 1 / (1 + e^(−score)): for a model of the logistic loss, the probability that the row has the label +1. */
@@ -128,8 +129,9 @@ public final class LinearModel {
 
     /** As {@link #predictInto(Rows, int, int, double[], int)}, for each row's {@link #probability}. */
     public void probabilitiesInto(Rows rows, int from, int to, double[] probabilities, int offset) {
-        predictInto(rows, from, to, Require.given("probabilities", probabilities), offset);
-        Scores.toProbabilities(probabilities, offset, to - from);
+        Block block = Inside.of(rows);
+        int shift = Scores.shift(block, from, to, Require.given("probabilities", probabilities), offset);
+        Scores.of(model, block, from, to, probabilities, shift, true);
     }
 
     /** Returns whether the other is a model with the same bits in its weights and intercept. */

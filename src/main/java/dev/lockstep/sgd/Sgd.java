@@ -106,15 +106,18 @@ public final class Sgd extends Optimizer {
         return Estimates.predict(engine, 0, Row.viewOf(row));
     }
 
-    /** As {@link LinearModel#predictInto(Rows, double[])}, by the estimate. It changes nothing. */
+    /**
+     * As {@link LinearModel#predictInto(Rows, double[])}, by the estimate. It changes nothing. Like every call here, and
+     * unlike a model, it refuses an index past the features.
+     */
     public void predictInto(Rows rows, double[] scores) {
         predictInto(rows, 0, Inside.of(rows).size(), scores, 0);
     }
 
-    /** As {@link LinearModel#predictInto(Rows, int, int, double[], int)}, by the estimate. It changes nothing. */
+    /** The same for the rows {@code from} up to {@code to}, whose scores start at an offset in the buffer. */
     public void predictInto(Rows rows, int from, int to, double[] scores, int offset) {
         Block block = Inside.of(rows);
-        Scores.of(engine, 0, block, from, to, scores, Scores.shift(block, from, to, scores, offset));
+        Scores.of(engine, 0, block, from, to, scores, Scores.shift(block, from, to, scores, offset), false);
     }
 
     /**
@@ -135,8 +138,9 @@ public final class Sgd extends Optimizer {
     /** As {@link #predictInto(Rows, int, int, double[], int)}, for each row's {@link #probability}. */
     public void probabilitiesInto(Rows rows, int from, int to, double[] probabilities, int offset) {
         requireLogistic();
-        predictInto(rows, from, to, Require.given("probabilities", probabilities), offset);
-        Scores.toProbabilities(probabilities, offset, to - from);
+        Block block = Inside.of(rows);
+        int shift = Scores.shift(block, from, to, Require.given("probabilities", probabilities), offset);
+        Scores.of(engine, 0, block, from, to, probabilities, shift, true);
     }
 
     private void requireLogistic() {
@@ -262,7 +266,7 @@ public final class Sgd extends Optimizer {
         }
 
         /**
-         * Returns a new optimizer, with all the memory it will need.
+         * Returns a new optimizer, with all the memory it will need for rows on the heap.
          *
          * @throws IllegalStateException if no step size was set
          */

@@ -187,7 +187,7 @@ class HeldRowsTest {
                 .withMessageStartingWith("rows has length 3; it needs 2");
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> Rows.dense(DoubleBuffer.allocate(4).position(4), 2, new double[2]))
-                .withMessageStartingWith("values has length 0; it needs 4");
+                .withMessageContaining("from its position to its limit, has length 0; it needs 4");
         Rows arrays = Rows.dense(new double[2][3], new double[2]);
         assertThatIllegalStateException().isThrownBy(arrays::doubleValues).withMessageContaining("not in one array");
         assertThatIllegalStateException().isThrownBy(() -> arrays.offset(1));

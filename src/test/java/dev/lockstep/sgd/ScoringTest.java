@@ -130,6 +130,9 @@ class ScoringTest {
                     .extracting(RefusedRowException::row)
                     .isEqualTo(bad);
             assertThat(IntStream.range(0, bad)).allMatch(i -> scores[i] == 1);
+            assertThatExceptionOfType(RefusedRowException.class)
+                    .isThrownBy(() -> model.probabilitiesInto(table.rows(false, precision), scores));
+            assertThat(IntStream.range(0, bad)).allMatch(i -> Math.abs(scores[i] - 1 / (1 + Math.exp(-1))) < 1e-15);
         }
     }
 

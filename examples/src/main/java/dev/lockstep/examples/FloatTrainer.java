@@ -1,8 +1,8 @@
 package dev.lockstep.examples;
 
-import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
+import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
 import dev.lockstep.sgd.Sgd;
 import dev.lockstep.sgd.StepSize;

@@ -43,7 +43,8 @@ class ExamplesTest {
         assertThat(FloatTrainer.train()).containsExactly(truth, within(0.01));
         float[][] rows = new float[2][FloatTrainer.FEATURES];
         rows[1][0] = 2;
-        assertThat(FloatTrainer.error(LinearModel.of(truth, 0), rows, new double[] {3, -1})).isEqualTo(3);
+        assertThat(FloatTrainer.error(LinearModel.of(truth, 0), rows, new double[] {3, -1}))
+                .isEqualTo(3);
     }
 
     @Test

@@ -51,19 +51,21 @@ public final class Scores {
         }
     }
 
-    public static void of(Model model, Block rows, int from, int to, double[] scores, int shift) {
+    /** Writes scores, or else their probabilities. */
+    public static void of(Model model, Block rows, int from, int to, double[] scores, int shift, boolean chances) {
         while (from < to) {
             int swept = rows.isSparse() ? from : sweep(model.weights, model.intercept, rows, from, to, scores, shift);
             for (int end = swept > from ? swept : to; from < end; from++) {
-                if (from >= swept || !Double.isFinite(scores[from + shift])) {
-                    scores[from + shift] = of(model, rows, from);
-                }
+                double score = from < swept ? scores[from + shift] : Double.NaN;
+                score = Double.isFinite(score) ? score : of(model, rows, from);
+                scores[from + shift] = chances ? probability(score) : score;
             }
         }
     }
 
     /** The same by an output of an optimizer, which does not change. */
-    public static void of(Engine engine, int output, Block rows, int from, int to, double[] scores, int shift) {
+    public static void of(
+            Engine engine, int output, Block rows, int from, int to, double[] scores, int shift, boolean chances) {
         engine.requireLive(output * engine.settings.rule().lanesPerOutput());
         double[] weights = engine.estimate;
         boolean sweeps = !rows.isSparse() && to - from >= ROWS_WORTH_AN_ESTIMATE && weights.length == engine.features;
@@ -72,9 +74,11 @@ public final class Scores {
             while (from < to) {
                 int swept = sweeps ? sweep(weights, bias, rows, from, to, scores, shift) : from;
                 for (int end = swept > from ? swept : to; from < end; from++) {
-                    if (from >= swept || !Double.isFinite(scores[from + shift])) {
-                        scores[from + shift] = Estimates.predict(engine, output, rows.load(from, engine.view));
-                    }
+                    double score = from < swept ? scores[from + shift] : Double.NaN;
+                    score = Double.isFinite(score)
+                            ? score
+                            : Estimates.predict(engine, output, rows.load(from, engine.view));
+                    scores[from + shift] = chances ? probability(score) : score;
                 }
             }
         } finally {
@@ -122,11 +126,5 @@ public final class Scores {
 
     public static double probability(double score) {
         return Sigmoid.of(1, score);
-    }
-
-    public static void toProbabilities(double[] scores, int offset, int count) {
-        for (int i = offset; i < offset + count; i++) {
-            scores[i] = probability(scores[i]);
-        }
     }
 }

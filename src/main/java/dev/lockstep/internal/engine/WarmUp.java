@@ -31,7 +31,7 @@ public final class WarmUp {
     /** Rows of so many features run the same sweeps as longer ones, in either precision, and sooner through the interpreter. */
     private static final int NOT_UNROLLED = (DoubleDenseRow.MOST_UNROLLED + 1) * FloatDenseWeights.L;
 
-    /** The spread of the made-up scores, which must reach each branch of each loss. */
+    /** Scores must reach each branch of a loss that is compiled into a sweep. A user's own might overflow there. */
     private static final double SCORE_SPREAD = 30;
 
     private final Engine real;
@@ -74,7 +74,7 @@ public final class WarmUp {
         Block rows = dense(own, ROWS);
         addTraining(engine, apart(rows));
         addSingles(engine, rows);
-        parts.add(() -> Scores.of(engine, 0, rows, 0, ROWS, scores, 0));
+        parts.add(() -> Scores.of(engine, 0, rows, 0, ROWS, scores, 0, false));
         Model model = new Model(new double[features], 0);
         parts.add(() -> {
             for (int i = 0; i < ROWS; i++) {
@@ -131,7 +131,7 @@ public final class WarmUp {
         Settings given = real.settings;
         Averaging late = given.averaging().startingAt(ROWS / 2);
         double[] weights = new double[features];
-        Arrays.fill(weights, SCORE_SPREAD * Math.sqrt(3.0 / features));
+        Arrays.fill(weights, real.stepper.steadySlope() == null ? 0 : SCORE_SPREAD * Math.sqrt(3.0 / features));
         Settings.Start start = new Settings.Start(new Model(weights, 0), 0);
         Settings fresh = new Settings(given.rule(), given.decay(), late, given.intercept(), given.precision(), start);
         Engine scratch = new Engine(fresh, features);
