@@ -68,6 +68,29 @@ class HeldRowsTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void arraysBeyondTheCacheFollowTheRecursionUpToAMissingRow(Precision precision) {
+        int size = 4000, features = 300, missing = 3900;
+        Recipe recipe = Recipe.random(new SplittableRandom(7), features);
+        Table table = Table.random(new SplittableRandom(8), size, features, recipe)
+                .in(precision)
+                .unweighted();
+        Literal literal = new Literal(recipe, features);
+        IntStream.range(0, missing).forEach(i -> literal.step(table.x[i], table.labels[i], 1));
+        float[][] floats = new float[size][features];
+        for (int at = 0; at < size * features; at++) {
+            floats[at / features][at % features] = (float) table.x[at / features][at % features];
+        }
+        boolean inDouble = precision == Precision.DOUBLE;
+        Rows rows = inDouble ? Rows.dense(table.x, table.labels) : Rows.dense(floats, table.labels);
+        table.x[missing] = null;
+        floats[missing] = null;
+        Sgd sgd = recipe.builder(features, precision).build();
+        assertRefuses(missing, "the row has 0 values", () -> sgd.train(rows));
+        assertThat(Table.flat(sgd.model())).containsExactly(literal.estimate(), within(inDouble ? 1e-10 : 1e-3));
+    }
+
     @Test
     void onesInABufferGiveTheBitsOfOnesInAnArray() {
         Rows ones = Table.random(new SplittableRandom(2), 700, 30).ones(), held = Held.inBuffers(ones);

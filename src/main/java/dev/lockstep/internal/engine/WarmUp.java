@@ -65,7 +65,9 @@ public final class WarmUp {
         Precision own = real.settings.precision();
         int streamed = Math.max(ROWS, FloatDenseLayout.STREAMED_VALUES / Math.max(ROWS, features) + 1);
         addTraining(engine, dense(own, ROWS));
-        addTraining(engine, dense(own, streamed));
+        Block large = dense(own, streamed);
+        addTraining(engine, large);
+        addTraining(engine, apart(large));
     }
 
     private void addDense() {
@@ -158,8 +160,8 @@ public final class WarmUp {
 
     /** The first row again and again, in an array of its own. */
     private Block apart(Block rows) {
-        double[][] doubles = new double[ROWS][];
-        float[][] floats = new float[ROWS][];
+        double[][] doubles = new double[rows.size()][];
+        float[][] floats = new float[rows.size()][];
         Arrays.fill(doubles, rows.doubles == null ? null : Arrays.copyOf(rows.doubles, features));
         Arrays.fill(floats, rows.floats == null ? null : Arrays.copyOf(rows.floats, features));
         Outside outside = rows.doubles != null ? new Outside(doubles, null) : new Outside(null, floats);

@@ -30,6 +30,8 @@ public final class DoubleDenseLayout extends BlockLayout {
     /** In cache, fours pay only once v, u and the rows are far beyond L1. */
     private static final int LONG_CACHED_ROW = 16_384 / Double.BYTES;
 
+    private static final int TOUCHED_VALUES = 65_536 / Double.BYTES, LINE = 64 / Double.BYTES;
+
     private final DoubleDenseWeights weights = new DoubleDenseWeights(features);
     private final boolean inLoops = DoubleDenseRowLoops.suits(weights);
     private final DoubleDenseRow one = inLoops ? new DoubleDenseRowLoops(features) : DoubleDenseRow.of(weights);
@@ -43,6 +45,9 @@ public final class DoubleDenseLayout extends BlockLayout {
     private final double[] narrowTotal;
 
     private final double[] sums = new double[DoubleDenseQuad.SUMS], moves = new double[2 * Lanes.ROWS];
+
+    @SuppressWarnings("UnusedVariable") // Without a use, the JIT would drop the loads that touch the rows.
+    private double touched;
 
     public DoubleDenseLayout(Stepper stepper, @Wide double[] total) {
         super(stepper, total.length);
@@ -59,14 +64,19 @@ public final class DoubleDenseLayout extends BlockLayout {
         if (rows.doubles == null) {
             return from;
         }
+        boolean streamed = weights.inVectors && (long) rows.size() * features > STREAMED_VALUES;
         if (rows.outside != null) {
             double[][] arrays = rows.outside.doubleRows;
-            return arrays != null ? apart(rows, arrays, from, to) : super.run(rows, from, to, view);
+            if (arrays == null) {
+                return super.run(rows, from, to, view);
+            }
+            return streamed && features > SHORT_STREAMED_ROW
+                    ? apartAndStreamed(rows, arrays, from, to)
+                    : apart(rows, arrays, from, to);
         }
         if (lag != null && rows.isContiguous()) {
             return lagging(lag, rows, rows.doubles, from, to);
         }
-        boolean streamed = weights.inVectors && (long) rows.size() * features > STREAMED_VALUES;
         int longRow = !weights.inVectors ? DoubleDensePair.LONGEST : streamed ? LONG_STREAMED_ROW : LONG_CACHED_ROW;
         if (features >= longRow) {
             return inFours(rows, from, to, view, Double.MAX_VALUE);
@@ -167,6 +177,34 @@ public final class DoubleDenseLayout extends BlockLayout {
             one.update(owed, 0, narrow(s[C]), narrow(s[E]), weights);
         }
         return row;
+    }
+
+    /** The collector scatters such arrays, so the prefetcher loses the thread at each. A lean loop overlaps those misses. */
+    private int apartAndStreamed(Block rows, double[] @Nullable [] arrays, int row, int to) {
+        for (int end = row; row == end && row < to; row = apart(rows, arrays, row, end)) {
+            end += Math.min(to - row, 1 + TOUCHED_VALUES / features);
+            touch(arrays, row, end);
+        }
+        return row;
+    }
+
+    /** The lengths come first, so that no value waits for the miss that checks its index. */
+    private void touch(double[] @Nullable [] arrays, int from, int to) {
+        int lengths = 0;
+        for (int i = from; i < to; i++) {
+            double[] x = arrays[i];
+            lengths += x != null ? x.length : 0;
+        }
+        double sum = lengths;
+        for (int i = from; i < to; i++) {
+            double[] x = arrays[i];
+            if (x != null) {
+                for (int j = 0; j < x.length; j += LINE) {
+                    sum += x[j];
+                }
+            }
+        }
+        touched = sum;
     }
 
     private boolean tryStep(@Wide double[] s, @Wide double score, Block rows, int row) {
