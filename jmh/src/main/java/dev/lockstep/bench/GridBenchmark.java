@@ -12,7 +12,7 @@ import org.openjdk.jmh.annotations.TearDown;
 /** One pass over a cell's rows. {@code lockstep bench} divides by the rows; JMH run by hand reports the whole pass. */
 public class GridBenchmark extends Suite {
     /** When a method reaches C2, its thread interns the class's string constants, which would count as allocation. */
-    private static final int CALLS_TO_REACH_C2 = 6000;
+    private static final int CALLS_TO_REACH_C2 = 10_000;
 
     @Param("dense-cache-double-logistic-54")
     String cell;
