@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * train on the same {@code Rows} again. Shapes are checked here, and contents when a row is used. Accessors take O(1)
  * and do not allocate, unless they say so. Threads may share an instance while no one writes to its contents.
  *
- * <p>One flat array trains fastest. Rows in buffers are copied through a small block on the heap, which an
+ * <p>Short rows train fastest in one flat array. Rows in buffers are copied through a small block on the heap, which an
  * optimizer, or a thread that scores them, allocates when they first come: about 50 KiB for each kind, or room for the longest row.
  */
 public final class Rows {
@@ -95,7 +95,7 @@ public final class Rows {
                 Require.given("values", values).length);
     }
 
-    /** As {@link #sparse(int[], int[], double[], int, double[])}, where every value is 1. That is faster than storing them. */
+    /** As {@link #sparse(int[], int[], double[], int, double[])}, where every value is 1. That saves storing and reading them. */
     public static Rows ones(int[] offsets, int[] indices, int features, double[] labels) {
         Block block = new Block(offsets, Require.given("indices", indices), null, null, features, labels);
         return sparse(block, offsets, indices.length, indices.length);
