@@ -77,12 +77,7 @@ public final class WarmUp {
         addTraining(engine, apart(rows));
         addSingles(engine, rows);
         parts.add(() -> Scores.of(engine, 0, rows, 0, ROWS, scores, 0, false));
-        Model model = new Model(new double[features], 0);
-        parts.add(() -> {
-            for (int i = 0; i < ROWS; i++) {
-                scores[i] = Scores.of(model, rows, i);
-            }
-        });
+        addModel(rows);
         // A lone lane converts rows of the other type, and several have sweeps for them.
         if (real.settings.rule().loneLoss() == null) {
             Block other = dense(own == Precision.DOUBLE ? Precision.FLOAT : Precision.DOUBLE, ROWS);
@@ -103,7 +98,15 @@ public final class WarmUp {
                 Block.allocateOnes(features, new double[ROWS], ROWS * ROWS))) {
             addTraining(engine, made(rows));
             addSingles(engine, rows);
+            addModel(rows);
         }
+    }
+
+    /** Each way in has a part, as C2 may compile a short sweep into one caller and never by itself. */
+    private void addModel(Block rows) {
+        Model model = new Model(new double[features], 0);
+        parts.add(() -> scores[0] = model.score(rows.load(0, row)));
+        parts.add(() -> scores[0] = Scores.of(model, rows, 0));
     }
 
     /** With and without weights, two of them zero. */
