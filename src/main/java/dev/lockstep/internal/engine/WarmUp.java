@@ -6,16 +6,19 @@ import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.Outside;
 import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.simd.Clones;
 import dev.lockstep.internal.simd.DoubleDenseRow;
 import dev.lockstep.internal.simd.DoubleTiles;
 import dev.lockstep.internal.simd.FloatDenseWeights;
 import dev.lockstep.internal.simd.Jit;
 import dev.lockstep.internal.simd.Lanes;
+import java.lang.invoke.MethodHandles;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
 
 /**
  * Made-up work that takes the branches real rows will take; one that C2 never saw would discard the compiled code. The time
@@ -34,13 +37,15 @@ public final class WarmUp {
     /** Scores must reach each branch of a loss that is compiled into a sweep. A user's own might overflow there. */
     private static final double SCORE_SPREAD = 30;
 
+    private static final int MOST_CALLERS = 8;
+
     private final Engine real;
     private final int features;
     private final RowView row = new RowView();
     private final double[] scores = new double[ROWS], ofOutputs;
-    private final List<Runnable> parts;
+    private final List<Consumer<Calls>> parts;
 
-    private WarmUp(Engine real, int features, List<Runnable> parts) {
+    private WarmUp(Engine real, int features, List<Consumer<Calls>> parts) {
         this.real = real;
         this.features = features;
         this.parts = parts;
@@ -49,7 +54,7 @@ public final class WarmUp {
 
     /** Returns whether the steps stopped allocating. */
     public static boolean run(Engine real) {
-        List<Runnable> parts = new ArrayList<>();
+        List<Consumer<Calls>> parts = new ArrayList<>();
         // Past two tiles, more features add no new branch. Below one, they only choose the loop over a block.
         int tile = DoubleTiles.TILE, wide = Math.min(real.features, 2 * tile + real.features % tile);
         int narrow = wide > tile ? wide : Math.min(wide, NOT_UNROLLED + wide % FloatDenseWeights.L);
@@ -57,7 +62,20 @@ public final class WarmUp {
         WarmUp rest = new WarmUp(real, narrow, parts);
         rest.addDense();
         rest.addSparse();
-        return Jit.settle(Jit.PATIENCE, QUIET, parts);
+        List<Runnable> work = byNewCaller(parts);
+        for (int callers = 1; callers < MOST_CALLERS && Jit.settle(Jit.PATIENCE, QUIET, work); callers++) {
+            work = byNewCaller(parts);
+            if (Jit.isSettled(work)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static List<Runnable> byNewCaller(List<Consumer<Calls>> parts) {
+        Calls caller = (Calls) Clones.define(MethodHandles.lookup(), Caller.class.getSimpleName(), parts.size())
+                .orElseGet(Caller::new);
+        return parts.stream().<Runnable>map(part -> () -> part.accept(caller)).toList();
     }
 
     private void addBlocks() {
@@ -76,7 +94,7 @@ public final class WarmUp {
         Block rows = dense(own, ROWS);
         addTraining(engine, apart(rows));
         addSingles(engine, rows);
-        parts.add(() -> Scores.of(engine, 0, rows, 0, ROWS, scores, 0, false));
+        parts.add(calls -> calls.score(engine, rows, scores));
         addModel(rows);
         // A lone lane converts rows of the other type, and several have sweeps for them.
         if (real.settings.rule().loneLoss() == null) {
@@ -102,11 +120,9 @@ public final class WarmUp {
         }
     }
 
-    /** Each way in has a part, as C2 may compile a short sweep into one caller and never by itself. */
     private void addModel(Block rows) {
         Model model = new Model(new double[features], 0);
-        parts.add(() -> scores[0] = model.score(rows.load(0, row)));
-        parts.add(() -> scores[0] = Scores.of(model, rows, 0));
+        parts.add(calls -> calls.score(model, rows, row, scores));
     }
 
     /** With and without weights, two of them zero. */
@@ -114,18 +130,21 @@ public final class WarmUp {
         double[] weights = new double[ROWS];
         Arrays.setAll(weights, i -> i == 4 || i == 8 ? 0 : 1);
         Block weighted = rows.with(rows.labels, weights);
-        parts.add(() -> {
-            engine.train(rows, 0, ROWS);
-            engine.train(weighted, 0, ROWS);
+        parts.add(calls -> {
+            calls.train(engine, rows, ROWS);
+            calls.train(engine, weighted, ROWS);
         });
     }
 
     private void addSingles(Engine engine, Block rows) {
-        parts.add(() -> {
+        int[] indices = rows.indices == null ? null : Arrays.copyOf(rows.indices, rows.to(0));
+        double[] values = rows.doubles == null ? null : Arrays.copyOf(rows.doubles, rows.to(0));
+        parts.add(calls -> {
             for (int i = 0; i < ROWS; i++) {
-                engine.step(rows.load(i, row));
-                Estimates.predictEach(engine, row, ofOutputs);
-                Estimates.predictThenStep(engine, row);
+                calls.step(engine, rows.load(i, row), ofOutputs);
+                if (values != null) {
+                    calls.step(engine, indices, values);
+                }
             }
             engine.fold();
         });

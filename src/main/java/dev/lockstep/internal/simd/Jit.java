@@ -4,6 +4,7 @@ import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Waits for the JIT. Until C2 has compiled a vector sweep, it allocates and is far slower than scalar code. */
 public final class Jit {
@@ -27,9 +28,7 @@ public final class Jit {
             boolean allClean = true;
             for (int i = 0; i < clean.length; i++) {
                 if (wholeRound || !clean[i]) {
-                    long before = allocatedBytes();
-                    parts.get(i).run();
-                    clean[i] = allocatedBytes() == before;
+                    clean[i] = isClean(parts.get(i));
                     allClean &= clean[i];
                 }
             }
@@ -41,6 +40,17 @@ public final class Jit {
             wholeRound = allClean;
         }
         return false;
+    }
+
+    /** Whether each part allocates nothing in one of its first calls. The very first may link classes. */
+    public static boolean isSettled(List<Runnable> parts) {
+        return parts.stream().allMatch(part -> IntStream.range(0, 3).anyMatch(call -> isClean(part)));
+    }
+
+    private static boolean isClean(Runnable part) {
+        long before = allocatedBytes();
+        part.run();
+        return allocatedBytes() == before;
     }
 
     /** The bytes that this thread has allocated so far, or −1 where the JVM does not count them. */

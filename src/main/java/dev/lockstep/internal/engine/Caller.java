@@ -1,0 +1,42 @@
+package dev.lockstep.internal.engine;
+
+import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.RowView;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calls each way into the engine, as a user's code does. C2 may compile a sweep into a hot caller and never by itself, and then
+ * it still allocates for all others. So a warm-up ends with a new copy of this class, which is as cold as they are.
+ */
+final class Caller implements Calls {
+    @Override
+    public void train(Engine engine, Block rows, int count) {
+        engine.train(rows, 0, count);
+    }
+
+    @Override
+    public void step(Engine engine, RowView row, double[] ofOutputs) {
+        engine.step(row);
+        Estimates.predict(engine, 0, row);
+        Estimates.predictEach(engine, row, ofOutputs);
+        Estimates.predictThenStep(engine, row);
+    }
+
+    @Override
+    public void step(Engine engine, int @Nullable [] indices, double[] values) {
+        engine.step(indices, values, 1);
+    }
+
+    @Override
+    public void score(Engine engine, Block rows, double[] scores) {
+        Scores.of(engine, 0, rows, 0, scores.length, scores, 0, false);
+    }
+
+    @Override
+    public void score(Model model, Block rows, RowView row, double[] scores) {
+        Scores.of(model, rows, 0, scores.length, scores, 0, false);
+        scores[0] = Scores.of(model, rows, 0);
+        scores[1] = model.score(rows.load(1, row));
+        scores[2] = model.score(row.number, row.indices, row.doubles, row.floats, row.from, row.to);
+    }
+}
