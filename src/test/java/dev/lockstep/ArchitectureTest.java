@@ -26,7 +26,17 @@ class ArchitectureTest {
 
     /** Each may use only those before it. The bridge, which opens exported classes, is for those alone. */
     private static final List<String> LAYERS = List.of(
-            "base", "simd", "rows", "engine.rule", "engine.layout", "engine", "io", "train", "format", "bridge");
+            "base",
+            "simd",
+            "rows",
+            "engine.rule",
+            "engine.layout",
+            "engine",
+            "io",
+            "condition",
+            "train",
+            "format",
+            "bridge");
 
     @Test
     void layersUseOnlyThoseBelow() {
@@ -39,6 +49,7 @@ class ArchitectureTest {
         for (int i = 0; i + 1 < LAYERS.size(); i++) {
             forbid(LAYERS.get(i), LAYERS.subList(i + 1, LAYERS.size()));
         }
+        forbid("condition", List.of("simd", "engine.layout", "io"));
         forbid("train", List.of("simd", "engine.layout", "io"));
         forbid("io", List.of("engine.rule", "engine.layout", "engine"));
     }

@@ -30,7 +30,8 @@ public final class Fit {
      *
      * @param step γ, the smallest of its chains' steps
      * @param richardson the number of chains
-     * @param loss its mean loss on held-out rows, or with L2 on rows in memory its objective; infinite if it diverged
+     * @param loss its mean loss, with any penalty, on the rows that judged it, when it won or dropped out; infinite if it
+     *     diverged
      */
     public record Trial(double step, int richardson, double loss) {}
 
@@ -113,7 +114,7 @@ public final class Fit {
         return outcome.classes().name(positive);
     }
 
-    /** Returns the first step size γ, which applies to the scaled features. */
+    /** Returns the first step size γ for the scaled features; under a preconditioner, the one that moves a score as far. */
     public double step() {
         return outcome.options().step.orElseThrow();
     }
@@ -158,7 +159,15 @@ public final class Fit {
         return List.copyOf(outcome.findings().curve);
     }
 
-    /** Returns what a user should hear of: a step at an end of the ladder, or a stream that is not in random order. */
+    /**
+     * Returns whether the model was measured to lie so near the optimum that new rows would not show the rest. If not, {@link
+     * #warnings} says why. False for a file of release 0.1.0, which did not measure it.
+     */
+    public boolean converged() {
+        return outcome.findings().converged;
+    }
+
+    /** Returns what a user should hear of, such as a model far from the optimum or a stream that is not in random order. */
     public List<String> warnings() {
         return List.copyOf(outcome.findings().warnings);
     }

@@ -48,8 +48,9 @@ public final class Trainer {
     }
 
     /**
-     * Returns a trainer that goes on from a fit, on the same rows or new ones, with its scaling and labels. Passes, order,
-     * seed, threads, progress and trace may be set anew; any other setter accepts only the value that the fit has.
+     * Returns a trainer that goes on from a fit, on the same rows or new ones, with its scaling and labels. Step, passes,
+     * order, seed, threads, progress and trace may be set anew; any other setter accepts only the value that the fit has. If
+     * no step is set and the fit's does not suit the rows, another is chosen.
      *
      * @throws IllegalArgumentException if the fit has no state
      */
@@ -57,6 +58,7 @@ public final class Trainer {
         Require.given("fit", fit).outcome.resumable();
         Options options = fit.outcome.options().copy();
         options.passes = OptionalInt.empty();
+        options.inherited = true;
         return new Trainer(options, fit)
                 .threads(1, Runnable::run)
                 .progress(share -> {})
@@ -75,21 +77,21 @@ public final class Trainer {
         return of(Loss.logistic());
     }
 
-    /** Sets the first step size γ, for the scaled features. By default it is chosen: see {@link Fit.Trial}. */
+    /** Sets the first step size γ, for the scaled features. By default it is chosen, and the rows are preconditioned. */
     public Trainer step(double step) {
-        options.step = OptionalDouble.of(unchanged("step", Require.positive("step", step), Fit::step));
+        options.step = OptionalDouble.of(Require.positive("step", step));
+        options.automatic = options.inherited = false;
         return this;
     }
 
-    /** Sets the number of chains to extrapolate from: 1, 2 or 3. By default it is chosen with the step, or 1 if that is set. */
+    /** Sets the number of chains to extrapolate from: 1, 2 or 3. By default it is 1, or chosen with a stream's step. */
     public Trainer richardson(int chains) {
         options.richardson = OptionalInt.of(unchanged("richardson", Richardson.check(chains), Fit::richardson));
         return this;
     }
 
-    /** Sets α, from 0 to 1, in the step γ·k^(−α); 0 by default. */
+    /** Sets α, from 0 to 1, in the step γ·k^(−α); 0 by default. A chosen step falls so from one stretch to the next. */
     public Trainer decay(double decay) {
-
         options.decay = unchanged("decay", new Decay(decay, 1).power(), fit -> fit.outcome.options().decay);
         return this;
     }
@@ -100,7 +102,7 @@ public final class Trainer {
         return this;
     }
 
-    /** Sets the number of passes. By default it is from 5 to 50, the more the fewer the rows, and 1 for a stream. */
+    /** Sets the number of passes. By default it is as many as the rows need; 5 to 50 if the step is set; and 1 for a stream. */
     public Trainer passes(int passes) {
         Require.that(passes > 0, "passes", passes, "1 or more");
         options.passes = OptionalInt.of(passes);
@@ -166,13 +168,13 @@ public final class Trainer {
         return this;
     }
 
-    /** Sets who is told, on the calling thread after each pass, what share of the passes is done. */
+    /** Sets who is told, on the calling thread between passes, about what share of the work is done. */
     public Trainer progress(DoubleConsumer listener) {
         options.progress = Require.given("listener", listener);
         return this;
     }
 
-    /** Sets whether to record the {@linkplain Fit#curve loss during the run}, which about doubles the time; false by default. */
+    /** Sets whether to record the {@linkplain Fit#curve loss during the run}, which costs a pass for each point; false by default. */
     public Trainer trace(boolean trace) {
         options.trace = trace;
         return this;
@@ -195,8 +197,8 @@ public final class Trainer {
     }
 
     /**
-     * Trains on rows as they come, in memory that does not grow with their number. The first thousand rows or more settle the scaling and
-     * the ladder of steps. A random tenth of the rows, but at most 50,000, is held out to choose the step and to give
+     * Trains on rows as they come, in memory that does not grow with their number. The first thousand rows or more settle
+     * the scaling and the steps to try, and later ones do so again if they are unlike those. A random tenth of the rows, but at most 50,000, is held out to choose the step and to give
      * {@link Fit#heldOut}. The rows should be in random order; {@link Fit#warnings} says if they are not.
      *
      * @throws IllegalArgumentException as {@link #train} does, if an order other than {@code GIVEN} was set, or if the

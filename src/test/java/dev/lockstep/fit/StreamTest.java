@@ -12,6 +12,7 @@ import dev.lockstep.data.RowSource;
 import dev.lockstep.data.Rows;
 import dev.lockstep.sgd.Loss;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -76,7 +77,8 @@ class StreamTest {
         assertThat(warnings(Planted.sortedBy(rows, i -> rows.doubleValues()[4 * i + 3])))
                 .anyMatch(warning -> warning.contains("drifting"));
         for (int seed = 0; seed < 100; seed++) {
-            assertThat(warnings(Planted.rows(100 + 20 * seed, seed))).isEmpty();
+            assertThat(warnings(Planted.rows(100 + 20 * seed, seed)))
+                    .noneMatch(warning -> warning.contains("drifting"));
         }
     }
 
@@ -109,6 +111,26 @@ class StreamTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> Trainer.logistic().order(Order.SHUFFLE).stream(source))
                 .withMessageContaining("cannot be reordered");
+    }
+
+    @Test
+    void aHeadThatIsUnlikeTheRestDoesNotKeepTheScale() throws IOException {
+        Rows head = Planted.rows(3000, 7);
+        double[] labels =
+                IntStream.range(0, head.size()).mapToDouble(head::label).toArray();
+        for (double factor : new double[] {0, 1e-4, 1e4}) {
+            Rows odd = Rows.dense(
+                    Arrays.stream(head.doubleValues())
+                            .map(value -> factor * value)
+                            .toArray(),
+                    4,
+                    labels);
+            Fit fit = Trainer.logistic().stream(sink -> {
+                sink.accept(odd);
+                IntStream.range(0, 20).forEach(block -> sink.accept(Planted.rows(3000, block)));
+            });
+            assertThat(Planted.excess(fit)).as("a head times %g", factor).isLessThan(2e-3);
+        }
     }
 
     @Test

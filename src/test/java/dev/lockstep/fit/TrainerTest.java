@@ -12,15 +12,18 @@ import dev.lockstep.data.Order;
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.ColumnStatistics;
+import dev.lockstep.internal.rows.Columns;
 import dev.lockstep.internal.rows.Feeder;
 import dev.lockstep.internal.rows.Norms;
-import dev.lockstep.internal.train.Scaling;
 import dev.lockstep.sgd.Average;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
 import dev.lockstep.sgd.RefusedRowException;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -99,16 +102,17 @@ class TrainerTest {
     }
 
     private static double[] firstScaledRow(Rows rows, boolean intercept) {
-        Scaling scaling = new Scaling(Inside.of(rows), true, intercept);
-        Block scaled = scaling.apply(Inside.of(rows), Precision.DOUBLE, scaling.features);
+        Block block = Inside.of(rows);
+        Scaling scaling = new Scaling(true, 0).settle(new ColumnStatistics(block, Columns.of(block)), intercept);
+        Block scaled = scaling.apply(block, block, Precision.DOUBLE, scaling.features, true);
         return Arrays.copyOf(scaled.doubles, scaled.to(0));
     }
 
     @Test
     void theNormOrderIsUnbiasedAndBounded() {
         Block rows = Inside.of(Rows.dense(new double[] {0.1, 1, 10}, 1, new double[] {0, 1, 2}));
-        Norms norms = Norms.of(rows, false);
-        Feeder feeder = new Feeder(rows, new int[] {0, 1, 2}, Order.NORM, norms);
+        Norms norms = new Norms(rows, false);
+        Feeder feeder = new Feeder(rows, 0, 3, Order.NORM, norms);
         SplittableRandom random = new SplittableRandom(3);
         double[] totals = new double[3];
         for (int pass = 0; pass < 50_000; pass++) {
@@ -119,10 +123,35 @@ class TrainerTest {
                     (block, from, to) -> IntStream.range(from, to).forEach(i -> {
                         totals[(int) block.labels[i]] += block.weight(i) / 50_000;
                         assertThat(block.weight(i) * Math.pow(block.doubles[block.from(i)], 2))
-                                .isLessThan(2 * norms.mean());
+                                .isLessThan(2 * norms.mean);
                     }));
         }
         assertThat(totals).containsExactly(new double[] {1, 1, 1}, within(0.03));
+    }
+
+    @Test
+    void aShuffledPassVisitsEachRowOnceInAnOrderOfItsOwnWhereverItIsCut() {
+        SplittableRandom random = new SplittableRandom(4);
+        for (int size : new int[] {9, 511, 1025, 70_001}) {
+            Block rows = Inside.of(Rows.dense(new double[size], 1, new double[size]));
+            Feeder feeder = new Feeder(rows, 2, size, Order.SHUFFLE, new Norms(rows, true));
+            int cut = random.nextInt(size - 2);
+            List<Integer> whole = visits(feeder, 1, 0, size - 2), halves = visits(feeder, 1, 0, cut);
+            halves.addAll(visits(feeder, 1, cut, size - 2));
+            assertThat(whole).isEqualTo(halves).isNotEqualTo(visits(feeder, 2, 0, size - 2));
+            assertThat(whole.stream().sorted().toList())
+                    .isEqualTo(IntStream.range(2, size).boxed().toList());
+        }
+    }
+
+    private static List<Integer> visits(Feeder feeder, long seed, int from, int to) {
+        List<Integer> visits = new ArrayList<>();
+        feeder.pass(
+                new SplittableRandom(seed),
+                from,
+                to,
+                (block, first, end) -> IntStream.range(first, end).forEach(visits::add));
+        return visits;
     }
 
     @Test

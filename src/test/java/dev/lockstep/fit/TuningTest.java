@@ -12,7 +12,6 @@ import de.bwaldvogel.liblinear.Linear;
 import de.bwaldvogel.liblinear.Parameter;
 import de.bwaldvogel.liblinear.SolverType;
 import dev.lockstep.Table;
-import dev.lockstep.data.Precision;
 import dev.lockstep.data.RowSource;
 import dev.lockstep.data.Rows;
 import dev.lockstep.sgd.Average;
@@ -22,11 +21,10 @@ import dev.lockstep.sgd.Loss;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.SplittableRandom;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -60,44 +58,70 @@ class TuningTest {
 
         Fit fit = Trainer.logistic().train(rows);
         assertThat(fit.evaluate(rows).loss()).isBetween(optimum - 1e-9, 1.002 * optimum);
-        Fit.Trial best = Collections.min(fit.trials(), Comparator.comparingDouble(Fit.Trial::loss));
-        assertThat(new Fit.Trial(fit.step(), fit.richardson(), best.loss())).isEqualTo(best);
+        assertThat(fit.trials()).hasSize(8).anyMatch(trial -> trial.step() == fit.step());
         assertThat(Trainer.logistic().richardson(2).passes(2).train(rows).trials())
                 .allMatch(trial -> trial.richardson() == 2);
     }
 
     @Test
-    void aPenaltyMakesTheObjectiveTheJudge() {
-        Rows rows = Table.random(new SplittableRandom(2), 100, 60).unweighted().rows(false, Precision.DOUBLE);
-        Fit fit = Trainer.logistic().l2(0.01).train(rows);
-        assertThat(fit.evaluate(rows).loss() + fit.penalty())
-                .isCloseTo(
-                        fit.trials().stream().mapToDouble(Fit.Trial::loss).min().orElseThrow(), within(1e-9));
+    void aPenaltyNamesTheSameObjectiveWhetherOrNotTheStepIsGiven() {
+        Rows rows = Planted.rows(2000, 2);
+        Fit given = Trainer.logistic().l2(0.05).step(0.002).passes(200).train(rows);
+        Fit chosen = Trainer.logistic().l2(0.05).train(rows);
+        assertThat(chosen.penalty()).isCloseTo(given.penalty(), withinPercentage(5));
+        assertThat(chosen.evaluate(rows).loss() + chosen.penalty())
+                .isCloseTo(given.evaluate(rows).loss() + given.penalty(), withinPercentage(0.05));
     }
 
     @Test
-    void anEndOfTheLadderIsReported() {
-        double[] signs = IntStream.range(0, 40).mapToDouble(i -> i % 2 * 2 - 1).toArray();
-        Rows separable = Rows.dense(signs, 1, signs);
-        assertThat(Trainer.logistic().train(separable).warnings())
-                .singleElement()
-                .asString()
-                .contains("largest of the ladder");
-        // Each row has a twin of the other class, so whatever is learnt misleads.
-        Rows noise = Rows.sparse(
-                IntStream.rangeClosed(0, 60).toArray(),
-                IntStream.range(0, 60).map(i -> i / 2).toArray(),
-                IntStream.range(0, 60).mapToDouble(i -> 1).toArray(),
-                30,
-                IntStream.range(0, 60).mapToDouble(i -> i % 2).toArray());
-        assertThat(Trainer.logistic().train(noise).warnings())
-                .singleElement()
-                .asString()
-                .contains("smallest of the ladder");
+    void manyRowsGetOnePassUnlessMoreAreAskedFor() {
+        Rows rows = Planted.rows(200_000, 7);
+        Fit fit = Trainer.logistic().train(rows);
+        assertThat(fit.passes()).isEqualTo(1);
+        assertThat(Planted.excess(fit)).isLessThan(5e-4);
+        Fit traced = Trainer.logistic().trace(true).train(rows);
+        assertThat(traced.curve()).hasSize(8).last().matches(point -> point.steps() == 200_000);
+        assertThat(Table.flat(traced.model())).containsExactly(Table.flat(fit.model()), within(1e-9));
+        for (int passes : new int[] {1, 2, 7, 40}) {
+            assertThat(Trainer.logistic()
+                            .passes(passes)
+                            .train(Planted.rows(900, 8))
+                            .steps())
+                    .isEqualTo(900L * passes);
+        }
+    }
+
+    /** The optimum of so many rare words would separate the training rows, and lose without bound on new ones. */
+    @Test
+    void wideRowsStopBeforeTheyOverfit() {
+        Rows train = words(3000, 1), test = words(3000, 2);
+        Fit fit = Trainer.logistic().train(train);
+        double tuned = DoubleStream.of(1e-5, 1e-4, 3e-4, 1e-3, 3e-3, 1e-2)
+                .map(l2 -> Trainer.logistic().l2(l2).train(train).evaluate(test).loss())
+                .min()
+                .orElseThrow();
+        assertThat(fit.evaluate(test).loss()).isLessThan(1.03 * tuned);
+        assertThat(fit.warnings()).isEmpty();
+    }
+
+    private static Rows words(int size, long seed) {
+        int features = 5000, length = 20;
+        double[] truth = new SplittableRandom(0).doubles(features, -1, 1).toArray();
+        SplittableRandom random = new SplittableRandom(seed);
+        int[] indices = random.doubles((long) size * length)
+                .mapToInt(u -> (int) Math.pow(features, u))
+                .toArray();
+        double[] labels = IntStream.range(0, size)
+                .mapToDouble(i -> Arrays.stream(indices, i * length, (i + 1) * length)
+                        .mapToDouble(j -> truth[j])
+                        .sum())
+                .map(score -> random.nextDouble() * (1 + Math.exp(-score)) < 1 ? 1 : -1)
+                .toArray();
+        return Rows.ones(IntStream.rangeClosed(0, size).map(i -> i * length).toArray(), indices, features, labels);
     }
 
     @Test
-    void theLadderRespectsAHeavyPenaltyAndAClippedGradient() {
+    void theStepsTriedRespectAHeavyPenaltyAndAClippedGradient() {
         Rows rows = Planted.rows(300, 3);
         assertThat(Trainer.logistic().l2(1000).train(rows).trials()).allMatch(trial -> trial.step() * 1000 < 1);
         Rows large = rows.withLabels(IntStream.range(0, 300)

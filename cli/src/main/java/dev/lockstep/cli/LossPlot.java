@@ -32,9 +32,9 @@ final class LossPlot {
 
     private static Figure ladder(Fit fit) {
         double best = fit.trials().stream()
+                .filter(trial -> trial.step() == fit.step() && trial.richardson() == fit.richardson())
                 .mapToDouble(Fit.Trial::loss)
-                .filter(Double::isFinite)
-                .min()
+                .findFirst()
                 .orElseThrow();
         Figure figure = new Figure("The steps that were tried", "step size", TrainReport.criterion(fit), false);
         for (int chains : List.of(1, 2, 3)) {

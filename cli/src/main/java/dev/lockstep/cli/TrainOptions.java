@@ -44,7 +44,10 @@ final class TrainOptions {
     @Nullable
     Double l2;
 
-    @Option(names = "--passes", paramLabel = "N", description = "Passes over the rows; by default more for fewer rows.")
+    @Option(
+            names = "--passes",
+            paramLabel = "N",
+            description = "Passes over the rows; by default as many as they need.")
     @Nullable
     Integer passes;
 
@@ -73,7 +76,7 @@ final class TrainOptions {
     @Option(
             names = "--richardson",
             paramLabel = "N",
-            description = "Extrapolate from 1, 2 or 3 chains; by default chosen with the step.")
+            description = "Extrapolate from 1, 2 or 3 chains; by default 1, or chosen for a stream.")
     @Nullable
     Integer richardson;
 

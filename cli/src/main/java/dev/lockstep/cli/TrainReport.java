@@ -21,6 +21,7 @@ record TrainReport(Fit fit, Map<String, Metrics> metrics, double reading, double
                 object("passes", fit.passes(), "order", order(), "step", fit.step(), "richardson", fit.richardson()));
         report.putAll(
                 object("penalty", fit.penalty(), "heldOut", fit.heldOut().isPresent(), "warnings", fit.warnings()));
+        report.put("converged", fit.converged());
         report.put("seconds", object("read", reading, "train", training));
         metrics.forEach((name, m) -> report.put(name, object("loss", m.loss(), qualityName(fit), quality(fit, m))));
         return report;
@@ -63,6 +64,8 @@ record TrainReport(Fit fit, Map<String, Metrics> metrics, double reading, double
     }
 
     static String criterion(Fit fit) {
-        return fit.penalty() > 0 && fit.heldOut().isEmpty() ? "penalised loss" : "held-out loss";
+        return fit.heldOut().isPresent()
+                ? "held-out loss"
+                : (fit.penalty() > 0 ? "penalised " : "") + "loss on a sample";
     }
 }

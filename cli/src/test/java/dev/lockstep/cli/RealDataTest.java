@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,7 +21,8 @@ class RealDataTest {
     void covertypeComesCloseToItsOptimum() throws IOException {
         Run run = Run.of("train", data("covtype.libsvm.binary.xz"), "--json");
         assertThat(run.get("backend.name")).isEqualTo("vector");
-        assertThat(run.number("train.loss")).isBetween(0.5134857, 0.5136);
+        assertThat(run.number("train.loss")).isBetween(0.5134857, 1.001 * 0.5134858);
+        assertThat(run.number("passes")).isEqualTo(1);
     }
 
     @ParameterizedTest
@@ -32,16 +34,26 @@ class RealDataTest {
 
     @ParameterizedTest
     @CsvSource({"a9a.gz, a9a.t.gz, 0.32370", "reuters_moneyfx.train.gz, reuters_moneyfx.test.gz, 0.06877"})
-    void testLossesComeWithinThreePercentOfATunedSolver(String train, String test, double exact) throws IOException {
-        assertThat(Run.of("train", data(train), "--test", data(test), "--json").number("test.loss"))
-                .isLessThan(1.03 * exact);
+    void testLossesComeWithinOnePercentOfATunedSolver(String train, String test, double exact) throws IOException {
+        Run run = Run.of("train", data(train), "--test", data(test), "--json");
+        assertThat(run.number("test.loss")).isLessThan(1.01 * exact);
+        assertThat(run.get("converged")).isEqualTo(true);
+        assertThat(run.get("warnings")).isEqualTo(List.of());
+    }
+
+    @Test
+    void aTinyStepOnAdultIsReported() throws IOException {
+        Run run = Run.of("train", data("a9a.gz"), "--step", "0.00001", "--passes", "1", "--json");
+        assertThat(run.get("converged")).isEqualTo(false);
+        assertThat(run.get("warnings").toString()).contains("has not converged");
+        assertThat(run.err()).contains("warning: training has not converged");
     }
 
     @ParameterizedTest
     @CsvSource({"abalone, 2.19751", "cpusmall.gz, 9.81661"})
-    void regressionsComeWithinOnePercentOfLeastSquares(String name, double exact) throws IOException {
+    void regressionsComeWithinAThousandthOfLeastSquares(String name, double exact) throws IOException {
         assertThat(Run.of("train", data(name), "--loss", "squared", "--json").number("train.rmse"))
-                .isBetween(exact - 1e-5, 1.01 * exact);
+                .isBetween(exact - 1e-5, 1.001 * exact);
     }
 
     @Test

@@ -62,7 +62,7 @@ record Job(String name, String method, Map<String, String> parameters, int opera
                 jobs.add(bank(cell, chains, "separate"));
             }
         }
-        for (String data : List.of("covtype.libsvm.binary.xz", "news20.gz")) {
+        for (String data : List.of(Corpus.COVERTYPE, Corpus.NEWS)) {
             for (String order : List.of("GIVEN", "SHUFFLE")) {
                 jobs.add(of(PassBenchmark.class, "pass", "data", data, "order", order)
                         .withForks(OTHER_FORKS));
@@ -73,7 +73,14 @@ record Job(String name, String method, Map<String, String> parameters, int opera
                 .map(method -> method.getName())
                 .sorted()
                 .forEach(method -> jobs.add(of(GateBenchmark.class, method).withForks(1)));
-        jobs.addAll(List.of(reader("lockstep"), reader("liblinear"), train(1), train(2)));
+        jobs.addAll(List.of(reader("lockstep"), reader("liblinear")));
+        for (String method : List.of("pass", "twentyPasses")) {
+            jobs.addAll(List.of(train(method, 1), train(method, 2)));
+        }
+        for (String data : Corpus.FILES) {
+            Stream.of(FitBenchmark.LOCKSTEP, FitBenchmark.LIBLINEAR, FitBenchmark.SEARCH)
+                    .forEach(solver -> jobs.add(fit(data, solver)));
+        }
         return jobs;
     }
 
@@ -81,8 +88,12 @@ record Job(String name, String method, Map<String, String> parameters, int opera
         return of(ReaderBenchmark.class, "pass", "reader", reader).withForks(OTHER_FORKS);
     }
 
-    static Job train(int threads) {
-        return of(TrainBenchmark.class, "pass", "data", TrainBenchmark.COVERTYPE, "threads", "" + threads)
+    static Job fit(String data, String solver) {
+        return of(FitBenchmark.class, "pass", "data", data, "solver", solver).withForks(OTHER_FORKS);
+    }
+
+    static Job train(String method, int threads) {
+        return of(TrainBenchmark.class, method, "data", Corpus.COVERTYPE, "threads", "" + threads)
                 .withForks(OTHER_FORKS);
     }
 

@@ -69,9 +69,12 @@ final class Targets {
                 "reader: liblinear-java / Lockstep",
                 results.ratio(Job.reader("liblinear"), reader).stream().toList());
         atLeast(
-                1.6,
-                "Covertype: one thread / two",
-                results.ratio(Job.train(1), Job.train(2)).stream().toList());
+                1.7,
+                "Covertype, 20 passes: one thread / two",
+                results.ratio(Job.train("twentyPasses", 1), Job.train("twentyPasses", 2)).stream()
+                        .toList());
+        atLeast(1, "no options: one fit of liblinear-java / Lockstep", fitSpeedUps(FitBenchmark.LIBLINEAR));
+        atLeast(5, "no options: liblinear-java's search for C / Lockstep", fitSpeedUps(FitBenchmark.SEARCH));
         for (String d : List.of("54", "1000")) {
             Job warmUp = Job.of(ColdBenchmark.class, "warmUp", "d", d);
             if (results.has(warmUp)) {
@@ -115,6 +118,12 @@ final class Targets {
     private List<Ratio> ratios(Baseline numerator, Baseline denominator) {
         return Cell.GRID.stream()
                 .flatMap(cell -> results.ratio(Job.grid(cell, numerator), Job.grid(cell, denominator)).stream())
+                .toList();
+    }
+
+    private List<Ratio> fitSpeedUps(String solver) {
+        return Corpus.FILES.stream()
+                .flatMap(data -> results.ratio(Job.fit(data, solver), Job.fit(data, FitBenchmark.LOCKSTEP)).stream())
                 .toList();
     }
 

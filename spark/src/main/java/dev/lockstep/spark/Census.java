@@ -3,6 +3,7 @@ package dev.lockstep.spark;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
+import dev.lockstep.internal.rows.Columns;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
@@ -18,12 +19,12 @@ final class Census implements Serializable {
     private final int features;
     private double leastLabel;
     private double mostLabel;
-    private int shards = 1;
+    int shards = 1;
 
     Census(Block rows) {
         features = rows.features;
         Require.that(features <= MOST_FEATURES, "the size of the feature vectors", features, "at most 2^24");
-        columns = new ColumnStatistics(rows, column -> column, features);
+        columns = new ColumnStatistics(rows, Columns.all(features));
         DoubleSummaryStatistics labels = Arrays.stream(rows.labels).summaryStatistics();
         leastLabel = labels.getMin();
         mostLabel = labels.getMax();
@@ -42,9 +43,5 @@ final class Census implements Serializable {
         if (leastLabel == mostLabel) {
             throw new IllegalArgumentException("there is one class only: every label is " + (mostLabel > 0 ? 1 : 0));
         }
-    }
-
-    double shardSize() {
-        return (double) columns.rows / shards;
     }
 }

@@ -1,34 +1,36 @@
 package dev.lockstep.spark;
 
-import dev.lockstep.data.Order;
-import dev.lockstep.data.Precision;
+import dev.lockstep.internal.condition.Measure;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Merge;
+import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.format.CheckpointFile;
 import dev.lockstep.internal.rows.Block;
-import dev.lockstep.internal.rows.Feeder;
-import dev.lockstep.internal.rows.Norms;
-import dev.lockstep.internal.train.Options;
+import dev.lockstep.internal.rows.ColumnStatistics;
+import dev.lockstep.internal.rows.Sample;
+import dev.lockstep.internal.train.Arrangement;
 import dev.lockstep.internal.train.Preparation;
 import dev.lockstep.internal.train.Round;
-import dev.lockstep.internal.train.Scaling;
+import dev.lockstep.internal.train.Sampling;
+import dev.lockstep.internal.train.Shard;
 import dev.lockstep.internal.train.Source;
-import dev.lockstep.internal.train.Split;
-import dev.lockstep.internal.train.Survey;
 import dev.lockstep.kernel.Backend;
+import dev.lockstep.sgd.DivergenceException;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.TreeSet;
-import java.util.function.Supplier;
-import java.util.stream.IntStream;
+import org.apache.spark.SparkException;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.api.java.function.Function;
+import org.apache.spark.api.java.function.Function2;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.storage.StorageLevel;
+import org.jspecify.annotations.Nullable;
 
 /** Shards that are cached on executors, as the training loop's source. The driver only merges. */
 final class ClusterSource implements Source, AutoCloseable {
@@ -57,31 +59,21 @@ final class ClusterSource implements Source, AutoCloseable {
 
     private final List<Runnable> cleanUp = new ArrayList<>();
     private final TreeSet<String> backends = new TreeSet<>();
-    private final boolean intercept;
-    private final JavaRDD<Block> shards;
+    private final Plan plan;
+    private final JavaRDD<Block> dealt;
     private final Census census;
-    private final Survey survey;
+    private @Nullable JavaRDD<Shard> shards;
 
-    /** Runs two jobs: one deals the rows and counts them, and one scales them. */
-    ClusterSource(JavaRDD<Block> dealt, Options options, Preparation preparation) throws IOException {
-        intercept = options.intercept;
+    /** Runs the job that deals the rows and counts them. */
+    ClusterSource(JavaRDD<Block> dealt, Plan plan, Preparation preparation) {
+        this.plan = plan;
+        this.dealt = cached(dealt);
         try {
-            census = Tree.reduce(cached(dealt).map(Census::new), Census::merge).orElseThrow(Preparation::noRows);
-            if (options.loss.isClassification()) {
+            census = reduce(dealt.map(Census::new), Census::merge);
+            if (plan.loss().isClassification()) {
                 census.requireTwoClasses();
             }
-            Broadcast<Scaling> scaling = shared(dealt, preparation.settle(census.columns));
-            shards = cached(dealt.map(rows -> scaling.value().apply(rows, Precision.DOUBLE, scaling.value().features)));
-            boolean withIntercept = options.intercept;
-            double norms = Tree.reduce(
-                            shards.map(rows -> Arrays.stream(
-                                            Norms.of(rows, withIntercept).ofRow())
-                                    .sum()),
-                            Double::sum)
-                    .orElseThrow();
-            dealt.unpersist(false);
-            survey = new Survey(
-                    scaling.value().features, norms > 0 ? norms / (double) size() : 1, Double.POSITIVE_INFINITY, 1);
+            preparation.scaleFor(census.columns);
         } catch (Exception e) {
             close();
             throw e;
@@ -94,8 +86,8 @@ final class ClusterSource implements Source, AutoCloseable {
     }
 
     @Override
-    public double shardSize(Split split) {
-        return census.shardSize();
+    public int shards() {
+        return census.shards;
     }
 
     @Override
@@ -104,39 +96,48 @@ final class ClusterSource implements Source, AutoCloseable {
     }
 
     @Override
-    public Survey survey() {
-        return survey;
+    public ColumnStatistics statistics() {
+        return census.columns;
     }
 
     @Override
-    public Engine train(Supplier<Engine> start, Split split, Round round, Watcher watcher) throws IOException {
-        Broadcast<State> common = shared(shards, new State(start.get()));
-        boolean withIntercept = intercept;
-        JavaRDD<State> states = shards.mapPartitionsWithIndex(
-                (shard, blocks) -> (blocks.hasNext()
-                                ? List.of(trainShard(common.value(), blocks.next(), round, shard, withIntercept))
-                                : List.<State>of())
-                        .iterator(),
-                false);
-        State merged = Tree.reduce(states, State::merge).orElseThrow();
+    public Sample sample(Sampling how) {
+        Broadcast<ColumnStatistics> all = shared(census.columns);
+        return reduce(
+                numbered((shard, rows) -> how.draw(rows, shard, all.value()).copy()), Sample::merge);
+    }
+
+    @Override
+    public void arrange(Arrangement how) {
+        Broadcast<Arrangement> common = shared(how);
+        shards = cached(numbered((shard, rows) -> common.value().pack(rows, shard)));
+    }
+
+    @Override
+    public Engine train(Run run, Round round) throws IOException {
+        Broadcast<State> start = shared(new State(run.start()));
+        run.count(round.steps(size()));
+        State merged = overShards(
+                shard -> {
+                    State end = new State(shard.train(Copies.fork(start.value().engine()), round));
+                    end.backends.add(Backend.current().toString());
+                    return end;
+                },
+                State::merge);
+        start.unpersist(false);
         backends.addAll(merged.backends);
         Engine engine = merged.engine();
-        watcher.trained(engine, (long) ((round.to() - round.from()) * (double) size()));
+        run.trained(engine);
         return engine;
     }
 
-    private static State trainShard(State start, Block rows, Round round, int shard, boolean intercept)
-            throws IOException {
-        Norms norms = round.order() == Order.NORM ? Norms.of(rows, intercept) : null;
-        Feeder feeder = new Feeder(rows, IntStream.range(0, rows.size()).toArray(), round.order(), norms);
-        State end = new State(round.train(Copies.fork(start.engine()), feeder, shard));
-        end.backends.add(Backend.current().toString());
-        return end;
-    }
-
     @Override
-    public List<Block> judges(Split split) {
-        return List.of();
+    public Measure measure(Model model, Round.Part part) {
+        Broadcast<Model> common = shared(model);
+        Plan known = plan;
+        Measure measure = overShards(shard -> shard.measure(common.value(), known.loss(), part), Measure::merge);
+        common.unpersist(false);
+        return measure;
     }
 
     /** The back ends on which the executors have trained. */
@@ -144,14 +145,41 @@ final class ClusterSource implements Source, AutoCloseable {
         return String.join("; ", backends);
     }
 
-    private JavaRDD<Block> cached(JavaRDD<Block> blocks) {
-        cleanUp.add(() -> blocks.unpersist(false));
-        return blocks.persist(StorageLevel.MEMORY_AND_DISK());
+    private <T> JavaRDD<T> numbered(Function2<Integer, Block, T> task) {
+        return dealt.mapPartitionsWithIndex(
+                (shard, blocks) ->
+                        (blocks.hasNext() ? List.of(task.call(shard, blocks.next())) : List.<T>of()).iterator(),
+                false);
     }
 
-    private <T> Broadcast<T> shared(JavaRDD<Block> readers, T value) {
+    /** The first such job packs the shards, after which the dealt rows can go. */
+    private <T> T overShards(Function<Shard, T> task, Tree.Merger<T> merge) {
+        T merged = reduce(Objects.requireNonNull(shards).map(task), merge);
+        dealt.unpersist(false);
+        return merged;
+    }
+
+    /** Spark wraps what a task throws, which would bury the cause. */
+    private static <T> T reduce(JavaRDD<T> items, Tree.Merger<T> merge) {
+        try {
+            return Tree.reduce(items, merge).orElseThrow(Preparation::noRows);
+        } catch (Exception e) {
+            Throwable cause = e instanceof SparkException ? e.getCause() : e;
+            if (cause instanceof IllegalArgumentException || cause instanceof DivergenceException) {
+                throw (RuntimeException) cause;
+            }
+            throw new IllegalStateException("training failed: " + e.getMessage(), e);
+        }
+    }
+
+    private <T> JavaRDD<T> cached(JavaRDD<T> items) {
+        cleanUp.add(() -> items.unpersist(false));
+        return items.persist(StorageLevel.MEMORY_AND_DISK());
+    }
+
+    private <T> Broadcast<T> shared(T value) {
         Broadcast<T> broadcast =
-                JavaSparkContext.fromSparkContext(readers.context()).broadcast(value);
+                JavaSparkContext.fromSparkContext(dealt.context()).broadcast(value);
         cleanUp.add(() -> broadcast.unpersist(false));
         return broadcast;
     }

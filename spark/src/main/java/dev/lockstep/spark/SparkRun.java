@@ -2,10 +2,9 @@ package dev.lockstep.spark;
 
 import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.rows.Block;
-import dev.lockstep.internal.train.Options;
 import dev.lockstep.internal.train.Preparation;
 import dev.lockstep.internal.train.Training;
-import dev.lockstep.sgd.DivergenceException;
+import java.io.IOException;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.ml.PredictorParams;
 import org.apache.spark.ml.linalg.Vectors;
@@ -24,16 +23,12 @@ final class SparkRun {
                 estimator.getOrDefault(estimator.weightCol()),
                 estimator.getFeaturesCol(),
                 plan);
-        Options options = plan.options();
-        Preparation preparation = new Preparation(options, null);
-        try (ClusterSource source = new ClusterSource(shards, options, preparation)) {
-            return trained(Training.run(preparation, source).model(), source.backends());
-        } catch (Exception e) {
-            // Spark wraps what a task throws, which buries the cause.
-            Throwable cause = e instanceof org.apache.spark.SparkException ? e.getCause() : e;
-            if (cause instanceof IllegalArgumentException || cause instanceof DivergenceException) {
-                throw (RuntimeException) cause;
-            }
+        Preparation preparation = new Preparation(plan.options(), null);
+        try (ClusterSource source = new ClusterSource(shards, plan, preparation)) {
+            Model model = Training.run(preparation, source).model();
+            preparation.findings.warnings.forEach(LoggerFactory.getLogger(SparkRun.class)::warn);
+            return trained(model, source.backends());
+        } catch (IOException e) {
             throw new IllegalStateException("training failed: " + e.getMessage(), e);
         }
     }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.train.Shard;
 import dev.lockstep.sgd.DivergenceException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -100,7 +101,8 @@ class EstimatorsTest {
                 .fit(Local.partitions(Stream.of(CLASSES.subList(0, 0), CLASSES.subList(0, 1), CLASSES.subList(1, 6000))
                         .map(List::copyOf)
                         .toList())));
-        assertThat(Local.CONTEXT.getPersistentRDDs().values()).noneMatch(rdd -> rdd.first() instanceof Block);
+        assertThat(Local.CONTEXT.getPersistentRDDs().values())
+                .noneMatch(rdd -> rdd.first() instanceof Block || rdd.first() instanceof Shard);
     }
 
     @Test
@@ -133,7 +135,12 @@ class EstimatorsTest {
     @Test
     void evenAShardOfOneRowAveragesOnlyItsSecondHalf() {
         Dataset<Row> data = Local.frame(List.of(RowFactory.create(8.0, 1.0, Vectors.zeros(1))), 1);
-        assertThat(new LockstepRegressor().setMaxIter(1).fit(data).intercept()).isEqualTo(2);
+        assertThat(new LockstepRegressor()
+                        .setStepSize(0.25)
+                        .setMaxIter(1)
+                        .fit(data)
+                        .intercept())
+                .isEqualTo(2);
     }
 
     @Test

@@ -263,6 +263,19 @@ public final class Engine {
         fold();
     }
 
+    /** Makes the average so far count so many times as much against the steps to come. */
+    public void emphasiseAverage(double factor) {
+        fold();
+        schedule.scaleWeightSum(factor);
+        for (int k = 0; k < lanes.count; k++) {
+            for (int j = 0; j < features; j++) {
+                strip(k).set(j, strip(k).v(j), 0, factor * strip(k).total(j));
+            }
+            lanes.set(Lanes.BIAS_SUM, k, factor * lanes.get(Lanes.BIAS_SUM, k));
+        }
+        resume();
+    }
+
     public Strip strip(int lane) {
         return layout.strips[lane];
     }

@@ -12,10 +12,13 @@ import dev.lockstep.internal.simd.FloatScore;
 import dev.lockstep.internal.simd.FloatSparse;
 import dev.lockstep.internal.simd.OnesSparse;
 import dev.lockstep.sgd.RefusedRowException;
+import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /** Weights and an intercept, which no one changes once they are here. */
-public final class Model {
+public final class Model implements Serializable {
+    private static final long serialVersionUID = 1;
+
     public static final Model ZERO = new Model(new double[0], 0);
 
     public final double[] weights;

@@ -7,6 +7,7 @@ import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.data.Order;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.rule.Richardson;
 import dev.lockstep.internal.io.ModelFile;
@@ -16,7 +17,6 @@ import dev.lockstep.internal.train.Classes;
 import dev.lockstep.internal.train.Findings;
 import dev.lockstep.internal.train.Options;
 import dev.lockstep.internal.train.Outcome;
-import dev.lockstep.internal.train.Scaling;
 import dev.lockstep.sgd.Loss;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -44,6 +44,7 @@ public final class FitFile {
         Findings findings = fit.findings();
         out.putString(findings.average).putLong(findings.rows).putLong(findings.passes);
         out.putLong(findings.steps).putDouble(findings.penalty);
+        out.section(Section.VERDICT).putBoolean(options.automatic).putBoolean(findings.converged);
         if (fit.state() != null) {
             Scaling scaling = fit.state().scaling();
             out.section(Section.RESUME).putInt(scaling.features);
@@ -61,6 +62,13 @@ public final class FitFile {
             Options options = readOptions(in, StoredLoss.read(file, in, loss));
             return new Outcome(ModelSection.read(file), options, readClasses(in, options), readFindings(in), null);
         });
+        if (file.has(Section.VERDICT)) {
+            file.parse(Section.VERDICT, "verdict", in -> {
+                fit.options().automatic = getBoolean(in);
+                fit.findings().converged = getBoolean(in);
+                return fit;
+            });
+        }
         boolean resumable = file.has(Section.RESUME);
         return resumable ? fit.withState(file.parse(Section.RESUME, "state", in -> readState(file, in, fit))) : fit;
     }

@@ -15,6 +15,7 @@ public record Section(String tag, int format) {
     public static final Section OPTIMIZER = new Section("OPTM", 1);
     public static final Section FIT = new Section("FITS", 1);
     public static final Section RESUME = new Section("RSUM", 1);
+    public static final Section VERDICT = new Section("VRDT", 1);
 
-    static final List<Section> KNOWN = List.of(INFO, MODEL, OPTIMIZER, FIT, RESUME);
+    static final List<Section> KNOWN = List.of(INFO, MODEL, OPTIMIZER, FIT, RESUME, VERDICT);
 }

@@ -159,11 +159,23 @@ public final class Block implements Serializable {
     /** Returns the rows of these numbers, without a copy of their values. */
     public Block pick(int[] rows) {
         int[] bounds = new int[2 * rows.length];
-        double[] newLabels = new double[rows.length], newWeights = new double[rows.length];
-        Arrays.setAll(bounds, i -> i % 2 == 0 ? from(rows[i / 2]) : to(rows[i / 2]));
-        Arrays.setAll(newLabels, i -> labels[rows[i]]);
-        Arrays.setAll(newWeights, i -> weight(rows[i]));
+        double[] newLabels = new double[rows.length], newWeights = weights == null ? null : new double[rows.length];
+        for (int i = 0; i < rows.length; i++) {
+            bounds[2 * i] = from(rows[i]);
+            bounds[2 * i + 1] = to(rows[i]);
+            newLabels[i] = labels[rows[i]];
+            if (newWeights != null) {
+                newWeights[i] = weight(rows[i]);
+            }
+        }
         return view(bounds, newLabels, newWeights);
+    }
+
+    /** Returns at most so many rows, evenly spaced, without a copy. */
+    public Block spaced(int most) {
+        int[] rows = new int[Math.min(most, size())];
+        Arrays.setAll(rows, i -> (int) ((long) i * size() / rows.length));
+        return pick(rows);
     }
 
     public int size() {

@@ -1,25 +1,20 @@
 package dev.lockstep.internal.rows;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.lockstep.data.Order;
 import java.util.Arrays;
-import java.util.List;
 import java.util.SplittableRandom;
-import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands out some of a block's rows, pass by pass, in an order and without a copy. They go in batches that fit the cache,
- * and are touched first: those misses overlap, whereas each step would wait for its own.
+ * Hands out a range of a block's rows, pass by pass, in an order and without a copy. For the shuffled order the block must
+ * lie in random order already: a pass then only permutes runs of it, which the prefetcher streams like the given order.
  */
 public final class Feeder {
-    private static final int BATCH_ROWS = 256, BATCH_VALUES = 8192, DOUBLES_PER_LINE = 8;
+    /** So many runs make passes unlike each other, and so many rows make the jump to a run cheap. */
+    private static final int LEAST_RUNS = 512, LONGEST_RUN = 1024;
 
-    /** The dense step takes rows in pairs, and pays for one extra sweep a batch. */
-    private static final int LEAST_BATCH_ROWS = 16;
+    /** Rows that are drawn go in batches that fit the cache. The dense step pays for one extra sweep a batch. */
+    private static final int BATCH_ROWS = 256, LEAST_BATCH_ROWS = 16, BATCH_VALUES = 8192;
 
     /** Takes a range of a block's rows. */
     public interface Sink {
@@ -27,108 +22,100 @@ public final class Feeder {
     }
 
     private final Block rows;
-    public final int[] members;
+    private final int first, size;
     private final Order order;
-    private final @Nullable Norms norms;
+    private final double[] masses;
     private final @Nullable AliasTable byNorm;
-    private final int[] visits;
 
-    private final int[] bounds = new int[2 * BATCH_ROWS];
-    private final double[] weights = new double[BATCH_ROWS];
-    private final Block batch;
-    private final RowView view = new RowView();
-
-    @SuppressWarnings("UnusedVariable") // Without a use, the JIT would drop the loads that touch the rows.
-    private double touched;
-
-    /** Every member must have weight, so that a pass is as many steps as there are members. Only the norm order needs norms. */
-    public Feeder(Block rows, int[] members, Order order, @Nullable Norms norms) {
+    /** Every row must have weight, so that a pass is as many steps as there are rows. */
+    public Feeder(Block rows, int first, int end, Order order, Norms norms) {
         this.rows = rows;
-        this.members = members;
+        this.first = first;
         this.order = order;
-        this.norms = norms;
-        DoubleStream masses = Arrays.stream(members).mapToDouble(row -> mass(row));
-        byNorm = order == Order.NORM ? new AliasTable(masses.toArray()) : null;
-        visits = new int[members.length];
-        batch = rows.view(bounds, new double[BATCH_ROWS], weights);
+        size = end - first;
+        masses = new double[order == Order.NORM ? size : 0];
+        Arrays.setAll(masses, i -> norms.ofRow[first + i] + norms.mean);
+        byNorm = order == Order.NORM ? new AliasTable(masses) : null;
     }
 
-    private double mass(int row) {
-        return requireNonNull(norms).ofRow()[row] + norms.mean();
-    }
-
-    /** Makes a pass's visits from one up to another. */
+    /** Makes a pass's visits from one up to another. They depend on no earlier pass, so a resumed run makes the same. */
     public void pass(SplittableRandom random, int from, int to, Sink sink) {
-        if (order == Order.GIVEN && members.length == rows.size()) {
-            sink.accept(rows, from, to);
-            return;
+        if (order == Order.GIVEN) {
+            sink.accept(rows, first + from, first + to);
+        } else if (order == Order.SHUFFLE) {
+            inRuns(random, from, to, sink);
+        } else {
+            drawn(random, from, to, sink);
         }
-        chooseVisits(random);
+    }
+
+    private void inRuns(SplittableRandom random, int from, int to, Sink sink) {
+        int length = Math.max(1, Math.min(LONGEST_RUN, size / LEAST_RUNS)), visited = 0;
+        for (int run : permutation((size - 1) / length + 1, random)) {
+            int start = run * length, count = Math.min(length, size - start);
+            int skipped = Math.max(0, from - visited), taken = Math.min(count, to - visited);
+            if (skipped < taken) {
+                sink.accept(rows, first + start + skipped, first + start + taken);
+            }
+            visited += count;
+        }
+    }
+
+    private void drawn(SplittableRandom random, int from, int to, Sink sink) {
+        int most = Math.min(BATCH_ROWS, size);
+        int[] bounds = new int[2 * most];
+        double[] weights = new double[most];
+        Block batch = rows.view(bounds, new double[most], weights);
+        Toucher toucher = new Toucher();
+        for (int visit = 0; visit < from; visit++) {
+            draw(random);
+        }
         while (from < to) {
-            int count = fillBatch(from, to);
-            touch(count);
+            int count = 0;
+            for (long values = 0; from < to && count < most && (values < BATCH_VALUES || count < LEAST_BATCH_ROWS); ) {
+                int row = first + draw(random);
+                bounds[2 * count] = rows.from(row);
+                bounds[2 * count + 1] = rows.to(row);
+                values += rows.to(row) - rows.from(row);
+                batch.labels[count] = rows.labels[row];
+                weights[count++] = rows.weight(row) * (byNorm == null ? 1 : byNorm.meanMass / masses[row - first]);
+                from++;
+            }
+            toucher.touch(batch, 0, count);
             sink.accept(batch, 0, count);
-            from += count;
         }
     }
 
-    /** Depends on no earlier pass, so that a resumed run makes the same choices. */
-    private void chooseVisits(SplittableRandom random) {
-        System.arraycopy(members, 0, visits, 0, visits.length);
-        if (order == Order.SHUFFLE) {
-            shuffle(visits, random);
-        } else if (order != Order.GIVEN) {
-            for (int i = 0; i < visits.length; i++) {
-                visits[i] = members[byNorm == null ? random.nextInt(members.length) : byNorm.draw(random)];
-            }
-        }
+    private int draw(SplittableRandom random) {
+        return byNorm == null ? random.nextInt(size) : byNorm.draw(random);
     }
 
-    public static void shuffle(int[] items, SplittableRandom random) {
-        for (int i = items.length - 1; i > 0; i--) {
+    public static int[] permutation(int size, SplittableRandom random) {
+        int[] items = new int[size];
+        for (int i = 1; i < size; i++) {
             int other = random.nextInt(i + 1);
-            int item = items[i];
             items[i] = items[other];
-            items[other] = item;
+            items[other] = i;
         }
+        return items;
     }
 
-    /** Deals rows at random into hands of nearly one size, each in the order in which its rows were given. */
-    public static List<int[]> deal(int[] rows, int hands, SplittableRandom random) {
-        if (hands == 1) {
-            return List.of(rows);
-        }
-        int[] handOf = IntStream.range(0, rows.length).map(i -> i % hands).toArray();
-        shuffle(handOf, random);
-        List<IntStream.Builder> dealt =
-                Stream.generate(IntStream::builder).limit(hands).toList();
-        IntStream.range(0, rows.length).forEach(i -> dealt.get(handOf[i]).add(rows[i]));
-        return dealt.stream().map(hand -> hand.build().toArray()).toList();
-    }
-
-    private int fillBatch(int from, int to) {
-        int most = Math.min(BATCH_ROWS, to - from), count = 0;
-        for (long values = 0; count < most && (values < BATCH_VALUES || count < LEAST_BATCH_ROWS); count++) {
-            int row = visits[from + count];
-            bounds[2 * count] = rows.from(row);
-            bounds[2 * count + 1] = rows.to(row);
-            values += rows.to(row) - rows.from(row);
-            batch.labels[count] = rows.labels[row];
-            weights[count] = byNorm == null ? rows.weight(row) : rows.weight(row) * byNorm.meanMass / mass(row);
-        }
-        return count;
-    }
-
-    /** A loop of its own, so that no load here waits for the miss that finds its row. */
-    private void touch(int count) {
-        double sum = 0;
-        for (int i = 0; i < count; i++) {
-            RowView row = batch.load(i, view);
-            for (int at = row.from; at < row.to; at += DOUBLES_PER_LINE) {
-                sum += row.value(at) + row.column(at);
+    /** Deals the numbers below {@code size} at random into ascending hands, whose lengths differ by one at most. */
+    public static int[][] deal(int size, int count, SplittableRandom random) {
+        int[][] hands = new int[count][];
+        Arrays.setAll(hands, hand -> new int[size / count + (hand < size % count ? 1 : 0)]);
+        int[] turn = new int[count];
+        for (int round = 0; (long) round * count < size; round++) {
+            int start = round * count, players = Math.min(count, size - start);
+            for (int i = 0; i < players; i++) {
+                int other = i == 0 ? 0 : random.nextInt(i + 1);
+                turn[i] = turn[other];
+                turn[other] = i;
             }
-            sum += row.from < row.to ? row.value(row.to - 1) + row.column(row.to - 1) : 0;
+            for (int hand = 0; hand < players; hand++) {
+                hands[hand][round] = start + turn[hand];
+            }
         }
-        touched = sum;
+        return hands;
     }
 }

@@ -1,30 +1,70 @@
 package dev.lockstep.internal.rows;
 
+import java.io.Serializable;
 import java.util.Arrays;
 
-/**
- * The rows' sizes, which set the scale of a stable step.
- *
- * @param ofRow each row's w‖x‖², the intercept's 1 included
- * @param mean R²
- */
-public record Norms(
-        @SuppressWarnings("ArrayRecordComponent") double[] ofRow, double mean, double largest) {
+/** The rows' sizes, which set the scale of a stable step. */
+public final class Norms implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    /** A row of so many times the median norm is far out. */
+    private static final double FAR_OUT = 64;
+
+    /** Each row's w‖x‖², the intercept's 1 included. */
+    public final double[] ofRow;
+
+    /** The mean is R². Both are 1 for rows that are all zero, which move nothing whatever the step. */
+    public final double mean, largest;
+
     /** The rows must repeat no column. */
-    public static Norms of(Block rows, boolean intercept) {
-        double[] norms = new double[rows.size()];
-        rows.forEach(row -> {
-            double sum = 0;
-            for (int at = row.from; at < row.to; at++) {
-                sum += row.value(at) * row.value(at);
-            }
-            norms[row.number] = row.weight * (sum + (intercept ? 1 : 0));
-        });
-        double mean = Arrays.stream(norms).sum() / norms.length;
-        if (Double.isInfinite(mean)) {
+    public Norms(Block rows, boolean intercept) {
+        ofRow = new double[rows.size()];
+        RowView row = new RowView();
+        double sum = 0, most = 0;
+        for (int i = 0; i < ofRow.length; i++) {
+            ofRow[i] = of(rows.load(i, row), intercept);
+            sum += ofRow[i];
+            most = Math.max(most, ofRow[i]);
+        }
+        if (Double.isInfinite(sum)) {
             throw new IllegalArgumentException("the rows' squared norms overflow; scale the features");
         }
-        // Rows that are all zero move nothing, whatever the step.
-        return mean > 0 ? new Norms(norms, mean, Arrays.stream(norms).max().orElseThrow()) : new Norms(norms, 1, 1);
+        mean = sum > 0 ? sum / ofRow.length : 1;
+        largest = sum > 0 ? most : 1;
+    }
+
+    private static double of(RowView row, boolean intercept) {
+        double sum = intercept ? 1 : 0;
+        for (int at = row.from; at < row.to; at++) {
+            sum += row.value(at) * row.value(at);
+        }
+        return row.weight * sum;
+    }
+
+    /** The norm from which a row is far out. */
+    public double farOut() {
+        double[] sorted = Arrays.stream(ofRow).filter(norm -> norm > 0).sorted().toArray();
+        return FAR_OUT * (sorted.length == 0 ? 1 : sorted[sorted.length / 2]);
+    }
+
+    /** R², had no row a norm above this. */
+    public double meanUpTo(double limit) {
+        double sum = 0;
+        for (double norm : ofRow) {
+            sum += Math.min(limit, norm);
+        }
+        return sum > 0 ? sum / ofRow.length : 1;
+    }
+
+    /** Returns the rows, weighed down where their norm is above the limit. */
+    public Block damp(Block rows, double limit) {
+        if (largest <= limit) {
+            return rows;
+        }
+        double[] weights = new double[ofRow.length];
+        for (int i = 0; i < weights.length; i++) {
+            weights[i] = ofRow[i] > limit ? rows.weight(i) * (limit / ofRow[i]) : rows.weight(i);
+        }
+        return rows.with(rows.labels, weights);
     }
 }

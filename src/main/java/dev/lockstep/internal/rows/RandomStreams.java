@@ -6,7 +6,9 @@ import java.util.SplittableRandom;
 public enum RandomStreams {
     ORDER,
     SHARDS,
-    HOLDOUT;
+    HOLDOUT,
+    STORE,
+    SAMPLE;
 
     public SplittableRandom of(long seed, long round, int shard) {
         long mixed = new SplittableRandom(seed).nextLong() + name().hashCode();

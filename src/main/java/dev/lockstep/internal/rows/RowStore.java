@@ -1,7 +1,7 @@
 package dev.lockstep.internal.rows;
 
 import java.util.Arrays;
-import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Sparse double rows that grow entry by entry. */
 public final class RowStore {
@@ -9,15 +9,23 @@ public final class RowStore {
     private double[] labels = new double[1], weights = new double[1], values = new double[16];
     public int rows, entries;
 
-    /** Returns the rows' non-zeros in arrays of their own, with ascending columns. */
-    public static Block copyOf(Block block) {
+    /** Returns the blocks' non-zeros in arrays of their own, with ascending columns. */
+    public static Block copyOf(Block... blocks) {
+        long entries = 0;
+        int features = 0;
+        for (Block block : blocks) {
+            features = Math.max(features, block.features);
+            for (int i = 0; i < block.size(); i++) {
+                entries += block.to(i) - block.from(i);
+            }
+        }
         RowStore store = new RowStore();
-        IntStream lengths = IntStream.range(0, block.size()).map(i -> block.to(i) - block.from(i));
-        store.indices = new int[lengths.sum()];
+        store.indices = new int[(int) Math.min(entries + 1, Block.MAX_LENGTH)];
         store.values = new double[store.indices.length];
-        block.forEach(store::addRow);
-        return new Block(store.offsets, store.indices, store.values, null, block.features, block.labels)
-                .with(block.labels, block.weights);
+        for (Block block : blocks) {
+            block.forEach(store::addRow);
+        }
+        return store.finish(store.indices, store.values, features);
     }
 
     public void add(int column, double value) {
@@ -82,12 +90,23 @@ public final class RowStore {
 
     /** Hands over a copy of the rows that have ended, without their values if all are 1, and starts afresh. */
     public Block toBlock(int features) {
-        int[] ends = Arrays.copyOf(offsets, rows + 1), columns = Arrays.copyOf(indices, offsets[rows]);
-        boolean ones = Arrays.stream(values, 0, columns.length).allMatch(value -> value == 1);
-        double[] kept = ones ? null : Arrays.copyOf(values, columns.length);
+        int[] columns = Arrays.copyOf(indices, offsets[rows]);
+        boolean ones = areOnes(values, columns.length);
+        return finish(columns, ones ? null : Arrays.copyOf(values, columns.length), features);
+    }
+
+    private Block finish(int[] columns, double @Nullable [] kept, int features) {
+        int[] ends = Arrays.copyOf(offsets, rows + 1);
         Block block = new Block(ends, columns, kept, null, features, Arrays.copyOf(labels, rows));
-        boolean weighted = Arrays.stream(weights, 0, rows).anyMatch(weight -> weight != 1);
         rows = entries = 0;
-        return weighted ? block.with(block.labels, Arrays.copyOf(weights, block.size())) : block;
+        return areOnes(weights, block.size()) ? block : block.with(block.labels, Arrays.copyOf(weights, block.size()));
+    }
+
+    private static boolean areOnes(double[] numbers, int count) {
+        int at = 0;
+        while (at < count && numbers[at] == 1) {
+            at++;
+        }
+        return at == count;
     }
 }

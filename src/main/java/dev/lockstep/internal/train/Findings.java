@@ -16,10 +16,19 @@ public final class Findings {
     public String average = "";
 
     public double penalty;
+    public boolean converged;
     public final List<Fit.Trial> trials = new ArrayList<>();
     public final List<Fit.Point> curve = new ArrayList<>();
     public final List<String> warnings = new ArrayList<>();
     public @Nullable Tally heldOut;
+
+    /** Forgets a run that came to nothing. */
+    void rewind(long earlierSteps, long earlierPasses) {
+        steps = earlierSteps;
+        passes = earlierPasses;
+        curve.clear();
+        warnings.clear();
+    }
 
     /** Returns the findings that a run starts with when it resumes this one. */
     Findings continued() {

@@ -4,9 +4,7 @@ import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowStore;
 import dev.lockstep.internal.rows.RowView;
 import java.util.Comparator;
-import java.util.List;
 import java.util.PriorityQueue;
-import java.util.function.Consumer;
 
 /**
  * A uniform random sample of a stream, bounded in rows and in entries. Each row draws a ticket, and the lowest tickets are
@@ -29,8 +27,8 @@ final class Holdout {
         return ticket < threshold;
     }
 
-    /** Copies a row in, and hands any that must leave to {@code release}. */
-    void add(double ticket, RowView row, Consumer<Block> release) {
+    /** Copies a row in, and moves any that must leave to {@code released}. */
+    void add(double ticket, RowView row, RowStore released) {
         store.addRow(row);
         entries += store.entries;
         Block copy = store.toBlock(0);
@@ -39,12 +37,16 @@ final class Holdout {
             Held highest = held.remove();
             threshold = highest.ticket;
             entries -= highest.row.to(0);
-            release.accept(highest.row);
+            highest.row.forEach(released::addRow);
         }
     }
 
-    /** Each held row, as a block of its own. */
-    List<Block> rows() {
-        return held.stream().map(Held::row).toList();
+    boolean isEmpty() {
+        return held.isEmpty();
+    }
+
+    Block rows(int features) {
+        held.forEach(one -> one.row.forEach(store::addRow));
+        return store.toBlock(features);
     }
 }

@@ -1,116 +1,81 @@
 package dev.lockstep.internal.train;
 
 import dev.lockstep.fit.Fit;
+import dev.lockstep.internal.condition.Curvature;
+import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
+import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.engine.rule.Pace;
 import dev.lockstep.internal.engine.rule.PlainRule;
 import dev.lockstep.internal.engine.rule.Richardson;
 import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.Norms;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.OptionalDouble;
-import java.util.OptionalInt;
-import java.util.function.DoubleUnaryOperator;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 
-/** Steps that double, run as one bank, and the held-out loss of each one's average and extrapolations. */
+/** A stream's choice of step. Its length is unknown and it may not come again, so steps that double all run, as one bank. */
 final class Ladder {
-    private final Options options;
-    private final double[] steps;
-    private final double[] scores;
+    /** Up to this many features, a long ladder costs little beside the parsing. */
+    private static final int FEW_FEATURES = 4096, SHORT = 8, LONG = 16;
 
-    /** The weighted sum of losses, by the number of chains less one, and the first of them. */
-    private final double[][] losses;
+    private Ladder() {}
 
-    private double weight;
-
-    Ladder(Options options, double[] steps) {
-        this.options = options;
-        this.steps = steps;
-        scores = new double[steps.length];
-        losses = new double[Richardson.MOST][steps.length];
+    /** Least squares diverges past γ‖x‖² = 1 or so; a bounded gradient may go further. */
+    static Rule bank(Options options, Block rows, Model start) {
+        Norms norms = new Norms(rows, options.intercept);
+        boolean cheap = rows.features <= FEW_FEATURES;
+        double top = options.loss.isClassification()
+                ? (cheap ? 32 : 8) / norms.mean
+                : 1 / (new Curvature(rows, start, options.loss).mean * (cheap ? norms.mean : norms.largest));
+        double largest = Math.min(top, 0.5 / options.l2);
+        IntStream rungs = IntStream.range(1 - (cheap ? LONG : SHORT), 1);
+        return new PlainRule(
+                options.loss,
+                rungs.mapToObj(k -> new Pace(Math.scalb(largest, k), options.l2))
+                        .toList(),
+                true);
     }
 
-    Rule bank() {
-        Stream<Pace> paces = Arrays.stream(steps).mapToObj(step -> new Pace(step, options.l2));
-        return new PlainRule(options.loss, paces.toList(), true);
-    }
-
-    /** Adds the losses on these rows. A score is linear in the weights, so the extrapolations need no sweep of their own. */
-    Ladder judge(Engine bank, List<Block> blocks, boolean byObjective) {
-        for (Block block : blocks) {
-            block.forEach(row -> {
-                Estimates.predictEach(bank, row, scores);
-                weight += byObjective ? 1 : row.weight;
-                add(score -> row.weight * options.loss.value(row.label, score));
-            });
-        }
-        for (int j = 0; j < bank.features && byObjective; j++) {
-            for (int k = 0; k < steps.length; k++) {
-                scores[k] = Estimates.weight(bank, k, j);
+    /** The simplest come first. A score is linear in the weights, so the extrapolations need no sweep of their own. */
+    static List<Fit.Trial> trials(Options options, Engine bank, Block rows) {
+        List<Pace> paces = bank.settings.rule().paces();
+        int fewest = options.richardson.orElse(1), most = options.richardson.orElse(Richardson.MOST);
+        double[] scores = new double[paces.size()], weight = {0};
+        double[][] losses = new double[most + 1][scores.length];
+        rows.forEach(row -> {
+            Estimates.predictEach(bank, row, scores);
+            weight[0] += row.weight;
+            for (int chains = fewest; chains <= most; chains++) {
+                for (int k = 0; k + chains <= scores.length; k++) {
+                    double score = Richardson.combine(scores, k, chains);
+                    losses[chains][k] += Double.isFinite(score)
+                            ? row.weight * options.loss.value(row.label, score)
+                            : Double.POSITIVE_INFINITY;
+                }
             }
-            add(theta -> weight * options.l2 / 2 * theta * theta);
-        }
-        return this;
-    }
-
-    /** Adds, for each candidate, a function of its combination of {@link #scores}. */
-    private void add(DoubleUnaryOperator term) {
-        for (int chains = 1; chains <= Richardson.MOST; chains++) {
-            for (int k = 0; k + chains <= steps.length; k++) {
-                double combined = Richardson.combine(scores, k, chains);
-                losses[chains - 1][k] +=
-                        Double.isFinite(combined) ? term.applyAsDouble(combined) : Double.POSITIVE_INFINITY;
-            }
-        }
-    }
-
-    void forgetLosses() {
-        weight = 0;
-        Arrays.stream(losses).forEach(sums -> Arrays.fill(sums, 0));
-    }
-
-    /** The candidates that the options allow, the simplest first. */
-    private List<Fit.Trial> trials() {
+        });
         List<Fit.Trial> trials = new ArrayList<>();
-        int most = options.richardson.orElse(Richardson.MOST);
-        for (int chains = options.richardson.orElse(1); chains <= most; chains++) {
-            for (int k = 0; k + chains <= steps.length; k++) {
-                trials.add(new Fit.Trial(steps[k], chains, losses[chains - 1][k] / weight));
+        for (int chains = fewest; chains <= most; chains++) {
+            for (int k = 0; k + chains <= scores.length; k++) {
+                trials.add(new Fit.Trial(paces.get(k).step(), chains, losses[chains][k] / weight[0]));
             }
         }
         return trials;
     }
 
-    Fit.Trial best() {
-        return trials().stream()
+    /** Returns the engine of the best trial. */
+    static Engine best(Engine bank, List<Fit.Trial> trials) {
+        List<Pace> paces = bank.settings.rule().paces();
+        Fit.Trial best = trials.stream()
                 .filter(trial -> Double.isFinite(trial.loss()))
                 .min(Comparator.comparingDouble(Fit.Trial::loss))
-                .orElseThrow(() -> new IllegalArgumentException(
-                        "every step from " + steps[0] + " up diverged; set a smaller step, or scale the features"));
-    }
-
-    int rung(Fit.Trial trial) {
-        return Arrays.binarySearch(steps, trial.step());
-    }
-
-    /** Settles the options on the best candidate, and notes the trials. */
-    Fit.Trial choose(Findings findings) {
-        Fit.Trial best = best();
-        findings.trials.addAll(trials());
-        if (rung(best) == 0) {
-            findings.warnings.add(
-                    "the chosen step is the smallest of the ladder; a smaller one, or an L2 penalty, may do better");
-        } else if (rung(best) + best.richardson() == steps.length) {
-            findings.warnings.add(
-                    "the chosen step reaches the largest of the ladder; a larger one, or more passes, may do better");
-        }
-        options.step = OptionalDouble.of(best.step());
-        options.richardson = OptionalInt.of(best.richardson());
-        return best;
+                .orElseThrow(() -> new IllegalArgumentException("every step from "
+                        + paces.get(0).step() + " up diverged; set a smaller step, or scale the features"));
+        return Copies.select(
+                bank, paces.indexOf(new Pace(best.step(), paces.get(0).l2())), best.richardson());
     }
 }

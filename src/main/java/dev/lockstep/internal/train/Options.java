@@ -16,6 +16,10 @@ public final class Options implements Cloneable {
     public OptionalDouble step = OptionalDouble.empty(), positive = OptionalDouble.empty();
     public OptionalInt richardson = OptionalInt.empty(), passes = OptionalInt.empty();
     public double decay, l2;
+
+    /** Whether the step was searched for; and whether it comes from a fit that is resumed, and not from the user. */
+    public boolean automatic, inherited;
+
     public @Nullable Order order;
     public @Nullable Averaging average;
     public boolean scale = true, intercept = true, trace;

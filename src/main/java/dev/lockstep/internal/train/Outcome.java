@@ -1,5 +1,6 @@
 package dev.lockstep.internal.train;
 
+import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.rows.Block;

@@ -1,106 +1,119 @@
 package dev.lockstep.internal.train;
 
 import dev.lockstep.data.Order;
+import dev.lockstep.internal.condition.Hessian;
+import dev.lockstep.internal.condition.Measure;
+import dev.lockstep.internal.condition.Scaling;
+import dev.lockstep.internal.engine.Engine;
+import dev.lockstep.internal.engine.Estimates;
+import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.engine.rule.Averaging;
-import java.util.List;
+import dev.lockstep.internal.engine.rule.Decay;
+import dev.lockstep.internal.engine.rule.Pace;
+import dev.lockstep.internal.engine.rule.PlainRule;
+import dev.lockstep.internal.engine.rule.Rule;
+import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.ColumnStatistics;
+import dev.lockstep.sgd.DivergenceException;
 import java.util.Objects;
-import java.util.stream.IntStream;
 
-/** Every choice that the options leave open, made from what a {@link Source} tells of itself. */
+/** The choices that the options leave open, as far as the rows' number and shape settle them. */
 final class Policy {
-    private static final int SPLITS = 10, MOST_HELD_OUT = 100_000;
+    /** The sample has at most so many rows and values, but eight rows for each feature that the Hessian covers. */
+    static final int SAMPLE = 1 << 14, SAMPLE_VALUES = 1 << 21;
 
-    /** Fewer held-out rows than this choose badly, so small data holds out more of its splits in turn. */
-    private static final int WANTED_HELD_OUT = 5000;
+    /** A shorter run tells little. */
+    static final int LEAST_STEPS = 1 << 12;
 
-    /** Up to this many features in a stream's first block, a long ladder costs little beside the parsing. */
-    private static final int FEW_FEATURES = 4096;
+    private static final int MOST_HELD_OUT = 100_000, FEW_ROWS = 5000;
 
-    /** The top step of a short ladder, times R². Least squares diverges past 1; a bounded gradient may go further. */
-    private static final double CLASSIFICATION_TOP = 8;
-
-    /** A long ladder reaches further down, where a small step stands in for a penalty, and this much further up. */
-    private static final double LONG_REACH = 4;
-
-    private static final int SHORT_LADDER = 8, LONG_LADDER = 16;
+    /** From so many multiplications on, vector sweeps repay the wait for their compiler. */
+    private static final double VECTOR_WORK = 0x1p26;
 
     private final Options options;
     private final Source source;
-    private final boolean classify;
     final boolean streams;
 
     Policy(Options options, Source source) {
         this.options = options;
         this.source = source;
-        classify = options.loss.isClassification();
         streams = source.size() == Source.UNKNOWN;
     }
 
-    /** Enough for 10⁷ steps; or, as a remote shard must forget the start by itself, for 1.5 million on each. */
-    int passes() {
-        if (options.passes.isPresent() || streams) {
-            return options.passes.orElse(1);
-        }
-        double wanted = source.isRemote() ? 1.5e6 / source.shardSize(Split.NONE) : 1e7 / (double) source.size();
-        return (int) (source.isRemote() ? Math.max(2, Math.min(100, wanted)) : Math.max(5, Math.min(50, wanted)));
-    }
-
-    /** Shards merge after each pass, or where that is dear, halfway and at the end. */
-    int rounds() {
-        return source.isRemote() ? 2 : passes();
-    }
-
     Order order() {
-        return streams ? Order.GIVEN : options.order != null ? options.order : classify ? Order.SHUFFLE : Order.NORM;
+        Order usual = options.loss.isClassification() ? Order.SHUFFLE : Order.NORM;
+        return streams ? Order.GIVEN : Objects.requireNonNullElse(options.order, usual);
+    }
+
+    double shardSize() {
+        return (double) source.size() / source.shards();
+    }
+
+    /** With a given step: enough for 10⁷ steps; or, as a remote shard must forget the start by itself, 1.5 million on each. */
+    int plannedPasses() {
+        double wanted = source.isRemote() ? 1.5e6 / shardSize() : 1e7 / (double) source.size();
+        int usual = (int) (source.isRemote() ? Math.max(2, Math.min(100, wanted)) : Math.max(5, Math.min(50, wanted)));
+        return options.passes.orElse(streams || options.automatic ? 1 : usual);
     }
 
     /** The second half of a shard's steps. A stream's is not known, and the linear average forgets the start without it. */
-    Averaging averaging(Split split) {
-        long half = streams || source.isRemote() ? 0 : (long) (passes() * source.shardSize(split)) / 2;
+    Averaging averaging(double steps) {
+        long half = streams || source.isRemote() ? 0 : (long) steps / 2;
         Averaging chosen = new Averaging(streams ? Averaging.Kind.LINEAR : Averaging.Kind.UNIFORM, 1, half);
         return Objects.requireNonNullElse(options.average, chosen);
     }
 
-    /** The runs of the ladder; none if the step is given, or if no rows can judge it. */
-    List<Split> splits() {
-        if (options.step.isPresent() || source.isRemote()) {
-            return List.of();
+    /** Whether there are too few rows, or too few of the rarer class, for the optimum to do well on new ones. */
+    boolean wouldOverfit(Block sample) {
+        double positive = 0, all = 0;
+        for (int i = 0; i < sample.size(); i++) {
+            positive += sample.labels[i] > 0 ? sample.weight(i) : 0;
+            all += sample.weight(i);
         }
-        if (streams || judgesByObjective()) {
-            return List.of(Split.NONE);
+        double share = options.loss.isClassification() ? Math.min(positive, all - positive) / all : 1;
+        int features = source.statistics().used();
+        return options.l2 == 0 && (features > Hessian.NARROW || share * (double) source.size() < 5.0 * features);
+    }
+
+    Sampling sampling() {
+        double rows = (double) source.size(), share = Math.min(rows < FEW_ROWS ? 0.2 : 0.1, MOST_HELD_OUT / rows);
+        ColumnStatistics statistics = source.statistics();
+        int size = (int) Math.max(8 * Hessian.covers(statistics.used()), SAMPLE_VALUES / statistics.rowLength());
+        return new Sampling(Math.min(SAMPLE, size), share, options.seed);
+    }
+
+    Arrangement arrangement(Scaling map, int width, double heldShare, int passes) {
+        return new Arrangement(options, map, width, heldShare, (double) source.size() * width * passes >= VECTOR_WORK);
+    }
+
+    /** Chains that double from this step on. */
+    Rule chains(double step) {
+        return new PlainRule(options.loss, new Pace(step, options.l2).doubling(options.richardson.orElse(1)), false);
+    }
+
+    /** An engine for a stretch of the automatic run. */
+    Engine engine(double largestStep, Averaging averaging, boolean intercept, Model start) {
+        return engine(chains(firstOf(largestStep)), 0, averaging, intercept, start);
+    }
+
+    Engine engine(Rule rule, double decay, Averaging averaging, boolean intercept, Model start) {
+        Settings.Start from = new Settings.Start(start, 0);
+        Settings settings = new Settings(rule, new Decay(decay, 1), averaging, intercept, options.precision, from);
+        return new Engine(settings, start.weights.length);
+    }
+
+    /** Weights whose squares overflow have diverged too, as their scores may. */
+    static Model estimate(Engine engine) {
+        Model model = Estimates.model(engine, 0);
+        if (!Double.isFinite(Measure.penalty(model, 1))) {
+            throw new DivergenceException(engine.schedule.steps());
         }
-        int size = (int) source.size(), count = Math.min(size, Math.max(SPLITS, size / MOST_HELD_OUT));
-        int runs = (int) Math.min(count, Math.ceil((double) WANTED_HELD_OUT * count / size));
-        return IntStream.range(0, runs).mapToObj(i -> new Split(i, count)).toList();
+        return model;
     }
 
-    /** A penalty names the objective. Held-out loss would prefer a step that stops short of its optimum. */
-    boolean judgesByObjective() {
-        return options.l2 > 0 && !streams;
-    }
-
-    /** The steps to try, each twice the one before. Huber's clipped gradients on large labels need larger ones. */
-    double[] ladder() {
-        Survey rows = source.survey();
-        boolean cheap = streams ? rows.features() <= FEW_FEATURES : source.size() < SPLITS * WANTED_HELD_OUT;
-        // Least squares needs a bound on every row, which the norm order gets from the mean. A long ladder reaches it
-        // anyway.
-        boolean bounded = classify || order() == Order.NORM || (streams && cheap);
-        double top = classify ? CLASSIFICATION_TOP * (cheap ? LONG_REACH : 1) : rows.clipping();
-        double largest = limited(top / (bounded ? rows.meanNorm() : rows.largestNorm()));
-        int rungs = cheap || rows.clipping() > 2 ? LONG_LADDER : SHORT_LADDER;
-        return IntStream.range(1 - rungs, 1)
-                .mapToDouble(k -> Math.scalb(largest, k))
-                .toArray();
-    }
-
-    /** With no ladder, the largest chain's γR² is 4 for classification, and the theory's ¼ for regression. */
-    double untriedStep() {
-        return Math.scalb(
-                limited((classify ? 4 : 0.25) / source.survey().meanNorm()), 1 - options.richardson.orElse(1));
-    }
-
-    private double limited(double step) {
-        return Math.min(step, 0.5 / (options.l2 + 0.0));
+    /** The first step of chains whose largest is this, or else what the penalty allows. */
+    double firstOf(double largest) {
+        return Math.scalb(Math.min(largest, 0.5 / options.l2), 1 - options.richardson.orElse(1));
     }
 }

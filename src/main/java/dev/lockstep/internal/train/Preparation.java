@@ -1,32 +1,48 @@
 package dev.lockstep.internal.train;
 
+import dev.lockstep.internal.condition.Constant;
+import dev.lockstep.internal.condition.Measure;
+import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Engine;
+import dev.lockstep.internal.engine.Estimates;
 import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
-import java.util.Objects;
+import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
-/** Turns checked rows into those that the engine sees: relabelled and scaled, as an earlier run's were if there is one. */
+/** What a run starts from and adds to: labels, scale and findings, an earlier run's if there is one. */
 public final class Preparation {
-    final Options options;
-    final @Nullable Outcome earlier;
+    /** Rows whose R² is so many times what a scale of their own would give have outgrown the earlier one. */
+    private static final double GROWN = 4;
+
+    public final Options options;
+    public final Findings findings;
     final Classes classes;
 
-    final Findings findings;
-    private @Nullable Scaling scaling;
+    /** What a penalty and a step apply to. */
+    final Scaling scale;
 
-    /** The engine's features, which may be more than the scaling has. */
-    private int width;
+    /** The engine to go on with; null once that is no longer wanted. */
+    @Nullable
+    Engine earlier;
 
-    public Preparation(Options options, @Nullable Outcome earlier) {
+    /** What has been learnt before, under the scale. */
+    @Nullable
+    Model learnt;
+
+    public Preparation(Options options, @Nullable Outcome resumed) {
         this.options = options;
-        this.earlier = earlier;
-        classes = earlier == null ? new Classes(options) : earlier.classes().copy(options);
-        findings = earlier == null ? new Findings() : earlier.findings().continued();
-        if (earlier != null) {
-            scaling = earlier.resumable().scaling().copy();
-            width = earlier.resumable().engine().features;
+        classes = resumed == null ? new Classes(options) : resumed.classes().copy(options);
+        findings = resumed == null ? new Findings() : resumed.findings().continued();
+        scale = resumed == null
+                ? new Scaling(options.scale, 0)
+                : resumed.resumable().scaling().copy();
+        if (resumed != null) {
+            learnt = Estimates.model(resumed.resumable().engine(), 0);
+            earlier = options.step.equals(resumed.options().step)
+                    ? resumed.resumable().engine()
+                    : null;
         }
     }
 
@@ -34,33 +50,74 @@ public final class Preparation {
         return new IllegalArgumentException("there are no rows with a positive weight");
     }
 
-    /**
-     * Makes the copy that is trained on. The first rows settle the scaling, and later ones may bring more features.
-     *
-     * @param moreToCome whether to leave room for those, as widening an engine costs O(features)
-     */
-    Block prepare(Block rows, boolean moreToCome) {
-        double[] labels = classes.relabel(rows.labels);
-        if (scaling == null) {
-            scaling = new Scaling(rows, options.scale, options.intercept);
+    Block relabel(Block rows) {
+        return rows.with(classes.relabel(rows.labels), rows.weights);
+    }
+
+    /** Settles the scale on the first rows, or extends that of an earlier run. */
+    public void scaleFor(ColumnStatistics statistics) {
+        if (learnt == null) {
+            scale.settle(statistics, options.intercept);
         } else {
-            scaling.extend(rows);
+            scale.extend(statistics);
         }
-        if (scaling.features > width) {
-            width = Math.max(scaling.features, moreToCome ? width + width / 4 : 0);
+    }
+
+    /** The same for a stream, which cannot try an earlier step out. So it drops one that these rows make doubtful. */
+    void scaleForStream(ColumnStatistics statistics) {
+        scaleFor(statistics);
+        if (learnt != null && options.inherited) {
+            double due = scale.copy().settle(statistics, options.intercept).meanNorm(statistics);
+            boolean grown = 1 + scale.meanNorm(statistics) > GROWN * (1 + due);
+            if (grown) {
+                rescale(statistics, learnt);
+            }
+            // A step that was chosen in memory leans on an order, or on weights, that bound every row.
+            if (grown || (options.automatic && options.order != null)) {
+                dropEarlierStep();
+            }
         }
-        return scaling.apply(rows.with(labels, rows.weights), options.precision, width);
+    }
+
+    /** Settles the scale anew, and keeps this model's scores. */
+    void rescale(ColumnStatistics statistics, Model reached) {
+        Scaling before = scale.copy();
+        learnt = scale.settle(statistics, options.intercept).convert(reached, before);
+        earlier = null;
+    }
+
+    /** Returns the model to start from under a map: what has been learnt, unless it is far worse than a constant. */
+    Model start(Scaling map, Block sample) {
+        Model constant = Constant.of(sample, options.loss, options.intercept);
+        if (learnt == null) {
+            return constant;
+        }
+        Model known = map.convert(learnt, scale);
+        return lossOf(known, sample) <= 2 * lossOf(constant, sample) ? known : constant;
+    }
+
+    private double lossOf(Model model, Block rows) {
+        return new Measure(rows, 0, rows.size(), model, options.loss, false).loss();
+    }
+
+    /** Leaves the step of the run that was resumed to be chosen again. */
+    void dropEarlierStep() {
+        if (!options.automatic) {
+            findings.warnings.add("the resumed model's step does not suit these rows, so another was chosen");
+        }
+        earlier = null;
+        options.inherited = false;
+        options.step = OptionalDouble.empty();
+    }
+
+    /** The engine's features, which may be more than the scale has. */
+    int width() {
+        return Math.max(scale.features, earlier == null ? 0 : earlier.features);
     }
 
     /** The way back: takes the model of the scaled rows to the rows' own units. */
     Outcome outcome(Model scaled, Engine engine) {
-        Model model = Objects.requireNonNull(scaling).restore(scaled, classes.orientation());
-        return new Outcome(model, options, classes, findings, new Outcome.State(scaling, engine));
-    }
-
-    /** Settles the scaling of rows that lie elsewhere, from statistics with a slot for each column. */
-    public Scaling settle(ColumnStatistics statistics) {
-        scaling = Scaling.ofColumns(statistics, options.scale, options.intercept);
-        return scaling;
+        Model model = scale.restore(scaled, classes.orientation());
+        return new Outcome(model, options, classes, findings, new Outcome.State(scale, engine));
     }
 }

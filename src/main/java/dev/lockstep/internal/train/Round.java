@@ -1,26 +1,30 @@
 package dev.lockstep.internal.train;
 
 import dev.lockstep.data.Order;
-import dev.lockstep.internal.engine.Engine;
-import dev.lockstep.internal.rows.Feeder;
-import dev.lockstep.internal.rows.RandomStreams;
+import dev.lockstep.internal.condition.Whitening;
 import java.io.Serializable;
-import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The stretch of a run between two merges, in passes, which may end in the middle of one.
+ * What each shard does between two merges: the passes from one to another, which may end in the middle of one.
  *
- * @param earlierPasses those of the runs that this one resumes
+ * @param earlierPasses those before pass 0, which had other orders
  */
-public record Round(Order order, long seed, long earlierPasses, double from, double to) implements Serializable {
-    /** One shard's part, on a thread or an executor. It depends on its arguments alone, so a retry gives the same bits. */
-    public Engine train(Engine engine, Feeder feeder, int shard) {
-        long size = feeder.members.length, first = (long) (from * (double) size), end = (long) (to * (double) size);
-        for (long pass = (long) from; pass * size < end; pass++) {
-            SplittableRandom random = RandomStreams.ORDER.of(seed, earlierPasses + pass, shard);
-            long before = pass * size;
-            feeder.pass(random, (int) Math.max(0, first - before), (int) Math.min(size, end - before), engine::train);
-        }
-        return engine;
+public record Round(Order order, long seed, long earlierPasses, double from, double to, Feed feed)
+        implements Serializable {
+    /** The steps that it takes on so many rows. */
+    public long steps(long size) {
+        return (long) (to * (double) size) - (long) (from * (double) size);
+    }
+
+    public enum Part {
+        ALL,
+        KEPT,
+        HELD_OUT
+    }
+
+    /** Which rows the engine gets, and how. One whose w‖x‖² is above the limit is weighed down, lest it overshoot. */
+    public record Feed(Part part, double limit, @Nullable Whitening whitening) implements Serializable {
+        static final Feed PLAIN = new Feed(Part.ALL, Double.POSITIVE_INFINITY, null);
     }
 }

@@ -1,43 +1,58 @@
 package dev.lockstep.internal.train;
 
+import dev.lockstep.internal.condition.Measure;
 import dev.lockstep.internal.engine.Engine;
-import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.rows.ColumnStatistics;
+import dev.lockstep.internal.rows.Sample;
 import java.io.IOException;
-import java.util.List;
-import java.util.function.Supplier;
 
-/** Where the training loop's rows come from: memory, a stream, or a cluster. It chooses nothing. */
+/**
+ * Where the training loop's rows come from: memory, a stream, or a cluster. It chooses nothing. A stream answers all questions
+ * about its rows from those that it has held out, or before that from its latest block.
+ */
 public interface Source {
     /** The size of a stream. */
     long UNKNOWN = -1;
 
-    /** Is told of steps as they are taken, with an engine that has had a share of them. */
-    interface Watcher {
-        void trained(Engine engine, long steps);
+    /** The loop's side of a round. */
+    interface Run {
+        /** Returns the engine to go on from, which the source may change. */
+        Engine start();
+
+        void count(long steps);
+
+        /** Hears of an engine that has had a share of the latest steps. */
+        void trained(Engine engine);
+
+        /** Returns the best model so far. A stream asks before it changes the scale, and then asks for a new start. */
+        Model best(Engine engine);
     }
 
     /** The number of rows that have weight. */
     long size();
 
-    /** How many of them a shard trains on, on average. */
-    default double shardSize(Split split) {
-        return UNKNOWN;
-    }
+    /** The number of engines that train at once. */
+    int shards();
 
-    /** Whether the shards lie elsewhere, so that a merge is dear and no rows come back to be scored. */
+    /** Whether the shards lie elsewhere, so that a merge is dear. */
     default boolean isRemote() {
         return false;
     }
 
-    /** What the scaled rows are like. A stream knows once it has asked for its start. */
-    Survey survey();
+    ColumnStatistics statistics();
 
-    /** Trains each shard from the start, which it may change, on the rows outside the split, and returns their merge. */
-    Engine train(Supplier<Engine> start, Split split, Round round, Watcher watcher) throws IOException;
+    /** The rows are relabelled, and not scaled. */
+    Sample sample(Sampling how);
 
-    /** The scaled rows that judge a run on this split. A stream has one sample for all. */
-    List<Block> judges(Split split);
+    /** Packs the rows for the calls below. */
+    void arrange(Arrangement how);
+
+    /** Trains each shard from the start, and returns their merge. */
+    Engine train(Run run, Round round) throws IOException;
+
+    Measure measure(Model model, Round.Part part);
 
     /** Adds what it noticed, once training is over. */
-    default void report(Findings findings) {}
+    default void report(Model model) {}
 }

@@ -2,24 +2,29 @@ package dev.lockstep.internal.train;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.base.Tasks;
+import dev.lockstep.internal.condition.Measure;
+import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Merge;
+import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.ColumnStatistics;
+import dev.lockstep.internal.rows.Columns;
 import dev.lockstep.internal.rows.Feeder;
-import dev.lockstep.internal.rows.Norms;
 import dev.lockstep.internal.rows.RandomStreams;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowStore;
 import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.rows.Sample;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,20 +38,21 @@ public final class StreamSource implements Source {
     private final Blocks blocks;
     private final Preparation preparation;
     private final Options options;
-    private final Holdout holdout = new Holdout();
+    private final Scaling scale;
     private final Drift labelDrift = new Drift(), featureDrift = new Drift();
     private final List<Engine> shards = new ArrayList<>();
-    private @Nullable Survey survey;
+    private Holdout holdout = new Holdout();
 
-    /** Judges a stream that is too short to have held out a row. */
-    private @Nullable Block firstBlock;
+    /** Some of the rows that set the scale. They stand in while none is held out. */
+    private @Nullable Block scaleSetters;
 
-    private long rows, rowsThisPass, deals, released;
+    private long rowsThisPass, deals;
 
     public StreamSource(Blocks blocks, Preparation preparation) {
         this.blocks = blocks;
         this.preparation = preparation;
         options = preparation.options;
+        scale = preparation.scale;
     }
 
     @Override
@@ -55,21 +61,53 @@ public final class StreamSource implements Source {
     }
 
     @Override
-    public Survey survey() {
-        return requireNonNull(survey);
+    public int shards() {
+        return options.threads;
+    }
+
+    private Block judges() {
+        return holdout.isEmpty() ? requireNonNull(scaleSetters) : holdout.rows(scale.columns);
+    }
+
+    private Block scaledJudges() {
+        Block rows = judges();
+        return scale.apply(rows, rows, Precision.DOUBLE, scale.features, false);
     }
 
     @Override
-    public Engine train(Supplier<Engine> start, Split split, Round round, Watcher watcher) throws IOException {
+    public ColumnStatistics statistics() {
+        return statisticsOf(judges());
+    }
+
+    private static ColumnStatistics statisticsOf(Block rows) {
+        return new ColumnStatistics(rows, Columns.of(rows));
+    }
+
+    @Override
+    public Sample sample(Sampling how) {
+        Block rows = judges();
+        return new Sample(rows, rows.spaced(0), rows.size());
+    }
+
+    /** Each block is packed as it comes. */
+    @Override
+    public void arrange(Arrangement how) {}
+
+    @Override
+    public Measure measure(Model model, Round.Part part) {
+        Block rows = scaledJudges();
+        return new Measure(rows, 0, rows.size(), model, options.loss, true);
+    }
+
+    @Override
+    public Engine train(Run run, Round round) throws IOException {
         boolean firstPass = round.from() == 0;
         // Every pass draws the same tickets, and so leaves out the same rows.
         SplittableRandom tickets = RandomStreams.HOLDOUT.of(options.seed, 0, 0);
-        FirstBlockJoiner joiner = new FirstBlockJoiner(block -> {
-            Block scaled = preparation.prepare(block, true);
-            readyShards(scaled, start);
-            long steps = learn(scaled, tickets, firstPass);
-            watcher.trained(shards.get(0), steps);
-        });
+        Consumer<Block> learner = block -> learn(block, run, tickets, firstPass);
+        ShiftWatch watch = new ShiftWatch(block -> setScale(block, run), learner);
+        Consumer<Block> next = firstPass ? watch::accept : learner;
+        BlockJoiner joiner = new BlockJoiner(block -> next.accept(preparation.relabel(block)));
         shards.clear();
         rowsThisPass = 0;
         blocks.forEach(block -> {
@@ -77,8 +115,10 @@ public final class StreamSource implements Source {
             joiner.accept(RowCheck.admit(block));
         });
         joiner.flush();
-        rows = firstPass ? rowsThisPass : rows;
-        Require.same("the number of rows in pass " + (int) round.to(), rowsThisPass, rows, "the first");
+        watch.flush();
+        preparation.findings.rows = firstPass ? rowsThisPass : preparation.findings.rows;
+        String name = "the number of rows in pass " + (int) round.to();
+        Require.same(name, rowsThisPass, preparation.findings.rows, "the first");
         if (shards.isEmpty()) {
             throw Preparation.noRows();
         }
@@ -86,63 +126,70 @@ public final class StreamSource implements Source {
         return Merge.all(shards);
     }
 
-    private void readyShards(Block scaled, Supplier<Engine> start) {
-        if (firstBlock == null) {
-            survey = Survey.of(scaled, Norms.of(scaled, options.intercept), options.loss);
-            // Sparse, so that it still suits a model that has grown wider.
-            firstBlock = RowStore.copyOf(scaled);
-        }
+    private void setScale(Block rows, Run run) {
         if (shards.isEmpty()) {
-            Engine common = start.get();
-            shards.addAll(Tasks.map(options.executor, options.threads, shard -> Copies.fork(common)));
+            preparation.scaleForStream(statisticsOf(rows));
+        } else {
+            preparation.rescale(statisticsOf(rows), run.best(Merge.all(shards)));
+            shards.clear();
+            holdout = new Holdout();
         }
-        shards.replaceAll(shard -> Copies.widened(shard, scaled.features));
+        scaleSetters = RowStore.copyOf(rows.spaced(Policy.SAMPLE));
     }
 
-    /** Returns the steps taken. */
-    private long learn(Block block, SplittableRandom tickets, boolean firstPass) {
-        long releasedBefore = released;
-        Consumer<Block> release =
-                row -> shards.get((int) (released++ % shards.size())).train(row, 0, 1);
-        IntStream.Builder training = IntStream.builder();
+    private void learn(Block block, Run run, SplittableRandom tickets, boolean firstPass) {
+        scale.extend(block);
+        if (shards.isEmpty()) {
+            Engine common = run.start();
+            shards.addAll(Tasks.map(options.executor, options.threads, shard -> Copies.fork(common)));
+        }
+        // Widening an engine costs O(features), so it leaves room.
+        int had = shards.get(0).features, width = scale.features > had ? Math.max(scale.features, had + had / 4) : had;
+        shards.replaceAll(shard -> Copies.widened(shard, width));
+        IntStream.Builder kept = IntStream.builder();
+        RowStore released = new RowStore();
         block.forEach(row -> {
             double ticket = tickets.nextDouble();
             if (!holdout.wants(ticket)) {
-                training.add(row.number);
+                kept.add(row.number);
             } else if (firstPass) {
-                holdout.add(ticket, row, release);
+                holdout.add(ticket, row, released);
             }
             if (firstPass) {
                 watchOrder(row);
             }
         });
-        int[] members = training.build().toArray();
-        List<int[]> hands = Feeder.deal(members, shards.size(), RandomStreams.SHARDS.of(options.seed, deals++, 0));
+        for (Block rows : List.of(block.pick(kept.build().toArray()), released.toBlock(scale.columns))) {
+            step(rows, width);
+            run.count(rows.size());
+        }
+        run.trained(shards.get(0));
+    }
+
+    private void step(Block rows, int width) {
+        int[][] hands = Feeder.deal(rows.size(), shards.size(), RandomStreams.SHARDS.of(options.seed, deals++, 0));
         Tasks.map(options.executor, shards.size(), shard -> {
-            shards.get(shard).train(block.pick(hands.get(shard)), 0, hands.get(shard).length);
+            Block hand = rows.pick(hands[shard]);
+            shards.get(shard).train(scale.apply(hand, hand, options.precision, width, true), 0, hand.size());
             return shard;
         });
-        return members.length + released - releasedBefore;
     }
 
     /** The features are watched through their sum under fixed random signs. */
     private void watchOrder(RowView row) {
         double sum = 0;
         for (int at = row.from; at < row.to; at++) {
-            sum += row.value(at) * (((row.column(at) * 0x9E3779B9) >> 31) | 1);
+            int j = row.value(at) == 0 ? -1 : scale.featureOf[row.column(at)];
+            sum += j < 0 ? 0 : row.value(at) / scale.spread[j] * (((j * 0x9E3779B9) >> 31) | 1);
         }
         labelDrift.add(row.label);
         featureDrift.add(sum);
     }
 
     @Override
-    public List<Block> judges(Split split) {
-        return holdout.rows().isEmpty() ? List.of(requireNonNull(firstBlock)) : holdout.rows();
-    }
-
-    @Override
-    public void report(Findings findings) {
-        findings.rows = rows;
+    public void report(Model model) {
+        Findings findings = preparation.findings;
+        findings.heldOut = Tally.of(model, options.loss, scaledJudges(), label -> label);
         if (labelDrift.isFound() || featureDrift.isFound()) {
             String sign = labelDrift.isFound() ? "labels" : "features";
             findings.warnings.add(
@@ -150,7 +197,7 @@ public final class StreamSource implements Source {
                     "the rows arrive sorted or drifting, to judge by their " + sign
                             + ", so the model leans to the last of them; shuffle the rows first, or train in memory");
         }
-        if (holdout.rows().isEmpty()) {
+        if (holdout.isEmpty()) {
             findings.warnings.add(
                     "the stream was too short to hold out a row, so the metrics are those of rows that were trained on");
         }

@@ -1,138 +1,155 @@
 package dev.lockstep.internal.train;
 
-import dev.lockstep.fit.Fit;
+import dev.lockstep.data.Precision;
+import dev.lockstep.internal.condition.Gauge;
+import dev.lockstep.internal.condition.Measure;
+import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
 import dev.lockstep.internal.engine.Model;
-import dev.lockstep.internal.engine.Settings;
-import dev.lockstep.internal.engine.rule.Decay;
-import dev.lockstep.internal.engine.rule.Pace;
-import dev.lockstep.internal.engine.rule.PlainRule;
+import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.engine.rule.Rule;
+import dev.lockstep.internal.rows.Block;
+import dev.lockstep.sgd.DivergenceException;
 import java.io.IOException;
-import java.util.Arrays;
-import java.util.List;
+import java.util.Objects;
 import java.util.OptionalDouble;
+import java.util.OptionalInt;
 import java.util.function.Supplier;
-import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
-/** The one training loop: choose the step if it is open, make the passes, and judge. Sources differ only in their rows. */
+/** The one training run: follow a given step or search for one, and judge the result. Sources differ only in their rows. */
 public final class Training {
     private final Options options;
     private final Preparation preparation;
+    private final Findings findings;
     private final Source source;
     private final Policy policy;
-    private final Findings findings;
-    private final List<Split> splits;
-    private @Nullable Ladder ladder;
-    private long roundsDone, nextTrace;
+    private final Passes passes;
 
     private Training(Preparation preparation, Source source) {
         this.preparation = preparation;
         this.source = source;
         options = preparation.options;
-        policy = new Policy(options, source);
         findings = preparation.findings;
-        splits = policy.splits();
+        policy = new Policy(options, source);
+        passes = new Passes(preparation, source, policy);
     }
 
     /** Settles the preparation's options on what it chooses. */
     public static Outcome run(Preparation preparation, Source source) throws IOException {
         Training training = new Training(preparation, source);
-        return training.outcome(training.train());
+        if (training.policy.streams) {
+            return training.follow();
+        }
+        Outcome resumed = preparation.options.inherited ? training.resume() : null;
+        return resumed != null ? resumed : preparation.options.step.isPresent() ? training.follow() : training.search();
     }
 
-    private Engine train() throws IOException {
+    /** Follows an earlier run's step, and returns null if that does not suit these rows. */
+    private @Nullable Outcome resume() throws IOException {
+        long earlierSteps = findings.steps, earlierPasses = findings.passes;
+        try {
+            Outcome outcome = follow();
+            Engine earlier = Objects.requireNonNull(preparation.earlier);
+            Model before = Estimates.model(Copies.widened(earlier, preparation.width()), 0);
+            Model after = Estimates.model(outcome.resumable().engine(), 0);
+            boolean gained = objective(after) < objective(before);
+            if (options.automatic ? findings.converged && gained : findings.converged || gained) {
+                return outcome;
+            }
+        } catch (DivergenceException e) {
+            // The search starts from the earlier model, which is sound.
+        }
+        findings.rewind(earlierSteps, earlierPasses);
+        preparation.dropEarlierStep();
+        passes.made = 0;
+        return null;
+    }
+
+    private double objective(Model model) {
+        return source.measure(model, Round.Part.ALL).objective(model, options.l2);
+    }
+
+    /** One engine makes all passes under the scale. A stream's is a bank if the step is open. */
+    private Outcome follow() throws IOException {
+        passes.planned = policy.plannedPasses();
+        // A cluster lets go of its first copy of the rows once they are packed.
+        Block drawn = policy.streams ? null : sample();
+        Supplier<Block> sample = () -> drawn == null ? sample() : drawn;
+        source.arrange(policy.arrangement(preparation.scale, preparation.width(), 0, passes.planned));
+        Engine engine = passes.make(
+                passes.planned, Round.Feed.PLAIN, true, () -> start(sample.get()), bank -> Policy.estimate(best(bank)));
+        if (options.step.isEmpty()) {
+            findings.trials.addAll(Ladder.trials(options, engine, sample()));
+            engine = Ladder.best(engine, findings.trials);
+            settle(engine);
+        }
+        Model model = Policy.estimate(engine);
+        Gauge.Reading reading =
+                gauge(preparation.scale, sample.get()).read(model, source.measure(model, Round.Part.ALL));
+        return outcome(model, engine, reading);
+    }
+
+    private Engine start(Block sample) {
         if (preparation.earlier != null) {
-            Engine earlier = preparation.earlier.resumable().engine();
-            Supplier<Engine> resumed =
-                    () -> Copies.widened(Copies.fork(earlier), source.survey().features());
-            return passes(resumed, Split.NONE, true);
+            return Copies.widened(Copies.fork(preparation.earlier), preparation.width());
         }
-        findings.average = policy.averaging(Split.NONE).toString();
-        for (Split split : splits) {
-            // A stream is too dear to read again, so its bank's winner is the model.
-            Engine bank = passes(() -> engine(ladder().bank(), split), split, policy.streams);
-            if (policy.streams) {
-                Fit.Trial best = judged(bank).choose(findings);
-                return Copies.select(bank, ladder().rung(best), best.richardson());
-            }
-            ladder().judge(bank, source.judges(split), policy.judgesByObjective());
-        }
-        if (!splits.isEmpty()) {
-            ladder().choose(findings);
-        } else if (options.step.isEmpty()) {
-            options.step = OptionalDouble.of(policy.untriedStep());
-        }
-        List<Pace> chains = new Pace(options.step.orElseThrow(), options.l2).doubling(options.richardson.orElse(1));
-        return passes(() -> engine(new PlainRule(options.loss, chains, false), Split.NONE), Split.NONE, true);
+        Averaging averaging = policy.averaging(passes.planned * policy.shardSize());
+        findings.average = averaging.toString();
+        boolean fromZero = options.step.isPresent() && preparation.learnt == null;
+        Model start =
+                fromZero ? new Model(new double[preparation.width()], 0) : preparation.start(preparation.scale, sample);
+        Rule rule = options.step.isPresent()
+                ? policy.chains(options.step.getAsDouble())
+                : Ladder.bank(options, sample, start);
+        return policy.engine(rule, options.decay, averaging, options.intercept, start);
     }
 
-    /** Runs from a start that is made only when the source asks. Only the run that gives the model counts in the findings. */
-    private Engine passes(Supplier<Engine> start, Split split, boolean counts) throws IOException {
-        double length = (double) policy.passes() / policy.rounds();
-        int runs = policy.streams ? 1 : splits.size() + 1;
-        for (int i = 0; i < policy.rounds(); i++) {
-            Round round =
-                    new Round(policy.order(), options.seed, counts ? findings.passes : 0, i * length, (i + 1) * length);
-            Engine merged = source.train(start, split, round, counts ? this::count : (engine, steps) -> {});
-            if (source.isRemote() && i == 0) {
-                // Remote shards may differ in size, so no one step is the middle of them all.
-                merged.restartAverage();
-            }
-            start = () -> merged;
-            options.progress.accept((double) ++roundsDone / policy.rounds() / runs);
-        }
-        findings.passes += counts ? policy.passes() : 0;
-        return start.get();
+    private Engine best(Engine engine) {
+        return engine.settings.rule().isBank() ? Ladder.best(engine, Ladder.trials(options, engine, sample())) : engine;
     }
 
-    private void count(Engine engine, long steps) {
-        findings.steps += steps;
-        if (options.trace && findings.steps > nextTrace) {
-            // A stream reports after each block, which is too often.
-            nextTrace = policy.streams ? findings.steps + findings.steps / 2 : 0;
-            double loss = engine.settings.rule().isBank()
-                    ? judged(engine).best().loss()
-                    : measure(Estimates.model(engine, 0)).loss();
-            findings.curve.add(new Fit.Point(findings.steps, loss));
-        }
+    private Block sample() {
+        Block rows = source.sample(policy.sampling()).joined();
+        return preparation.scale.apply(rows, rows, Precision.DOUBLE, preparation.scale.features, false);
     }
 
-    private Engine engine(Rule rule, Split split) {
-        Decay decay = new Decay(options.decay, 1);
-        Settings settings = new Settings(
-                rule, decay, policy.averaging(split), options.intercept, options.precision, Settings.Start.ZERO);
-        return new Engine(settings, source.survey().features());
+    private Gauge gauge(Scaling map, Block sample) {
+        return new Gauge(sample, map, source.statistics(), options.loss, options.intercept, options.l2);
     }
 
-    private Ladder ladder() {
-        ladder = ladder == null ? new Ladder(options, policy.ladder()) : ladder;
-        return ladder;
+    private Outcome search() throws IOException {
+        passes.planned = options.passes.orElse(0);
+        Race race = new Race(preparation, source, policy);
+        Track track = race.winner().track();
+        source.arrange(policy.arrangement(track.map, track.map.features, race.heldShare, options.passes.orElse(4)));
+        Gauge.Reading reading =
+                new Search(options, source, policy, passes, race, gauge(track.map, track.sample.rows)).run();
+        findings.trials.addAll(race.trials());
+        findings.average = policy.averaging(0).toString();
+        // What a later run goes on with: the model, under the scale, as the average of these rows.
+        Model model = preparation.scale.convert(reading.model, track.map);
+        Rule rule = policy.chains(race.reported(race.winner()));
+        Engine engine = policy.engine(rule, options.decay, policy.averaging(0), options.intercept, model);
+        engine.emphasiseAverage((double) source.size());
+        settle(engine);
+        return outcome(model, engine, reading);
     }
 
-    /** The ladder, with this bank's losses alone. */
-    private Ladder judged(Engine bank) {
-        ladder().forgetLosses();
-        return ladder().judge(bank, source.judges(Split.NONE), false);
+    private void settle(Engine chosen) {
+        options.step = OptionalDouble.of(chosen.settings.rule().paces().get(0).step());
+        options.richardson = OptionalInt.of(chosen.settings.rule().paces().size());
+        options.automatic = true;
     }
 
-    private Tally measure(Model model) {
-        return source.judges(Split.NONE).stream()
-                .map(rows -> Tally.of(model, options.loss, rows, label -> label))
-                .reduce(Tally::plus)
-                .orElseThrow();
-    }
-
-    private Outcome outcome(Engine engine) {
-        Model scaled = Estimates.model(engine, 0);
-        source.report(findings);
-        DoubleStream squares = Arrays.stream(scaled.weights).map(w -> w * w);
-        findings.penalty = options.l2 == 0 ? 0 : options.l2 / 2 * squares.sum();
-        findings.heldOut = policy.streams ? measure(scaled) : null;
+    private Outcome outcome(Model model, Engine engine, Gauge.Reading reading) {
+        Verdict.note(reading, options, policy.streams, findings);
+        source.report(model);
+        findings.penalty = Measure.penalty(model, options.l2);
         options.order = policy.streams ? null : policy.order();
-        return preparation.outcome(scaled, engine);
+        passes.tell(1);
+        return preparation.outcome(model, engine);
     }
 }

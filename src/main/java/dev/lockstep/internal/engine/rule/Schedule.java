@@ -150,6 +150,10 @@ public final class Schedule {
         return factor;
     }
 
+    public void scaleWeightSum(double factor) {
+        s[WEIGHT_SUM] *= factor;
+    }
+
     /** This shard's weight in a merge. */
     public long share() {
         return steps + shareLessSteps;

@@ -1,0 +1,62 @@
+package dev.lockstep.internal.condition;
+
+/** A symmetric matrix as UᵀU. A column that depends on those before it gets a row of zeros, which leaves out the null space. */
+final class Cholesky {
+    /** A column depends on the others if they leave less than this share of its square. */
+    private static final double DEPENDENT = 1e-12;
+
+    final double[][] upper;
+    final int size, rank;
+
+    /** Factors in place a matrix of which the upper triangle is filled. Each inner loop is one that C2 vectorizes. */
+    Cholesky(double[][] matrix) {
+        upper = matrix;
+        size = matrix.length;
+        int independent = 0;
+        for (int i = 0; i < size; i++) {
+            double[] row = upper[i];
+            double square = row[i];
+            for (int k = 0; k < i; k++) {
+                add(-upper[k][i], upper[k], row, i);
+            }
+            double factor = row[i] > DEPENDENT * square ? 1 / Math.sqrt(row[i]) : 0;
+            for (int j = i; j < size; j++) {
+                row[j] = factor > 0 ? factor * row[j] : 0;
+            }
+            independent += factor > 0 ? 1 : 0;
+        }
+        rank = independent;
+    }
+
+    /** Does y += a·x, from an index on. */
+    static void add(double a, double[] x, double[] y, int from) {
+        for (int j = from; j < y.length; j++) {
+            y[j] += a * x[j];
+        }
+    }
+
+    /** Replaces x by U⁻ᵀx. */
+    void solveLower(double[] x) {
+        for (int i = 0; i < size; i++) {
+            x[i] = upper[i][i] > 0 ? x[i] / upper[i][i] : 0;
+            if (x[i] != 0) {
+                add(-x[i], upper[i], x, i + 1);
+            }
+        }
+    }
+
+    /** Replaces x by U⁻¹x. */
+    void solveUpper(double[] x) {
+        for (int i = size - 1; i >= 0; i--) {
+            x[i] = upper[i][i] > 0 ? (x[i] - dot(upper[i], x, i + 1)) / upper[i][i] : 0;
+        }
+    }
+
+    static double dot(double[] x, double[] y, int from) {
+        double sum = 0;
+        for (int j = from; j < y.length; j++) {
+            sum += x[j] * y[j];
+        }
+        return sum;
+    }
+}

@@ -1,0 +1,165 @@
+package dev.lockstep.internal.condition;
+
+import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.ColumnStatistics;
+import dev.lockstep.internal.rows.Norms;
+import dev.lockstep.sgd.Loss;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells how far models lie from the optimum, from their gradient on all rows and a sample's Hessian. The yardstick is the
+ * noise: what one direction of the optimum itself loses on new rows, by chance.
+ */
+public final class Gauge {
+    /** Shares of the objective: too little to go on for, the most that noise excuses then, and enough to warn of. */
+    private static final double NEGLIGIBLE = 5e-4, NOTABLE = 5e-3;
+
+    /** The same for a penalty, which names an objective; noise excuses none of that. */
+    private static final double NEGLIGIBLE_WITH_PENALTY = 2e-4;
+
+    /** Noise in one direction exceeds this about once in a million times. */
+    private static final double RARE = 24;
+
+    /** Rounding leaves these shares of the loss of a model of zeros, and of the best constant. */
+    private static final double ROUNDING_OF_LABELS = 1e-28, ROUNDING_OF_FIT = 1e-22, ROUNDING_IN_FLOAT = 1e-11;
+
+    /** A Hessian of fewer operations than this is taken anew for each model. */
+    private static final double CHEAP = 0x1p27;
+
+    /** A column that so many rows have can hide a near copy of itself from a scale for each. */
+    private static final double FREQUENT = 0.25;
+
+    private final Block sample;
+    private final Scaling map;
+    private final Loss loss;
+    private final boolean intercept, cheap;
+    private final double l2, zeroLoss, constantLoss;
+    private final int[] covered;
+    private @Nullable Hessian last;
+
+    private final int unchecked;
+
+    /** Whether rows that lie far out count less. One that is still to be fitted would hide all that the others can gain. */
+    private boolean robust;
+
+    /** What a model's measure shows. The distance is worked out only when it is asked for. */
+    public final class Reading {
+        public final Model model;
+        public final double objective;
+        private final Measure measure;
+        private @Nullable Distance distance;
+        private double noise;
+
+        private Reading(Model model, Measure measure) {
+            this.model = model;
+            this.measure = measure;
+            objective = measure.objective(model, l2);
+        }
+
+        private Distance distance() {
+            if (distance == null) {
+                Hessian hessian = last == null || cheap ? hessian(model) : last;
+                distance = Distance.of(measure.gradient(model, l2), hessian);
+                // Classes that can be separated have no slopes left to show their noise.
+                double least = loss.isClassification() ? measure.meanWeight() : 0;
+                noise = Math.max(least, measure.dispersion(hessian.curvature)) / (2 * (double) measure.rows);
+            }
+            return distance;
+        }
+
+        /** A gain that is not worth another stretch. */
+        public double negligible() {
+            return (l2 > 0 ? NEGLIGIBLE_WITH_PENALTY : NEGLIGIBLE) * Math.abs(objective) + rounding(ROUNDING_OF_FIT);
+        }
+
+        /** Whether more training would not show on new rows. Noise excuses some distance only where going on is dear. */
+        public boolean isClose(boolean dear) {
+            Distance left = distance();
+            double most = loss.isClassification() ? Math.max(NOTABLE * Math.abs(objective), noise) : 2 * negligible();
+            boolean excused = dear && l2 == 0 && left.total() <= Math.min(left.directions() * noise / 2, most);
+            return excused || left.total() <= negligible();
+        }
+
+        /** Whether the rest is both worth having and more than noise explains. */
+        public boolean isFar() {
+            Distance left = distance();
+            boolean small = left.total() <= NOTABLE * Math.abs(objective) + rounding(ROUNDING_IN_FLOAT);
+            boolean chance = left.total() <= (2 * left.directions() + 16) * noise && left.largestPart() <= RARE * noise;
+            return !Double.isFinite(objective) || (!small && !chance);
+        }
+
+        /** The share of the objective that is left to gain. */
+        public double share() {
+            double share = distance().total() / Math.abs(objective);
+            return share < 1 ? share : 1;
+        }
+
+        /** The user's columns that have far to go. */
+        public List<Integer> suspects() {
+            return distance().suspects().stream().map(j -> map.columnOf[j]).toList();
+        }
+
+        /** The number of frequent columns, if there are more than the Hessian covers; else 0. */
+        public int unchecked() {
+            return unchecked;
+        }
+    }
+
+    /** The sample must be under the map. */
+    public Gauge(Block sample, Scaling map, ColumnStatistics statistics, Loss loss, boolean intercept, double l2) {
+        this.sample = sample;
+        this.map = map;
+        this.loss = loss;
+        this.intercept = intercept;
+        this.l2 = l2;
+        robust = loss.isClassification();
+        covered = Hessian.cover(map, statistics);
+        cheap = sample.size() * Math.pow(Math.min(statistics.rowLength(), covered.length), 2)
+                        + Math.pow(covered.length, 3) / 3
+                < CHEAP;
+        zeroLoss = robust ? 0 : lossOf(Constant.of(sample, loss, false));
+        constantLoss = robust ? 0 : lossOf(Constant.of(sample, loss, intercept));
+        int frequent = (int) IntStream.range(0, isNarrow() ? 0 : statistics.columns.count)
+                .filter(slot -> statistics.share(slot) >= FREQUENT)
+                .count();
+        unchecked = frequent > covered.length ? frequent : 0;
+    }
+
+    private double lossOf(Model model) {
+        return Math.abs(new Measure(sample, 0, sample.size(), model, loss, false).objective(model, 0));
+    }
+
+    /** Whether it covers every feature. */
+    public boolean isNarrow() {
+        return covered.length == map.features;
+    }
+
+    private double rounding(double ofFit) {
+        return ROUNDING_OF_LABELS * zeroLoss + ofFit * constantLoss;
+    }
+
+    /** Lets far-out rows count in full from now on, and returns whether that is new. */
+    public boolean trustOutliers() {
+        boolean changed = robust;
+        robust = false;
+        last = changed ? null : last;
+        return changed;
+    }
+
+    public Reading read(Model model, Measure measure) {
+        return new Reading(model, measure);
+    }
+
+    public Hessian hessian(Model model) {
+        Block rows = sample;
+        if (robust) {
+            Norms norms = new Norms(sample, intercept);
+            rows = norms.damp(sample, norms.farOut());
+        }
+        last = new Hessian(rows, new Curvature(sample, model, loss), covered, intercept, l2);
+        return last;
+    }
+}

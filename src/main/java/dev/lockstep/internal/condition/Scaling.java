@@ -1,0 +1,247 @@
+package dev.lockstep.internal.condition;
+
+import dev.lockstep.data.Precision;
+import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.ColumnStatistics;
+import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.rows.Toucher;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+/**
+ * A map from a user's columns to the features that the optimizer sees: (value − centre) / spread, with columns that
+ * are always zero left out, so that memory follows the columns in use and not the largest index.
+ */
+public final class Scaling implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    /** Below this share of non-zeros the data is text-like, and standardising would let common words swamp a row. */
+    private static final double TEXT_DENSITY = 0.05;
+
+    /** A deviation under this share of a column's size is rounding noise. A column of values under the second is tiny. */
+    private static final double NOISE = 1e-12, TINY = 0.01;
+
+    /** From this share of non-zeros on, dense rows train faster than sparse ones. */
+    private static final double DENSE_STORAGE_DENSITY = 0.3;
+
+    private static final int TOUCHED_ROWS = 32;
+
+    /** Whether to scale at all, or only to leave out unused columns. */
+    private final boolean scale;
+
+    /** Each column's feature, or −1, and each feature's column, centre and spread. They grow by doubling. */
+    public int[] featureOf = {}, columnOf = {};
+
+    public double[] centre = {}, spread = {};
+    public int columns, features;
+
+    /** No feature from here on has a centre. */
+    private int centredBelow;
+
+    /** Starts with no features. */
+    public Scaling(boolean scale, int columns) {
+        this.scale = scale;
+        widen(columns);
+    }
+
+    /** Gives a feature to each column in use that has none, and divides it by its largest magnitude if that exceeds 1. */
+    public Scaling extend(ColumnStatistics statistics) {
+        widen(statistics.columns.limit);
+        int[] bySlot = statistics.columns.toArray();
+        for (int slot = 0; slot < bySlot.length; slot++) {
+            if (statistics.nonZeros[slot] > 0 && featureOf[bySlot[slot]] < 0) {
+                addFeature(bySlot[slot], 0, scale ? Math.max(1, statistics.largestMagnitude[slot]) : 1);
+            }
+        }
+        return this;
+    }
+
+    /** The same from the rows themselves, in time that does not grow with the columns. */
+    public void extend(Block rows) {
+        widen(rows.features);
+        int known = features;
+        rows.forEach(row -> {
+            for (int at = row.from; at < row.to; at++) {
+                int column = row.column(at);
+                if (featureOf[column] < 0 && row.value(at) != 0) {
+                    addFeature(column, 0, 1);
+                }
+                int j = featureOf[column];
+                if (scale && j >= known) {
+                    spread[j] = Math.max(spread[j], Math.abs(row.value(at)));
+                }
+            }
+        });
+    }
+
+    /** Makes this the scale of the rows that have these statistics. Columns that they do not use stay as they are. */
+    public Scaling settle(ColumnStatistics statistics, boolean intercept) {
+        extend(statistics);
+        boolean text = isText(statistics);
+        for (int j = 0; j < features && scale; j++) {
+            int slot = slotOf(j, statistics);
+            if (slot >= 0 && !text && isFilled(statistics, slot)) {
+                standardise(j, statistics, intercept);
+            } else if (slot >= 0) {
+                double largest = statistics.largestMagnitude[slot];
+                set(j, 0, largest > 1 || (largest < TINY && !text) ? largest : 1);
+            }
+        }
+        return this;
+    }
+
+    /** Returns −1 for a feature whose column these statistics have only seen as zero. */
+    public int slotOf(int feature, ColumnStatistics statistics) {
+        int slot = statistics.columns.slot(columnOf[feature]);
+        return slot >= 0 && statistics.nonZeros[slot] > 0 ? slot : -1;
+    }
+
+    static boolean isText(ColumnStatistics statistics) {
+        return statistics.rowLength() < TEXT_DENSITY * statistics.used();
+    }
+
+    static boolean isFilled(ColumnStatistics statistics, int slot) {
+        return !statistics.isBinary(slot) && statistics.share(slot) >= 0.5;
+    }
+
+    void standardise(int j, ColumnStatistics statistics, boolean intercept) {
+        int slot = slotOf(j, statistics);
+        double deviation = statistics.deviation(slot), largest = statistics.largestMagnitude[slot];
+        set(j, intercept ? statistics.mean(slot) : 0, isSpread(deviation, largest) ? deviation : largest);
+    }
+
+    /** Whether a column of this size truly varies by so much. Huge values overflow their deviation. */
+    static boolean isSpread(double deviation, double size) {
+        return deviation > NOISE * size && Double.isFinite(deviation);
+    }
+
+    private void widen(int newColumns) {
+        columns = Math.max(columns, newColumns);
+        if (columns > featureOf.length) {
+            int old = featureOf.length;
+            featureOf = Arrays.copyOf(featureOf, (int) Math.max(columns, Math.min(2L * old, Block.MAX_LENGTH)));
+            Arrays.fill(featureOf, old, featureOf.length, -1);
+        }
+    }
+
+    public void addFeature(int column, double itsCentre, double itsSpread) {
+        if (features == columnOf.length) {
+            columnOf = Arrays.copyOf(columnOf, 2 * features + 16);
+            centre = Arrays.copyOf(centre, columnOf.length);
+            spread = Arrays.copyOf(spread, columnOf.length);
+        }
+        featureOf[column] = features;
+        columnOf[features] = column;
+        set(features++, itsCentre, itsSpread);
+    }
+
+    void set(int j, double itsCentre, double itsSpread) {
+        centre[j] = itsCentre;
+        spread[j] = itsSpread;
+        centredBelow = itsCentre == 0 ? centredBelow : Math.max(centredBelow, j + 1);
+    }
+
+    /**
+     * Returns a scaled copy of the rows, with so many features. No row may repeat a column.
+     *
+     * @param arranged the same rows in the order wanted; reading them in that order only once saves cache misses
+     * @param mayBeDense whether to store them dense if they train faster so
+     */
+    public Block apply(Block rows, Block arranged, Precision precision, int width, boolean mayBeDense) {
+        // A feature with a centre is non-zero where its column is zero.
+        int[] centred =
+                IntStream.range(0, centredBelow).filter(j -> centre[j] != 0).toArray();
+        long stored = (long) rows.size() * centred.length, cells = (long) rows.size() * width;
+        RowView row = new RowView();
+        for (int i = 0; i < rows.size(); i++) {
+            stored += countUncentred(rows.load(i, row));
+        }
+        boolean dense = mayBeDense && stored >= DENSE_STORAGE_DENSITY * (double) cells && cells <= Block.MAX_LENGTH;
+        boolean ones = !dense
+                && rows.isOnes()
+                && centred.length == 0
+                && Arrays.stream(spread, 0, features).allMatch(by -> by == 1);
+        Block scaled = ones
+                ? Block.allocateOnes(width, arranged.labels, stored)
+                : Block.allocate(dense, precision, width, arranged.labels, dense ? cells : stored);
+        double[] centredValues = new double[centredBelow];
+        Toucher toucher = new Toucher();
+        for (int i = 0, entry = 0; i < rows.size(); i++) {
+            if (i % TOUCHED_ROWS == 0) {
+                toucher.touch(arranged, i, i + Math.min(TOUCHED_ROWS, rows.size() - i));
+            }
+            entry = put(arranged.load(i, row), centred, centredValues, scaled, i, entry);
+        }
+        return scaled.with(arranged.labels, arranged.weights);
+    }
+
+    private int countUncentred(RowView row) {
+        int count = 0;
+        for (int at = row.from; at < row.to; at++) {
+            int j = row.value(at) == 0 ? -1 : featureOf[row.column(at)];
+            count += j >= 0 && centre[j] == 0 ? 1 : 0;
+        }
+        return count;
+    }
+
+    private int put(RowView row, int[] centred, double[] centredValues, Block scaled, int i, int entry) {
+        for (int at = row.from; at < row.to; at++) {
+            int j = row.value(at) == 0 ? -1 : featureOf[row.column(at)];
+            if (j >= 0 && centre[j] == 0) {
+                scaled.put(i, entry++, j, row.value(at) / spread[j]);
+            } else if (j >= 0) {
+                centredValues[j] = row.value(at);
+            }
+        }
+        for (int j : centred) {
+            scaled.put(i, entry++, j, (centredValues[j] - centre[j]) / spread[j]);
+            centredValues[j] = 0;
+        }
+        scaled.endRow(i, entry);
+        return entry;
+    }
+
+    /** The mean of ‖x‖² over the scaled rows that have these statistics, without the intercept's 1. */
+    public double meanNorm(ColumnStatistics statistics) {
+        double sum = 0;
+        for (int j = 0; j < features; j++) {
+            int slot = slotOf(j, statistics);
+            double offset = ((slot < 0 ? 0 : statistics.mean(slot)) - centre[j]) / spread[j];
+            double deviation = slot < 0 ? 0 : Math.min(statistics.deviation(slot), statistics.size(slot)) / spread[j];
+            sum += offset * offset + deviation * deviation;
+        }
+        return sum;
+    }
+
+    /** Returns the model that gives the same scores here as under a scaling whose features are the first of these. */
+    public Model convert(Model model, Scaling from) {
+        double[] weights = new double[features];
+        double intercept = model.intercept;
+        for (int j = 0; j < Math.min(from.features, model.weights.length); j++) {
+            weights[j] = model.weights[j] * (spread[j] / from.spread[j]);
+            intercept += model.weights[j] * ((centre[j] - from.centre[j]) / from.spread[j]);
+        }
+        return new Model(weights, intercept);
+    }
+
+    /** Returns the model that gives the same scores, times a sign, on the user's own columns. */
+    public Model restore(Model scaled, double sign) {
+        double[] weights = new double[columns];
+        double intercept = sign * scaled.intercept;
+        for (int j = 0; j < features; j++) {
+            weights[columnOf[j]] = sign * scaled.weights[j] / spread[j];
+            intercept -= weights[columnOf[j]] * centre[j];
+        }
+        return Model.checked(weights, intercept);
+    }
+
+    public Scaling copy() {
+        Scaling copy = new Scaling(scale, columns);
+        for (int j = 0; j < features; j++) {
+            copy.addFeature(columnOf[j], centre[j], spread[j]);
+        }
+        return copy;
+    }
+}

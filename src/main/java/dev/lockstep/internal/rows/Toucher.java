@@ -1,0 +1,23 @@
+package dev.lockstep.internal.rows;
+
+/** Brings scattered rows into cache before their turn. These misses overlap, whereas real work would wait for each. */
+public final class Toucher {
+    private static final int DOUBLES_PER_LINE = 8;
+
+    private final RowView view = new RowView();
+
+    @SuppressWarnings("UnusedVariable") // Without a use, the JIT would drop the loads.
+    private double touched;
+
+    public void touch(Block rows, int from, int to) {
+        double sum = 0;
+        for (int i = from; i < to && rows.outside == null; i++) {
+            RowView row = rows.load(i, view);
+            for (int at = row.from; at < row.to; at += DOUBLES_PER_LINE) {
+                sum += row.value(at) + row.column(at);
+            }
+            sum += row.from < row.to ? row.value(row.to - 1) + row.column(row.to - 1) : 0;
+        }
+        touched = sum;
+    }
+}

@@ -1,0 +1,52 @@
+package dev.lockstep.internal.train;
+
+import dev.lockstep.data.Order;
+import dev.lockstep.data.Precision;
+import dev.lockstep.internal.condition.Scaling;
+import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.Feeder;
+import dev.lockstep.internal.rows.RandomStreams;
+import java.io.Serializable;
+import java.util.Arrays;
+
+/** How each shard packs its rows: mapped, and shuffled once and for all, so that later passes read memory in order. */
+public final class Arrangement implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    private final Scaling map;
+    private final int width;
+    private final double heldShare;
+    private final boolean mayBeDense, shuffled, intercept;
+    private final Precision precision;
+    private final long seed;
+
+    Arrangement(Options options, Scaling map, int width, double heldShare, boolean mayBeDense) {
+        this.map = map;
+        this.width = width;
+        this.heldShare = heldShare;
+        this.mayBeDense = mayBeDense;
+        shuffled = options.order != Order.GIVEN;
+        intercept = options.intercept;
+        precision = options.precision;
+        seed = options.seed;
+    }
+
+    /** A shard's rows at random. Those that are held out come last. */
+    static int[] order(int size, long seed, int shard) {
+        return Feeder.permutation(size, RandomStreams.STORE.of(seed, 0, shard));
+    }
+
+    static int firstHeld(int size, double heldShare) {
+        return size - (int) (heldShare * size);
+    }
+
+    public Shard pack(Block rows, int shard) {
+        int[] order = order(rows.size(), seed, shard);
+        int firstHeld = firstHeld(order.length, heldShare);
+        if (!shuffled) {
+            Arrays.sort(order, 0, firstHeld);
+            Arrays.sort(order, firstHeld, order.length);
+        }
+        return new Shard(map.apply(rows, rows.pick(order), precision, width, mayBeDense), firstHeld, shard, intercept);
+    }
+}

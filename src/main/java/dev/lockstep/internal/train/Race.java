@@ -1,0 +1,101 @@
+package dev.lockstep.internal.train;
+
+import dev.lockstep.fit.Fit;
+import dev.lockstep.internal.base.Tasks;
+import dev.lockstep.internal.condition.Measure;
+import dev.lockstep.internal.engine.Engine;
+import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.rule.Averaging;
+import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.Sample;
+import dev.lockstep.internal.train.Round.Part;
+import dev.lockstep.sgd.DivergenceException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.Executor;
+
+/** Steps that double, on each track, run on the sample. Each time the steps taken have doubled, the worse half drops out. */
+final class Race {
+    private static final int RUNGS = 8, JUDGES = 1024;
+
+    /** Lifting rare columns brings the optimum nearer, and so overfits sooner than the race can show. */
+    private static final double LIFT_MUST_WIN_BY = 1.05;
+
+    record Runner(Track track, double step, Model model, double loss) {}
+
+    private final Options options;
+    private final Policy policy;
+
+    /** Each as it last stood, the best first. */
+    private final List<Runner> runners = new ArrayList<>();
+
+    /** The share of the rows that judge and are not trained on; 0 where the optimum is the aim. */
+    final double heldShare;
+
+    /** The steps that the winner has taken. */
+    final double steps;
+
+    Race(Preparation preparation, Source source, Policy policy) {
+        options = preparation.options;
+        this.policy = policy;
+        Sample sample = source.sample(policy.sampling());
+        Block rows = sample.joined();
+        boolean holdsOut = policy.wouldOverfit(rows) && sample.heldOut.size() >= 4;
+        heldShare = holdsOut ? policy.sampling().heldShare() : 0;
+        int kept = holdsOut ? sample.kept.size() : rows.size();
+        for (boolean lifted : holdsOut ? List.of(false, true) : List.of(true)) {
+            Track track = new Track(preparation, source.statistics(), policy.order(), rows, kept, lifted);
+            for (int k = 0; k < RUNGS; k++) {
+                runners.add(new Runner(track, Math.scalb(track.topStep, -k), track.start, 0));
+            }
+        }
+        double passes = holdsOut ? 1 : Math.max(1, (double) Policy.LEAST_STEPS / kept);
+        Executor executor = options.threads > 1 ? options.executor : Runnable::run;
+        Comparator<Runner> byLoss =
+                Comparator.comparingDouble(it -> it.loss * (it.track.lifted ? LIFT_MUST_WIN_BY : 1));
+        for (int left = runners.size(); left > 1; left /= 2) {
+            double to = 2 * passes / left, from = left == runners.size() ? 0 : to / 2;
+            List<Runner> ran = Tasks.map(executor, left, i -> run(runners.get(i), from, to));
+            runners.subList(0, left).clear();
+            runners.addAll(0, ran.stream().sorted(byLoss).toList());
+        }
+        runners.sort(byLoss);
+        steps = passes * kept;
+    }
+
+    private Runner run(Runner runner, double from, double to) {
+        Track track = runner.track;
+        Shard sample = track.sample;
+        Averaging tail = new Averaging(Averaging.Kind.UNIFORM, 1, (long) ((to - from) * sample.firstHeld / 2));
+        Engine engine = policy.engine(runner.step, tail, options.intercept, runner.model);
+        Round.Feed feed = new Round.Feed(Part.KEPT, track.limit(runner.step), null);
+        try {
+            Model model =
+                    Policy.estimate(sample.train(engine, new Round(policy.order(), options.seed, -1, from, to, feed)));
+            int end = sample.rows.size(), first = heldShare > 0 ? sample.firstHeld : Math.max(0, end - JUDGES);
+            Measure measure = new Measure(sample.rows, first, end, model, options.loss, false);
+            return new Runner(track, runner.step, model, measure.objective(model, options.l2));
+        } catch (DivergenceException e) {
+            return new Runner(track, runner.step, track.start, Double.POSITIVE_INFINITY);
+        }
+    }
+
+    Runner winner() {
+        return runners.get(0);
+    }
+
+    /** The first step that would move a score as far under the scale. */
+    double reported(Runner runner) {
+        return policy.firstOf(runner.step * runner.track.stepUnderScale);
+    }
+
+    /** Those on the winner's track, by their steps. */
+    List<Fit.Trial> trials() {
+        return runners.stream()
+                .filter(runner -> runner.track == winner().track)
+                .map(runner -> new Fit.Trial(reported(runner), options.richardson.orElse(1), runner.loss))
+                .sorted(Comparator.comparingDouble(Fit.Trial::step))
+                .toList();
+    }
+}

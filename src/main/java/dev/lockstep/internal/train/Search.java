@@ -1,0 +1,184 @@
+package dev.lockstep.internal.train;
+
+import dev.lockstep.internal.condition.Gauge;
+import dev.lockstep.internal.condition.Hessian;
+import dev.lockstep.internal.condition.Whitening;
+import dev.lockstep.internal.engine.Engine;
+import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.rule.Averaging;
+import dev.lockstep.internal.train.Round.Feed;
+import dev.lockstep.internal.train.Round.Part;
+import dev.lockstep.sgd.DivergenceException;
+import java.io.IOException;
+import java.util.function.Function;
+
+/** The automatic run: the race's winner goes on in stretches that double, each from the best average so far. */
+final class Search {
+    /** A gain under this share of the held-out loss ends the passes. */
+    private static final double SMALL_GAIN = 0.01;
+
+    /** Held-out rows stop a stretch late, as they can only tell once it is over. */
+    private static final double SHARE_OF_REACH = 0.75;
+
+    private static final int MOST_FAILURES = 3, MOST_JUDGED_PASSES = 32, PASSES_BEFORE_DEAR_WHITENING = 7;
+
+    /** A whitened pass of fewer multiplications than these is not worth putting off. */
+    private static final double CHEAP = 0x1p22, CHEAP_IF_FAR = 0x1p28;
+
+    private final Options options;
+    private final Source source;
+    private final Policy policy;
+    private final Passes passes;
+    private final Race race;
+    private final Track track;
+    private final Gauge gauge;
+    private final int budget;
+
+    Search(Options options, Source source, Policy policy, Passes passes, Race race, Gauge gauge) {
+        this.options = options;
+        this.source = source;
+        this.policy = policy;
+        this.passes = passes;
+        this.race = race;
+        this.gauge = gauge;
+        track = race.winner().track();
+        budget = options.passes.orElse((int) Math.max(64, (1 << 23) / source.size()));
+    }
+
+    Gauge.Reading run() throws IOException {
+        if (race.heldShare > 0) {
+            Gauge.Reading early = read(stopEarly());
+            return mayWhiten() && early.isFar() ? descend(early, early.model) : early;
+        }
+        Gauge.Reading now = descend(read(track.start), race.winner().model());
+        int rest = options.passes.isPresent() ? budget - passes.made : 0;
+        Gauge.Reading last = rest == 0 ? now : read(plain(now.model, rest, step(rest), Part.ALL, false));
+        return last.objective < now.objective ? last : now;
+    }
+
+    /**
+     * Where the optimum would overfit, held-out rows say how far to go: the sum of all steps, which acts as 1/λ. All rows then
+     * go as far from the start, as the race's large steps have left noise in rare columns.
+     */
+    private Model stopEarly() throws IOException {
+        Model model = race.winner().model();
+        double loss = source.measure(model, Part.HELD_OUT).loss(), caution = 1;
+        double reach = race.winner().step() * race.steps / policy.shardSize();
+        int made = 0;
+        for (int length = 1; caution > 0.25 && made + length <= Math.min(budget, MOST_JUDGED_PASSES); ) {
+            Model next = plain(model, length, caution * step(length), Part.KEPT, true);
+            double gain = loss - source.measure(next, Part.HELD_OUT).loss();
+            made += length;
+            if (gain > 0) {
+                model = next;
+                loss -= gain;
+                reach += length * caution * step(length);
+                length *= 2;
+            }
+            caution = gain <= 0 ? caution / 2 : gain > SMALL_GAIN * loss ? caution : 0;
+        }
+        int length = options.passes.orElse(Math.max(4, made / 2));
+        return plain(
+                track.start, length, Math.min(race.winner().step(), SHARE_OF_REACH * reach / length), Part.ALL, true);
+    }
+
+    /** Goes on to the optimum. A stretch that loses is undone, and the next takes smaller steps. */
+    private Gauge.Reading descend(Gauge.Reading now, Model from) throws IOException {
+        double caution = 1;
+        boolean whitened = false;
+        for (int length = lengthFor(0), failures = 0; failures < MOST_FAILURES && passes.made < budget; length *= 2) {
+            boolean first = passes.made == 0;
+            if (!whitened && !first && whiteningPays(now)) {
+                whitened = true;
+                length = lengthFor(128 * track.map.features);
+                caution = 1;
+            }
+            length = budget - passes.made < 2 * length ? budget - passes.made : length;
+            // Near the optimum there is no start to forget, and over whole passes the rows' noise cancels.
+            boolean tail = first || !gauge.isNarrow() || now.isFar();
+            Gauge.Reading next = read(
+                    whitened
+                            ? whitened(from, length, caution, tail)
+                            : plain(from, length, caution * step(length), Part.ALL, tail));
+            double gain = now.objective - next.objective;
+            if (gain > 0) {
+                now = next;
+                failures = 0;
+            } else {
+                // The loss may be that of an outlier which was weighed down, and must be fitted after all.
+                now = (whitened || first) && gauge.trustOutliers() ? read(now.model) : now;
+                failures++;
+                caution /= 4;
+            }
+            from = now.model;
+            boolean dear = source.size() >= Policy.SAMPLE || passes.made * source.size() >= 4 * Policy.SAMPLE;
+            if (gauge.isNarrow() ? now.isClose(dear) : gain > 0 && gain < now.negligible()) {
+                break;
+            }
+        }
+        return now;
+    }
+
+    private boolean whiteningPays(Gauge.Reading now) {
+        double work = (double) source.size() * source.statistics().rowLength() * track.map.features / 2;
+        return mayWhiten()
+                && (work < CHEAP
+                        || (work < CHEAP_IF_FAR && now.isFar())
+                        || passes.made >= PASSES_BEFORE_DEAR_WHITENING);
+    }
+
+    /** A penalty on the scaled weights has no form on whitened rows that a step could apply. */
+    private boolean mayWhiten() {
+        return gauge.isNarrow() && options.l2 == 0;
+    }
+
+    /** The passes that give each shard so many steps, or more where a merge is dear, but a small part of the budget. */
+    private int lengthFor(int steps) {
+        double wanted = (source.isRemote() ? 32.0 : 1) * Math.max(Policy.LEAST_STEPS, steps) / policy.shardSize();
+        return (int) Math.max(1, Math.min(Math.ceil(wanted), budget / 8));
+    }
+
+    /** The longer an average, the more of its error is the step's bias, so the step falls with the length. */
+    private double step(int length) {
+        double ratio = Math.min(1, race.steps / (length * policy.shardSize()));
+        return race.winner().step() * Math.pow(ratio, options.decay > 0 ? options.decay : 0.5);
+    }
+
+    private Gauge.Reading read(Model model) {
+        return gauge.read(model, source.measure(model, Part.ALL));
+    }
+
+    private Model plain(Model from, int length, double step, Part part, boolean tail) throws IOException {
+        return stretch(from, length, step, new Feed(part, track.limit(step), null), tail);
+    }
+
+    /** Every direction has curvature 1, so a step of 32/T forgets the start early in the stretch. */
+    private Model whitened(Model from, int length, double caution, boolean tail) throws IOException {
+        Hessian hessian = gauge.hessian(from);
+        boolean classify = options.loss.isClassification();
+        double stiffness = classify ? track.stiffness : hessian.curvature;
+        double stable = hessian.curvature / stiffness / (2 * (track.map.features + 1));
+        double step = caution * Math.min(stable, 32 / (length * policy.shardSize()));
+        Feed feed = new Feed(Part.ALL, 1 / (step * stiffness), new Whitening(hessian, from, classify));
+        return stretch(from, length, step, feed, tail);
+    }
+
+    /** Returns the model that it came from if it diverges. */
+    private Model stretch(Model from, int length, double step, Feed feed, boolean tail) throws IOException {
+        Whitening map = feed.whitening();
+        double size = policy.shardSize() * (feed.part() == Part.KEPT ? 1 - race.heldShare : 1);
+        Averaging averaging = policy.averaging(tail ? length * size : 0);
+        if (options.average != null) {
+            averaging = averaging.startingAt(Math.max(0, averaging.from() - (long) (passes.made * size)));
+        }
+        Engine engine =
+                policy.engine(step, averaging, options.intercept && map == null, map == null ? from : map.start());
+        Function<Engine, Model> estimate =
+                it -> map == null ? Policy.estimate(it) : map.moved(from, Policy.estimate(it));
+        try {
+            return estimate.apply(passes.make(length, feed, tail, () -> engine, estimate));
+        } catch (DivergenceException e) {
+            return from;
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package dev.lockstep.internal.train;
+
+import dev.lockstep.data.Order;
+import dev.lockstep.internal.condition.Measure;
+import dev.lockstep.internal.condition.Whitening;
+import dev.lockstep.internal.engine.Engine;
+import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.Feeder;
+import dev.lockstep.internal.rows.Norms;
+import dev.lockstep.internal.rows.RandomStreams;
+import dev.lockstep.internal.train.Round.Part;
+import dev.lockstep.sgd.Loss;
+import java.io.Serializable;
+import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
+
+/** Packed rows on a thread or an executor. Its work depends on the arguments alone, so a retry gives the same bits. */
+public final class Shard implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    final Block rows;
+    final Norms norms;
+    final int firstHeld;
+    private final int number;
+
+    /** A feeder takes O(rows) to make, so the last one is kept. */
+    private transient @Nullable Fed last;
+
+    private record Fed(Order order, Part part, double limit, Feeder feeder) {}
+
+    Shard(Block rows, int firstHeld, int number, boolean intercept) {
+        this.rows = rows;
+        this.firstHeld = firstHeld;
+        this.number = number;
+        norms = new Norms(rows, intercept);
+    }
+
+    public Engine train(Engine engine, Round round) {
+        Round.Feed feed = round.feed();
+        Whitening whitening = feed.whitening();
+        long size = end(feed.part()) - start(feed.part());
+        long first = (long) (round.from() * (double) size), end = (long) (round.to() * (double) size);
+        Feeder.Sink sink = whitening == null ? engine::train : whitening.before(engine::train, feed.limit());
+        for (long pass = (long) round.from(); pass * size < end; pass++) {
+            SplittableRandom random = RandomStreams.ORDER.of(round.seed(), round.earlierPasses() + pass, number);
+            long before = pass * size;
+            feeder(round.order(), feed.part(), whitening == null ? feed.limit() : Double.POSITIVE_INFINITY)
+                    .pass(random, (int) Math.max(0, first - before), (int) Math.min(size, end - before), sink);
+        }
+        return engine;
+    }
+
+    private Feeder feeder(Order order, Part part, double limit) {
+        Fed fed = last;
+        if (fed == null || fed.order != order || fed.part != part || fed.limit != limit) {
+            fed = new Fed(
+                    order, part, limit, new Feeder(norms.damp(rows, limit), start(part), end(part), order, norms));
+            last = fed;
+        }
+        return fed.feeder;
+    }
+
+    /** Only all rows give a gradient. */
+    public Measure measure(Model model, Loss loss, Part part) {
+        return new Measure(rows, start(part), end(part), model, loss, part == Part.ALL);
+    }
+
+    private int start(Part part) {
+        return part == Part.HELD_OUT ? firstHeld : 0;
+    }
+
+    private int end(Part part) {
+        return part == Part.KEPT ? firstHeld : rows.size();
+    }
+}
