@@ -59,7 +59,8 @@ class AwkwardTest {
     @EnumSource
     void generatedTablesReachNewtonsTestLoss(Awkward kind) {
         for (Loss loss : List.of(Loss.logistic(), Loss.squared())) {
-            for (int seed = 0; seed < Integer.getInteger("test.seeds", 4); seed++) {
+            // Seed 20 gives heavy tails so few rows of one class that rows are held out.
+            for (int seed : new int[] {0, 1, 2, 3, 20}) {
                 Awkward.Drawn train = kind.draw(loss, 1000 << seed % 4, seed, false);
                 Awkward.Drawn test = kind.draw(loss, 3000, seed, true);
                 double exact = Newton.meanLoss(

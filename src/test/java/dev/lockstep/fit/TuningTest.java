@@ -104,6 +104,27 @@ class TuningTest {
         assertThat(fit.warnings()).isEmpty();
     }
 
+    /** Too few rows for their columns: the optimum would lose more on new rows than a coin. */
+    @Test
+    void aNarrowTableOfFewRowsStopsEarlyToo() {
+        for (int size : new int[] {80, 150, 300}) {
+            Fit fit = Trainer.logistic().train(normal(size, size));
+            assertThat(fit.evaluate(normal(5000, 1)).loss()).as("%d rows", size).isLessThan(0.65);
+        }
+    }
+
+    private static Rows normal(int size, long seed) {
+        SplittableRandom random = new SplittableRandom(seed);
+        double[] values =
+                DoubleStream.generate(random::nextGaussian).limit(60L * size).toArray();
+        double[] labels = IntStream.range(0, size)
+                .mapToDouble(
+                        i -> 0.4 * Arrays.stream(values, 60 * i, 60 * i + 60).sum())
+                .map(score -> random.nextDouble() * (1 + Math.exp(-score)) < 1 ? 1 : -1)
+                .toArray();
+        return Rows.dense(values, 60, labels);
+    }
+
     private static Rows words(int size, long seed) {
         int features = 5000, length = 20;
         double[] truth = new SplittableRandom(0).doubles(features, -1, 1).toArray();

@@ -29,7 +29,7 @@ public interface LockstepParams<T extends LockstepParams<T>> extends Params {
         return new DoubleParam(this, "regParam", "the L2 penalty", ParamValidators.inRange(0, Double.MAX_VALUE));
     }
 
-    /** The step size for the scaled features; 0, the default, derives it from the rows' norms. */
+    /** The step size for the scaled features; 0, the default, chooses it on a sample of the rows. */
     default DoubleParam stepSize() {
         return new DoubleParam(
                 this, "stepSize", "the step size, or 0 to derive it", ParamValidators.inRange(0, Double.MAX_VALUE));
@@ -41,7 +41,7 @@ public interface LockstepParams<T extends LockstepParams<T>> extends Params {
                 this, "richardson", "the chains to extrapolate from", ParamValidators.inRange(1, Richardson.MOST));
     }
 
-    /** The number of passes; 0, the default, makes from 2 to 100, the more the smaller the shards. */
+    /** The number of passes; 0, the default, makes as many as the rows need, or 2 to 100 if the step is set. */
     default IntParam maxIter() {
         return new IntParam(this, "maxIter", "the number of passes, or 0 to derive it", ParamValidators.gtEq(0));
     }

@@ -91,6 +91,12 @@ public final class Gauge {
             return !Double.isFinite(objective) || (!small && !chance);
         }
 
+        /** What the optimum of so many rows may gain and be no better on new ones: Akaike's bound for small samples. */
+        public double gainByOverfitting(double rows) {
+            int directions = distance().directions();
+            return 2 * directions * noise * rows / Math.max(0, rows - directions - 1);
+        }
+
         /** The share of the objective that is left to gain. */
         public double share() {
             double share = distance().total() / Math.abs(objective);

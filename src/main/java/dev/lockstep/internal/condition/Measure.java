@@ -16,7 +16,7 @@ public final class Measure implements Serializable {
 
     public Measure(Block block, int from, int to, Model model, Loss loss, boolean withGradient) {
         gradient = new double[withGradient ? model.weights.length : 0];
-        rows = to - from;
+        rows = (long) to - from;
         RowView row = new RowView();
         for (int i = from; i < to; i++) {
             add(block.load(i, row), model, loss, withGradient);

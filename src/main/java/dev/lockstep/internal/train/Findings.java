@@ -22,12 +22,16 @@ public final class Findings {
     public final List<String> warnings = new ArrayList<>();
     public @Nullable Tally heldOut;
 
-    /** Forgets a run that came to nothing. */
-    void rewind(long earlierSteps, long earlierPasses) {
-        steps = earlierSteps;
-        passes = earlierPasses;
-        curve.clear();
-        warnings.clear();
+    /** Returns what forgets all that is counted from now on, should it come to nothing. */
+    Runnable mark() {
+        long stepsThen = steps, passesThen = passes;
+        int points = curve.size();
+        return () -> {
+            steps = stepsThen;
+            passes = passesThen;
+            curve.subList(points, curve.size()).clear();
+            warnings.clear();
+        };
     }
 
     /** Returns the findings that a run starts with when it resumes this one. */

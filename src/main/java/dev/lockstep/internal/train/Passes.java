@@ -19,7 +19,7 @@ final class Passes {
     private static final int TRACED = 8;
 
     private final Options options;
-    private final Findings findings;
+    final Findings findings;
     private final Source source;
     private final Policy policy;
     private long nextTrace, uncounted;

@@ -64,16 +64,21 @@ final class Policy {
         return Objects.requireNonNullElse(options.average, chosen);
     }
 
-    /** Whether there are too few rows, or too few of the rarer class, for the optimum to do well on new ones. */
-    boolean wouldOverfit(Block sample) {
+    /** The number of rows, or of those of the rarer class. */
+    double evidence(Block sample) {
         double positive = 0, all = 0;
         for (int i = 0; i < sample.size(); i++) {
             positive += sample.labels[i] > 0 ? sample.weight(i) : 0;
             all += sample.weight(i);
         }
         double share = options.loss.isClassification() ? Math.min(positive, all - positive) / all : 1;
+        return share * (double) source.size();
+    }
+
+    /** Whether the optimum is likely to do badly on new rows. */
+    boolean wouldOverfit(double evidence) {
         int features = source.statistics().used();
-        return options.l2 == 0 && (features > Hessian.NARROW || share * (double) source.size() < 5.0 * features);
+        return options.l2 == 0 && (features > Hessian.NARROW || evidence < 5.0 * features);
     }
 
     Sampling sampling() {

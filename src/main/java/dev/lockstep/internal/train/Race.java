@@ -33,6 +33,9 @@ final class Race {
     /** The share of the rows that judge and are not trained on; 0 where the optimum is the aim. */
     final double heldShare;
 
+    /** See {@link Policy#evidence}. */
+    final double evidence;
+
     /** The steps that the winner has taken. */
     final double steps;
 
@@ -41,7 +44,8 @@ final class Race {
         this.policy = policy;
         Sample sample = source.sample(policy.sampling());
         Block rows = sample.joined();
-        boolean holdsOut = policy.wouldOverfit(rows) && sample.heldOut.size() >= 4;
+        evidence = policy.evidence(rows);
+        boolean holdsOut = policy.wouldOverfit(evidence) && sample.heldOut.size() >= 4;
         heldShare = holdsOut ? policy.sampling().heldShare() : 0;
         int kept = holdsOut ? sample.kept.size() : rows.size();
         for (boolean lifted : holdsOut ? List.of(false, true) : List.of(true)) {

@@ -20,7 +20,10 @@ final class Search {
     /** Held-out rows stop a stretch late, as they can only tell once it is over. */
     private static final double SHARE_OF_REACH = 0.75;
 
-    private static final int MOST_FAILURES = 3, MOST_JUDGED_PASSES = 32, PASSES_BEFORE_DEAR_WHITENING = 7;
+    private static final int FEW_JUDGES = 20,
+            MOST_FAILURES = 3,
+            MOST_JUDGED_PASSES = 32,
+            PASSES_BEFORE_DEAR_WHITENING = 7;
 
     /** A whitened pass of fewer multiplications than these is not worth putting off. */
     private static final double CHEAP = 0x1p22, CHEAP_IF_FAR = 0x1p28;
@@ -47,8 +50,7 @@ final class Search {
 
     Gauge.Reading run() throws IOException {
         if (race.heldShare > 0) {
-            Gauge.Reading early = read(stopEarly());
-            return mayWhiten() && early.isFar() ? descend(early, early.model) : early;
+            return orOptimum(read(stopEarly()));
         }
         Gauge.Reading now = descend(read(track.start), race.winner().model());
         int rest = options.passes.isPresent() ? budget - passes.made : 0;
@@ -80,6 +82,21 @@ final class Search {
         int length = options.passes.orElse(Math.max(4, made / 2));
         return plain(
                 track.start, length, Math.min(race.winner().step(), SHARE_OF_REACH * reach / length), Part.ALL, true);
+    }
+
+    /** A few held-out rows can stop a run too soon. Near separation the gauge sees only a part of what is left, so this looks. */
+    private Gauge.Reading orOptimum(Gauge.Reading early) throws IOException {
+        if (!mayWhiten() || !(early.isFar() || race.evidence * race.heldShare < FEW_JUDGES)) {
+            return early;
+        }
+        double excused = early.isFar() ? 0 : early.gainByOverfitting(race.evidence);
+        Runnable forget = passes.findings.mark();
+        Gauge.Reading optimum = excused < early.objective ? descend(early, early.model) : early;
+        if (early.objective - optimum.objective > excused) {
+            return optimum;
+        }
+        forget.run();
+        return early;
     }
 
     /** Goes on to the optimum. A stretch that loses is undone, and the next takes smaller steps. */
@@ -135,7 +152,7 @@ final class Search {
     /** The passes that give each shard so many steps, or more where a merge is dear, but a small part of the budget. */
     private int lengthFor(int steps) {
         double wanted = (source.isRemote() ? 32.0 : 1) * Math.max(Policy.LEAST_STEPS, steps) / policy.shardSize();
-        return (int) Math.max(1, Math.min(Math.ceil(wanted), budget / 8));
+        return (int) Math.max(1, Math.min(Math.ceil(wanted), budget / 8.0));
     }
 
     /** The longer an average, the more of its error is the step's bias, so the step falls with the length. */

@@ -39,7 +39,7 @@ public final class Shard implements Serializable {
     public Engine train(Engine engine, Round round) {
         Round.Feed feed = round.feed();
         Whitening whitening = feed.whitening();
-        long size = end(feed.part()) - start(feed.part());
+        long size = (long) end(feed.part()) - start(feed.part());
         long first = (long) (round.from() * (double) size), end = (long) (round.to() * (double) size);
         Feeder.Sink sink = whitening == null ? engine::train : whitening.before(engine::train, feed.limit());
         for (long pass = (long) round.from(); pass * size < end; pass++) {

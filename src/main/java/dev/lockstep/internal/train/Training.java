@@ -49,7 +49,7 @@ public final class Training {
 
     /** Follows an earlier run's step, and returns null if that does not suit these rows. */
     private @Nullable Outcome resume() throws IOException {
-        long earlierSteps = findings.steps, earlierPasses = findings.passes;
+        Runnable forget = findings.mark();
         try {
             Outcome outcome = follow();
             Engine earlier = Objects.requireNonNull(preparation.earlier);
@@ -62,7 +62,7 @@ public final class Training {
         } catch (DivergenceException e) {
             // The search starts from the earlier model, which is sound.
         }
-        findings.rewind(earlierSteps, earlierPasses);
+        forget.run();
         preparation.dropEarlierStep();
         passes.made = 0;
         return null;
