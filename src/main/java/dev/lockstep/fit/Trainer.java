@@ -84,6 +84,13 @@ public final class Trainer {
         return this;
     }
 
+    /** Leaves the step to be chosen, as it is by default. A resumed run then chooses it anew. */
+    public Trainer chooseStep() {
+        options.step = OptionalDouble.empty();
+        options.inherited = false;
+        return this;
+    }
+
     /** Sets the number of chains to extrapolate from: 1, 2 or 3. By default it is 1, or chosen with a stream's step. */
     public Trainer richardson(int chains) {
         options.richardson = OptionalInt.of(unchanged("richardson", Richardson.check(chains), Fit::richardson));

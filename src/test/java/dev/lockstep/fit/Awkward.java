@@ -11,6 +11,8 @@ import java.util.SplittableRandom;
 enum Awkward {
     SMALL_SPARSE,
     ONE_OUTLIER,
+    /** Entries that are wrong, so that some contradict their rows' labels. */
+    WRONG_ENTRIES,
     HEAVY_TAILS,
     TWIN_COLUMNS,
     TIMESTAMP,
@@ -19,6 +21,7 @@ enum Awkward {
     private static final int NUMBERS = 6, CATEGORIES = 30;
 
     /** The plain rows end in a 1, which stands for the intercept. */
+    @SuppressWarnings("ArrayRecordComponent") // No one compares two.
     record Drawn(double[][] plain, double[] labels, Rows rows) {}
 
     boolean hasIntercept() {
@@ -44,6 +47,9 @@ enum Awkward {
             labels[i] = !loss.isClassification()
                     ? score + 0.1 * random.nextGaussian()
                     : random.nextDouble() * (1 + Math.exp(-score)) < 1 ? 1 : -1;
+            if (this == WRONG_ENTRIES && !test && i < 4) {
+                plain[i][i] = 1e6;
+            }
             shown[i] = disguised(Arrays.copyOf(plain[i], width + 1), random, test);
         }
         return new Drawn(
@@ -79,7 +85,7 @@ enum Awkward {
                 row[0] += 5000;
                 row[last] = 1;
             }
-            case ONE_OUTLIER, HEAVY_TAILS -> {}
+            case ONE_OUTLIER, WRONG_ENTRIES, HEAVY_TAILS -> {}
         }
         return row;
     }

@@ -10,6 +10,7 @@ import dev.lockstep.sgd.Loss;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -76,6 +77,47 @@ class AwkwardTest {
     void huberFindsLabelsFarFromZero() throws IOException {
         Rows rows = read("huber-label-offset.svm");
         assertThat(Trainer.of(Loss.huber(1)).train(rows).evaluate(rows).rmse()).isCloseTo(0.0975, withinPercentage(1));
+    }
+
+    @Test
+    void wildLabelsDoNotEndHubersRunEarly() {
+        Awkward.Drawn train = Awkward.TWIN_COLUMNS.draw(Loss.squared(), 20_000, 1, false);
+        Arrays.fill(train.labels(), 0, 5, 1e7);
+        Rows test = Awkward.TWIN_COLUMNS.draw(Loss.squared(), 20_000, 1, true).rows();
+        assertRight(Trainer.of(Loss.huber(1)).train(train.rows().withLabels(train.labels())), test, 0.1 * 0.1 / 2);
+    }
+
+    /** The optimum would overfit the categories, and stopping early would miss the twins. */
+    @Test
+    void twinsAreFittedBesideRareCategories() {
+        Fit fit = Trainer.logistic().train(twinsAndCategories(2000));
+        assertThat(fit.evaluate(twinsAndCategories(10_000)).loss()).isLessThan(0.52);
+        assertThat(fit.warnings()).isEmpty();
+    }
+
+    /** The true model loses 0.46. */
+    private static Rows twinsAndCategories(int size) {
+        SplittableRandom random = new SplittableRandom(size);
+        double[][] x = new double[size][300];
+        double[] labels = new double[size];
+        for (int i = 0; i < size; i++) {
+            double difference = random.nextGaussian();
+            x[i][0] = random.nextGaussian();
+            x[i][1] = x[i][0] + 0.01 * difference;
+            x[i][random.nextInt(2, 300)] = 1;
+            labels[i] = random.nextDouble() * (1 + Math.exp(-2 * difference)) < 1 ? 1 : -1;
+        }
+        return Rows.dense(x, labels);
+    }
+
+    @Test
+    void aResumedRunDropsAGivenStepThatRuinsItAndChoosesOneWhenAsked() {
+        Fit first = Trainer.of(Loss.huber(1)).step(0.05).train(line(2000, 1));
+        Rows grown = line(3000, 1e5).withLabels(IntStream.range(0, 3000).mapToDouble(line(3000, 1)::label).toArray());
+        assertThat(Trainer.resuming(first).train(grown).warnings()).singleElement().asString().contains("another was chosen");
+        Fit slow = Trainer.of(Loss.squared()).step(1e-9).train(line(2000, 1));
+        assertThat(Trainer.resuming(slow).train(line(2000, 1)).step()).isEqualTo(1e-9);
+        assertRight(Trainer.resuming(slow).chooseStep().train(line(2000, 1)), line(20_000, 1), 0.1 * 0.1 / 2);
     }
 
     @Test

@@ -14,7 +14,7 @@ final class Newton {
     static RealVector solve(double[][] x, double[] labels, Loss loss) {
         RealMatrix rows = MatrixUtils.createRealMatrix(x);
         RealVector weights = MatrixUtils.createRealVector(x[0].length);
-        for (int iteration = 0; iteration < 30; iteration++) {
+        for (int iteration = 0; iteration < 50; iteration++) {
             RealVector scores = rows.operate(weights), slopes = scores.copy();
             RealMatrix bent = rows.copy();
             for (int i = 0; i < x.length; i++) {

@@ -134,6 +134,22 @@ class StreamTest {
     }
 
     @Test
+    void aColumnMayChangeItsSizeAnywhereInABlock() throws IOException {
+        for (double factor : new double[] {1e-3, 1e3}) {
+            for (int head = 4000; head < 6000; head += 333) {
+                SplittableRandom random = new SplittableRandom(head);
+                double[] x = random.doubles(4 * 30_000, -1, 1).toArray(), labels = new double[30_000];
+                for (int i = 0; i < labels.length; i++) {
+                    x[4 * i] *= i < head ? factor : 1;
+                    labels[i] = x[4 * i] - x[4 * i + 1] + 0.1 * random.nextGaussian();
+                }
+                Fit fit = Trainer.of(Loss.squared()).stream(Planted.inBlocks(Rows.dense(x, 4, labels), 2000));
+                assertThat(Table.flat(fit.model())).as("%d rows times %g", head, factor).containsExactly(new double[] {1, -1, 0, 0, 0}, within(0.01));
+            }
+        }
+    }
+
+    @Test
     void blocksOfOneRowTrainAsLargeOnesDo() throws IOException {
         Rows rows = Planted.rows(5000, 5);
         assertThat(Table.flat(

@@ -24,7 +24,7 @@ class VerdictTest {
             assertThat(fit.warnings())
                     .singleElement()
                     .asString()
-                    .contains("has not converged", "leave the step to be chosen");
+                    .contains("has not converged", "have the step chosen");
         }
     }
 

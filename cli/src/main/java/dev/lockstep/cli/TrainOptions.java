@@ -34,7 +34,8 @@ final class TrainOptions {
     String loss;
 
     @Option(names = "--step", paramLabel = "SIZE", description = "auto (default), or the first step size.")
-    String step = "auto";
+    @Nullable
+    String step;
 
     @Option(names = "--decay", paramLabel = "ALPHA", description = "The step falls as k^-ALPHA; from 0 (default) to 1.")
     @Nullable
@@ -129,8 +130,10 @@ final class TrainOptions {
         Optional.ofNullable(scale).ifPresent(how -> trainer.scale(how == Scale.AUTO));
         Optional.ofNullable(precision).ifPresent(trainer::precision);
         Optional.ofNullable(seed).ifPresent(trainer::seed);
-        if (!step.equals("auto")) {
-            trainer.step(parseStep());
+        if ("auto".equals(step)) {
+            trainer.chooseStep();
+        } else if (step != null) {
+            trainer.step(parseStep(step));
         }
         Optional.ofNullable(passes).ifPresent(trainer::passes);
         Optional.ofNullable(order).ifPresent(trainer::order);
@@ -141,7 +144,7 @@ final class TrainOptions {
         return trainer;
     }
 
-    private double parseStep() {
+    private static double parseStep(String step) {
         try {
             return Double.parseDouble(step);
         } catch (NumberFormatException e) {

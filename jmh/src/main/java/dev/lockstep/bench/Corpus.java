@@ -65,7 +65,8 @@ record Corpus(Rows train, Rows test, double worstLoss) {
         problem.y = rows.labels;
         problem.x = new Feature[rows.size()][];
         rows.forEach(row -> {
-            Feature[] nodes = problem.x[row.number] = new Feature[row.to - row.from + 1];
+            Feature[] nodes = new Feature[row.to - row.from + 1];
+            problem.x[row.number] = nodes;
             for (int at = row.from; at < row.to; at++) {
                 nodes[at - row.from] = new FeatureNode(row.column(at), row.value(at));
             }

@@ -3,9 +3,9 @@ package dev.lockstep.internal.condition;
 import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
-import dev.lockstep.internal.rows.Norms;
 import dev.lockstep.sgd.Loss;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,15 +42,13 @@ public final class Gauge {
 
     private final int unchecked;
 
-    /** Whether rows that lie far out count less. One that is still to be fitted would hide all that the others can gain. */
-    private boolean robust;
-
     /** What a model's measure shows. The distance is worked out only when it is asked for. */
     public final class Reading {
         public final Model model;
         public final double objective;
         private final Measure measure;
         private @Nullable Distance distance;
+        private @Nullable Hessian own;
         private double noise;
 
         private Reading(Model model, Measure measure) {
@@ -59,9 +57,22 @@ public final class Gauge {
             objective = measure.objective(model, l2);
         }
 
+        /** Takes it at this model, if that has not been done. */
+        public Hessian hessian() {
+            if (own == null) {
+                Curvature bend = new Curvature(sample, model, loss);
+                Supplier<Hessian> take = () -> new Hessian(sample, bend, covered, intercept, l2);
+                own = loss.isClassification()
+                        ? new Outliers(sample, model, loss, bend, intercept).settle(take, measure.gradient(model, l2))
+                        : take.get();
+                last = own;
+            }
+            return own;
+        }
+
         private Distance distance() {
             if (distance == null) {
-                Hessian hessian = last == null || cheap ? hessian(model) : last;
+                Hessian hessian = last == null || cheap ? hessian() : last;
                 distance = Distance.of(measure.gradient(model, l2), hessian);
                 // Classes that can be separated have no slopes left to show their noise.
                 double least = loss.isClassification() ? measure.meanWeight() : 0;
@@ -70,15 +81,27 @@ public final class Gauge {
             return distance;
         }
 
+        /** The objective, but for what a few wild rows add under a loss of bounded slope. No model can gain that. */
+        private double size() {
+            distance();
+            return Math.min(Math.abs(objective), 2 * (double) measure.rows * noise + Measure.penalty(model, l2));
+        }
+
         /** A gain that is not worth another stretch. */
         public double negligible() {
-            return (l2 > 0 ? NEGLIGIBLE_WITH_PENALTY : NEGLIGIBLE) * Math.abs(objective) + rounding(ROUNDING_OF_FIT);
+            return (l2 > 0 ? NEGLIGIBLE_WITH_PENALTY : NEGLIGIBLE) * size() + rounding(ROUNDING_OF_FIT);
+        }
+
+        /** Returns the model after Newton's step in those directions alone whose gain is no chance. */
+        public Model mended() {
+            distance();
+            return hessian().descend(model, measure.gradient(model, l2), RARE * noise);
         }
 
         /** Whether more training would not show on new rows. Noise excuses some distance only where going on is dear. */
         public boolean isClose(boolean dear) {
             Distance left = distance();
-            double most = loss.isClassification() ? Math.max(NOTABLE * Math.abs(objective), noise) : 2 * negligible();
+            double most = loss.isClassification() ? Math.max(NOTABLE * size(), noise) : 2 * negligible();
             boolean excused = dear && l2 == 0 && left.total() <= Math.min(left.directions() * noise / 2, most);
             return excused || left.total() <= negligible();
         }
@@ -86,7 +109,7 @@ public final class Gauge {
         /** Whether the rest is both worth having and more than noise explains. */
         public boolean isFar() {
             Distance left = distance();
-            boolean small = left.total() <= NOTABLE * Math.abs(objective) + rounding(ROUNDING_IN_FLOAT);
+            boolean small = left.total() <= NOTABLE * size() + rounding(ROUNDING_IN_FLOAT);
             boolean chance = left.total() <= (2 * left.directions() + 16) * noise && left.largestPart() <= RARE * noise;
             return !Double.isFinite(objective) || (!small && !chance);
         }
@@ -99,7 +122,7 @@ public final class Gauge {
 
         /** The share of the objective that is left to gain. */
         public double share() {
-            double share = distance().total() / Math.abs(objective);
+            double share = distance().total() / size();
             return share < 1 ? share : 1;
         }
 
@@ -121,13 +144,12 @@ public final class Gauge {
         this.loss = loss;
         this.intercept = intercept;
         this.l2 = l2;
-        robust = loss.isClassification();
         covered = Hessian.cover(map, statistics);
         cheap = sample.size() * Math.pow(Math.min(statistics.rowLength(), covered.length), 2)
                         + Math.pow(covered.length, 3) / 3
                 < CHEAP;
-        zeroLoss = robust ? 0 : lossOf(Constant.of(sample, loss, false));
-        constantLoss = robust ? 0 : lossOf(Constant.of(sample, loss, intercept));
+        zeroLoss = loss.isClassification() ? 0 : lossOf(Constant.of(sample, loss, false));
+        constantLoss = loss.isClassification() ? 0 : lossOf(Constant.of(sample, loss, intercept));
         int frequent = (int) IntStream.range(0, isNarrow() ? 0 : statistics.columns.count)
                 .filter(slot -> statistics.share(slot) >= FREQUENT)
                 .count();
@@ -147,25 +169,7 @@ public final class Gauge {
         return ROUNDING_OF_LABELS * zeroLoss + ofFit * constantLoss;
     }
 
-    /** Lets far-out rows count in full from now on, and returns whether that is new. */
-    public boolean trustOutliers() {
-        boolean changed = robust;
-        robust = false;
-        last = changed ? null : last;
-        return changed;
-    }
-
     public Reading read(Model model, Measure measure) {
         return new Reading(model, measure);
-    }
-
-    public Hessian hessian(Model model) {
-        Block rows = sample;
-        if (robust) {
-            Norms norms = new Norms(sample, intercept);
-            rows = norms.damp(sample, norms.farOut());
-        }
-        last = new Hessian(rows, new Curvature(sample, model, loss), covered, intercept, l2);
-        return last;
     }
 }

@@ -97,6 +97,18 @@ public final class Hessian {
         return features;
     }
 
+    /** Returns where Newton's step leads, taken only in those directions that promise more than a gain. */
+    Model descend(Model model, Model gradient, double leastGain) {
+        double[] way = covered(gradient), weights = model.weights.clone();
+        factor.solveLower(way);
+        Arrays.setAll(way, place -> way[place] * way[place] / 2 > leastGain ? way[place] : 0);
+        factor.solveUpper(way);
+        for (int place = 1; place < way.length; place++) {
+            weights[features[place - 1]] -= way[place];
+        }
+        return new Model(weights, model.intercept - way[0]);
+    }
+
     /** Returns the covered part of a model or a gradient, by place. */
     double[] covered(Model vector) {
         double[] part = new double[features.length + 1];

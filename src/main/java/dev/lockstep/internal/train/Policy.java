@@ -75,10 +75,13 @@ final class Policy {
         return share * (double) source.size();
     }
 
-    /** Whether the optimum is likely to do badly on new rows. */
+    boolean isScarce(double evidence) {
+        return evidence < 5.0 * source.statistics().used();
+    }
+
+    /** Whether the optimum is likely to do badly on new rows. A wide table has rare columns, however many its rows. */
     boolean wouldOverfit(double evidence) {
-        int features = source.statistics().used();
-        return options.l2 == 0 && (features > Hessian.NARROW || evidence < 5.0 * features);
+        return options.l2 == 0 && (source.statistics().used() > Hessian.NARROW || isScarce(evidence));
     }
 
     Sampling sampling() {

@@ -20,7 +20,7 @@ final class Search {
     /** Held-out rows stop a stretch late, as they can only tell once it is over. */
     private static final double SHARE_OF_REACH = 0.75;
 
-    private static final int FEW_JUDGES = 20,
+    private static final int FEW_JUDGES = 20, MOST_MENDS = 4,
             MOST_FAILURES = 3,
             MOST_JUDGED_PASSES = 32,
             PASSES_BEFORE_DEAR_WHITENING = 7;
@@ -50,7 +50,7 @@ final class Search {
 
     Gauge.Reading run() throws IOException {
         if (race.heldShare > 0) {
-            return orOptimum(read(stopEarly()));
+            return orOptimum(mend(read(stopEarly())));
         }
         Gauge.Reading now = descend(read(track.start), race.winner().model());
         int rest = options.passes.isPresent() ? budget - passes.made : 0;
@@ -79,9 +79,22 @@ final class Search {
             }
             caution = gain <= 0 ? caution / 2 : gain > SMALL_GAIN * loss ? caution : 0;
         }
-        int length = options.passes.orElse(Math.max(4, made / 2));
-        return plain(
-                track.start, length, Math.min(race.winner().step(), SHARE_OF_REACH * reach / length), Part.ALL, true);
+        boolean scarce = policy.isScarce(race.evidence);
+        int length = options.passes.orElse(Math.max(4, scarce ? made / 2 : made));
+        double step = Math.min(race.winner().step(), (scarce ? SHARE_OF_REACH : 1) * reach / length);
+        return plain(track.start, length, step, Part.ALL, true);
+    }
+
+    /** Stopping early also leaves out what near twins tell. This adds that, and leaves rare columns short of their optimum. */
+    private Gauge.Reading mend(Gauge.Reading now) {
+        for (int i = 0; i < MOST_MENDS && mayWhiten() && now.isFar(); i++) {
+            Gauge.Reading next = read(now.mended());
+            if (!(next.objective < now.objective)) {
+                break;
+            }
+            now = next;
+        }
+        return now;
     }
 
     /** A few held-out rows can stop a run too soon. Near separation the gauge sees only a part of what is left, so this looks. */
@@ -89,7 +102,7 @@ final class Search {
         if (!mayWhiten() || !(early.isFar() || race.evidence * race.heldShare < FEW_JUDGES)) {
             return early;
         }
-        double excused = early.isFar() ? 0 : early.gainByOverfitting(race.evidence);
+        double excused = early.gainByOverfitting(race.evidence);
         Runnable forget = passes.findings.mark();
         Gauge.Reading optimum = excused < early.objective ? descend(early, early.model) : early;
         if (early.objective - optimum.objective > excused) {
@@ -105,7 +118,8 @@ final class Search {
         boolean whitened = false;
         for (int length = lengthFor(0), failures = 0; failures < MOST_FAILURES && passes.made < budget; length *= 2) {
             boolean first = passes.made == 0;
-            if (!whitened && !first && whiteningPays(now)) {
+            if (!whitened && !first && mayWhiten() && (failures > 1 || whiteningPays(now))) {
+                failures = 0;
                 whitened = true;
                 length = lengthFor(128 * track.map.features);
                 caution = 1;
@@ -115,15 +129,13 @@ final class Search {
             boolean tail = first || !gauge.isNarrow() || now.isFar();
             Gauge.Reading next = read(
                     whitened
-                            ? whitened(from, length, caution, tail)
+                            ? whitened(now, length, caution, tail)
                             : plain(from, length, caution * step(length), Part.ALL, tail));
             double gain = now.objective - next.objective;
             if (gain > 0) {
                 now = next;
                 failures = 0;
             } else {
-                // The loss may be that of an outlier which was weighed down, and must be fitted after all.
-                now = (whitened || first) && gauge.trustOutliers() ? read(now.model) : now;
                 failures++;
                 caution /= 4;
             }
@@ -138,10 +150,7 @@ final class Search {
 
     private boolean whiteningPays(Gauge.Reading now) {
         double work = (double) source.size() * source.statistics().rowLength() * track.map.features / 2;
-        return mayWhiten()
-                && (work < CHEAP
-                        || (work < CHEAP_IF_FAR && now.isFar())
-                        || passes.made >= PASSES_BEFORE_DEAR_WHITENING);
+        return work < CHEAP || (work < CHEAP_IF_FAR && now.isFar()) || passes.made >= PASSES_BEFORE_DEAR_WHITENING;
     }
 
     /** A penalty on the scaled weights has no form on whitened rows that a step could apply. */
@@ -170,8 +179,9 @@ final class Search {
     }
 
     /** Every direction has curvature 1, so a step of 32/T forgets the start early in the stretch. */
-    private Model whitened(Model from, int length, double caution, boolean tail) throws IOException {
-        Hessian hessian = gauge.hessian(from);
+    private Model whitened(Gauge.Reading now, int length, double caution, boolean tail) throws IOException {
+        Model from = now.model;
+        Hessian hessian = now.hessian();
         boolean classify = options.loss.isClassification();
         double stiffness = classify ? track.stiffness : hessian.curvature;
         double stable = hessian.curvature / stiffness / (2 * (track.map.features + 1));

@@ -4,6 +4,8 @@ import dev.lockstep.internal.condition.Shift;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
 import dev.lockstep.internal.rows.RowStore;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -14,9 +16,11 @@ import org.jspecify.annotations.Nullable;
 final class ShiftWatch {
     private final Consumer<Block> setScale, learn;
     private @Nullable ColumnStatistics reference;
-    private @Nullable Block waiting;
 
-    /** The values that have come since the scale was set. */
+    /** The latest blocks, if they are unlike the reference. */
+    private final Deque<Block> waiting = new ArrayDeque<>();
+
+    /** The values that have been learnt since the scale was set. */
     private double values;
 
     ShiftWatch(Consumer<Block> setScale, Consumer<Block> learn) {
@@ -26,30 +30,37 @@ final class ShiftWatch {
 
     void accept(Block block) {
         ColumnStatistics probe = Shift.probe(block);
-        boolean shifted = reference != null && Shift.between(reference, probe);
-        if (reference == null || (shifted && waiting != null && !Shift.between(Shift.probe(waiting), probe))) {
-            setScale.accept(block);
-            reference = probe;
-            shifted = false;
-            values = 0;
-        }
-        if (waiting != null) {
-            learn.accept(waiting);
-        }
-        waiting = shifted ? RowStore.copyOf(block) : null;
-        if (!shifted) {
-            values += probe.rowLength() * block.size();
-            learn.accept(block);
+        if (reference != null && !Shift.between(reference, probe)) {
+            release(0, false);
+            pass(block, false);
+        } else if (reference == null || (!waiting.isEmpty() && !Shift.between(Shift.probe(waiting.getLast()), probe))) {
+            release(0, true);
+            pass(block, reference == null);
+        } else {
+            release(1, false);
+            waiting.add(RowStore.copyOf(block));
         }
     }
 
-    /** At the stream's end, an odd block sets the scale if it is a fair part of all. */
+    /** At the stream's end, odd blocks set the scale if they are a fair part of all. */
     void flush() {
-        if (waiting != null) {
-            if (4.0 * waiting.to(waiting.size() - 1) > values) {
-                setScale.accept(waiting);
-            }
-            learn.accept(waiting);
+        release(0, 4 * waiting.stream().mapToDouble(block -> block.to(block.size() - 1)).sum() > values);
+    }
+
+    /** The block in which a change falls is like neither side, so each gets a scale of its own. */
+    private void release(int kept, boolean rescaled) {
+        while (waiting.size() > kept) {
+            pass(waiting.remove(), rescaled);
         }
+    }
+
+    private void pass(Block block, boolean setsScale) {
+        if (setsScale) {
+            setScale.accept(block);
+            reference = Shift.probe(block);
+            values = 0;
+        }
+        values += Shift.probe(block).rowLength() * block.size();
+        learn.accept(block);
     }
 }

@@ -55,7 +55,8 @@ public final class Training {
             Engine earlier = Objects.requireNonNull(preparation.earlier);
             Model before = Estimates.model(Copies.widened(earlier, preparation.width()), 0);
             Model after = Estimates.model(outcome.resumable().engine(), 0);
-            boolean gained = objective(after) < objective(before);
+            Model zeros = new Model(new double[preparation.width()], 0);
+            boolean gained = objective(after) < Math.min(objective(before), objective(zeros));
             if (options.automatic ? findings.converged && gained : findings.converged || gained) {
                 return outcome;
             }

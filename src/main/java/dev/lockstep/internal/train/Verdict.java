@@ -33,7 +33,7 @@ final class Verdict {
 
     private static String advice(Options options, boolean streams) {
         if (!options.automatic) {
-            return "leave the step to be chosen, or make more passes";
+            return "have the step chosen, or make more passes";
         }
         if (streams) {
             return "make more passes, or train in memory";
