@@ -164,7 +164,7 @@ public final class Trainer {
     }
 
     /**
-     * Deals the rows at random to so many shards, which train at once on the executor and are merged after each pass. The
+     * Deals the rows at random to so many shards, which train at once on the executor and are merged between passes. The
      * result depends on their number, not on the executor. A decay or an average's first step counts one shard's steps. The
      * default, 1, is the sequential algorithm on the calling thread.
      */

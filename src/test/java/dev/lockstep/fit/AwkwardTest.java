@@ -113,8 +113,14 @@ class AwkwardTest {
     @Test
     void aResumedRunDropsAGivenStepThatRuinsItAndChoosesOneWhenAsked() {
         Fit first = Trainer.of(Loss.huber(1)).step(0.05).train(line(2000, 1));
-        Rows grown = line(3000, 1e5).withLabels(IntStream.range(0, 3000).mapToDouble(line(3000, 1)::label).toArray());
-        assertThat(Trainer.resuming(first).train(grown).warnings()).singleElement().asString().contains("another was chosen");
+        Rows grown = line(3000, 1e5)
+                .withLabels(IntStream.range(0, 3000)
+                        .mapToDouble(line(3000, 1)::label)
+                        .toArray());
+        assertThat(Trainer.resuming(first).train(grown).warnings())
+                .singleElement()
+                .asString()
+                .contains("another was chosen");
         Fit slow = Trainer.of(Loss.squared()).step(1e-9).train(line(2000, 1));
         assertThat(Trainer.resuming(slow).train(line(2000, 1)).step()).isEqualTo(1e-9);
         assertRight(Trainer.resuming(slow).chooseStep().train(line(2000, 1)), line(20_000, 1), 0.1 * 0.1 / 2);

@@ -144,7 +144,9 @@ class StreamTest {
                     labels[i] = x[4 * i] - x[4 * i + 1] + 0.1 * random.nextGaussian();
                 }
                 Fit fit = Trainer.of(Loss.squared()).stream(Planted.inBlocks(Rows.dense(x, 4, labels), 2000));
-                assertThat(Table.flat(fit.model())).as("%d rows times %g", head, factor).containsExactly(new double[] {1, -1, 0, 0, 0}, within(0.01));
+                assertThat(Table.flat(fit.model()))
+                        .as("%d rows times %g", head, factor)
+                        .containsExactly(new double[] {1, -1, 0, 0, 0}, within(0.01));
             }
         }
     }

@@ -21,10 +21,7 @@ class VerdictTest {
         Trainer slow = Trainer.logistic().step(1e-5).passes(1);
         for (Fit fit : new Fit[] {slow.train(rows), slow.stream(Planted.inBlocks(rows, 1000))}) {
             assertThat(fit.converged()).isFalse();
-            assertThat(fit.warnings())
-                    .singleElement()
-                    .asString()
-                    .contains("has not converged", "have the step chosen");
+            assertThat(fit.warnings()).singleElement().asString().contains("has not converged", "have the step chosen");
         }
     }
 

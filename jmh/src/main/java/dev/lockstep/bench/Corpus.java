@@ -32,7 +32,7 @@ record Corpus(Rows train, Rows test, double worstLoss) {
             case COVERTYPE -> new Corpus(split(rows, 1), split(rows, 1), 1.001 * 0.5134858);
             case A9A -> new Corpus(rows, Host.read("a9a.t.gz"), 1.01 * 0.32370);
             case REUTERS -> new Corpus(rows, Host.read("reuters_moneyfx.test.gz"), 1.01 * 0.06877);
-            case NEWS -> new Corpus(sevenths(split(rows, 10), false), sevenths(split(rows, 10), true), 1.03 * 0.134);
+            case NEWS -> new Corpus(sevenths(split(rows, 10), false), sevenths(split(rows, 10), true), 1.03 * 0.13386);
             default -> throw new IllegalArgumentException("no such data: " + file);
         };
     }

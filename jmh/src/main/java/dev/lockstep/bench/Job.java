@@ -78,8 +78,10 @@ record Job(String name, String method, Map<String, String> parameters, int opera
             jobs.addAll(List.of(train(method, 1), train(method, 2)));
         }
         for (String data : Corpus.FILES) {
-            Stream.of(FitBenchmark.LOCKSTEP, FitBenchmark.LIBLINEAR, FitBenchmark.SEARCH)
-                    .forEach(solver -> jobs.add(fit(data, solver)));
+            jobs.addAll(List.of(
+                    fit("pass", data, FitBenchmark.LOCKSTEP),
+                    fit("pass", data, FitBenchmark.LIBLINEAR),
+                    fit("search", data, FitBenchmark.LIBLINEAR)));
         }
         return jobs;
     }
@@ -88,8 +90,8 @@ record Job(String name, String method, Map<String, String> parameters, int opera
         return of(ReaderBenchmark.class, "pass", "reader", reader).withForks(OTHER_FORKS);
     }
 
-    static Job fit(String data, String solver) {
-        return of(FitBenchmark.class, "pass", "data", data, "solver", solver).withForks(OTHER_FORKS);
+    static Job fit(String method, String data, String solver) {
+        return of(FitBenchmark.class, method, "data", data, "solver", solver).withForks(OTHER_FORKS);
     }
 
     static Job train(String method, int threads) {

@@ -54,7 +54,8 @@ public class PassBenchmark extends Suite {
                 new Settings(rule, new Decay(0, 1), uniform, true, Precision.DOUBLE, Settings.Start.ZERO),
                 rows.features)::train;
         feeder = new Feeder(rows, 0, size, order, norms);
-        settle(this::pass);
+        // A shuffled pass allocates its permutation, so the steps settle in the given order.
+        settle(() -> sink.accept(rows, 0, size));
     }
 
     @Benchmark

@@ -73,8 +73,8 @@ final class Targets {
                 "Covertype, 20 passes: one thread / two",
                 results.ratio(Job.train("twentyPasses", 1), Job.train("twentyPasses", 2)).stream()
                         .toList());
-        atLeast(1, "no options: one fit of liblinear-java / Lockstep", fitSpeedUps(FitBenchmark.LIBLINEAR));
-        atLeast(5, "no options: liblinear-java's search for C / Lockstep", fitSpeedUps(FitBenchmark.SEARCH));
+        atLeast(1, "no options: one fit of liblinear-java / Lockstep", fitSpeedUps("pass"));
+        atLeast(5, "no options: liblinear-java's search for C / Lockstep", fitSpeedUps("search"));
         for (String d : List.of("54", "1000")) {
             Job warmUp = Job.of(ColdBenchmark.class, "warmUp", "d", d);
             if (results.has(warmUp)) {
@@ -121,9 +121,13 @@ final class Targets {
                 .toList();
     }
 
-    private List<Ratio> fitSpeedUps(String solver) {
+    private List<Ratio> fitSpeedUps(String method) {
         return Corpus.FILES.stream()
-                .flatMap(data -> results.ratio(Job.fit(data, solver), Job.fit(data, FitBenchmark.LOCKSTEP)).stream())
+                .flatMap(data -> results
+                        .ratio(
+                                Job.fit(method, data, FitBenchmark.LIBLINEAR),
+                                Job.fit("pass", data, FitBenchmark.LOCKSTEP))
+                        .stream())
                 .toList();
     }
 

@@ -2,7 +2,9 @@ package dev.lockstep.internal.rows;
 
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.base.Tasks;
 import dev.lockstep.sgd.RefusedRowException;
+import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -75,18 +77,27 @@ public final class RowCheck {
     }
 
     /** Checks a block on its way to training. Returns its rows that have weight, each with ascending columns. */
-    public static Block admit(Block block) {
+    public static Block admit(Block block, int threads, Executor executor) {
+        long size = block.size();
+        boolean ascending = !Tasks.map(
+                        executor,
+                        threads,
+                        part -> check(block, (int) (size * part / threads), (int) (size * (part + 1) / threads)))
+                .contains(false);
+        IntStream weighty = IntStream.range(0, block.size()).filter(i -> block.weight(i) > 0);
+        Block counted = block.weights == null ? block : block.pick(weighty.toArray());
+        return ascending ? counted : RowStore.copyOf(counted);
+    }
+
+    private static boolean check(Block block, int from, int to) {
         RowView row = new RowView();
-        boolean ascending = true, allCount = true;
-        for (int i = 0; i < block.size(); i++) {
+        boolean ascending = true;
+        for (int i = from; i < to; i++) {
             labelAndWeight(block.load(i, row), Labels.NUMBERS);
             shape(row, block.features);
             ascending &= entries(row, block.features, Precision.DOUBLE);
-            allCount &= row.weight > 0;
         }
-        IntStream weighty = IntStream.range(0, block.size()).filter(i -> block.weight(i) > 0);
-        Block counted = allCount ? block : block.pick(weighty.toArray());
-        return ascending ? counted : RowStore.copyOf(counted);
+        return ascending;
     }
 
     private static RefusedRowException refuse(RowView row, String cause) {

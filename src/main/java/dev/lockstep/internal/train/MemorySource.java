@@ -16,9 +16,12 @@ import dev.lockstep.internal.rows.Sample;
 import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /** Rows in memory, dealt at random to threads that share nothing they write. */
 public final class MemorySource implements Source {
+    private static final int LEAST_RUNS = 2048, LONGEST_RUN = 128;
+
     private final Options options;
     private final int count;
     private final List<Block> hands;
@@ -28,21 +31,26 @@ public final class MemorySource implements Source {
     public MemorySource(Block data, Preparation preparation) {
         options = preparation.options;
         preparation.findings.rows = data.size();
-        Block rows = preparation.relabel(RowCheck.admit(data));
+        Block rows = preparation.relabel(RowCheck.admit(data, options.threads, options.executor));
         if (rows.size() == 0) {
             throw Preparation.noRows();
         }
         preparation.classes.requireTwo();
         count = Math.min(options.threads, rows.size());
-        if (count == 1) {
-            hands = List.of(rows);
-        } else {
-            int[][] dealt = Feeder.deal(rows.size(), count, RandomStreams.SHARDS.of(options.seed, 0, 0));
-            hands = each(i -> rows.pick(dealt[i]));
-        }
+        hands = count == 1 ? List.of(rows) : dealt(rows);
         Columns columns = Columns.of(rows);
         statistics = merged(i -> new ColumnStatistics(hands.get(i), columns), ColumnStatistics::merge);
         preparation.scaleFor(statistics);
+    }
+
+    /** Many rows are dealt in runs, or else every thread would have to read every cache line of them. */
+    private List<Block> dealt(Block rows) {
+        int run = Math.max(1, Math.min(LONGEST_RUN, rows.size() / count / LEAST_RUNS));
+        int[][] runs = Feeder.deal((rows.size() - 1) / run + 1, count, RandomStreams.SHARDS.of(options.seed, 0, 0));
+        return each(i -> rows.pick(IntStream.range(0, run * runs[i].length)
+                .map(at -> run * runs[i][at / run] + at % run)
+                .filter(row -> row < rows.size())
+                .toArray()));
     }
 
     private <T> List<T> each(IntFunction<T> task) {

@@ -15,6 +15,9 @@ final class Passes {
     /** A stretch of many passes has few rows, and merges only so often. */
     private static final int MOST_ROUNDS = 32;
 
+    /** Large shards gain nothing by a merge, and at each the faster threads wait for the slowest. */
+    private static final int LARGE_SHARD = 1 << 17, FEW_ROUNDS = 4;
+
     /** The fewest points on the curve of a stretch. */
     private static final int TRACED = 8;
 
@@ -43,7 +46,9 @@ final class Passes {
     Engine make(int passes, Round.Feed feed, boolean tail, Supplier<Engine> start, Function<Engine, Model> estimate)
             throws IOException {
         boolean remote = source.isRemote(), counts = feed.part() == Round.Part.ALL;
-        int most = options.step.isPresent() || policy.streams ? passes : MOST_ROUNDS;
+        int most = options.step.isPresent() || policy.streams
+                ? passes
+                : source.shards() > 1 && policy.shardSize() > LARGE_SHARD ? FEW_ROUNDS : MOST_ROUNDS;
         // A lone shard has no merge, so it can stop within a pass to be traced, and go on as if it had not.
         boolean traced =
                 options.trace && options.step.isEmpty() && !policy.streams && source.shards() == 1 && passes < TRACED;

@@ -20,7 +20,8 @@ final class Search {
     /** Held-out rows stop a stretch late, as they can only tell once it is over. */
     private static final double SHARE_OF_REACH = 0.75;
 
-    private static final int FEW_JUDGES = 20, MOST_MENDS = 4,
+    private static final int FEW_JUDGES = 20,
+            MOST_MENDS = 4,
             MOST_FAILURES = 3,
             MOST_JUDGED_PASSES = 32,
             PASSES_BEFORE_DEAR_WHITENING = 7;

@@ -44,7 +44,13 @@ final class ShiftWatch {
 
     /** At the stream's end, odd blocks set the scale if they are a fair part of all. */
     void flush() {
-        release(0, 4 * waiting.stream().mapToDouble(block -> block.to(block.size() - 1)).sum() > values);
+        release(
+                0,
+                4
+                                * waiting.stream()
+                                        .mapToDouble(block -> block.to(block.size() - 1))
+                                        .sum()
+                        > values);
     }
 
     /** The block in which a change falls is like neither side, so each gets a scale of its own. */

@@ -112,7 +112,7 @@ public final class StreamSource implements Source {
         rowsThisPass = 0;
         blocks.forEach(block -> {
             rowsThisPass += block.size();
-            joiner.accept(RowCheck.admit(block));
+            joiner.accept(RowCheck.admit(block, 1, options.executor));
         });
         joiner.flush();
         watch.flush();
