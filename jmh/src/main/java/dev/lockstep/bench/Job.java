@@ -95,8 +95,7 @@ record Job(String name, String method, Map<String, String> parameters, int opera
     }
 
     static Job train(String method, int threads) {
-        return of(TrainBenchmark.class, method, "data", Corpus.COVERTYPE, "threads", "" + threads)
-                .withForks(OTHER_FORKS);
+        return of(TrainBenchmark.class, method, "data", Corpus.COVERTYPE, "threads", "" + threads);
     }
 
     static Job grid(Cell cell, Baseline baseline) {
