@@ -58,7 +58,7 @@ public class FitBenchmark extends Suite {
         fit = () -> Linear.train(problem, parameter.get());
         search = () -> Linear.findParameters(problem, parameter.get(), FOLDS, OPEN, OPEN);
         // The search runs only once, and finds its solver compiled.
-        fit.get();
+        pass();
     }
 
     @Benchmark
