@@ -205,8 +205,9 @@ public final class Trainer {
 
     /**
      * Trains on rows as they come, in memory that does not grow with their number. The first thousand rows or more settle
-     * the scaling and the steps to try, and later ones do so again if they are unlike those. A random tenth of the rows, but at most 50,000, is held out to choose the step and to give
-     * {@link Fit#heldOut}. The rows should be in random order; {@link Fit#warnings} says if they are not.
+     * the scaling and the steps to try, and later ones do so again if they are unlike those. A random tenth of the rows, but
+     * at most 50,000, is held out to choose the step and to give {@link Fit#heldOut}. The rows should be in random order;
+     * {@link Fit#warnings} says if they are not.
      *
      * @throws IllegalArgumentException as {@link #train} does, if an order other than {@code GIVEN} was set, or if the
      *     passes bring different numbers of rows

@@ -2,7 +2,6 @@ package dev.lockstep.internal.condition;
 
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
-import dev.lockstep.internal.rows.RowView;
 import java.util.Arrays;
 
 /** Maps that treat each column by itself, under which the automatic step gets further than under the scale. */
@@ -60,7 +59,7 @@ public final class Preconditioner {
                 map.set(j, 0, Math.max(size, statistics.largestMagnitude[slot] / WIDEST));
             }
         }
-        resistOutliers(map, sample, values);
+        resistOutliers(map, sample.spaced(ROWS), values);
         return map;
     }
 
@@ -70,16 +69,15 @@ public final class Preconditioner {
 
     /** For the features that have room for their values. */
     private static void resistOutliers(Scaling map, Block sample, double[][] values) {
-        RowView row = new RowView();
-        int rows = Math.min(ROWS, sample.size());
-        for (int i = 0; i < rows; i++) {
-            for (int at = sample.load((int) ((long) i * sample.size() / rows), row).from; at < row.to; at++) {
+        int rows = sample.size();
+        sample.forEach(row -> {
+            for (int at = row.from; at < row.to; at++) {
                 double[] ofFeature = values[map.featureOf[row.column(at)]];
                 if (ofFeature != null) {
-                    ofFeature[i] = row.value(at);
+                    ofFeature[row.number] = row.value(at);
                 }
             }
-        }
+        });
         for (int j = 0; j < values.length; j++) {
             double[] sorted = values[j];
             if (sorted != null) {

@@ -58,8 +58,7 @@ public final class Whitening implements Serializable {
     public Feeder.Sink before(Feeder.Sink sink, double limit) {
         int size = start.length;
         double[] x = new double[size], weights = new double[BATCH_ROWS];
-        // Stored sparse, as the map costs more than any step, and a short job need not wait for the vector sweeps'
-        // compiler.
+        // Stored sparse: the map costs more than any step, and a short job need not wait for C2's vector sweeps.
         Block batch = Block.allocate(false, Precision.DOUBLE, size, new double[BATCH_ROWS], (long) BATCH_ROWS * size);
         Arrays.setAll(Objects.requireNonNull(batch.indices), at -> at % size);
         Block weighted = batch.with(batch.labels, weights);

@@ -92,12 +92,17 @@ public final class Feeder {
 
     public static int[] permutation(int size, SplittableRandom random) {
         int[] items = new int[size];
-        for (int i = 1; i < size; i++) {
-            int other = random.nextInt(i + 1);
+        permute(items, size, random);
+        return items;
+    }
+
+    /** Fills the start of an array with the numbers below {@code size}, in random order. */
+    private static void permute(int[] items, int size, SplittableRandom random) {
+        for (int i = 0; i < size; i++) {
+            int other = i == 0 ? 0 : random.nextInt(i + 1);
             items[i] = items[other];
             items[other] = i;
         }
-        return items;
     }
 
     /** Deals the numbers below {@code size} at random into ascending hands, whose lengths differ by one at most. */
@@ -107,11 +112,7 @@ public final class Feeder {
         int[] turn = new int[count];
         for (int round = 0; (long) round * count < size; round++) {
             int start = round * count, players = Math.min(count, size - start);
-            for (int i = 0; i < players; i++) {
-                int other = i == 0 ? 0 : random.nextInt(i + 1);
-                turn[i] = turn[other];
-                turn[other] = i;
-            }
+            permute(turn, players, random);
             for (int hand = 0; hand < players; hand++) {
                 hands[hand][round] = start + turn[hand];
             }

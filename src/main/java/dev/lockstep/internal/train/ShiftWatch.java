@@ -14,11 +14,13 @@ import org.jspecify.annotations.Nullable;
  * do so, so it waits to see whether the next is like it.
  */
 final class ShiftWatch {
+    private record Probed(Block rows, ColumnStatistics probe) {}
+
     private final Consumer<Block> setScale, learn;
     private @Nullable ColumnStatistics reference;
 
     /** The latest blocks, if they are unlike the reference. */
-    private final Deque<Block> waiting = new ArrayDeque<>();
+    private final Deque<Probed> waiting = new ArrayDeque<>();
 
     /** The values that have been learnt since the scale was set. */
     private double values;
@@ -32,25 +34,22 @@ final class ShiftWatch {
         ColumnStatistics probe = Shift.probe(block);
         if (reference != null && !Shift.between(reference, probe)) {
             release(0, false);
-            pass(block, false);
-        } else if (reference == null || (!waiting.isEmpty() && !Shift.between(Shift.probe(waiting.getLast()), probe))) {
+            pass(new Probed(block, probe), false);
+        } else if (reference == null || (!waiting.isEmpty() && !Shift.between(waiting.getLast().probe, probe))) {
             release(0, true);
-            pass(block, reference == null);
+            pass(new Probed(block, probe), reference == null);
         } else {
             release(1, false);
-            waiting.add(RowStore.copyOf(block));
+            waiting.add(new Probed(RowStore.copyOf(block), probe));
         }
     }
 
     /** At the stream's end, odd blocks set the scale if they are a fair part of all. */
     void flush() {
-        release(
-                0,
-                4
-                                * waiting.stream()
-                                        .mapToDouble(block -> block.to(block.size() - 1))
-                                        .sum()
-                        > values);
+        double odd = waiting.stream()
+                .mapToDouble(block -> block.rows.to(block.rows.size() - 1))
+                .sum();
+        release(0, 4 * odd > values);
     }
 
     /** The block in which a change falls is like neither side, so each gets a scale of its own. */
@@ -60,13 +59,13 @@ final class ShiftWatch {
         }
     }
 
-    private void pass(Block block, boolean setsScale) {
+    private void pass(Probed block, boolean setsScale) {
         if (setsScale) {
-            setScale.accept(block);
-            reference = Shift.probe(block);
+            setScale.accept(block.rows);
+            reference = block.probe;
             values = 0;
         }
-        values += Shift.probe(block).rowLength() * block.size();
-        learn.accept(block);
+        values += block.probe.rowLength() * block.rows.size();
+        learn.accept(block.rows);
     }
 }
