@@ -113,6 +113,8 @@
         <replaceregex pattern="EXACT\.cast(\([^;]*\))\s*\.intoArray\((\w+), ([^;]*)\);" replace="\2[\3] = \1;" flags="g"/>
         <replaceregex pattern="(\w+)\.lane\(lane\) \+ \w+\.lane\(lane \+ 1\)" replace="\1" flags="g"/>
         <replaceregex pattern="\.add\(" replace=" + (" flags="g"/>
+        <replaceregex pattern="\.sub\(" replace=" - (" flags="g"/>
+        <replaceregex pattern="(\w+)\.(abs|sqrt)\(\)" replace="Math.\2(\1)" flags="g"/>
         <replaceregex pattern="\.mul\(" replace=" * (" flags="g"/>
         <replaceregex pattern="\.div\(" replace=" / (" flags="g"/>
         <replaceregex pattern="DoubleVector" replace="double" flags="g"/>

@@ -78,7 +78,7 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching(
-                        "dev\\.lockstep\\.(?!internal|\\w+\\.(Loss|Order|Precision|Fit\\$(Trial|Point)|LibSvm\\$Label|\\w+Exception)$).*")
+                        "dev\\.lockstep\\.(?!internal|\\w+\\.(Loss|Hashing|Order|Precision|Fit\\$(Trial|Point)|LibSvm\\$Label|\\w+Exception)$).*")
                 .check(LIBRARY);
     }
 
@@ -125,7 +125,7 @@ class ArchitectureTest {
     void theRowCheckStandsOnce() {
         noClasses()
                 .that()
-                .haveNameNotMatching(".*\\.(RowCheck|Model)")
+                .haveNameNotMatching(".*\\.(RowCheck|Predictor)")
                 .should()
                 .callConstructor(RefusedRowException.class, int.class, String.class)
                 .check(LIBRARY);

@@ -32,7 +32,7 @@ public final class Literal {
         if (w > 0) {
             k++;
             double gamma = step * Math.pow(1 + (double) (k - 1) / recipe.decayScale, -recipe.decay);
-            double g = w * derivative(y, z);
+            double g = w * derivative(recipe, y, z);
             for (int j = 0; j < x.length; j++) {
                 theta[j] = (1 - gamma * l2) * theta[j] - gamma * g * x[j];
             }
@@ -42,7 +42,7 @@ public final class Literal {
         return z;
     }
 
-    private double derivative(double y, double z) {
+    static double derivative(Recipe recipe, double y, double z) {
         return switch (recipe.loss) {
             case "logistic" -> -y / (1 + Math.exp(y * z));
             case "hinge" -> y * z <= 1 ? -y : 0;

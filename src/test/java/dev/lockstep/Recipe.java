@@ -18,7 +18,8 @@ public final class Recipe {
     public double step = 0.05;
     public double decay;
     public double decayScale = 1;
-    public double l2;
+    public double l1, l2;
+    public boolean adaptive;
     public boolean intercept = true;
     public String average = "uniform";
     public double forget = 0.9;
@@ -43,6 +44,16 @@ public final class Recipe {
             double bias = recipe.intercept ? random.nextDouble(-1, 1) : 0;
             recipe.start = LinearModel.of(random.doubles(features, -1, 1).toArray(), bias);
         }
+        return recipe;
+    }
+
+    /** The same for dual averaging. */
+    public static Recipe randomDual(SplittableRandom random, int features) {
+        Recipe recipe = random(random, features);
+        recipe.decay = 0;
+        recipe.start = new Recipe().start;
+        recipe.l1 = pick(random, 0.0, 1e-3, 0.03);
+        recipe.adaptive = recipe.l1 == 0 || random.nextBoolean();
         return recipe;
     }
 
@@ -88,6 +99,8 @@ public final class Recipe {
     private Sgd.Builder shared(int features, Precision precision) {
         return Sgd.builder(features)
                 .loss(libraryLoss())
+                .l1(l1)
+                .adaptive(adaptive)
                 .intercept(intercept)
                 .average(libraryAverage())
                 .start(start)

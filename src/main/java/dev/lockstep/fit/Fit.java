@@ -7,7 +7,6 @@ import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.bridge.Inside;
 import dev.lockstep.internal.format.FitFile;
-import dev.lockstep.internal.io.AtomicFile;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.train.Classes;
 import dev.lockstep.internal.train.Outcome;
@@ -44,12 +43,11 @@ public final class Fit {
     public record Point(long steps, double loss) {}
 
     Fit(Outcome outcome) {
-        this(outcome, LinearModel.of(outcome.model().weights, outcome.model().intercept));
+        this(outcome, Inside.wrap(outcome.model()));
     }
 
-    /** The outcome gives up its own copy of the weights. */
     private Fit(Outcome outcome, LinearModel model) {
-        this.outcome = outcome.with(Inside.of(model), outcome.classes());
+        this.outcome = outcome;
         this.model = model;
     }
 
@@ -69,7 +67,7 @@ public final class Fit {
 
     /** Writes the model, labels, options and any state, up to 2 GiB. A crash leaves the file as it was, or else whole. */
     public void save(Path path) throws IOException {
-        AtomicFile.write(path, FitFile.write(outcome));
+        FitFile.of(outcome).save(path);
     }
 
     /** Returns this fit without the optimizer's state: smaller, and no longer {@linkplain Trainer#resuming resumable}. */
@@ -82,7 +80,7 @@ public final class Fit {
         Classes classes = outcome.classes().copy(outcome.options());
         Require.given("labels", labels)
                 .forEach(label -> classes.spellings.putIfAbsent(label.value(), label.spelling()));
-        return new Fit(outcome.with(outcome.model(), classes), model);
+        return new Fit(outcome.with(classes), model);
     }
 
     /** Returns the model, in the units of the rows that were given. */
@@ -124,9 +122,14 @@ public final class Fit {
         return outcome.options().richardson.orElse(1);
     }
 
-    /** Returns (λ/2)‖θ‖² of the scaled weights. With the mean loss of unweighted training rows it makes up the objective. */
+    /** Returns λ₁‖θ‖₁ + (λ₂/2)‖θ‖² of the scaled weights. With the mean loss of unweighted training rows it makes up the objective. */
     public double penalty() {
         return outcome.findings().penalty;
+    }
+
+    /** Returns whether each feature had a step of its own. */
+    public boolean adaptive() {
+        return outcome.options().adapts();
     }
 
     /** Returns the order of the passes. */

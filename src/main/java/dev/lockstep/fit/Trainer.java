@@ -1,5 +1,6 @@
 package dev.lockstep.fit;
 
+import java.util.Optional;
 import dev.lockstep.data.Order;
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.RowSource;
@@ -106,6 +107,24 @@ public final class Trainer {
     /** Sets λ in the penalty (λ/2)‖θ‖² on the scaled weights; 0 by default. */
     public Trainer l2(double l2) {
         options.l2 = unchanged("l2", Require.notNegative("l2", l2) + 0.0, fit -> fit.outcome.options().l2);
+        return this;
+    }
+
+    /**
+     * Sets λ in the penalty λ‖θ‖₁ on the scaled weights, which makes many of them exactly 0; 0 by default. With {@link #l2} it is
+     * the elastic net. It takes no decay and no richardson.
+     */
+    public Trainer l1(double l1) {
+        options.l1 = unchanged("l1", Require.notNegative("l1", l1) + 0.0, fit -> fit.outcome.options().l1);
+        return this;
+    }
+
+    /**
+     * Sets whether each feature has a {@linkplain dev.lockstep.sgd.Sgd.Builder#adaptive step of its own}; by default only where
+     * the step is chosen for an {@link #l1} penalty. It takes no decay and no richardson.
+     */
+    public Trainer adaptive(boolean adaptive) {
+        options.adaptive = Optional.of(unchanged("adaptive", adaptive, Fit::adaptive));
         return this;
     }
 

@@ -98,7 +98,7 @@ public final class Bank extends Optimizer {
 
     /** Returns a snapshot of a chain's estimate, in O(features). */
     public LinearModel model(int chain) {
-        return new LinearModel(Estimates.model(engine, chain));
+        return new LinearModel(Estimates.compact(engine, chain));
     }
 
     /**

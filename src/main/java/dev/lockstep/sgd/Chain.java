@@ -16,6 +16,6 @@ public record Chain(StepSize stepSize, double l2) {
      * @throws IllegalArgumentException if l2 is negative, or its product with the first step is not below 1
      */
     public Chain {
-        var unused = new Pace(Require.given("stepSize", stepSize).initial(), l2);
+        new Pace(Require.given("stepSize", stepSize).initial(), l2).requireShrinking();
     }
 }

@@ -1,5 +1,9 @@
 package dev.lockstep.sgd;
 
+import dev.lockstep.internal.engine.Predictor;
+import dev.lockstep.internal.engine.Predictors;
+import dev.lockstep.internal.io.SectionWriter;
+import java.util.Optional;
 import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
@@ -7,14 +11,12 @@ import dev.lockstep.internal.bridge.Inside;
 import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.engine.Scores;
 import dev.lockstep.internal.format.ModelSection;
-import dev.lockstep.internal.io.AtomicFile;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Objects;
 
 /**
@@ -24,11 +26,13 @@ import java.util.Objects;
  * a dense block, and its room for {@linkplain Rows buffers}. A sparse index past the model's features counts as a
  * zero weight. A negative index, a value that is not finite or a dense row of the wrong length throws
  * {@link RefusedRowException}.
+ *
+ * <p>Past 4,096 features, a model of which at most an eighth of the weights are non-zero holds only those, in memory and on disk.
  */
 public final class LinearModel {
-    final Model model;
+    final Predictor model;
 
-    LinearModel(Model model) {
+    LinearModel(Predictor model) {
         this.model = model;
     }
 
@@ -38,7 +42,7 @@ public final class LinearModel {
      * @throws IllegalArgumentException if a number is not finite
      */
     public static LinearModel of(double[] weights, double intercept) {
-        return new LinearModel(Model.checked(Require.given("weights", weights).clone(), intercept));
+        return new LinearModel(Predictors.of(Model.checked(Require.given("weights", weights), intercept), null));
     }
 
     /**
@@ -52,22 +56,40 @@ public final class LinearModel {
 
     /** Writes the model, of up to 2 GiB. A crash leaves the file as it was, or else whole. */
     public void save(Path path) throws IOException {
-        AtomicFile.write(path, ModelSection.toFile(model));
+        new SectionWriter(out -> ModelSection.write(model, out)).save(path);
     }
 
     /** Returns the number of weights. */
     public int features() {
-        return model.weights.length;
+        return model.features;
+    }
+
+    /** Returns the number of weights that are not 0, without the intercept. Takes O(weights held). */
+    public int nonZeros() {
+        return (int) model.held().filter(j -> model.weight(j) != 0).count();
+    }
+
+    /** Returns the features whose weights are not 0, ascending, in a new array. */
+    public int[] nonZeroFeatures() {
+        return model.held().filter(j -> model.weight(j) != 0).toArray();
+    }
+
+    /** Returns how names were hashed to the features, if its optimizer was built on a {@link Hashing}. */
+    public Optional<Hashing> hashing() {
+        return Optional.ofNullable(model.hashing);
     }
 
     /** Returns one feature's weight. */
     public double weight(int feature) {
-        return model.weights[feature];
+        if (feature < 0 || feature >= model.features) {
+            throw new ArrayIndexOutOfBoundsException("feature " + feature + " is none of " + model.features);
+        }
+        return model.weight(feature);
     }
 
     /** Returns a new copy of the weights. */
     public double[] weights() {
-        return model.weights.clone();
+        return model.toArray();
     }
 
     /** Returns the intercept, which is 0 if none was fitted. */
@@ -134,17 +156,17 @@ public final class LinearModel {
         Scores.of(model, block, from, to, probabilities, shift, true);
     }
 
-    /** Returns whether the other is a model with the same bits in its weights and intercept. */
+    /** Returns whether the other is a model with the same bits in its weights and intercept, and the same hashing. */
     @Override
     public boolean equals(Object other) {
         return other instanceof LinearModel that
-                && Double.compare(intercept(), that.intercept()) == 0
-                && Arrays.equals(model.weights, that.model.weights);
+                && Predictors.haveSameBits(model, that.model)
+                && hashing().equals(that.hashing());
     }
 
     @Override
     public int hashCode() {
-        return 31 * Arrays.hashCode(model.weights) + Double.hashCode(intercept());
+        return model.held().map(j -> (2 * j + 1) * Double.hashCode(model.weight(j))).sum() + Double.hashCode(intercept());
     }
 
     @Override

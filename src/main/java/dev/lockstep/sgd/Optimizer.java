@@ -1,5 +1,6 @@
 package dev.lockstep.sgd;
 
+import java.util.Optional;
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.bridge.Inside;
@@ -8,7 +9,6 @@ import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Merge;
 import dev.lockstep.internal.engine.WarmUp;
 import dev.lockstep.internal.format.CheckpointFile;
-import dev.lockstep.internal.io.AtomicFile;
 import dev.lockstep.internal.rows.Block;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -23,7 +23,8 @@ import java.util.Objects;
  * nothing. No copy, merge or checkpoint takes weights that have overflowed: see {@link DivergenceException}.
  *
  * <p>A feature takes 48 bytes in an {@code Sgd} of one chain, or 40 in float. Otherwise it takes 24 a chain, and 16 for each
- * lane that the chains leave idle in their last vector. Up to 65,536 features, each takes 8 more, for scoring.
+ * lane that the chains leave idle in their last vector. Under dual averaging it takes 32 for each chain and idle
+ * lane. Up to 65,536 features, each takes 8 more, for scoring.
  */
 public abstract sealed class Optimizer permits Sgd, Bank {
     Engine engine;
@@ -50,6 +51,11 @@ public abstract sealed class Optimizer permits Sgd, Bank {
     /** Returns the number of features. */
     public int features() {
         return engine.features;
+    }
+
+    /** Returns how names are hashed to the features, if it was built on a {@link Hashing}. */
+    public Optional<Hashing> hashing() {
+        return Optional.ofNullable(engine.settings.hashing());
     }
 
     /** Returns the number of steps taken. Refused rows and rows of weight 0 do not count. */
@@ -101,10 +107,12 @@ public abstract sealed class Optimizer permits Sgd, Bank {
     /**
      * Grows to more features, as if the new ones had been zero in every row so far. Allocates new weights.
      *
-     * @throws IllegalArgumentException if that is fewer features than now, or more than {@link Sgd#builder} allows
+     * @throws IllegalArgumentException if that is fewer features than now, more than {@link Sgd#builder} allows, or not
+     *     the width of its hashing
      */
     public void widen(int features) {
         Require.that(features >= features(), "features", features, "at least " + features());
+        engine.finishCapture();
         engine = Copies.widened(engine, features);
     }
 
@@ -124,18 +132,23 @@ public abstract sealed class Optimizer permits Sgd, Bank {
     }
 
     /**
-     * Writes the options and the whole state, in O(features), and changes nothing. A crash leaves the file as it was, or
+     * Streams the options and the whole state, in O(features) and under 1 MB of heap, and changes nothing. A crash leaves the file as it was, or
      * else whole. Once loaded, it goes on with the same bits on this machine and JDK, and to rounding on any other.
      *
-     * @throws IllegalStateException if that would pass 2 GiB; a feature takes 24 bytes a chain, 8 more in an
+     * @throws IllegalStateException if that would pass 2 GiB; a feature takes 24 bytes a chain, or 32 under dual averaging; up to 8 more in an
      *     {@link Sgd}, and 8 more with a start
      */
     public void save(Path path) throws IOException {
-        AtomicFile.write(path, toBytes());
+        CheckpointFile.of(engine).save(path);
     }
 
     /** Returns the bytes that {@link #save} writes. */
     public byte[] toBytes() {
-        return CheckpointFile.write(engine);
+        return CheckpointFile.of(engine).toBytes();
+    }
+
+    /** Copies the whole state in memory, at about its speed, for another thread to {@linkplain Checkpoint#save save}. */
+    public Checkpoint checkpoint() {
+        return new Checkpoint(this);
     }
 }

@@ -1,5 +1,7 @@
 package dev.lockstep.sgd;
 
+import dev.lockstep.internal.engine.Predictor;
+import dev.lockstep.internal.engine.rule.DualAveraging;
 import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
@@ -32,9 +34,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>z = ⟨θ, x⟩ + b,   g = w·ℓ′(y, z),   θ ← (1 − γλ)θ − γgx,   b ← b − γg</pre>
  *
- * and keeps the {@linkplain Average average} of the iterates, which is the <i>estimate</i>.
+ * and keeps the {@linkplain Average average} of the iterates, which is the <i>estimate</i>. With
+ * {@link Builder#l1} or {@link Builder#adaptive} it takes the steps of dual averaging instead.
  *
- * <p>See {@link Optimizer} for costs and threads; hand other threads a {@link #model}. Overflow, in any chain of an
+ * <p>See {@link Optimizer} for costs and threads; hand other threads a {@link #model} or the {@link #publisher}. Overflow, in any chain of an
  * extrapolation, throws {@link DivergenceException}, as does every later use until {@link #reset}. A prediction
  * that overflows throws it too, and changes nothing.
  */
@@ -42,17 +45,28 @@ public final class Sgd extends Optimizer {
     /** Views a row that comes as bare arrays, for the length of the call. */
     private final RowView bare = new RowView();
 
+    /** It stands apart from the engine, as a publisher's readers ask for it. */
+    private final PlainRule rule;
+
+    private @Nullable Publisher publisher;
+
     Sgd(Engine engine) {
         super(engine);
+        rule = (PlainRule) engine.settings.rule();
     }
 
     /**
      * Starts building an optimizer for rows of so many features.
      *
-     * @throws IllegalArgumentException unless features is from 0 to 2²⁹; several chains allow 2²⁵
+     * @throws IllegalArgumentException unless features is from 0 to 2²⁹; dual averaging allows 2²⁸, and several chains 2²⁵
      */
     public static Builder builder(int features) {
-        return new Builder(Require.within("features", features, 0, Engine.MAX_FEATURES));
+        return new Builder(Require.within("features", features, 0, Engine.MAX_FEATURES), null);
+    }
+
+    /** Starts building an optimizer for the rows of a {@link Hasher}. Its models and files record the hashing. */
+    public static Builder builder(Hashing hashing) {
+        return new Builder(Require.within("features", Require.given("hashing", hashing).width(), 0, Engine.MAX_FEATURES), hashing);
     }
 
     /**
@@ -143,8 +157,8 @@ public final class Sgd extends Optimizer {
         Scores.of(engine, 0, block, from, to, probabilities, shift, true);
     }
 
-    private void requireLogistic() {
-        if (engine.settings.rule() instanceof PlainRule rule && !rule.isLogistic()) {
+    void requireLogistic() {
+        if (!rule.isLogistic()) {
             throw new IllegalStateException("probabilities need the logistic loss; this optimizer has " + rule.loss());
         }
     }
@@ -178,7 +192,15 @@ public final class Sgd extends Optimizer {
 
     /** Returns a snapshot of the estimate, in O(features). */
     public LinearModel model() {
-        return new LinearModel(Estimates.model(engine, 0));
+        return new LinearModel(Estimates.compact(engine, 0));
+    }
+
+    /** Returns this optimizer's one publisher, through which other threads serve. The first call allocates and fills it. */
+    public Publisher publisher() {
+        if (publisher == null) {
+            publisher = new Publisher(this);
+        }
+        return publisher;
     }
 
     @Override
@@ -189,18 +211,21 @@ public final class Sgd extends Optimizer {
     /** The options of an optimizer. Only the step size has no default. A bad one throws IllegalArgumentException. */
     public static final class Builder {
         private final int features;
+        private final @Nullable Hashing hashing;
         private Loss loss = Loss.logistic();
         private @Nullable StepSize stepSize;
-        private double l2;
+        private double l1, l2;
+        private boolean adaptive;
         private int richardson = 1;
         private Average average = Average.uniform();
         private boolean intercept = true;
         private Precision precision = Precision.DOUBLE;
-        private Model start = Model.ZERO;
+        private Predictor start = Model.ZERO;
         private long startStep;
 
-        private Builder(int features) {
+        private Builder(int features, @Nullable Hashing hashing) {
             this.features = features;
+            this.hashing = hashing;
         }
 
         /** Sets the loss; logistic by default. */
@@ -215,9 +240,28 @@ public final class Sgd extends Optimizer {
             return this;
         }
 
-        /** Sets λ in the penalty (λ/2)‖θ‖², which spares the intercept; 0 by default. γλ must stay below 1. */
+        /** Sets λ in the penalty (λ/2)‖θ‖², which spares the intercept; 0 by default. Plain SGD needs γλ below 1. */
         public Builder l2(double l2) {
             this.l2 = Require.notNegative("l2", l2);
+            return this;
+        }
+
+        /**
+         * Sets λ in the penalty λ‖θ‖₁, which spares the intercept and makes weights exactly 0; 0 by default. With {@link #l2} it
+         * is the elastic net. Above 0 the optimizer does dual averaging, always in double. That takes a constant step, and no
+         * richardson, start or startStep.
+         */
+        public Builder l1(double l1) {
+            this.l1 = Require.notNegative("l1", l1);
+            return this;
+        }
+
+        /**
+         * Sets whether each feature has a step of its own, γ/(1 + √n) with n the sum of its squared gradients; false by default.
+         * That suits rows of rare and common features, and with {@link #l1} it is FTRL-Proximal. It too is dual averaging.
+         */
+        public Builder adaptive(boolean adaptive) {
+            this.adaptive = adaptive;
             return this;
         }
 
@@ -255,6 +299,9 @@ public final class Sgd extends Optimizer {
         public Builder start(LinearModel start) {
             int given = Require.given("start", start).features();
             Require.that(given <= features, "the start's features", given, "at most " + features);
+            if (hashing != null && start.model.hashing != null) {
+                Require.same("the start's hashing", start.model.hashing, hashing, "this builder");
+            }
             this.start = start.model;
             return this;
         }
@@ -269,6 +316,7 @@ public final class Sgd extends Optimizer {
          * Returns a new optimizer, with all the memory it will need for rows on the heap.
          *
          * @throws IllegalStateException if no step size was set
+         * @throws IllegalArgumentException if options do not go together
          */
         public Sgd build() {
             if (stepSize == null) {
@@ -301,8 +349,12 @@ public final class Sgd extends Optimizer {
 
         private Engine create(List<Pace> paces, Decay decay, boolean bank) {
             Rule rule = new PlainRule(loss, paces, bank);
-            Settings.Start from = new Settings.Start(start, startStep);
-            return new Engine(new Settings(rule, decay, average.averaging, intercept, precision, from), features);
+            DualAveraging dual = DualAveraging.of(l1, adaptive);
+            boolean fromZero = start.intercept == 0 && start.held().allMatch(j -> start.weight(j) == 0);
+            Require.that(dual == null || fromZero, "the start", "a model with weights", "zero with " + dual);
+            Model first = start instanceof Model full ? full : new Model(start.toArray(), start.intercept);
+            Settings.Start from = new Settings.Start(first, startStep);
+            return new Engine(new Settings(rule, dual, decay, average.averaging, intercept, precision, from, hashing), features);
         }
     }
 }

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ReferenceCasesTest {
     /** The rows of the first file are exact in float, and those of the second are not. */
     static Stream<ReferenceCase> cases() throws IOException {
-        return Stream.concat(ReferenceCase.of("steps.json", "plain", 72), ReferenceCase.of("rules.json", "plain", 20));
+        return Stream.of(ReferenceCase.of("steps.json", "plain", 72), ReferenceCase.of("rules.json", "plain", 20), ReferenceCase.of("rules.json", "dual", 22)).flatMap(cases -> cases);
     }
 
     @ParameterizedTest
@@ -28,7 +28,9 @@ class ReferenceCasesTest {
         int passes = (int) expected.number("passes");
         for (int form = 0; form < 8; form++) {
             Precision precision = form % 2 == 0 ? Precision.DOUBLE : Precision.FLOAT;
-            Rows rows = table.rows((form & 2) != 0, precision);
+            // An index that repeats adds each entry's own square, so it is another problem for adaptive steps.
+            boolean sparse = (form & 2) != 0;
+            Rows rows = sparse && recipe.adaptive ? table.ascending(precision) : table.rows(sparse, precision);
             Sgd sgd = recipe.builder(table.features, precision)
                     .richardson((int) expected.number("richardson"))
                     .build();

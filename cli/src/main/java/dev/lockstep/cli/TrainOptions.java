@@ -45,6 +45,13 @@ final class TrainOptions {
     @Nullable
     Double l2;
 
+    @Option(names = "--l1", paramLabel = "LAMBDA", description = "The L1 penalty on the scaled weights, which makes many 0 (0).")
+    @Nullable
+    Double l1;
+
+    @Option(names = "--adaptive", description = "Give each feature a step of its own, as the automatic step does with --l1.")
+    boolean adaptive;
+
     @Option(
             names = "--passes",
             paramLabel = "N",
@@ -124,6 +131,10 @@ final class TrainOptions {
         if (noIntercept) {
             trainer.intercept(false);
         }
+        if (adaptive) {
+            trainer.adaptive(true);
+        }
+        Optional.ofNullable(l1).ifPresent(trainer::l1);
         Optional.ofNullable(decay).ifPresent(trainer::decay);
         Optional.ofNullable(l2).ifPresent(trainer::l2);
         Optional.ofNullable(richardson).ifPresent(trainer::richardson);

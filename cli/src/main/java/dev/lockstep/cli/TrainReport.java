@@ -21,7 +21,7 @@ record TrainReport(Fit fit, Map<String, Metrics> metrics, double reading, double
                 object("passes", fit.passes(), "order", order(), "step", fit.step(), "richardson", fit.richardson()));
         report.putAll(
                 object("penalty", fit.penalty(), "heldOut", fit.heldOut().isPresent(), "warnings", fit.warnings()));
-        report.put("converged", fit.converged());
+        report.putAll(object("converged", fit.converged(), "adaptive", fit.adaptive(), "nonZeros", fit.model().nonZeros()));
         report.put("seconds", object("read", reading, "train", training));
         metrics.forEach((name, m) -> report.put(name, object("loss", m.loss(), qualityName(fit), quality(fit, m))));
         return report;
@@ -36,12 +36,13 @@ record TrainReport(Fit fit, Map<String, Metrics> metrics, double reading, double
         lines.add(format(
                 "trained   %,d steps in %.2f s: %d %s, %s order",
                 fit.steps(), training, fit.passes(), fit.passes() == 1 ? "pass" : "passes", order()));
-        String estimate = fit.richardson() == 1 ? "no extrapolation" : "richardson " + fit.richardson();
+        String estimate = fit.adaptive() ? "adaptive" : fit.richardson() == 1 ? "no extrapolation" : "richardson " + fit.richardson();
         lines.add(format(
                 "step      %.4g, %s%s",
                 fit.step(),
                 estimate,
                 fit.trials().isEmpty() ? "" : "; the best of " + fit.trials().size() + " by " + criterion(fit)));
+        lines.add(format("weights   %,d non-zero", fit.model().nonZeros()));
         metrics.forEach((name, m) -> lines.add(format(
                 "%-9s %s", name.equals("train") && fit.heldOut().isPresent() ? "held out" : name, describe(fit, m))));
         return lines;
@@ -64,8 +65,10 @@ record TrainReport(Fit fit, Map<String, Metrics> metrics, double reading, double
     }
 
     static String criterion(Fit fit) {
-        return fit.heldOut().isPresent()
-                ? "held-out loss"
-                : (fit.penalty() > 0 ? "penalised " : "") + "loss on a sample";
+        String penalised = fit.penalty() > 0 ? "penalised " : "";
+        if (fit.heldOut().isPresent()) {
+            return (fit.adaptive() ? penalised : "") + "held-out loss";
+        }
+        return penalised + (fit.adaptive() ? "loss after the first passes" : "loss on a sample");
     }
 }

@@ -100,6 +100,6 @@ public final class Figure {
         new SVGProcessor()
                 .getDocument(graphics.getCommands(), new PageSize(WIDTH * panels.size(), HEIGHT))
                 .writeTo(svg);
-        AtomicFile.write(file, svg.toByteArray());
+        AtomicFile.write(file, svg::writeTo);
     }
 }

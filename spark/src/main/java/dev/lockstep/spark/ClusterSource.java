@@ -39,14 +39,16 @@ final class ClusterSource implements Source, AutoCloseable {
         private static final long serialVersionUID = 1;
 
         final byte[] checkpoint;
+        final boolean bank;
         final TreeSet<String> backends = new TreeSet<>();
 
         State(Engine engine) {
-            checkpoint = CheckpointFile.write(engine);
+            checkpoint = CheckpointFile.of(engine).toBytes();
+            bank = engine.settings.rule().isBank();
         }
 
         Engine engine() throws IOException {
-            return CheckpointFile.read(checkpoint, null, false);
+            return CheckpointFile.read(checkpoint, null, bank);
         }
 
         State merge(State other) throws IOException {

@@ -24,9 +24,14 @@ public interface LockstepParams<T extends LockstepParams<T>> extends Params {
         return new Param<>(uid(), "weightCol", "the column of row weights", String.class);
     }
 
-    /** λ in the penalty (λ/2)‖θ‖² on the scaled weights; 0 by default. */
+    /** λ in the penalty λ(α‖θ‖₁ + (1 − α)‖θ‖²/2) on the scaled weights; 0 by default. */
     default DoubleParam regParam() {
-        return new DoubleParam(this, "regParam", "the L2 penalty", ParamValidators.inRange(0, Double.MAX_VALUE));
+        return new DoubleParam(this, "regParam", "the penalty", ParamValidators.inRange(0, Double.MAX_VALUE));
+    }
+
+    /** α in that penalty, from 0, the default, to 1. Any L1 part makes weights exactly 0, and allows no extrapolation. */
+    default DoubleParam elasticNetParam() {
+        return new DoubleParam(this, "elasticNetParam", "the share of L1 in the penalty", ParamValidators.inRange(0, 1));
     }
 
     /** The step size for the scaled features; 0, the default, chooses it on a sample of the rows. */
@@ -35,7 +40,7 @@ public interface LockstepParams<T extends LockstepParams<T>> extends Params {
                 this, "stepSize", "the step size, or 0 to derive it", ParamValidators.inRange(0, Double.MAX_VALUE));
     }
 
-    /** The number of chains to extrapolate from, 1 to 3; by default 3 for classification and 1 for regression. */
+    /** The number of chains to extrapolate from, 1 to 3; by default 3 for classification with no L1, and otherwise 1. */
     default IntParam richardson() {
         return new IntParam(
                 this, "richardson", "the chains to extrapolate from", ParamValidators.inRange(1, Richardson.MOST));
@@ -83,6 +88,11 @@ public interface LockstepParams<T extends LockstepParams<T>> extends Params {
     /** Sets {@link #regParam}. */
     default T setRegParam(double value) {
         return Plan.set(this, regParam(), value);
+    }
+
+    /** Sets {@link #elasticNetParam}. */
+    default T setElasticNetParam(double value) {
+        return Plan.set(this, elasticNetParam(), value);
     }
 
     /** Sets {@link #stepSize}. */

@@ -10,6 +10,7 @@ import org.apache.spark.ml.param.Param;
 /** An estimator's params as plain values, which the executors get. A 0 leaves the choice to the data. */
 record Plan(
         String lossName,
+        double l1,
         double l2,
         double step,
         int richardson,
@@ -25,6 +26,7 @@ record Plan(
     static void setDefaults(LockstepParams<?> stage, int richardson) {
         stage.setDefault(stage.weightCol(), "");
         stage.setDefault(stage.regParam(), 0.0);
+        stage.setDefault(stage.elasticNetParam(), 0.0);
         stage.setDefault(stage.stepSize(), 0.0);
         stage.setDefault(stage.richardson(), richardson);
         stage.setDefault(stage.maxIter(), 0);
@@ -41,11 +43,14 @@ record Plan(
     }
 
     static Plan of(LockstepParams<?> stage, String loss) {
+        double penalty = (double) stage.getOrDefault(stage.regParam());
+        double l1 = penalty * (double) stage.getOrDefault(stage.elasticNetParam());
         return new Plan(
                 loss,
-                (double) stage.getOrDefault(stage.regParam()),
+                l1,
+                penalty - l1,
                 (double) stage.getOrDefault(stage.stepSize()),
-                (int) stage.getOrDefault(stage.richardson()),
+                l1 > 0 && !stage.isSet(stage.richardson()) ? 1 : (int) stage.getOrDefault(stage.richardson()),
                 (int) stage.getOrDefault(stage.maxIter()),
                 (boolean) stage.getOrDefault(stage.fitIntercept()),
                 (boolean) stage.getOrDefault(stage.standardization()),
@@ -60,6 +65,7 @@ record Plan(
 
     Options options() {
         Options options = new Options(loss());
+        options.l1 = l1;
         options.l2 = l2;
         options.step = step > 0 ? OptionalDouble.of(step) : OptionalDouble.empty();
         options.richardson = OptionalInt.of(richardson);

@@ -1,6 +1,7 @@
 package dev.lockstep.spark;
 
-import dev.lockstep.internal.engine.Model;
+import org.apache.spark.ml.linalg.Vector;
+import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.train.Preparation;
 import dev.lockstep.internal.train.Training;
@@ -17,29 +18,30 @@ final class SparkRun {
 
     static <E extends PredictorParams & LockstepParams<?>> Trained fit(E estimator, String loss, Dataset<?> data) {
         Plan plan = Plan.of(estimator, loss);
+        Preparation preparation = new Preparation(plan.options(), null);
         JavaRDD<Block> shards = Sharding.of(
                 data,
                 estimator.getLabelCol(),
                 estimator.getOrDefault(estimator.weightCol()),
                 estimator.getFeaturesCol(),
                 plan);
-        Preparation preparation = new Preparation(plan.options(), null);
         try (ClusterSource source = new ClusterSource(shards, plan, preparation)) {
-            Model model = Training.run(preparation, source).model();
+            Predictor model = Training.run(preparation, source).model();
             preparation.findings.warnings.forEach(LoggerFactory.getLogger(SparkRun.class)::warn);
-            return trained(model, source.backends());
+            return trained(model, plan, source.backends());
         } catch (IOException e) {
             throw new IllegalStateException("training failed: " + e.getMessage(), e);
         }
     }
 
-    private static Trained trained(Model model, String backend) {
+    private static Trained trained(Predictor model, Plan plan, String backend) {
         if (backend.contains("scalar")) {
             LoggerFactory.getLogger(SparkRun.class)
                     .warn(
                             "Lockstep's executors ran: {}. Add --add-modules=jdk.incubator.vector to spark.executor.extraJavaOptions.",
                             backend);
         }
-        return new Trained(Vectors.dense(model.weights), model.intercept, backend);
+        Vector all = Vectors.dense(model.toArray());
+        return new Trained(plan.l1() > 0 ? all.compressed() : all, model.intercept, backend);
     }
 }

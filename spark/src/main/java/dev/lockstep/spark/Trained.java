@@ -1,5 +1,6 @@
 package dev.lockstep.spark;
 
+import org.apache.spark.ml.linalg.SparseVector;
 import dev.lockstep.internal.base.Require;
 import java.io.Serializable;
 import java.util.List;
@@ -29,12 +30,21 @@ record Trained(Vector coefficients, double intercept, String backend) implements
             throw new IllegalArgumentException(
                     "the feature vector has size " + features.size() + "; the model's is " + coefficients.size());
         }
-        double score = features.dot(coefficients) + intercept;
+        double score = (coefficients instanceof SparseVector ? byLookUp(features.toSparse()) : features.dot(coefficients)) + intercept;
         if (!Double.isFinite(score)) {
             throw new IllegalArgumentException(
                     "the feature vector has a NaN, an infinity or a huge value: its score is " + score);
         }
         return score;
+    }
+
+    /** Spark's own product walks all of a sparse model for each row, and passes over a NaN that meets no weight. */
+    private double byLookUp(SparseVector features) {
+        double sum = 0;
+        for (int i = 0; i < features.indices().length; i++) {
+            sum += features.values()[i] * coefficients.apply(features.indices()[i]);
+        }
+        return sum;
     }
 
     MLWriter writer(MLWriter params) {

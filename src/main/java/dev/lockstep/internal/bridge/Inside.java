@@ -1,8 +1,9 @@
 package dev.lockstep.internal.bridge;
 
+import java.lang.reflect.Constructor;
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.sgd.Average;
@@ -14,7 +15,7 @@ import java.lang.invoke.VarHandle;
 public final class Inside {
     private static final VarHandle BLOCK = field(Rows.class, "block", Block.class);
     private static final VarHandle AVERAGING = field(Average.class, "averaging", Averaging.class);
-    private static final VarHandle MODEL = field(LinearModel.class, "model", Model.class);
+    private static final VarHandle MODEL = field(LinearModel.class, "model", Predictor.class);
 
     private Inside() {}
 
@@ -34,7 +35,17 @@ public final class Inside {
         return (Averaging) AVERAGING.get(Require.given("average", average));
     }
 
-    public static Model of(LinearModel model) {
-        return (Model) MODEL.get(Require.given("model", model));
+    public static Predictor of(LinearModel model) {
+        return (Predictor) MODEL.get(Require.given("model", model));
+    }
+
+    public static LinearModel wrap(Predictor model) {
+        try {
+            Constructor<LinearModel> wrapping = LinearModel.class.getDeclaredConstructor(Predictor.class);
+            wrapping.setAccessible(true);
+            return wrapping.newInstance(model);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("cannot wrap a model", e);
+        }
     }
 }

@@ -35,6 +35,15 @@ final class Cholesky {
         }
     }
 
+    /** Returns a row of the matrix itself. */
+    double[] line(int i) {
+        double[] line = new double[size];
+        for (int k = 0; k <= i; k++) {
+            add(upper[k][i], upper[k], line, k);
+        }
+        return line;
+    }
+
     /** Replaces x by U⁻ᵀx. */
     void solveLower(double[] x) {
         for (int i = 0; i < size; i++) {

@@ -36,7 +36,8 @@ public final class Gauge {
     private final Scaling map;
     private final Loss loss;
     private final boolean intercept, cheap;
-    private final double l2, zeroLoss, constantLoss;
+    private final Penalty penalty;
+    private final double zeroLoss, constantLoss;
     private final int[] covered;
     private @Nullable Hessian last;
 
@@ -54,16 +55,20 @@ public final class Gauge {
         private Reading(Model model, Measure measure) {
             this.model = model;
             this.measure = measure;
-            objective = measure.objective(model, l2);
+            objective = measure.objective(model, penalty);
+        }
+
+        private Model gradient() {
+            return measure.gradient(model, penalty.l2());
         }
 
         /** Takes it at this model, if that has not been done. */
         public Hessian hessian() {
             if (own == null) {
                 Curvature bend = new Curvature(sample, model, loss);
-                Supplier<Hessian> take = () -> new Hessian(sample, bend, covered, intercept, l2);
+                Supplier<Hessian> take = () -> new Hessian(sample, bend, covered, intercept, penalty.l2());
                 own = loss.isClassification()
-                        ? new Outliers(sample, model, loss, bend, intercept).settle(take, measure.gradient(model, l2))
+                        ? new Outliers(sample, model, loss, bend, intercept).settle(take, gradient())
                         : take.get();
                 last = own;
             }
@@ -73,7 +78,7 @@ public final class Gauge {
         private Distance distance() {
             if (distance == null) {
                 Hessian hessian = last == null || cheap ? hessian() : last;
-                distance = Distance.of(measure.gradient(model, l2), hessian);
+                distance = penalty.l1() > 0 ? Lasso.distance(model, gradient(), hessian, penalty.l1()) : Distance.of(gradient(), hessian);
                 // Classes that can be separated have no slopes left to show their noise.
                 double least = loss.isClassification() ? measure.meanWeight() : 0;
                 noise = Math.max(least, measure.dispersion(hessian.curvature)) / (2 * (double) measure.rows);
@@ -84,25 +89,25 @@ public final class Gauge {
         /** The objective, but for what a few wild rows add under a loss of bounded slope. No model can gain that. */
         private double size() {
             distance();
-            return Math.min(Math.abs(objective), 2 * (double) measure.rows * noise + Measure.penalty(model, l2));
+            return Math.min(Math.abs(objective), 2 * (double) measure.rows * noise + penalty.of(model));
         }
 
         /** A gain that is not worth another stretch. */
         public double negligible() {
-            return (l2 > 0 ? NEGLIGIBLE_WITH_PENALTY : NEGLIGIBLE) * size() + rounding(ROUNDING_OF_FIT);
+            return (penalty.isNone() ? NEGLIGIBLE : NEGLIGIBLE_WITH_PENALTY) * size() + rounding(ROUNDING_OF_FIT);
         }
 
         /** Returns the model after Newton's step in those directions alone whose gain is no chance. */
         public Model mended() {
             distance();
-            return hessian().descend(model, measure.gradient(model, l2), RARE * noise);
+            return hessian().descend(model, gradient(), RARE * noise);
         }
 
         /** Whether more training would not show on new rows. Noise excuses some distance only where going on is dear. */
         public boolean isClose(boolean dear) {
             Distance left = distance();
             double most = loss.isClassification() ? Math.max(NOTABLE * size(), noise) : 2 * negligible();
-            boolean excused = dear && l2 == 0 && left.total() <= Math.min(left.directions() * noise / 2, most);
+            boolean excused = dear && penalty.isNone() && left.total() <= Math.min(left.directions() * noise / 2, most);
             return excused || left.total() <= negligible();
         }
 
@@ -138,12 +143,12 @@ public final class Gauge {
     }
 
     /** The sample must be under the map. */
-    public Gauge(Block sample, Scaling map, ColumnStatistics statistics, Loss loss, boolean intercept, double l2) {
+    public Gauge(Block sample, Scaling map, ColumnStatistics statistics, Loss loss, boolean intercept, Penalty penalty) {
         this.sample = sample;
         this.map = map;
         this.loss = loss;
         this.intercept = intercept;
-        this.l2 = l2;
+        this.penalty = penalty;
         covered = Hessian.cover(map, statistics);
         cheap = sample.size() * Math.pow(Math.min(statistics.rowLength(), covered.length), 2)
                         + Math.pow(covered.length, 3) / 3
@@ -157,7 +162,7 @@ public final class Gauge {
     }
 
     private double lossOf(Model model) {
-        return Math.abs(new Measure(sample, 0, sample.size(), model, loss, false).objective(model, 0));
+        return Math.abs(new Measure(sample, 0, sample.size(), model, loss, false).objective(model, Penalty.NONE));
     }
 
     /** Whether it covers every feature. */

@@ -53,15 +53,12 @@ public final class Measure implements Serializable {
     }
 
     /** What the steps descend: the mean of wℓ, and the penalty. Infinite, not NaN, where that overflows. */
-    public double objective(Model model, double l2) {
-        double objective = losses / (double) rows + penalty(model, l2);
+    public double objective(Model model, Penalty penalty) {
+        double objective = losses / (double) rows + penalty.of(model);
         return Double.isNaN(objective) ? Double.POSITIVE_INFINITY : objective;
     }
 
-    public static double penalty(Model model, double l2) {
-        return l2 == 0 ? 0 : l2 / 2 * Cholesky.dot(model.weights, model.weights, 0);
-    }
-
+    /** That of all but the L1 penalty. */
     Model gradient(Model model, double l2) {
         double[] mean = new double[gradient.length];
         Cholesky.add(1 / (double) rows, gradient, mean, 0);

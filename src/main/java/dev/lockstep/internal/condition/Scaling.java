@@ -231,7 +231,8 @@ public final class Scaling implements Serializable {
         double[] weights = new double[columns];
         double intercept = sign * scaled.intercept;
         for (int j = 0; j < features; j++) {
-            weights[columnOf[j]] = sign * scaled.weights[j] / spread[j];
+            // Adding 0 turns −0, which a sparse model would hold, into 0.
+            weights[columnOf[j]] = sign * scaled.weights[j] / spread[j] + 0.0;
             intercept -= weights[columnOf[j]] * centre[j];
         }
         return Model.checked(weights, intercept);

@@ -1,5 +1,6 @@
 package dev.lockstep.internal.engine;
 
+import org.jspecify.annotations.Nullable;
 import dev.lockstep.internal.engine.layout.Strip;
 import dev.lockstep.internal.engine.rule.PlainRule;
 import dev.lockstep.internal.engine.rule.Richardson;
@@ -31,17 +32,31 @@ public final class Copies {
         return copy;
     }
 
+    /** Gives a spare engine the very state of another, at the speed of memory. Returns it, or a new one if it does not fit. */
+    public static Engine overwrite(@Nullable Engine spare, Engine engine) {
+        engine.requireLive();
+        Engine copy = spare != null && spare.features == engine.features ? spare : new Engine(engine.settings, engine.features);
+        copy.schedule.copy(engine.schedule);
+        copy.lieFor(engine.liesFor(/* sparseRow= */ true));
+        copy.layout.copy(engine.layout);
+        for (int g = 0; g < engine.lanes.groups.length; g++) {
+            System.arraycopy(engine.lanes.groups[g], 0, copy.lanes.groups[g], 0, engine.lanes.first.length);
+        }
+        System.arraycopy(engine.divergedAt, 0, copy.divergedAt, 0, engine.divergedAt.length);
+        return copy;
+    }
+
     private static Engine copy(Engine engine, Settings settings, int firstLane, int features) {
         engine.requireLive();
         Engine copy = new Engine(settings, features);
         copy.restore(engine.liesFor(/* sparseRow= */ true), engine.schedule.clock());
         for (int k = 0; k < copy.lanes.count; k++) {
-            for (int quantity : Lanes.STATE) {
+            for (int quantity : engine.scalars()) {
                 copy.lanes.set(quantity, k, engine.lanes.get(quantity, firstLane + k));
             }
             Strip from = engine.strip(firstLane + k), to = copy.strip(k);
             for (int j = 0; j < engine.features; j++) {
-                to.set(j, from.v(j), from.u(j), from.total(j));
+                to.copy(j, from);
             }
             long divergedAt = engine.findDivergence(firstLane + k);
             if (divergedAt != 0) {

@@ -1,5 +1,9 @@
 package dev.lockstep.internal.engine;
 
+import dev.lockstep.internal.engine.layout.DualLanesLayout;
+import dev.lockstep.internal.engine.layout.LoneDualLayout;
+import dev.lockstep.internal.engine.rule.DualAveraging;
+import java.util.List;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.layout.DoubleDenseLayout;
@@ -30,12 +34,13 @@ public final class Engine {
     /** The most features for a lone lane. Each takes 48 bytes, or 40 in float. */
     public static final int MAX_FEATURES = 1 << 29;
 
+    /** The most under dual averaging, whose 32 bytes a feature lie in one array. */
+    private static final int MAX_DUAL_FEATURES = 1 << 28;
+
     /** The most for several. Each takes 24 bytes a lane, and 16 for each idle lane of the last vector. */
     private static final int MAX_FEATURES_IN_LANES = 1 << 25;
 
     private static final int MOST_FEATURES_ESTIMATED = 1 << 16;
-
-    private static final double[] NO_PRODUCTS = {};
 
     public final Settings settings;
     public final int features;
@@ -47,6 +52,9 @@ public final class Engine {
     final RowView view = new RowView();
     Layout layout;
 
+    /** The copy of the estimate that the steps are carrying on, if any. */
+    @Nullable Capture capture;
+
     /** Room for the estimate, to score many rows by; empty where there are too many features to spend it. */
     final double[] estimate;
 
@@ -56,13 +64,20 @@ public final class Engine {
     public Engine(Settings settings, int features) {
         boolean lone = settings.rule().loneLoss() != null;
         this.settings = settings;
-        this.features = Require.within("features", features, 0, lone ? MAX_FEATURES : MAX_FEATURES_IN_LANES);
-        stepper = new Stepper(settings.rule(), settings.decay(), settings.averaging(), settings.intercept());
+        DualAveraging dual = settings.dual();
+        int most = !lone ? MAX_FEATURES_IN_LANES : dual == null ? MAX_FEATURES : MAX_DUAL_FEATURES;
+        this.features = Require.within("features", features, 0, most);
+        if (settings.hashing() != null) {
+            Require.same("features", features, settings.hashing().width(), "the hashing");
+        }
+        stepper = new Stepper(settings.rule(), settings.decay(), settings.averaging(), settings.intercept(), dual == null);
         lanes = stepper.lanes;
         schedule = stepper.schedule;
         divergedAt = new long[lanes.count];
         estimate = new double[features <= MOST_FEATURES_ESTIMATED ? features : 0];
-        if (lone) {
+        if (dual != null) {
+            dense = sparse = lone ? new LoneDualLayout(stepper, features, dual) : new DualLanesLayout(stepper, features, dual);
+        } else if (lone) {
             double[] total = new double[features];
             sparse = new SparseLayout(stepper, total);
             boolean floats = settings.precision() == Precision.FLOAT;
@@ -93,6 +108,10 @@ public final class Engine {
     private void trainInPlace(Block rows, int row, int to) {
         while (row < to) {
             int end = row + (int) Math.min(to - row, schedule.stepsToPause());
+            if (capture != null) {
+                beforeStep(rows.load(row, view));
+                end = capture == null ? end : row + 1;
+            }
             row = liesFor(rows.isSparse()) ? layout.run(rows, row, end, view) : row;
             if (row < end) {
                 stepChecked(rows.load(row++, view));
@@ -116,13 +135,13 @@ public final class Engine {
 
     /** Returns the first lane's score before the update. */
     public double step(RowView row) {
-        requireLive();
+        beforeStep(row);
         return layout.tryStep(row) ? stepped() : stepChecked(row);
     }
 
     /** The same for a row of weight 1 in arrays of its own. */
     public double step(int @Nullable [] indices, double[] values, double label) {
-        requireLive();
+        beforeStep(indices, 0, values.length);
         if (layout.tryStep(indices, values, label)) {
             return stepped();
         }
@@ -133,6 +152,25 @@ public final class Engine {
             return stepChecked(view.point(indices, values, null, 0, values.length));
         } finally {
             view.release();
+        }
+    }
+
+    void beforeStep(RowView row) {
+        beforeStep(row.indices, row.from, row.to);
+    }
+
+    private void beforeStep(int @Nullable [] indices, int from, int to) {
+        if (capture != null && capture.advance(indices, from, to)) {
+            capture = null;
+        }
+        requireLive();
+    }
+
+    /** Whatever moves all the weights calls this first. */
+    public void finishCapture() {
+        if (capture != null) {
+            capture.finish();
+            capture = null;
         }
     }
 
@@ -172,7 +210,7 @@ public final class Engine {
         Layout wanted = row.isSparse() ? sparse : dense;
         RowCheck.entries(row, features, rangeFor(row));
         layout.dotSlowly(row);
-        stepper.score(0, NO_PRODUCTS);
+        stepper.score();
         if (row.weight == 0) {
             return;
         }
@@ -205,7 +243,7 @@ public final class Engine {
     private void moveTo(Layout target) {
         fold();
         for (int j = 0; j < features; j++) {
-            target.strips[0].set(j, strip(0).v(j), 0, strip(0).total(j));
+            target.strips[0].copy(j, strip(0));
         }
         layout = target;
         resume();
@@ -226,6 +264,7 @@ public final class Engine {
     }
 
     public void fold() {
+        finishCapture();
         layout.fold(schedule.fold());
         stepper.plan(layout.precision());
     }
@@ -236,27 +275,30 @@ public final class Engine {
     }
 
     public void reset() {
+        finishCapture();
         Model start = settings.start().model();
         layout = sparse;
         Arrays.fill(divergedAt, 0);
         double startWeight = schedule.reset(settings.start().steps());
         for (int k = 0; k < lanes.count; k++) {
             for (int j = 0; j < features; j++) {
-                strip(k).set(j, j < start.weights.length ? start.weights[j] : 0, 0, 0);
+                strip(k).start(j, j < start.weights.length ? start.weights[j] : 0);
             }
             lanes.set(Lanes.STEP, k, settings.rule().paces().get(k).step());
             lanes.set(Lanes.L2, k, settings.rule().paces().get(k).l2());
-            lanes.setState(k, 1, startWeight, start.intercept, startWeight * start.intercept);
+            lanes.set(Lanes.BIAS_ROOT, k, 0);
+            lanes.setState(k, 1, settings.dual() == null ? startWeight : 0, start.intercept, startWeight * start.intercept);
         }
         fold();
     }
 
     public void restartAverage() {
+        finishCapture();
         requireLive();
         schedule.restartAverage(schedule.steps() + 1);
         for (int k = 0; k < lanes.count; k++) {
             for (int j = 0; j < features; j++) {
-                strip(k).set(j, strip(k).v(j), 0, 0);
+                strip(k).weigh(j, 0);
             }
             lanes.setState(k, lanes.get(Lanes.SIGMA, k), 0, lanes.get(Lanes.BIAS, k), 0);
         }
@@ -269,7 +311,7 @@ public final class Engine {
         schedule.scaleWeightSum(factor);
         for (int k = 0; k < lanes.count; k++) {
             for (int j = 0; j < features; j++) {
-                strip(k).set(j, strip(k).v(j), 0, factor * strip(k).total(j));
+                strip(k).weigh(j, factor);
             }
             lanes.set(Lanes.BIAS_SUM, k, factor * lanes.get(Lanes.BIAS_SUM, k));
         }
@@ -280,10 +322,20 @@ public final class Engine {
         return layout.strips[lane];
     }
 
+    /** The quantities of {@link #lanes} that are state. */
+    public List<Integer> scalars() {
+        return layout.scalars();
+    }
+
     /** Starts taking on a state from elsewhere. Fill the lanes and strips next, and then {@link #resume}. */
     public void restore(boolean sparseLayout, long[] clock) {
         schedule.restore(clock);
-        layout = sparseLayout || isNew() ? sparse : dense;
+        lieFor(sparseLayout || isNew());
+    }
+
+    /** Takes up a layout as it is. */
+    void lieFor(boolean sparseRows) {
+        layout = sparseRows ? sparse : dense;
     }
 
     private boolean isNew() {
@@ -304,9 +356,10 @@ public final class Engine {
         divergedAt[k] = Math.max(1, step);
         lanes.set(Lanes.STEP, k, 0);
         lanes.set(Lanes.SCORE, k, 0);
+        lanes.set(Lanes.BIAS_ROOT, k, 0);
         lanes.setState(k, 1, 0, 0, 0);
         for (int j = 0; j < features; j++) {
-            strip(k).set(j, 0, 0, 0);
+            strip(k).start(j, 0);
         }
     }
 

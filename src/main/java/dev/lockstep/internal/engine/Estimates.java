@@ -1,5 +1,7 @@
 package dev.lockstep.internal.engine;
 
+import dev.lockstep.internal.engine.layout.Moment;
+import java.util.function.IntToDoubleFunction;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.layout.Strip;
@@ -38,6 +40,7 @@ public final class Estimates {
     /** One sweep serves the prediction and the step. A row of weight 0 is skipped, whatever its score. */
     public static double predictThenStep(Engine engine, RowView row) {
         RowCheck.labelAndWeight(row, engine.stepper.labels);
+        engine.beforeStep(row);
         takeDots(engine, row, engine.rangeFor(row));
         double served = score(engine, 0), dot = engine.lanes.first[Lanes.ON_V];
         // If the iterate's own score has overflowed too, the step ends the engine.
@@ -77,18 +80,9 @@ public final class Estimates {
 
     private static double laneScore(Engine engine, Lanes lanes, int k) {
         double onV = lanes.get(Lanes.ON_V, k), onU = lanes.get(Lanes.ON_U, k), onTotal = lanes.get(Lanes.ON_TOTAL, k);
-        return engine.divergedAt[k] == 0 ? average(engine, k, onV, onU, onTotal) + intercept(engine, k) : Double.NaN;
-    }
-
-    /** A lane's average of anything linear in the weights, given that thing's value on v, u and the total. */
-    private static double average(Engine engine, int k, double onV, double onU, double onTotal) {
-        double weightSum = engine.schedule.weightSum(), mass = engine.lanes.get(Lanes.MASS, k);
-        return weightSum == 0 ? engine.lanes.get(Lanes.SIGMA, k) * onV : (onTotal + (mass * onV - onU)) / weightSum;
-    }
-
-    public static double weight(Engine engine, int lane, int feature) {
-        Strip strip = engine.strip(lane);
-        return average(engine, lane, strip.v(feature), strip.u(feature), strip.total(feature));
+        double sigma = lanes.get(Lanes.SIGMA, k), mass = lanes.get(Lanes.MASS, k);
+        double average = Moment.average(sigma, mass, engine.schedule.weightSum(), onV, onU, onTotal);
+        return engine.divergedAt[k] == 0 ? average + intercept(engine, k) : Double.NaN;
     }
 
     static double intercept(Engine engine, int k) {
@@ -99,6 +93,42 @@ public final class Estimates {
     public static Model model(Engine engine, int output) {
         double[] weights = new double[engine.features];
         return new Model(weights, copyEstimate(engine, output, weights));
+    }
+
+    /** Returns an output as users get it: small if most weights are 0, and with the hashing. */
+    public static Predictor compact(Engine engine, int output) {
+        return Predictors.of(engine.features, weights(engine, output), checkedIntercept(engine, output), engine.settings.hashing());
+    }
+
+    /** Returns what reads an output's weights one by one, until the next step. One that has overflowed ends the output. */
+    public static IntToDoubleFunction weights(Engine engine, int output) {
+        Rule rule = engine.settings.rule();
+        int first = output * rule.lanesPerOutput();
+        engine.requireLive(first);
+        Moment[] now = new Moment[rule.lanesPerOutput()];
+        double[] shares = new double[now.length];
+        Arrays.setAll(now, i -> engine.layout.now(first + i));
+        Arrays.setAll(shares, rule::share);
+        return j -> {
+            double weight = 0;
+            for (int i = 0; i < now.length; i++) {
+                weight += shares[i] * engine.strip(first + i).estimate(j, now[i]);
+            }
+            return requireFinite(engine, first, weight);
+        };
+    }
+
+    public static double checkedIntercept(Engine engine, int output) {
+        return requireFinite(engine, output * engine.settings.rule().lanesPerOutput(), outputIntercept(engine, output));
+    }
+
+    private static double outputIntercept(Engine engine, int output) {
+        Rule rule = engine.settings.rule();
+        double intercept = 0;
+        for (int i = 0; i < rule.lanesPerOutput(); i++) {
+            intercept += rule.share(i) * intercept(engine, output * rule.lanesPerOutput() + i);
+        }
+        return intercept;
     }
 
     /** Writes an output's weights, and returns its intercept. */
@@ -113,15 +143,15 @@ public final class Estimates {
         Rule rule = engine.settings.rule();
         int first = output * rule.lanesPerOutput();
         Arrays.fill(weights, 0);
-        double intercept = 0;
         for (int i = 0; i < rule.lanesPerOutput(); i++) {
             double share = rule.share(i);
+            Strip strip = engine.strip(first + i);
+            Moment now = engine.layout.now(first + i);
             for (int j = 0; j < weights.length; j++) {
-                weights[j] += share * weight(engine, first + i, j);
+                weights[j] += share * strip.estimate(j, now);
             }
-            intercept += share * intercept(engine, first + i);
         }
-        return intercept;
+        return outputIntercept(engine, output);
     }
 
     /** Writes the first lane's last iterate, and returns its intercept. */
@@ -142,14 +172,17 @@ public final class Estimates {
 
     /** The last step can overflow with no later score to show it. */
     private static double requireFinite(Engine engine, int lane, double[] weights, double intercept) {
-        boolean finite = Double.isFinite(intercept);
         for (double weight : weights) {
-            finite &= Double.isFinite(weight);
+            requireFinite(engine, lane, weight);
         }
-        if (!finite) {
+        return requireFinite(engine, lane, intercept);
+    }
+
+    private static double requireFinite(Engine engine, int lane, double weight) {
+        if (!Double.isFinite(weight)) {
             engine.diverge(lane, engine.schedule.steps());
             engine.requireLive(lane);
         }
-        return intercept;
+        return weight;
     }
 }

@@ -1,5 +1,6 @@
 package dev.lockstep.internal.engine;
 
+import dev.lockstep.internal.engine.layout.Moment;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.layout.Strip;
 import dev.lockstep.internal.simd.Lanes;
@@ -43,7 +44,7 @@ public final class Merge {
         for (int k = 0; k < divergedAt.length; k++) {
             Strip strip = target.strip(k);
             for (int j = 0; j < target.features; j++) {
-                strip.set(j, strip.v(j), 0, weightSum * strip.total(j));
+                strip.weigh(j, weightSum);
             }
             target.lanes.set(Lanes.BIAS_SUM, k, weightSum * target.lanes.get(Lanes.BIAS_SUM, k));
             if (divergedAt[k] != 0) {
@@ -55,14 +56,15 @@ public final class Merge {
 
     /** Leaves lane k's mean estimate, not yet times Σp, in its totals. */
     private static void blend(Engine target, Engine other, int k, double part) {
-        double rest = 1 - part, sigma = other.lanes.get(Lanes.SIGMA, k);
-        Strip ours = target.strip(k), theirs = other.strip(k);
+        double rest = 1 - part;
+        Moment ours = target.layout.now(k), theirs = other.layout.now(k);
         for (int j = 0; j < target.features; j++) {
-            double mean = rest * Estimates.weight(target, k, j) + part * Estimates.weight(other, k, j);
-            ours.set(j, rest * ours.v(j) + part * sigma * theirs.v(j), 0, mean);
+            target.strip(k).blend(j, ours, other.strip(k), theirs, part);
         }
         double bias = rest * target.lanes.get(Lanes.BIAS, k) + part * other.lanes.get(Lanes.BIAS, k);
         double meanBias = rest * Estimates.intercept(target, k) + part * Estimates.intercept(other, k);
+        double root = rest * target.lanes.get(Lanes.BIAS_ROOT, k) + part * other.lanes.get(Lanes.BIAS_ROOT, k);
         target.lanes.setState(k, 1, 0, bias, meanBias);
+        target.lanes.set(Lanes.BIAS_ROOT, k, root);
     }
 }

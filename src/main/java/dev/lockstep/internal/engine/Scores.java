@@ -39,7 +39,7 @@ public final class Scores {
         return offset - from;
     }
 
-    public static double of(Model model, Block rows, int row) {
+    public static double of(Predictor model, Block rows, int row) {
         if (rows.outside == null) {
             return model.score(row, rows.indices, rows.doubles, rows.floats, rows.from(row), rows.to(row));
         }
@@ -52,9 +52,11 @@ public final class Scores {
     }
 
     /** Writes scores, or else their probabilities. */
-    public static void of(Model model, Block rows, int from, int to, double[] scores, int shift, boolean chances) {
+    public static void of(Predictor model, Block rows, int from, int to, double[] scores, int shift, boolean chances) {
         while (from < to) {
-            int swept = rows.isSparse() ? from : sweep(model.weights, model.intercept, rows, from, to, scores, shift);
+            int swept = !rows.isSparse() && model instanceof Model full
+                    ? sweep(full.weights, full.intercept, rows, from, to, scores, shift)
+                    : from;
             for (int end = swept > from ? swept : to; from < end; from++) {
                 double score = from < swept ? scores[from + shift] : Double.NaN;
                 score = Double.isFinite(score) ? score : of(model, rows, from);

@@ -157,8 +157,7 @@ public final class WarmUp {
         double[] weights = new double[features];
         Arrays.fill(weights, real.stepper.steadySlope() == null ? 0 : SCORE_SPREAD * Math.sqrt(3.0 / features));
         Settings.Start start = new Settings.Start(new Model(weights, 0), 0);
-        Settings fresh = new Settings(given.rule(), given.decay(), late, given.intercept(), given.precision(), start);
-        Engine scratch = new Engine(fresh, features);
+        Engine scratch = new Engine(given.with(late, start), features);
         double shrink = Math.min(1, 1e-3 / (features + 4 * ROWS * ROWS) / real.stepper.largestStep);
         for (int k = 0; k < scratch.lanes.count; k++) {
             scratch.lanes.set(Lanes.STEP, k, shrink * scratch.lanes.get(Lanes.STEP, k));

@@ -1,5 +1,10 @@
 package dev.lockstep.internal.format;
 
+import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.rule.DualAveraging;
+import dev.lockstep.sgd.Hashing;
+import java.util.function.DoubleConsumer;
+import java.util.function.DoubleSupplier;
 import static dev.lockstep.internal.io.ModelFile.getBoolean;
 import static dev.lockstep.internal.io.ModelFile.getString;
 
@@ -7,7 +12,6 @@ import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.Engine;
-import dev.lockstep.internal.engine.Estimates;
 import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.engine.layout.Strip;
 import dev.lockstep.internal.engine.rule.Averaging;
@@ -17,7 +21,6 @@ import dev.lockstep.internal.engine.rule.PlainRule;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.io.Section;
 import dev.lockstep.internal.io.SectionWriter;
-import dev.lockstep.internal.simd.Lanes;
 import dev.lockstep.sgd.Loss;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -32,26 +35,31 @@ import org.jspecify.annotations.Nullable;
 public final class CheckpointFile {
     private CheckpointFile() {}
 
-    public static byte[] write(Engine engine) {
+    public static SectionWriter of(Engine engine) {
         engine.requireLive();
-        SectionWriter out = new SectionWriter();
+        return new SectionWriter(out -> write(engine, out));
+    }
+
+    private static void write(Engine engine, SectionWriter out) {
         if (!engine.settings.rule().isBank()) {
-            ModelSection.write(Estimates.model(engine, 0), out.section(Section.MODEL));
+            ModelSection.writeEstimate(engine, out);
         }
+        ModelSection.write(engine.settings.hashing(), out);
+        DualSection.write(engine.settings.dual(), out);
         write(engine.settings, out.section(Section.OPTIMIZER));
         out.putInt(engine.features).putBoolean(engine.liesFor(/* sparseRow= */ true));
         Arrays.stream(engine.schedule.clock()).forEach(out::putLong);
         for (int k = 0; k < engine.lanes.count; k++) {
             out.putLong(engine.findDivergence(k));
-            for (int quantity : Lanes.STATE) {
+            for (int quantity : engine.scalars()) {
                 out.putDouble(engine.lanes.get(quantity, k));
             }
             Strip strip = engine.strip(k);
+            DoubleConsumer numbers = out::putDouble;
             for (int j = 0; j < engine.features; j++) {
-                out.putDouble(strip.v(j)).putDouble(strip.u(j)).putDouble(strip.total(j));
+                strip.write(j, numbers);
             }
         }
-        return out.finish();
     }
 
     private static void write(Settings settings, SectionWriter out) {
@@ -66,11 +74,11 @@ public final class CheckpointFile {
         Averaging average = settings.averaging();
         out.putString(average.kind().name()).putDouble(average.forget()).putLong(average.from());
         out.putBoolean(settings.intercept()).putString(settings.precision().name());
-        ModelSection.write(
-                settings.start().model(), out.putLong(settings.start().steps()));
+        Model start = settings.start().model();
+        out.putLong(settings.start().steps()).putDoubles(start.weights).putDouble(start.intercept);
     }
 
-    /** As the other, for what {@link #write} returned. */
+    /** As the other, for a file in memory. */
     public static Engine read(byte[] bytes, @Nullable Loss loss, boolean bank) throws ModelFormatException {
         return read(new ModelFile("the checkpoint", Require.given("bytes", bytes)), loss, bank);
     }
@@ -78,7 +86,7 @@ public final class CheckpointFile {
     /** Reads an engine that is a bank or is not, as the caller expects. A null loss stands for the standard one stored. */
     public static Engine read(ModelFile file, @Nullable Loss loss, boolean bank) throws ModelFormatException {
         return file.parse(Section.OPTIMIZER, "optimizer; open it as a LinearModel or a Fit", in -> {
-            Settings settings = readSettings(in, StoredLoss.read(file, in, loss));
+            Settings settings = readSettings(in, StoredLoss.read(file, in, loss), DualSection.read(file), ModelSection.readHashing(file));
             if (settings.rule().isBank() != bank) {
                 throw file.refuse(bank ? "the file holds an Sgd, not a Bank" : "the file holds a Bank, not an Sgd");
             }
@@ -86,7 +94,7 @@ public final class CheckpointFile {
         });
     }
 
-    private static Settings readSettings(ByteBuffer in, Loss loss) {
+    private static Settings readSettings(ByteBuffer in, Loss loss, @Nullable DualAveraging dual, @Nullable Hashing hashing) {
         boolean bank = getBoolean(in);
         List<Pace> paces = new ArrayList<>();
         Set<Decay> decays = new LinkedHashSet<>();
@@ -100,9 +108,9 @@ public final class CheckpointFile {
         boolean intercept = getBoolean(in);
         Precision precision = Precision.valueOf(getString(in));
         long startStep = in.getLong();
-        Settings.Start start = new Settings.Start(ModelSection.read(in), startStep);
+        Settings.Start start = new Settings.Start(ModelSection.readDense(in), startStep);
         Decay decay = decays.iterator().next();
-        return new Settings(new PlainRule(loss, paces, bank), decay, averaging, intercept, precision, start);
+        return new Settings(new PlainRule(loss, paces, bank), dual, decay, averaging, intercept, precision, start, hashing);
     }
 
     private static Engine readState(ByteBuffer in, Settings settings) {
@@ -111,9 +119,12 @@ public final class CheckpointFile {
         engine.restore(getBoolean(in), LongStream.generate(in::getLong).limit(7).toArray());
         for (int k = 0; k < lanes; k++) {
             long divergedAt = in.getLong();
-            engine.lanes.setState(k, in.getDouble(), in.getDouble(), in.getDouble(), in.getDouble());
+            for (int quantity : engine.scalars()) {
+                engine.lanes.set(quantity, k, in.getDouble());
+            }
+            DoubleSupplier numbers = in::getDouble;
             for (int j = 0; j < engine.features; j++) {
-                engine.strip(k).set(j, in.getDouble(), in.getDouble(), in.getDouble());
+                engine.strip(k).read(j, numbers);
             }
             if (divergedAt != 0) {
                 engine.diverge(k, divergedAt);

@@ -1,5 +1,7 @@
 package dev.lockstep.internal.format;
 
+import java.util.Optional;
+import dev.lockstep.internal.engine.rule.DualAveraging;
 import static dev.lockstep.internal.io.ModelFile.getBoolean;
 import static dev.lockstep.internal.io.ModelFile.getString;
 
@@ -28,9 +30,15 @@ import org.jspecify.annotations.Nullable;
 public final class FitFile {
     private FitFile() {}
 
-    public static byte[] write(Outcome fit) {
-        SectionWriter out = ModelSection.write(fit.model(), new SectionWriter().section(Section.MODEL));
+    public static SectionWriter of(Outcome fit) {
+        SectionWriter state = fit.state() == null ? null : CheckpointFile.of(fit.state().engine());
+        return new SectionWriter(out -> write(fit, state, out));
+    }
+
+    private static void write(Outcome fit, @Nullable SectionWriter state, SectionWriter out) {
+        ModelSection.write(fit.model(), out);
         Options options = fit.options();
+        DualSection.write(options.dual(), out);
         out.section(Section.FIT).putString(StoredLoss.name(options.loss));
         out.putDouble(options.step.orElseThrow()).putInt(options.richardson.orElse(1));
         out.putDouble(options.decay).putDouble(options.l2);
@@ -45,21 +53,23 @@ public final class FitFile {
         out.putString(findings.average).putLong(findings.rows).putLong(findings.passes);
         out.putLong(findings.steps).putDouble(findings.penalty);
         out.section(Section.VERDICT).putBoolean(options.automatic).putBoolean(findings.converged);
-        if (fit.state() != null) {
-            Scaling scaling = fit.state().scaling();
+        if (state != null) {
+            Scaling scaling = fit.resumable().scaling();
             out.section(Section.RESUME).putInt(scaling.features);
             for (int j = 0; j < scaling.features; j++) {
                 out.putInt(scaling.columnOf[j]).putDouble(scaling.centre[j]).putDouble(scaling.spread[j]);
             }
-            out.putBytes(CheckpointFile.write(fit.state().engine()));
+            out.putFile(state);
         }
-        return out.finish();
     }
 
     /** A null loss stands for the standard one stored. */
     public static Outcome read(ModelFile file, @Nullable Loss loss) throws ModelFormatException {
         Outcome fit = file.parse(Section.FIT, "labels and options, as it was not saved by a trainer", in -> {
             Options options = readOptions(in, StoredLoss.read(file, in, loss));
+            DualAveraging dual = DualSection.read(file);
+            options.l1 = dual == null ? 0 : dual.l1();
+            options.adaptive = Optional.of(dual != null && dual.adaptive());
             return new Outcome(ModelSection.read(file), options, readClasses(in, options), readFindings(in), null);
         });
         if (file.has(Section.VERDICT)) {
@@ -74,7 +84,7 @@ public final class FitFile {
     }
 
     private static Outcome.State readState(ModelFile file, ByteBuffer in, Outcome fit) throws ModelFormatException {
-        int columns = fit.model().weights.length;
+        int columns = fit.model().features;
         Scaling scaling = new Scaling(fit.options().scale, columns);
         for (int left = ModelFile.count(in, Integer.BYTES + 2 * Double.BYTES); left > 0; left--) {
             int column = Require.within("a scaled column", in.getInt(), 0, columns - 1);

@@ -1,29 +1,96 @@
 package dev.lockstep.internal.format;
 
 import dev.lockstep.data.ModelFormatException;
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.engine.Engine;
+import dev.lockstep.internal.engine.Estimates;
 import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Predictor;
+import dev.lockstep.internal.engine.Predictors;
+import dev.lockstep.internal.engine.SparseModel;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.io.Section;
 import dev.lockstep.internal.io.SectionWriter;
+import dev.lockstep.sgd.Hashing;
 import java.nio.ByteBuffer;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** A {@link Model} as bytes. */
+/** A model as bytes: all its weights or only the non-zero ones, and its hashing. */
 public final class ModelSection {
     private ModelSection() {}
 
-    public static byte[] toFile(Model model) {
-        return write(model, new SectionWriter().section(Section.MODEL)).finish();
+    public static void write(Predictor model, SectionWriter out) {
+        if (model instanceof SparseModel) {
+            writeSparse(model.features, (int) model.held().count(), model.held(), model::weight, out);
+        } else {
+            writeDense(model.features, model::weight, out.section(Section.MODEL));
+        }
+        write(model.hashing, out.putDouble(model.intercept));
     }
 
-    public static Model read(ModelFile file) throws ModelFormatException {
-        return file.parse(Section.MODEL, "single model", ModelSection::read);
+    /** Plain SGD's state outweighs its estimate, which stays dense so that the file keeps format 1. */
+    static void writeEstimate(Engine engine, SectionWriter out) {
+        IntToDoubleFunction weight = Estimates.weights(engine, 0);
+        int count = engine.settings.dual() == null ? -1 : Predictors.countIfSparse(engine.features, weight);
+        if (count >= 0) {
+            IntStream held = IntStream.range(0, engine.features).filter(j -> Predictors.isHeld(weight.applyAsDouble(j)));
+            writeSparse(engine.features, count, held, weight, out);
+        } else {
+            writeDense(engine.features, weight, out.section(Section.MODEL));
+        }
+        out.putDouble(Estimates.checkedIntercept(engine, 0));
     }
 
-    static SectionWriter write(Model model, SectionWriter out) {
-        return out.putDoubles(model.weights).putDouble(model.intercept);
+    private static void writeDense(int features, IntToDoubleFunction weight, SectionWriter out) {
+        out.putInt(features);
+        for (int j = 0; j < features; j++) {
+            out.putDouble(weight.applyAsDouble(j));
+        }
     }
 
-    static Model read(ByteBuffer in) {
+    private static void writeSparse(int features, int count, IntStream held, IntToDoubleFunction weight, SectionWriter out) {
+        out.section(Section.SPARSE_MODEL).putInt(features).putInt(count);
+        held.forEach(j -> out.putInt(j).putDouble(weight.applyAsDouble(j)));
+    }
+
+    static void write(@Nullable Hashing hashing, SectionWriter out) {
+        if (hashing != null) {
+            out.section(Section.HASHING).putInt(hashing.width()).putInt(hashing.seed());
+        }
+    }
+
+    public static Predictor read(ModelFile file) throws ModelFormatException {
+        Hashing hashing = readHashing(file);
+        boolean sparse = file.has(Section.SPARSE_MODEL);
+        return file.parse(sparse ? Section.SPARSE_MODEL : Section.MODEL, "single model", in -> {
+            Predictor model = sparse ? readSparse(in, hashing) : Predictors.of(readDense(in), hashing);
+            if (hashing != null) {
+                Require.same("the number of features", model.features, hashing.width(), "the hashing");
+            }
+            return model;
+        });
+    }
+
+    static @Nullable Hashing readHashing(ModelFile file) throws ModelFormatException {
+        return file.has(Section.HASHING)
+                ? file.parse(Section.HASHING, "hashing", in -> new Hashing(in.getInt(), in.getInt()))
+                : null;
+    }
+
+    static Model readDense(ByteBuffer in) {
         return Model.checked(ModelFile.getDoubles(in), in.getDouble());
+    }
+
+    private static Predictor readSparse(ByteBuffer in, @Nullable Hashing hashing) {
+        int features = in.getInt();
+        int[] columns = new int[ModelFile.count(in, Integer.BYTES + Double.BYTES)];
+        double[] weights = new double[columns.length];
+        for (int at = 0; at < columns.length; at++) {
+            columns[at] = in.getInt();
+            weights[at] = in.getDouble();
+        }
+        return new SparseModel(features, columns, weights, in.getDouble(), hashing);
     }
 }

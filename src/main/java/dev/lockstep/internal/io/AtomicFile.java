@@ -1,5 +1,6 @@
 package dev.lockstep.internal.io;
 
+import java.io.OutputStream;
 import dev.lockstep.internal.base.Require;
 import java.io.IOException;
 import java.nio.channels.Channels;
@@ -15,7 +16,11 @@ import java.util.UUID;
 public final class AtomicFile {
     private AtomicFile() {}
 
-    public static void write(Path path, byte[] bytes) throws IOException {
+    public interface Contents {
+        void writeTo(OutputStream out) throws IOException;
+    }
+
+    public static void write(Path path, Contents contents) throws IOException {
         Path target = resolve(Require.given("path", path));
         Path draft = createDraft(path, target);
         try {
@@ -23,7 +28,7 @@ public final class AtomicFile {
                 Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(target));
             }
             try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.WRITE)) {
-                Channels.newOutputStream(channel).write(bytes);
+                contents.writeTo(Channels.newOutputStream(channel));
                 channel.force(true);
             }
             Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);

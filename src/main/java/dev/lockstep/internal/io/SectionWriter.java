@@ -3,33 +3,88 @@ package dev.lockstep.internal.io;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.zip.CRC32C;
 
-/** Builds the bytes of a {@link ModelFile}, section by section. */
+/**
+ * Streams a {@link ModelFile}, section by section, through a small buffer. A section starts with its length, so the contents are
+ * asked for twice. The first time they are only measured, which also meets any fault before a file is touched.
+ */
 public final class SectionWriter {
-    private ByteBuffer bytes =
-            ByteBuffer.allocate(1024).put(ModelFile.MAGIC.getBytes(US_ASCII)).putInt(1);
-    private int sectionStart;
+    private static final int BUFFER = 1 << 16, SECTION_HEADER = 8;
 
-    /** Starts a file with the section that names the library's version. */
-    public SectionWriter() {
-        section(Section.INFO).putString(ModelFile.LIBRARY_VERSION);
+    private final ByteBuffer buffer = ByteBuffer.allocate(BUFFER);
+    private final CRC32C checksum = new CRC32C();
+
+    /** Where each section starts, and then where the last one ends. */
+    private final List<Long> bounds = new ArrayList<>();
+
+    private final Consumer<SectionWriter> contents;
+    private final int length;
+    private Consumer<ByteBuffer> sink = full -> {};
+    private long flushed;
+    private int sections, format = 1;
+
+    /** Measures the contents, which must be the same each time. */
+    public SectionWriter(Consumer<SectionWriter> contents) {
+        this.contents = contents;
+        writeTo(sink);
+        bounds.add(flushed - Integer.BYTES);
+        length = (int) flushed;
+    }
+
+    /** A crash leaves the file as it was, or else whole. */
+    public void save(Path path) throws IOException {
+        try {
+            AtomicFile.write(path, out -> writeTo(full -> write(full, out)));
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        }
+    }
+
+    private static void write(ByteBuffer full, OutputStream out) {
+        try {
+            out.write(full.array(), 0, full.limit());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public byte[] toBytes() {
+        ByteBuffer whole = ByteBuffer.allocate(length);
+        writeTo(whole::put);
+        return whole.array();
+    }
+
+    private void writeTo(Consumer<ByteBuffer> target) {
+        sink = target;
+        flushed = 0;
+        sections = 0;
+        checksum.reset();
+        put(ByteBuffer.wrap(ModelFile.MAGIC.getBytes(US_ASCII))).putInt(format);
+        contents.accept(section(Section.INFO).putString(ModelFile.LIBRARY_VERSION));
+        flush();
+        putInt((int) checksum.getValue()).flush();
     }
 
     /** Ends the present section, and starts another. The file takes the lowest format that has all its sections. */
     public SectionWriter section(Section section) {
-        int formatAt = ModelFile.MAGIC.length();
-        bytes.putInt(formatAt, Math.max(bytes.getInt(formatAt), section.format()));
-        endSection();
-        sectionStart = room(8).put(section.tag().getBytes(US_ASCII)).putInt(0).position();
-        return this;
-    }
-
-    private void endSection() {
-        if (sectionStart > 0) {
-            bytes.putInt(sectionStart - Integer.BYTES, bytes.position() - sectionStart);
+        format = Math.max(format, section.format());
+        boolean measured = sections < bounds.size();
+        if (!measured) {
+            bounds.add(flushed + buffer.position());
         }
+        long bytes = measured ? bounds.get(sections + 1) - bounds.get(sections) - SECTION_HEADER : 0;
+        sections++;
+        return put(ByteBuffer.wrap(section.tag().getBytes(US_ASCII))).putInt((int) bytes);
     }
 
     public SectionWriter putBoolean(boolean value) {
@@ -51,37 +106,46 @@ public final class SectionWriter {
         return putLong(Double.doubleToRawLongBits(value));
     }
 
-    public SectionWriter putBytes(byte[] values) {
-        putInt(values.length).room(values.length).put(values);
-        return this;
-    }
-
     public SectionWriter putString(String value) {
-        return putBytes(value.getBytes(UTF_8));
+        byte[] bytes = value.getBytes(UTF_8);
+        return putInt(bytes.length).put(ByteBuffer.wrap(bytes));
     }
 
     public SectionWriter putDoubles(double[] values) {
-        putInt(values.length).room((long) Double.BYTES * values.length);
+        putInt(values.length);
         Arrays.stream(values).forEach(this::putDouble);
         return this;
     }
 
-    /** Adds the checksum, and returns the whole file. */
-    public byte[] finish() {
-        endSection();
-        putInt(ModelFile.checksum(bytes.array(), bytes.position()));
-        return Arrays.copyOf(bytes.array(), bytes.position());
+    /** Puts a whole file, as an array of bytes. */
+    public SectionWriter putFile(SectionWriter inner) {
+        inner.writeTo(putInt(inner.length)::put);
+        return this;
     }
 
-    private ByteBuffer room(long more) {
-        if (more > bytes.remaining()) {
-            long needed = bytes.position() + more;
-            if (needed > ModelFile.MAX_BYTES) {
-                throw new IllegalStateException("the model needs more than the 2 GiB that a file may have");
-            }
-            bytes = ByteBuffer.allocate((int) Math.min(needed + needed / 2, ModelFile.MAX_BYTES))
-                    .put(bytes.flip());
+    private SectionWriter put(ByteBuffer bytes) {
+        while (bytes.hasRemaining()) {
+            int count = Math.min(bytes.remaining(), room(1).remaining());
+            buffer.put(bytes.array(), bytes.position(), count);
+            bytes.position(bytes.position() + count);
         }
-        return bytes;
+        return this;
+    }
+
+    private ByteBuffer room(int bytes) {
+        if (buffer.remaining() < bytes) {
+            flush();
+        }
+        return buffer;
+    }
+
+    private void flush() {
+        flushed += buffer.position();
+        if (flushed > ModelFile.MAX_BYTES) {
+            throw new IllegalStateException("the model needs more than the 2 GiB that a file may have");
+        }
+        checksum.update(buffer.array(), 0, buffer.position());
+        sink.accept(buffer.flip());
+        buffer.clear();
     }
 }

@@ -1,7 +1,6 @@
 package dev.lockstep.internal.simd;
 
 import java.util.Arrays;
-import java.util.List;
 
 /**
  * The scalars of several weight vectors: chains, classes, or a method's sequences. A layout holds each one's v, u and
@@ -20,13 +19,11 @@ public final class Lanes {
     /** The state: σ, P, the intercept b, and Σpb. */
     public static final int SIGMA = 3 * WIDTH, MASS = 4 * WIDTH, BIAS = 5 * WIDTH, BIAS_SUM = 6 * WIDTH;
 
-    public static final List<Integer> STATE = List.of(SIGMA, MASS, BIAS, BIAS_SUM);
-
     /** The present row's z, its loss's derivative by z, and for a prediction its ⟨x, u⟩ and ⟨x, total⟩. */
     public static final int SCORE = 7 * WIDTH, SLOPE = 8 * WIDTH, ON_U = 9 * WIDTH, ON_TOTAL = 10 * WIDTH;
 
-    /** P before a slow step. */
-    public static final int OLD_MASS = 11 * WIDTH;
+    /** P before a slow step. Dual averaging has no P, and keeps its intercept's √n there. */
+    public static final int OLD_MASS = 11 * WIDTH, BIAS_ROOT = OLD_MASS;
 
     /** From here on, single numbers of the first group serve all lanes: the next p, Σp, and the intercept's feature, 1 or 0. */
     public static final int NEXT_WEIGHT = 12 * WIDTH, WEIGHT_SUM = NEXT_WEIGHT + 1, INTERCEPT = NEXT_WEIGHT + 2;

@@ -1,5 +1,8 @@
 package dev.lockstep.internal.train;
 
+import dev.lockstep.internal.condition.Measure;
+import java.util.function.ToDoubleFunction;
+import dev.lockstep.sgd.DivergenceException;
 import dev.lockstep.fit.Fit;
 import dev.lockstep.internal.condition.Curvature;
 import dev.lockstep.internal.engine.Copies;
@@ -17,7 +20,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** A stream's choice of step. Its length is unknown and it may not come again, so steps that double all run, as one bank. */
+/** Steps that double, run as one bank: the choice of a stream, which may not come again, and of dual averaging. */
 final class Ladder {
     /** Up to this many features, a long ladder costs little beside the parsing. */
     private static final int FEW_FEATURES = 4096, SHORT = 8, LONG = 16;
@@ -25,23 +28,67 @@ final class Ladder {
     private Ladder() {}
 
     /** Least squares diverges past γ‖x‖² = 1 or so; a bounded gradient may go further. */
-    static Rule bank(Options options, Block rows, Model start) {
+    static Rule bank(Options options, Block rows, Model start, int doublings) {
         Norms norms = new Norms(rows, options.intercept);
         boolean cheap = rows.features <= FEW_FEATURES;
         double top = options.loss.isClassification()
                 ? (cheap ? 32 : 8) / norms.mean
                 : 1 / (new Curvature(rows, start, options.loss).mean * (cheap ? norms.mean : norms.largest));
-        double largest = Math.min(top, 0.5 / options.l2);
+        double largest = options.dual() == null ? Math.min(top, 0.5 / options.l2) : options.adapts() ? adaptiveTop(options, rows, start, cheap) : top;
         IntStream rungs = IntStream.range(1 - (cheap ? LONG : SHORT), 1);
         return new PlainRule(
                 options.loss,
-                rungs.mapToObj(k -> new Pace(Math.scalb(largest, k), options.l2))
+                rungs.mapToObj(k -> new Pace(Math.scalb(largest, k + doublings), options.l2))
                         .toList(),
                 true);
     }
 
+    /**
+     * A feature's first adaptive step moves its weight by about γ·min(1, |gx|). The ladder is set by the γ at which a row's
+     * first steps together would take its score as far as its slope asks for.
+     */
+    private static double adaptiveTop(Options options, Block rows, Model start, boolean cheap) {
+        double[] sums = new double[2];
+        rows.forEach(row -> {
+            double slope = Math.abs(options.loss.derivative(row.label, start.score(row))), g = row.weight * slope;
+            sums[0] += slope;
+            sums[1] += options.intercept ? g / (1 + g) : 0;
+            for (int at = row.from; at < row.to; at++) {
+                double x = Math.abs(row.value(at));
+                sums[1] += x * (g * x / (1 + g * x));
+            }
+        });
+        double stiffness = options.loss.isClassification() ? 0.25 : new Curvature(rows, start, options.loss).mean;
+        double unit = sums[0] / stiffness / sums[1];
+        return (cheap ? 512 : 32) * (unit > 0 && Double.isFinite(unit) ? unit : 1);
+    }
+
+    /** Each chain's estimate before a judge. */
+    static List<Fit.Trial> trials(Engine bank, ToDoubleFunction<Model> judge) {
+        List<Fit.Trial> trials = new ArrayList<>();
+        for (Pace pace : bank.settings.rule().paces()) {
+            double loss;
+            try {
+                loss = judge.applyAsDouble(Policy.estimate(bank, trials.size()));
+            } catch (DivergenceException e) {
+                loss = Double.POSITIVE_INFINITY;
+            }
+            trials.add(new Fit.Trial(pace.step(), 1, loss));
+        }
+        return trials;
+    }
+
+    /** The estimate of an engine that may be a bank. */
+    static Model bestModel(Engine engine, ToDoubleFunction<Model> judge) {
+        List<Fit.Trial> trials = engine.settings.rule().isBank() ? trials(engine, judge) : List.of();
+        return Policy.estimate(engine, trials.isEmpty() ? 0 : trials.indexOf(best(trials)));
+    }
+
     /** The simplest come first. A score is linear in the weights, so the extrapolations need no sweep of their own. */
     static List<Fit.Trial> trials(Options options, Engine bank, Block rows) {
+        if (options.dual() != null) {
+            return trials(bank, model -> new Measure(rows, 0, rows.size(), model, options.loss, false).objective(model, options.penalty()));
+        }
         List<Pace> paces = bank.settings.rule().paces();
         int fewest = options.richardson.orElse(1), most = options.richardson.orElse(Richardson.MOST);
         double[] scores = new double[paces.size()], weight = {0};
@@ -67,15 +114,18 @@ final class Ladder {
         return trials;
     }
 
-    /** Returns the engine of the best trial. */
-    static Engine best(Engine bank, List<Fit.Trial> trials) {
-        List<Pace> paces = bank.settings.rule().paces();
-        Fit.Trial best = trials.stream()
+    static Fit.Trial best(List<Fit.Trial> trials) {
+        return trials.stream()
                 .filter(trial -> Double.isFinite(trial.loss()))
                 .min(Comparator.comparingDouble(Fit.Trial::loss))
                 .orElseThrow(() -> new IllegalArgumentException("every step from "
-                        + paces.get(0).step() + " up diverged; set a smaller step, or scale the features"));
-        return Copies.select(
-                bank, paces.indexOf(new Pace(best.step(), paces.get(0).l2())), best.richardson());
+                        + trials.get(0).step() + " up diverged; set a smaller step, or scale the features"));
+    }
+
+    /** Returns the engine of the best trial. */
+    static Engine best(Engine bank, List<Fit.Trial> trials) {
+        List<Pace> paces = bank.settings.rule().paces();
+        Fit.Trial best = best(trials);
+        return Copies.select(bank, paces.indexOf(new Pace(best.step(), paces.get(0).l2())), best.richardson());
     }
 }

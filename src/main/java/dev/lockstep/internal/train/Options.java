@@ -1,5 +1,8 @@
 package dev.lockstep.internal.train;
 
+import dev.lockstep.internal.condition.Penalty;
+import dev.lockstep.internal.engine.rule.DualAveraging;
+import java.util.Optional;
 import dev.lockstep.data.Order;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.engine.rule.Averaging;
@@ -15,7 +18,8 @@ public final class Options implements Cloneable {
     public final Loss loss;
     public OptionalDouble step = OptionalDouble.empty(), positive = OptionalDouble.empty();
     public OptionalInt richardson = OptionalInt.empty(), passes = OptionalInt.empty();
-    public double decay, l2;
+    public double decay, l1, l2;
+    public Optional<Boolean> adaptive = Optional.empty();
 
     /** Whether the step was searched for; and whether it comes from a fit that is resumed, and not from the user. */
     public boolean automatic, inherited;
@@ -31,6 +35,31 @@ public final class Options implements Cloneable {
 
     public Options(Loss loss) {
         this.loss = loss;
+    }
+
+    public Penalty penalty() {
+        return new Penalty(l1, l2);
+    }
+
+    /** Steps that are chosen for an L1 penalty adapt, unless they were told not to. */
+    public boolean adapts() {
+        return adaptive.orElse(l1 > 0 && step.isEmpty());
+    }
+
+    /** Null for plain SGD. */
+    public @Nullable DualAveraging dual() {
+        return DualAveraging.of(l1, adapts());
+    }
+
+    /** Refuses options that do not go together, and settles whether steps adapt. */
+    public Options checked() {
+        DualAveraging dual = dual();
+        if (dual != null) {
+            dual.check(decay, richardson.orElse(1));
+            richardson = OptionalInt.of(1);
+        }
+        adaptive = Optional.of(adapts());
+        return this;
     }
 
     public Options copy() {

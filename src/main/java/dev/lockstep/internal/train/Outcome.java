@@ -2,13 +2,13 @@ package dev.lockstep.internal.train;
 
 import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Engine;
-import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.rows.Block;
 import org.jspecify.annotations.Nullable;
 
 /** What training leaves. No one changes any of it once it is here. The model is in the rows' own units. */
 public record Outcome(
-        Model model,
+        Predictor model,
         Options options,
         Classes classes,
         Findings findings,
@@ -24,8 +24,8 @@ public record Outcome(
         return state;
     }
 
-    public Outcome with(Model otherModel, Classes otherClasses) {
-        return new Outcome(otherModel, options, otherClasses, findings, state);
+    public Outcome with(Classes otherClasses) {
+        return new Outcome(model, options, otherClasses, findings, state);
     }
 
     public Outcome withState(@Nullable State otherState) {

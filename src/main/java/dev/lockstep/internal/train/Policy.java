@@ -2,7 +2,7 @@ package dev.lockstep.internal.train;
 
 import dev.lockstep.data.Order;
 import dev.lockstep.internal.condition.Hessian;
-import dev.lockstep.internal.condition.Measure;
+import dev.lockstep.internal.condition.Penalty;
 import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
@@ -26,6 +26,9 @@ final class Policy {
     /** A shorter run tells little. */
     static final int LEAST_STEPS = 1 << 12;
 
+    /** Fewer held-out rows judge nothing. */
+    static final int FEWEST_JUDGES = 4;
+
     private static final int MOST_HELD_OUT = 100_000, FEW_ROWS = 5000;
 
     /** From so many multiplications on, vector sweeps repay the wait for their compiler. */
@@ -41,8 +44,9 @@ final class Policy {
         streams = source.size() == Source.UNKNOWN;
     }
 
+    /** Draws by norm bound the rows of a regression, which adaptive steps do by themselves. */
     Order order() {
-        Order usual = options.loss.isClassification() ? Order.SHUFFLE : Order.NORM;
+        Order usual = options.loss.isClassification() || options.adapts() ? Order.SHUFFLE : Order.NORM;
         return streams ? Order.GIVEN : Objects.requireNonNullElse(options.order, usual);
     }
 
@@ -55,6 +59,11 @@ final class Policy {
         double wanted = source.isRemote() ? 1.5e6 / shardSize() : 1e7 / (double) source.size();
         int usual = (int) (source.isRemote() ? Math.max(2, Math.min(100, wanted)) : Math.max(5, Math.min(50, wanted)));
         return options.passes.orElse(streams || options.automatic ? 1 : usual);
+    }
+
+    /** Of an automatic run. */
+    int mostPasses() {
+        return options.passes.orElse((int) Math.max(64, (1 << 23) / source.size()));
     }
 
     /** The second half of a shard's steps. A stream's is not known, and the linear average forgets the start without it. */
@@ -81,7 +90,7 @@ final class Policy {
 
     /** Whether the optimum is likely to do badly on new rows. A wide table has rare columns, however many its rows. */
     boolean wouldOverfit(double evidence) {
-        return options.l2 == 0 && (source.statistics().used() > Hessian.NARROW || isScarce(evidence));
+        return options.penalty().isNone() && (source.statistics().used() > Hessian.NARROW || isScarce(evidence));
     }
 
     Sampling sampling() {
@@ -107,14 +116,18 @@ final class Policy {
 
     Engine engine(Rule rule, double decay, Averaging averaging, boolean intercept, Model start) {
         Settings.Start from = new Settings.Start(start, 0);
-        Settings settings = new Settings(rule, new Decay(decay, 1), averaging, intercept, options.precision, from);
+        Settings settings = new Settings(rule, options.dual(), new Decay(decay, 1), averaging, intercept, options.precision, from, null);
         return new Engine(settings, start.weights.length);
     }
 
     /** Weights whose squares overflow have diverged too, as their scores may. */
     static Model estimate(Engine engine) {
-        Model model = Estimates.model(engine, 0);
-        if (!Double.isFinite(Measure.penalty(model, 1))) {
+        return estimate(engine, 0);
+    }
+
+    static Model estimate(Engine engine, int output) {
+        Model model = Estimates.model(engine, output);
+        if (!Double.isFinite(new Penalty(0, 1).of(model))) {
             throw new DivergenceException(engine.schedule.steps());
         }
         return model;

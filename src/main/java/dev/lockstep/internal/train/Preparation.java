@@ -1,5 +1,7 @@
 package dev.lockstep.internal.train;
 
+import dev.lockstep.internal.engine.Predictor;
+import dev.lockstep.internal.engine.Predictors;
 import dev.lockstep.internal.condition.Constant;
 import dev.lockstep.internal.condition.Measure;
 import dev.lockstep.internal.condition.Scaling;
@@ -32,7 +34,7 @@ public final class Preparation {
     Model learnt;
 
     public Preparation(Options options, @Nullable Outcome resumed) {
-        this.options = options;
+        this.options = options.checked();
         classes = resumed == null ? new Classes(options) : resumed.classes().copy(options);
         findings = resumed == null ? new Findings() : resumed.findings().continued();
         scale = resumed == null
@@ -117,7 +119,7 @@ public final class Preparation {
 
     /** The way back: takes the model of the scaled rows to the rows' own units. */
     Outcome outcome(Model scaled, Engine engine) {
-        Model model = scale.restore(scaled, classes.orientation());
+        Predictor model = Predictors.of(scale.restore(scaled, classes.orientation()), null);
         return new Outcome(model, options, classes, findings, new Outcome.State(scale, engine));
     }
 }

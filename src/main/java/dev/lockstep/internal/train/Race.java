@@ -45,7 +45,7 @@ final class Race {
         Sample sample = source.sample(policy.sampling());
         Block rows = sample.joined();
         evidence = policy.evidence(rows);
-        boolean holdsOut = policy.wouldOverfit(evidence) && sample.heldOut.size() >= 4;
+        boolean holdsOut = policy.wouldOverfit(evidence) && sample.heldOut.size() >= Policy.FEWEST_JUDGES;
         heldShare = holdsOut ? policy.sampling().heldShare() : 0;
         int kept = holdsOut ? sample.kept.size() : rows.size();
         for (boolean lifted : holdsOut ? List.of(false, true) : List.of(true)) {
@@ -79,7 +79,7 @@ final class Race {
                     Policy.estimate(sample.train(engine, new Round(policy.order(), options.seed, -1, from, to, feed)));
             int end = sample.rows.size(), first = heldShare > 0 ? sample.firstHeld : Math.max(0, end - JUDGES);
             Measure measure = new Measure(sample.rows, first, end, model, options.loss, false);
-            return new Runner(track, runner.step, model, measure.objective(model, options.l2));
+            return new Runner(track, runner.step, model, measure.objective(model, options.penalty()));
         } catch (DivergenceException e) {
             return new Runner(track, runner.step, track.start, Double.POSITIVE_INFINITY);
         }

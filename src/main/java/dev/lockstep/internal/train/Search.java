@@ -46,7 +46,7 @@ final class Search {
         this.race = race;
         this.gauge = gauge;
         track = race.winner().track();
-        budget = options.passes.orElse((int) Math.max(64, (1 << 23) / source.size()));
+        budget = policy.mostPasses();
     }
 
     Gauge.Reading run() throws IOException {

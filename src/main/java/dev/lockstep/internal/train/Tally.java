@@ -1,7 +1,7 @@
 package dev.lockstep.internal.train;
 
 import dev.lockstep.data.Precision;
-import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.Labels;
 import dev.lockstep.internal.rows.RowCheck;
@@ -12,7 +12,7 @@ import java.util.function.DoubleUnaryOperator;
 /** Weighted sums over scored rows: of 1, the loss, a right class, and the squared error. */
 public record Tally(double weights, double losses, double hits, double squares) {
     /** A row of weight 0 must be sound, but is not scored. */
-    public static Tally of(Model model, Loss loss, Block rows, DoubleUnaryOperator relabel) {
+    public static Tally of(Predictor model, Loss loss, Block rows, DoubleUnaryOperator relabel) {
         double weights = 0, losses = 0, hits = 0, squares = 0;
         RowView row = new RowView();
         for (int i = 0; i < rows.size(); i++) {
@@ -20,7 +20,7 @@ public record Tally(double weights, double losses, double hits, double squares) 
             row.label = relabel.applyAsDouble(row.label);
             RowCheck.labelAndWeight(row, Labels.of(loss));
             if (row.weight == 0) {
-                RowCheck.shape(row, model.weights.length);
+                RowCheck.shape(row, model.features);
                 RowCheck.entries(row, Integer.MAX_VALUE, Precision.DOUBLE);
                 continue;
             }

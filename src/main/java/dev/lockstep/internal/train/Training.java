@@ -1,8 +1,8 @@
 package dev.lockstep.internal.train;
 
+import java.util.function.IntFunction;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.condition.Gauge;
-import dev.lockstep.internal.condition.Measure;
 import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
@@ -44,7 +44,11 @@ public final class Training {
             return training.follow();
         }
         Outcome resumed = preparation.options.inherited ? training.resume() : null;
-        return resumed != null ? resumed : preparation.options.step.isPresent() ? training.follow() : training.search();
+        if (resumed != null) {
+            return resumed;
+        }
+        Options options = preparation.options;
+        return options.step.isPresent() ? training.follow() : options.dual() == null ? training.search() : training.searchDual();
     }
 
     /** Follows an earlier run's step, and returns null if that does not suit these rows. */
@@ -70,7 +74,7 @@ public final class Training {
     }
 
     private double objective(Model model) {
-        return source.measure(model, Round.Part.ALL).objective(model, options.l2);
+        return source.measure(model, Round.Part.ALL).objective(model, options.penalty());
     }
 
     /** One engine makes all passes under the scale. A stream's is a bank if the step is open. */
@@ -104,7 +108,7 @@ public final class Training {
                 fromZero ? new Model(new double[preparation.width()], 0) : preparation.start(preparation.scale, sample);
         Rule rule = options.step.isPresent()
                 ? policy.chains(options.step.getAsDouble())
-                : Ladder.bank(options, sample, start);
+                : Ladder.bank(options, sample, start, 0);
         return policy.engine(rule, options.decay, averaging, options.intercept, start);
     }
 
@@ -118,7 +122,7 @@ public final class Training {
     }
 
     private Gauge gauge(Scaling map, Block sample) {
-        return new Gauge(sample, map, source.statistics(), options.loss, options.intercept, options.l2);
+        return new Gauge(sample, map, source.statistics(), options.loss, options.intercept, options.penalty());
     }
 
     private Outcome search() throws IOException {
@@ -139,6 +143,22 @@ public final class Training {
         return outcome(model, engine, reading);
     }
 
+    /** Adaptive steps need no preconditioner, and a penalty allows none. */
+    private Outcome searchDual() throws IOException {
+        passes.planned = options.passes.orElse(0);
+        Block sample = sample();
+        double held = policy.sampling().heldShare();
+        boolean early = policy.wouldOverfit(policy.evidence(sample)) && held * policy.shardSize() >= Policy.FEWEST_JUDGES;
+        source.arrange(policy.arrangement(preparation.scale, sample.features, early ? held : 0, options.passes.orElse(16)));
+        Model start = preparation.start(preparation.scale, sample);
+        IntFunction<Engine> fresh = shift -> policy.engine(Ladder.bank(options, sample, start, shift), 0, policy.averaging(0), options.intercept, start);
+        DualSearch search = new DualSearch(options, source, policy, passes, gauge(preparation.scale, sample), fresh);
+        DualSearch.Result result = early ? search.stoppingEarly() : search.toOptimum();
+        findings.average = policy.averaging(0).toString();
+        settle(result.engine());
+        return outcome(result.reading().model, result.engine(), result.reading());
+    }
+
     private void settle(Engine chosen) {
         options.step = OptionalDouble.of(chosen.settings.rule().paces().get(0).step());
         options.richardson = OptionalInt.of(chosen.settings.rule().paces().size());
@@ -148,7 +168,7 @@ public final class Training {
     private Outcome outcome(Model model, Engine engine, Gauge.Reading reading) {
         Verdict.note(reading, options, policy.streams, findings);
         source.report(model);
-        findings.penalty = Measure.penalty(model, options.l2);
+        findings.penalty = options.penalty().of(model);
         options.order = policy.streams ? null : policy.order();
         passes.tell(1);
         return preparation.outcome(model, engine);

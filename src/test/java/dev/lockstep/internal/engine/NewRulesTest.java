@@ -107,11 +107,13 @@ class NewRulesTest {
         Recipe recipe = options.recipe();
         Settings settings = new Settings(
                 rule,
+                null,
                 new Decay(recipe.decay, recipe.decayScale),
                 Inside.of(recipe.libraryAverage()),
                 recipe.intercept,
                 Precision.DOUBLE,
-                Settings.Start.ZERO);
+                Settings.Start.ZERO,
+                null);
         return Stream.of(false, true)
                 .map(sparse -> {
                     Block rows = Inside.of(options.table(labels).rows(sparse, Precision.DOUBLE));

@@ -107,12 +107,7 @@ class ModelFileTest {
     }
 
     private static byte[] modelWith(Section other) {
-        return new SectionWriter()
-                .section(other)
-                .section(Section.MODEL)
-                .putDoubles(new double[1])
-                .putDouble(7)
-                .finish();
+        return new SectionWriter(out -> out.section(other).section(Section.MODEL).putDoubles(new double[1]).putDouble(7)).toBytes();
     }
 
     /** The checksum is mended after each mutation, so that the parser itself meets it. */
@@ -168,7 +163,7 @@ class ModelFileTest {
         static final int FEATURES = 4_000_000;
 
         public static void main(String[] arguments) throws IOException {
-            LinearModel model = LinearModel.of(new double[FEATURES], 1);
+            LinearModel model = LinearModel.of(new SplittableRandom(1).doubles(FEATURES).toArray(), 1);
             for (int i = 0; i < 1000; i++) {
                 model.save(Path.of(arguments[0]));
             }

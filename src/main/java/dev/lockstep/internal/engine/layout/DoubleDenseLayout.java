@@ -51,10 +51,10 @@ public final class DoubleDenseLayout extends BlockLayout {
 
     public DoubleDenseLayout(Stepper stepper, @Wide double[] total) {
         super(stepper, total.length);
-        strips[0] = new Strip(weights.vAt, 1, weights.uAt - weights.vAt, total, 0, 1)
+        strips[0] = new LazyStrip(weights.vAt, 1, weights.uAt - weights.vAt, total, 0, 1)
                 .in(weights.v, weights.u)
                 .shifted(weights.tail, weights.shared);
-        narrowTotal = strips[0].isFloat ? new double[features] : double[].class.cast(total);
+        narrowTotal = strips[0].isFloat() ? new double[features] : double[].class.cast(total);
         Slope slope = stepper.steadySlope();
         lag = slope != null ? DoubleDenseLag.of(weights, slope).orElse(null) : null;
     }
@@ -253,7 +253,7 @@ public final class DoubleDenseLayout extends BlockLayout {
 
     @Override
     public boolean tryStep(int @Nullable [] indices, @Wide double[] values, @Wide double label) {
-        if (indices != null || values.length != features || strips[0].isFloat) {
+        if (indices != null || values.length != features || strips[0].isFloat()) {
             return false;
         }
         double[] x = double[].class.cast(values);
@@ -279,7 +279,7 @@ public final class DoubleDenseLayout extends BlockLayout {
     @Override
     public void totalsChanged() {
         weights.clearSharedLanes();
-        for (int j = 0; j < features && strips[0].isFloat; j++) {
+        for (int j = 0; j < features && strips[0].isFloat(); j++) {
             narrowTotal[j] = narrow(Strip.flush(strips[0].total(j), Float.MIN_NORMAL));
         }
     }

@@ -37,7 +37,7 @@ public final class LanesLayout extends BlockLayout {
         super(stepper, features);
         floatBlocks = precision == Precision.FLOAT;
         for (int k = 0; k < lanes.count; k++) {
-            Strip strip = new Strip(DoubleLanes.PAD + k % size, 2 * size, size, totals, k, lanes.count);
+            LazyStrip strip = new LazyStrip(DoubleLanes.PAD + k % size, 2 * size, size, totals, k, lanes.count);
             strips[k] = strip.in(weights[k / size], weights[k / size]);
         }
     }

@@ -1,5 +1,7 @@
 package dev.lockstep.internal.engine.layout;
 
+import java.util.Arrays;
+import java.util.List;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.engine.rule.Stepper;
 import dev.lockstep.internal.rows.Block;
@@ -13,16 +15,21 @@ public abstract class Layout {
     /** Lanes share cache lines, so each folds this many features in its turn. */
     private static final int FOLD_TILE = 512;
 
+    private static final List<Integer> SCALARS = List.of(Lanes.SIGMA, Lanes.MASS, Lanes.BIAS, Lanes.BIAS_SUM);
+
     public final Strip[] strips;
     final Stepper stepper;
     final Lanes lanes;
     final int features;
+    private final Moment[] moments;
 
     Layout(Stepper stepper, int features) {
         this.stepper = stepper;
         this.features = features;
         lanes = stepper.lanes;
         strips = new Strip[lanes.count];
+        moments = new Moment[lanes.count];
+        Arrays.setAll(moments, lane -> new Moment());
     }
 
     /** Takes ⟨x, v⟩, which is not finite for an unsound row. Returns the first lane's, and sets those of several. */
@@ -57,8 +64,36 @@ public abstract class Layout {
     /** Call this after changing totals through the strips. */
     public void totalsChanged() {}
 
+    /** The quantities of {@link Lanes} that are state, in the checkpoint's order. */
+    public List<Integer> scalars() {
+        return SCALARS;
+    }
+
+    /** Takes the features' state from a layout that was built alike. */
+    public void copy(Layout from) {
+        for (int j = 0; j < features; j++) {
+            for (int k = 0; k < strips.length; k++) {
+                strips[k].copy(j, from.strips[k]);
+            }
+        }
+    }
+
+    /** A lane's present moment, until the next step. Threads that only read may race here, as they write the same. */
+    public final Moment now(int lane) {
+        return now(lane, moments[lane]);
+    }
+
+    /** Sets a moment to a lane's present one, and returns it. */
+    public final Moment now(int lane, Moment moment) {
+        moment.sigma = lanes.get(Lanes.SIGMA, lane);
+        moment.mass = lanes.get(Lanes.MASS, lane);
+        moment.weightSum = lanes.first[Lanes.WEIGHT_SUM];
+        moment.steps = stepper.steps();
+        return moment;
+    }
+
     public final Precision precision() {
-        return strips[0].isFloat ? Precision.FLOAT : Precision.DOUBLE;
+        return strips[0].isFloat() ? Precision.FLOAT : Precision.DOUBLE;
     }
 
     /** Folds every lane, and scales its weighted sums by the factor. */
@@ -94,13 +129,13 @@ public abstract class Layout {
     }
 
     /** Steps on any sound row that has been scored. It takes P·(c·x), which holds where e = c·P would overflow. */
-    public final void stepSlowly(RowView row) {
+    public void stepSlowly(RowView row) {
         for (int k = 0; k < lanes.count; k++) {
             lanes.set(Lanes.OLD_MASS, k, lanes.get(Lanes.MASS, k));
         }
         stepper.step(0, row.label, row.weight);
         for (int k = 0; k < lanes.count; k++) {
-            Strip strip = strips[k];
+            LazyStrip strip = (LazyStrip) strips[k];
             double c = lanes.get(Lanes.MOVES, k), mass = lanes.get(Lanes.OLD_MASS, k);
             for (int at = row.from; at < row.to; at++) {
                 int j = row.column(at);

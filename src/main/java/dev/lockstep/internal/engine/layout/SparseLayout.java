@@ -23,7 +23,7 @@ public final class SparseLayout extends Layout {
         this.total = total;
         pairs = new double[2 * features];
         lookahead = Lookahead.pays(pairs) ? new Lookahead() : null;
-        strips[0] = new Strip(0, 2, 1, total, 0, 1).in(pairs, pairs);
+        strips[0] = new LazyStrip(0, 2, 1, total, 0, 1).in(pairs, pairs);
     }
 
     /** Short rows feel even the few stores of a view, so this does without. */
@@ -98,6 +98,12 @@ public final class SparseLayout extends Layout {
         } else {
             OnesSparse.SWEEPS.update(indices, from, to, c, e, pairs);
         }
+    }
+
+    @Override
+    public void copy(Layout from) {
+        System.arraycopy(((SparseLayout) from).pairs, 0, pairs, 0, pairs.length);
+        System.arraycopy(((SparseLayout) from).total, 0, total, 0, total.length);
     }
 
     @Override

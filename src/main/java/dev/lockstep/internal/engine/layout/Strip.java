@@ -1,78 +1,47 @@
 package dev.lockstep.internal.engine.layout;
 
-/** One lane's v, u and total, feature by feature, wherever its layout keeps them. All that is rare goes through this. */
-public final class Strip {
-    private final int first, stride, gap, lane, lanes;
-    private final double[] totals;
-    private double[] v = {}, u = {};
-    private float[] floatV = {}, floatU = {};
-    private int tail = Integer.MAX_VALUE, shift;
-    boolean isFloat;
+import java.util.function.DoubleConsumer;
+import java.util.function.DoubleSupplier;
 
-    /** Feature j's v is at first + j·stride, and its u a gap further. The lanes' totals lie side by side. */
-    Strip(int first, int stride, int gap, double[] totals, int lane, int lanes) {
-        this.first = first;
-        this.stride = stride;
-        this.gap = gap;
-        this.totals = totals;
-        this.lane = lane;
-        this.lanes = lanes;
+/**
+ * One lane's state, feature by feature, wherever its layout keeps it. All that is rare goes through this. Any state reads as
+ * v, u and a total, with θ = σv and Σpθ = total + Pv − u. Where two strips meet, they are of one kind.
+ */
+public abstract class Strip {
+    public abstract double v(int j);
+
+    public abstract double u(int j);
+
+    public abstract double total(int j);
+
+    /** The estimate at a moment since which the feature has not been stepped. */
+    public abstract double estimate(int j, Moment then);
+
+    /** Gives a feature this weight, and no past. */
+    public abstract void start(int j, double weight);
+
+    /** Multiplies a feature's part in the average. A factor of 0 clears it, even after an overflow. */
+    public abstract void weigh(int j, double factor);
+
+    public abstract void copy(int j, Strip from);
+
+    /** Moves a feature, just folded, a part of the way to another shard's. It leaves the average as if Σp were 1. */
+    public abstract void blend(int j, Moment ours, Strip other, Moment theirs, double part);
+
+    /** Hands over a feature's numbers in the checkpoint's order. */
+    public abstract void write(int j, DoubleConsumer out);
+
+    public abstract void read(int j, DoubleSupplier in);
+
+    /** Settles σ and P into some features, and scales their weighted sums by the factor. */
+    abstract void fold(int from, int to, double sigma, double mass, double factor);
+
+    boolean isFloat() {
+        return false;
     }
 
-    Strip in(double[] vs, double[] us) {
-        v = vs;
-        u = us;
-        return this;
-    }
-
-    Strip in(float[] vs, float[] us) {
-        floatV = vs;
-        floatU = us;
-        isFloat = true;
-        return this;
-    }
-
-    /** The features from {@code from} on lie so much further. */
-    Strip shifted(int from, int by) {
-        tail = from;
-        shift = by;
-        return this;
-    }
-
-    private int at(int j) {
-        return first + j * stride + (j < tail ? 0 : shift);
-    }
-
-    public double v(int j) {
-        return isFloat ? floatV[at(j)] : v[at(j)];
-    }
-
-    public double u(int j) {
-        return isFloat ? floatU[at(j) + gap] : u[at(j) + gap];
-    }
-
-    public double total(int j) {
-        return totals[j * lanes + lane];
-    }
-
-    public void set(int j, double newV, double newU, double newTotal) {
-        int at = at(j);
-        if (isFloat) {
-            floatV[at] = (float) newV;
-            floatU[at + gap] = (float) newU;
-        } else {
-            v[at] = newV;
-            u[at + gap] = newU;
-        }
-        totals[j * lanes + lane] = newTotal;
-    }
-
-    /** The fold: moves Pv − u into the total, which it then scales by the factor, and multiplies σ into v. */
-    void fold(int from, int to, double sigma, double mass, double factor) {
-        for (int j = from; j < to; j++) {
-            double total = flush(factor * (total(j) + (mass * v(j) - u(j))), Double.MIN_NORMAL);
-            set(j, flush(sigma * v(j), isFloat ? Float.MIN_NORMAL : Double.MIN_NORMAL), 0, total);
-        }
+    static double times(double factor, double value) {
+        return factor == 0 ? 0 : factor * value;
     }
 
     /** Weights that only decay would turn subnormal, which is slow on many CPUs. */

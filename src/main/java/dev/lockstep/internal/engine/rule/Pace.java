@@ -9,6 +9,10 @@ public record Pace(double step, double l2) {
     public Pace {
         Require.positive("the step size", step);
         Require.notNegative("l2", l2);
+    }
+
+    /** Plain SGD multiplies the weights by 1 − γλ. */
+    public void requireShrinking() {
         Require.that(step * l2 < 1, "the step size times l2", step + " * " + l2, "below 1");
     }
 

@@ -33,6 +33,7 @@ public final class Schedule {
     /** The average's weights change with each step, so they lie with the lanes' scalars, where the loops over rows reach them. */
     private final double[] s;
 
+    /** The paces are those that shrink the weights. */
     Schedule(List<Pace> paces, Decay decay, Averaging averaging, Lanes lanes) {
         s = lanes.first;
         this.decay = decay;
@@ -176,6 +177,16 @@ public final class Schedule {
     public long[] clock() {
         long sum = Double.doubleToRawLongBits(s[WEIGHT_SUM]), next = Double.doubleToRawLongBits(s[NEXT_WEIGHT]);
         return new long[] {steps, averageFrom, lastFold, nextFold, share(), sum, next};
+    }
+
+    /** Takes another's counts. Its other numbers lie with the lanes'. */
+    public void copy(Schedule other) {
+        steps = other.steps;
+        averageFrom = other.averageFrom;
+        lastFold = other.lastFold;
+        nextFold = other.nextFold;
+        nextPause = other.nextPause;
+        shareLessSteps = other.shareLessSteps;
     }
 
     /** The stepper must plan next. */

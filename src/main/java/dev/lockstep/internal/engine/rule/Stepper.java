@@ -1,5 +1,6 @@
 package dev.lockstep.internal.engine.rule;
 
+import java.util.List;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.rows.Labels;
 import dev.lockstep.internal.simd.LaneStep;
@@ -18,6 +19,8 @@ public final class Stepper {
     /** The sweeps multiply scores and labels by γ, P and each other. These bounds leave room for what is not counted. */
     private static final double DOUBLE_REACH = 0x1p960, FLOAT_REACH = 0x1p100;
 
+    private static final double[] NO_PRODUCTS = {};
+
     public final Lanes lanes;
     public final Schedule schedule;
     public final Labels labels;
@@ -28,11 +31,11 @@ public final class Stepper {
     private final @Nullable Slope loneSlope;
     private final boolean decays;
 
-    public Stepper(Rule rule, Decay decay, Averaging averaging, boolean intercept) {
+    public Stepper(Rule rule, Decay decay, Averaging averaging, boolean intercept, boolean shrinks) {
         this.rule = rule;
         loneLoss = rule.loneLoss();
         lanes = new Lanes(rule.paces().size(), loneLoss != null, intercept);
-        schedule = new Schedule(rule.paces(), decay, averaging, lanes);
+        schedule = new Schedule(shrinks ? rule.paces() : List.of(), decay, averaging, lanes);
         arithmetic = loneLoss == null ? LaneStep.SWEEPS : LaneStep.SCALAR;
         labels = rule.labels();
         decays = decay.power() != 0;
@@ -50,9 +53,7 @@ public final class Stepper {
         if (!isRoutine(s, Math.abs(score), label, weight)) {
             return false;
         }
-        double slope = loneSlope != null
-                ? loneSlope.at(label, score, s[Lanes.DELTA])
-                : Objects.requireNonNull(loneLoss).derivative(label, score);
+        double slope = loneSlope(s, score, label);
         if (decays) {
             setLoneStep();
         }
@@ -60,6 +61,41 @@ public final class Stepper {
         s[Lanes.SLOPE] = slope;
         LoneStep.move(s, slope, weight);
         return true;
+    }
+
+    private double loneSlope(double[] s, double score, double label) {
+        return loneSlope != null
+                ? loneSlope.at(label, score, s[Lanes.DELTA])
+                : Objects.requireNonNull(loneLoss).derivative(label, score);
+    }
+
+    /** The same up to the slope, for a layout that moves the lane itself and then calls {@link #advance}. */
+    public boolean trySlope(double[] s, double score, double label, double weight) {
+        s[Lanes.SCORE] = score;
+        if (!isRoutine(s, Math.abs(score), label, weight)) {
+            return false;
+        }
+        s[Lanes.SLOPE] = loneSlope(s, score, label);
+        return true;
+    }
+
+    /** As {@link #trySlope}, from the dots of several lanes. */
+    public boolean trySlopes(double label, double weight) {
+        if (!isRoutine(lanes.first, score(), label, weight)) {
+            return false;
+        }
+        setSlopes(label);
+        return true;
+    }
+
+    /** Counts a step, and returns its iterate's weight p. */
+    public double advance() {
+        return schedule.advance();
+    }
+
+    /** The steps so far, as arithmetic wants them. */
+    public double steps() {
+        return (double) schedule.steps();
     }
 
     private void setLoneStep() {
@@ -87,8 +123,12 @@ public final class Stepper {
         return true;
     }
 
-    /** Scores all lanes, and returns the sum of the magnitudes. */
-    public double score(int row, double[] products) {
+    /** Scores all lanes on a lone row, and returns the sum of the magnitudes. */
+    public double score() {
+        return score(0, NO_PRODUCTS);
+    }
+
+    private double score(int row, double[] products) {
         // Outside a loop, C2 hands the first group's scores and slopes on in registers.
         double sum = arithmetic.score(lanes.first, row, products, lanes.groupSize);
         for (int g = 1; g < lanes.groups.length; g++) {
@@ -97,13 +137,17 @@ public final class Stepper {
         return sum;
     }
 
-    /** Steps from the scores, whatever the row. The slopes come first, so a user's loss that throws has moved nothing. */
-    public void step(int row, double label, double weight) {
+    public void setSlopes(double label) {
         if (loneLoss == null) {
             rule.setSlopes(lanes, schedule.steps() + 1, label);
         } else {
             lanes.first[Lanes.SLOPE] = loneLoss.derivative(label, lanes.first[Lanes.SCORE]);
         }
+    }
+
+    /** Steps from the scores, whatever the row. The slopes come first, so a user's loss that throws has moved nothing. */
+    public void step(int row, double label, double weight) {
+        setSlopes(label);
         double decay = schedule.stepFactor(), p = schedule.advance(), intercept = lanes.first[Lanes.INTERCEPT];
         int cAt = Lanes.MOVES + 2 * row * Lanes.WIDTH;
         arithmetic.move(lanes.first, decay, weight, intercept, p, cAt, cAt + lanes.groupSize);

@@ -1,0 +1,62 @@
+package dev.lockstep.internal.engine;
+
+import dev.lockstep.sgd.Hashing;
+import java.util.Arrays;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses how a model holds its weights. */
+public final class Predictors {
+    /** So few weights take little room, and score dense rows faster if they are all there. */
+    private static final int ALWAYS_DENSE = 4096;
+
+    /** A model is sparse up to one non-zero in so many weights. */
+    private static final int SPARSITY = 8;
+
+    private Predictors() {}
+
+    /** Copies finite weights, reading each at most twice. It allocates no more than the model takes. */
+    public static Predictor of(int features, IntToDoubleFunction weight, double intercept, @Nullable Hashing hashing) {
+        int count = countIfSparse(features, weight);
+        if (count < 0) {
+            double[] weights = new double[features];
+            Arrays.setAll(weights, weight);
+            return new Model(weights, intercept, hashing);
+        }
+        int[] columns = new int[count];
+        double[] weights = new double[count];
+        for (int j = 0, at = 0; at < count; j++) {
+            columns[at] = j;
+            weights[at] = weight.applyAsDouble(j);
+            at += isHeld(weights[at]) ? 1 : 0;
+        }
+        return new SparseModel(features, columns, weights, intercept, hashing);
+    }
+
+    public static Predictor of(Model model, @Nullable Hashing hashing) {
+        return of(model.features, model::weight, model.intercept, hashing);
+    }
+
+    /** Returns how many weights a sparse model would hold, or −1 if they are too many for one. */
+    public static int countIfSparse(int features, IntToDoubleFunction weight) {
+        int count = features > ALWAYS_DENSE ? 0 : -1;
+        for (int j = 0; j < features && count >= 0; j++) {
+            count += isHeld(weight.applyAsDouble(j)) ? 1 : 0;
+            count = count > features / SPARSITY ? -1 : count;
+        }
+        return count;
+    }
+
+    /** A model keeps its bits, and so −0. */
+    public static boolean isHeld(double weight) {
+        return Double.doubleToRawLongBits(weight) != 0;
+    }
+
+    public static boolean haveSameBits(Predictor one, Predictor other) {
+        IntStream either = IntStream.concat(one.held(), other.held());
+        return one.features == other.features
+                && Double.compare(one.intercept, other.intercept) == 0
+                && either.allMatch(j -> Double.compare(one.weight(j), other.weight(j)) == 0);
+    }
+}

@@ -1,0 +1,95 @@
+package dev.lockstep.internal.engine.layout;
+
+import static dev.lockstep.internal.simd.DualCells.TILE;
+
+import dev.lockstep.internal.engine.rule.DualAveraging;
+import dev.lockstep.internal.engine.rule.Stepper;
+import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.simd.DoubleLanes;
+import dev.lockstep.internal.simd.DualCells;
+import dev.lockstep.internal.simd.Lanes;
+import java.util.Arrays;
+import java.util.List;
+
+/** The state of dual averaging, a feature's four numbers side by side. Every kind of row becomes tiles of non-zero entries. */
+abstract class DualLayout extends Layout {
+    private static final List<Integer> SCALARS = List.of(Lanes.BIAS, Lanes.BIAS_SUM, Lanes.BIAS_ROOT);
+
+    final double l1;
+
+    /** 1 or 0. */
+    final double adaptive;
+
+    /** One for each group of lanes. */
+    final double[][] states;
+
+    /** A tile: where the entries' features lie in a state, and their {@link DualCells}. */
+    final int[] places = new int[TILE];
+
+    final double[] cells = new double[DualCells.LENGTH];
+    final int stride;
+
+    DualLayout(Stepper stepper, int features, DualAveraging dual, int groupSize) {
+        super(stepper, features);
+        l1 = dual.l1();
+        adaptive = dual.adaptive() ? 1 : 0;
+        stride = DualStrip.NUMBERS * groupSize;
+        states = new double[lanes.groups.length][DoubleLanes.PAD + features * stride];
+        for (int k = 0; k < lanes.count; k++) {
+            strips[k] = new DualStrip(stepper, k, l1, states[k / groupSize], DoubleLanes.PAD + k % groupSize, groupSize);
+        }
+    }
+
+    /** Steps on a sound row whose dots and slopes have been taken. */
+    abstract void move(RowView row);
+
+    /** Makes the tile that starts at an entry. Returns its size, or −1 if an index is out of range. */
+    final int tile(RowView row, int from) {
+        int[] indices = row.indices, places = this.places;
+        double[] doubles = row.doubles, cells = this.cells;
+        float[] floats = row.floats;
+        int count = 0;
+        for (int i = from, to = from + Math.min(TILE, row.to - from); i < to; i++) {
+            int j = indices == null ? i - row.from : indices[i];
+            if (j < 0 || j >= features) {
+                return -1;
+            }
+            double x = doubles != null ? doubles[i] : floats != null ? floats[i] : 1;
+            places[count] = DoubleLanes.PAD + j * stride;
+            cells[DualCells.X + count] = x;
+            // A zero does not read its weight, so the next entry takes its cell.
+            count += x != 0 ? 1 : 0;
+        }
+        return count;
+    }
+
+    /** Where the next tile starts. */
+    static int next(RowView row, int from) {
+        return from + Math.min(TILE, row.to - from);
+    }
+
+    @Override
+    public final void stepSlowly(RowView row) {
+        stepper.setSlopes(row.label);
+        dot(row);
+        move(row);
+    }
+
+    @Override
+    public final List<Integer> scalars() {
+        return SCALARS;
+    }
+
+    @Override
+    public final void copy(Layout from) {
+        for (int g = 0; g < states.length; g++) {
+            System.arraycopy(((DualLayout) from).states[g], 0, states[g], 0, states[g].length);
+        }
+    }
+
+    /** Old cells are multiplied by 0, which would not clear an overflow. */
+    @Override
+    public final void totalsChanged() {
+        Arrays.fill(cells, 0);
+    }
+}

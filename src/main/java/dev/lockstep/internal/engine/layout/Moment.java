@@ -1,0 +1,16 @@
+package dev.lockstep.internal.engine.layout;
+
+/** The numbers that change with each step, and that a lane's estimate is read by. Kept, they read it as it was then. */
+public final class Moment {
+    /** σ, P, Σp and k. */
+    double sigma, mass, weightSum, steps;
+
+    /** The average of anything linear in the weights, given that thing's value on v, u and the total. */
+    double average(double onV, double onU, double onTotal) {
+        return average(sigma, mass, weightSum, onV, onU, onTotal);
+    }
+
+    public static double average(double sigma, double mass, double weightSum, double onV, double onU, double onTotal) {
+        return weightSum == 0 ? sigma * onV : (onTotal + (mass * onV - onU)) / weightSum;
+    }
+}

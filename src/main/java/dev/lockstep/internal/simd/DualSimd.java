@@ -1,0 +1,65 @@
+package dev.lockstep.internal.simd;
+
+import static dev.lockstep.internal.simd.DualCells.CHANGE;
+import static dev.lockstep.internal.simd.DualCells.LANE_SUMS;
+import static dev.lockstep.internal.simd.DualCells.NEW_ROOT;
+import static dev.lockstep.internal.simd.DualCells.ROOT;
+import static dev.lockstep.internal.simd.DualCells.SUM;
+import static dev.lockstep.internal.simd.DualCells.THETA;
+import static dev.lockstep.internal.simd.DualCells.X;
+import static dev.lockstep.internal.simd.Lanes.WIDTH;
+import static jdk.incubator.vector.DoubleVector.broadcast;
+import static jdk.incubator.vector.DoubleVector.fromArray;
+import static jdk.incubator.vector.DoubleVector.zero;
+
+import jdk.incubator.vector.DoubleVector;
+import jdk.incubator.vector.VectorSpecies;
+
+/**
+ * Dual averaging for a lone lane, with a row's entries in the vectors. A feature keeps γs and √n, which leaves one division to
+ * read its weight and one square root to step it. Nothing here branches on a weight: whether L1 has zeroed it is a coin toss
+ * that is known only after a cache miss.
+ */
+final class DualSimd extends Dual {
+    private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
+    private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
+
+    /** Sets θ = soft(γs, threshold) / (base + √n) for so many {@link DualCells}, and returns ⟨x, θ⟩. */
+    @Override
+    public double read(double[] cells, int count, double threshold, double base) {
+        // The last vector runs on into old cells, which must not count.
+        EXACT.cast(zero(S)).intoArray(cells, X + count);
+        DoubleVector edge = broadcast(S, threshold), least = broadcast(S, 2 * base), dot = zero(S);
+        for (int i = 0; i < count; i += WIDTH) {
+            DoubleVector sum = fromArray(S, cells, SUM + i), root = fromArray(S, cells, ROOT + i);
+            // Twice the soft threshold, and exactly 0 inside it. Java's min and max take five instructions each.
+            DoubleVector over = sum.sub(edge), under = sum.add(edge);
+            DoubleVector twice = over.add(over.abs()).add(under.sub(under.abs()));
+            DoubleVector theta = twice.div(root.add(root).add(least));
+            dot = fromArray(S, cells, X + i).fma(theta, dot);
+            EXACT.cast(theta).intoArray(cells, THETA + i);
+        }
+        EXACT.cast(dot).intoArray(cells, LANE_SUMS);
+        double even = 0, odd = 0;
+        for (int lane = 0; lane < WIDTH; lane++) {
+            double next = odd + cells[LANE_SUMS + lane];
+            odd = even;
+            even = next;
+        }
+        return even + odd;
+    }
+
+    /** For cells that have been read: n grows by (gain·x)², and γs by what keeps θ as it was, and by push·x. */
+    @Override
+    public void step(double[] cells, int count, double gain, double push) {
+        DoubleVector gains = broadcast(S, gain), pushes = broadcast(S, push);
+        for (int i = 0; i < count; i += WIDTH) {
+            DoubleVector x = fromArray(S, cells, X + i), root = fromArray(S, cells, ROOT + i);
+            DoubleVector gradient = x.mul(gains), squares = gradient.fma(gradient, root.mul(root));
+            DoubleVector newRoot = squares.sqrt(), rise = newRoot.sub(root);
+            DoubleVector change = fromArray(S, cells, THETA + i).fma(rise, x.mul(pushes));
+            EXACT.cast(newRoot).intoArray(cells, NEW_ROOT + i);
+            EXACT.cast(change).intoArray(cells, CHANGE + i);
+        }
+    }
+}

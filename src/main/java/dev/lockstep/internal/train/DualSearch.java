@@ -1,0 +1,132 @@
+package dev.lockstep.internal.train;
+
+import dev.lockstep.fit.Fit;
+import dev.lockstep.internal.condition.Gauge;
+import dev.lockstep.internal.engine.Copies;
+import dev.lockstep.internal.engine.Engine;
+import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.train.Round.Feed;
+import dev.lockstep.internal.train.Round.Part;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.IntFunction;
+
+/**
+ * The automatic run of dual averaging. Its zeros come from sums over all steps, which a restart would lose. So a bank of steps
+ * makes the first passes, and its best chain goes on, in stretches that double and each have a new average.
+ */
+final class DualSearch {
+    /** A bank makes so many passes, unless they take more steps than these. A shorter run would favour a step too small. */
+    private static final int BANK_PASSES = 8, BANK_STEPS = 1 << 19;
+
+    private static final int MOST_BANKS = 4;
+
+    /** A chain at the end of its bank points further only if it beats its neighbour by this share. */
+    private static final double CLEAR_LEAD = 1e-4;
+
+    /** Held-out loss must fall by this share for another stretch. */
+    private static final double SMALL_GAIN = 0.005;
+
+    private final Options options;
+    private final Source source;
+    private final Policy policy;
+    private final Passes passes;
+    private final Gauge gauge;
+
+    /** Makes a bank whose steps have been doubled so many times. */
+    private final IntFunction<Engine> freshBank;
+
+    private final int budget;
+    private int shift, chain;
+
+    record Result(Engine engine, Gauge.Reading reading) {}
+
+    DualSearch(Options options, Source source, Policy policy, Passes passes, Gauge gauge, IntFunction<Engine> freshBank) {
+        this.options = options;
+        this.source = source;
+        this.policy = policy;
+        this.passes = passes;
+        this.gauge = gauge;
+        this.freshBank = freshBank;
+        budget = policy.mostPasses();
+    }
+
+    /** Goes on until a stretch gains next to nothing, and the gauge or another stretch agrees. */
+    Result toOptimum() throws IOException {
+        int made = bankPasses();
+        Engine engine = race(made, Part.ALL);
+        Result best = result(engine);
+        for (int stalls = 0; made < budget; ) {
+            int length = budget - made < 2 * made ? budget - made : made;
+            Result next = result(stretch(Copies.fork(engine), length, Part.ALL));
+            made += length;
+            engine = next.engine;
+            double gain = best.reading.objective - next.reading.objective;
+            best = gain > 0 ? next : best;
+            stalls = gain < next.reading.negligible() ? stalls + 1 : 0;
+            if (options.passes.isEmpty() && (stalls > 1 || (stalls > 0 && best.reading.isClose(false)))) {
+                break;
+            }
+        }
+        return best;
+    }
+
+    /** Where the optimum would overfit, held-out rows choose the step and the passes, which all rows then make anew. */
+    Result stoppingEarly() throws IOException {
+        int made = options.passes.orElse(2);
+        Engine engine = race(made, Part.KEPT);
+        for (double loss = judge(Policy.estimate(engine), Part.KEPT); 2 * made <= budget; made *= 2) {
+            engine = stretch(engine, made, Part.KEPT);
+            double before = loss;
+            loss = judge(Policy.estimate(engine), Part.KEPT);
+            if (loss > (1 - SMALL_GAIN) * before) {
+                break;
+            }
+        }
+        return result(halves(Copies.select(freshBank.apply(shift), chain, 1), made, Part.ALL));
+    }
+
+    private int bankPasses() {
+        double wanted = Math.min(BANK_STEPS / policy.shardSize(), Math.max(BANK_PASSES, 8.0 * Policy.LEAST_STEPS / policy.shardSize()));
+        return (int) Math.min(budget, Math.max(2, Math.ceil(wanted)));
+    }
+
+    /** Returns the bank's best chain after so many passes. If that is its first or last, a bank further that way has a try. */
+    private Engine race(int length, Part part) throws IOException {
+        Runnable forget = passes.findings.mark();
+        for (int banks = 1; ; banks++) {
+            Engine bank = halves(freshBank.apply(shift), length, part);
+            List<Fit.Trial> trials = Ladder.trials(bank, model -> judge(model, part));
+            int last = trials.size() - 1;
+            chain = trials.indexOf(Ladder.best(trials));
+            double loss = trials.get(chain).loss(), neighbour = trials.get(chain == 0 ? 1 : chain - 1).loss();
+            if (banks == MOST_BANKS || (chain > 0 && chain < last) || neighbour - loss <= CLEAR_LEAD * loss) {
+                passes.findings.trials.addAll(trials);
+                return Copies.select(bank, chain, 1);
+            }
+            shift += chain == 0 ? 1 - last : last - 1;
+            forget.run();
+        }
+    }
+
+    private double judge(Model model, Part trained) {
+        return source.measure(model, trained == Part.ALL ? Part.ALL : Part.HELD_OUT).objective(model, options.penalty());
+    }
+
+    private Engine halves(Engine engine, int length, Part part) throws IOException {
+        return stretch(length > 1 ? stretch(engine, length / 2, part) : engine, length - length / 2, part);
+    }
+
+    private Engine stretch(Engine engine, int length, Part part) throws IOException {
+        if (options.average == null) {
+            engine.restartAverage();
+        }
+        Feed feed = new Feed(part, Double.POSITIVE_INFINITY, null);
+        return passes.make(length, feed, false, () -> engine, it -> Ladder.bestModel(it, model -> judge(model, part)));
+    }
+
+    private Result result(Engine engine) {
+        Model model = Policy.estimate(engine);
+        return new Result(engine, gauge.read(model, source.measure(model, Part.ALL)));
+    }
+}

@@ -1,0 +1,149 @@
+package dev.lockstep.sgd;
+
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.rows.Names;
+import java.util.Arrays;
+import java.util.Objects;
+
+/**
+ * Fills a sparse {@link Row} from named features. A name's index and sign come from the MurmurHash3 of its UTF-8, as in
+ * scikit-learn's {@code FeatureHasher}. The signs make names that share an index cancel on average.
+ *
+ * <p>Each adding method returns the number of its entry, which {@link #cross} takes. It keeps no argument, and allocates only
+ * to outgrow the longest row so far, from 256 entries and 4 KiB of names up to 2²⁴ and 256 MiB. One that throws adds nothing. Each
+ * thread needs a hasher of its own.
+ */
+public final class Hasher {
+    private static final int FIRST_ROOM = 256, MOST_ENTRIES = 1 << 24;
+
+    private final int width, seed;
+    private final Names names = new Names();
+    private final Row row = new Row();
+    private int[] indices = new int[FIRST_ROOM];
+
+    /** With the hash's sign, and as given. */
+    private double[] values = new double[FIRST_ROOM], given = new double[FIRST_ROOM];
+
+    /** Entry i's name lies from {@code bounds[i]} to {@code bounds[i + 1]}. */
+    private int[] bounds = new int[FIRST_ROOM + 1];
+
+    private int count;
+
+    /** Makes one with no entries. */
+    public Hasher(Hashing hashing) {
+        width = Require.given("hashing", hashing).width();
+        seed = hashing.seed();
+    }
+
+    /** Starts the next row, with no entries, no label and weight 1. */
+    public void clear() {
+        count = 0;
+        row.label(Double.NaN).weight(1);
+    }
+
+    /** Returns the view of the entries so far, which is the same object each time. Ask again after adding more. */
+    public Row row() {
+        return row.sparse(indices, values, 0, count);
+    }
+
+    /** Adds a name that is simply present, such as a word: its value is 1. */
+    public int name(CharSequence name) {
+        return number(name, 1);
+    }
+
+    /** The same for a name in UTF-8. */
+    public int name(byte[] name, int offset, int length) {
+        return number(name, offset, length, 1);
+    }
+
+    /**
+     * Adds a name with a value. No optimizer scales it, so keep it near 1.
+     *
+     * @throws IllegalArgumentException unless the value is finite
+     */
+    public int number(CharSequence name, double value) {
+        next().put(Require.given("name", name));
+        return add(value);
+    }
+
+    /** The same for a name in UTF-8. */
+    public int number(byte[] name, int offset, int length, double value) {
+        Objects.checkFromIndexSize(offset, length, Require.given("name", name).length);
+        next().put(name, offset, length);
+        return add(value);
+    }
+
+    /** Adds the name {@code field=category}, with the value 1. */
+    public int category(CharSequence field, CharSequence category) {
+        next(field).put(Require.given("category", category));
+        return add(1);
+    }
+
+    /** The same for a category in UTF-8. */
+    public int category(CharSequence field, byte[] category, int offset, int length) {
+        Objects.checkFromIndexSize(offset, length, Require.given("category", category).length);
+        next(field).put(category, offset, length);
+        return add(1);
+    }
+
+    /** The same for a category that is named by this number in decimal. */
+    public int category(CharSequence field, long id) {
+        next(field).putDecimal(id);
+        return add(1);
+    }
+
+    /**
+     * Adds the cross of two of this row's entries: their names joined by {@code ^}, and the product of their values.
+     *
+     * @throws IndexOutOfBoundsException unless both are entries
+     */
+    public int cross(int first, int second) {
+        double product = given[Objects.checkIndex(first, count)] * given[Objects.checkIndex(second, count)];
+        next().repeat(bounds[first], bounds[first + 1]).putAscii('^').repeat(bounds[second], bounds[second + 1]);
+        return add(product);
+    }
+
+    /** Returns the feature on which an entry has landed. */
+    public int index(int entry) {
+        return indices[Objects.checkIndex(entry, count)];
+    }
+
+    /** Returns an entry's value in the row: the one given, or its negative. */
+    public double value(int entry) {
+        return values[Objects.checkIndex(entry, count)];
+    }
+
+    private Names next() {
+        names.end = bounds[count];
+        return names;
+    }
+
+    private Names next(CharSequence field) {
+        return next().put(Require.given("field", field)).putAscii('=');
+    }
+
+    private int add(double value) {
+        if (!Double.isFinite(value)) {
+            Require.that(false, "the value of entry " + count, value, "finite");
+        }
+        if (count == indices.length) {
+            grow();
+        }
+        int hash = names.hash(bounds[count], seed);
+        // The magnitude of the least int is itself, which is right when it is read as unsigned.
+        int size = Math.abs(hash);
+        indices[count] = (width & (width - 1)) == 0 ? size & (width - 1) : Integer.remainderUnsigned(size, width);
+        values[count] = value * ((hash >> 31) | 1);
+        given[count] = value;
+        bounds[count + 1] = names.end;
+        return count++;
+    }
+
+    private void grow() {
+        Require.within("the number of entries", count + 1, 0, MOST_ENTRIES);
+        indices = Arrays.copyOf(indices, 2 * count);
+        values = Arrays.copyOf(values, 2 * count);
+        given = Arrays.copyOf(given, 2 * count);
+        bounds = Arrays.copyOf(bounds, 2 * count + 1);
+    }
+}

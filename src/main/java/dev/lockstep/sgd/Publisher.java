@@ -1,0 +1,91 @@
+package dev.lockstep.sgd;
+
+import dev.lockstep.data.Rows;
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.engine.Scores;
+import dev.lockstep.internal.engine.Snapshots;
+import dev.lockstep.internal.rows.Block;
+
+/**
+ * Lets any number of threads serve from a snapshot of an {@link Sgd}'s estimate while one thread trains it. A snapshot is exactly
+ * what {@link Sgd#model} would have returned at one step, and each call here reads one snapshot. No thread waits for another, and
+ * only {@link #model} allocates. {@link Sgd#publisher} makes one; a feature takes 16 bytes.
+ *
+ * <p>{@link #refresh} and {@link #finish} are for the training thread. All other methods are for any, and take rows as a {@link
+ * LinearModel} does. If training diverges, the last sound snapshot stays.
+ */
+public final class Publisher {
+    private final Sgd source;
+    private final Snapshots snapshots;
+
+    Publisher(Sgd source) {
+        this.source = source;
+        snapshots = new Snapshots(source.engine);
+    }
+
+    /**
+     * Starts a snapshot of the estimate as it is now, in O(1). Each of the next steps copies 2,048 features of it, and the last of
+     * those hands it to the readers. A step on a dense row copies all that is left, as does any call that moves every weight,
+     * such as a fold. Training is not affected. This allocates only if the optimizer has been widened.
+     *
+     * @return false, having changed nothing, if a refresh is under way, or a reader of many rows is still on the snapshot before
+     *     the present one
+     */
+    public boolean refresh() {
+        return snapshots.refresh(source.engine);
+    }
+
+    /** Completes any refresh that is under way, in O(features): for when no more rows are coming. */
+    public void finish() {
+        source.engine.finishCapture();
+        source.engine.requireLive();
+    }
+
+    /** Returns the number of steps behind the present snapshot. */
+    public long steps() {
+        return snapshots.steps();
+    }
+
+    /** Returns the score of the row in view. */
+    public double predict(Row row) {
+        return snapshots.score(Row.viewOf(row));
+    }
+
+    /**
+     * Returns the probability that the row in view has the label +1.
+     *
+     * @throws IllegalStateException unless the loss is logistic
+     */
+    public double probability(Row row) {
+        source.requireLogistic();
+        return Scores.probability(predict(row));
+    }
+
+    /**
+     * Writes the score of row i to {@code scores[i]}, all by one snapshot. If a row is refused, the scores mean nothing.
+     *
+     * @return the number of steps behind that snapshot
+     * @throws IndexOutOfBoundsException if the buffer is too short
+     */
+    public long predictInto(Rows rows, double[] scores) {
+        return score(rows, scores, false);
+    }
+
+    /** As {@link #predictInto}, for each row's {@link #probability}. */
+    public long probabilitiesInto(Rows rows, double[] probabilities) {
+        source.requireLogistic();
+        return score(rows, Require.given("probabilities", probabilities), true);
+    }
+
+    private long score(Rows rows, double[] scores, boolean chances) {
+        Block block = Inside.of(rows);
+        Scores.shift(block, 0, block.size(), scores, 0);
+        return snapshots.score(block, scores, chances);
+    }
+
+    /** Returns a copy of the present snapshot, to keep or to save. The calling thread spends O(features) on it. */
+    public LinearModel model() {
+        return new LinearModel(snapshots.model());
+    }
+}
