@@ -1,5 +1,9 @@
 package dev.lockstep;
 
+import dev.lockstep.sgd.Hasher;
+import dev.lockstep.sgd.Hashing;
+import dev.lockstep.sgd.Publisher;
+import dev.lockstep.sgd.Checkpoint;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -48,6 +52,9 @@ class NullArgumentsTest {
                 fit,
                 file,
                 sgd.model(),
+                sgd.publisher(),
+                sgd.checkpoint(),
+                new Hasher(new Hashing(1, 0)),
                 fit.evaluate(rows),
                 Loss.logistic(),
                 Average.uniform(),
@@ -76,6 +83,9 @@ class NullArgumentsTest {
                 Sgd.Builder.class,
                 Bank.class,
                 Row.class,
+                Hasher.class,
+                Publisher.class,
+                Checkpoint.class,
                 LinearModel.class,
                 Loss.class,
                 Trainer.class,

@@ -83,8 +83,12 @@ public final class Recipe {
 
     public Sgd.Builder builder(int features, Precision precision) {
         return shared(features, precision)
-                .stepSize(StepSize.decaying(step, decay, decayScale))
+                .stepSize(stepSize())
                 .l2(l2);
+    }
+
+    public StepSize stepSize() {
+        return StepSize.decaying(step, decay, decayScale);
     }
 
     /** Chain k has a (k + 1)-th of the step, and every other chain has no L2. */

@@ -1,5 +1,6 @@
 package dev.lockstep;
 
+import dev.lockstep.sgd.Publisher;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,18 +24,19 @@ class WarmUpTest {
         String output = new String(
                 Jvm.start(List.of(), WarmUpTest.class).getInputStream().readAllBytes(), UTF_8);
         assertThat(output.lines().filter(line -> line.startsWith("d = ")))
-                .hasSize(4)
+                .hasSize(5)
                 .allMatch(line -> line.endsWith(": true, 0 bytes"));
     }
 
     public static void main(String[] arguments) {
-        warmAndUse(16, "hinge", 1);
-        warmAndUse(16, "logistic", 1);
-        warmAndUse(1000, "logistic", 1);
-        warmAndUse(54, "logistic", 3);
+        warmAndUse(16, "hinge", 1, false);
+        warmAndUse(16, "logistic", 1, false);
+        warmAndUse(1000, "logistic", 1, false);
+        warmAndUse(54, "logistic", 3, false);
+        warmAndUse(400, "logistic", 1, true);
     }
 
-    private static void warmAndUse(int features, String loss, int chains) {
+    private static void warmAndUse(int features, String loss, int chains, boolean dual) {
         SplittableRandom random = new SplittableRandom(1);
         Table table = Table.random(random, 50, features);
         Rows dense = table.rows(false, Precision.DOUBLE);
@@ -43,14 +45,17 @@ class WarmUpTest {
         Recipe recipe = new Recipe();
         recipe.loss = loss;
         // Large scores take a loss's rare branches.
-        recipe.start = LinearModel.of(random.doubles(features, -30, 30).toArray(), 0);
+        recipe.start = LinearModel.of(random.doubles(dual ? 0 : features, -30, 30).toArray(), 0);
+        recipe.adaptive = dual;
         Sgd sgd = recipe.builder(features, Precision.DOUBLE).richardson(chains).build();
+        Publisher publisher = dual ? sgd.publisher() : null;
         boolean settled = sgd.warmUp();
         Row row = new Row();
         LinearModel model = sgd.model();
         double[] scores = new double[dense.size()];
         LongSupplier work = () -> {
             for (Rows rows : forms) {
+                scores[0] = publisher != null && publisher.refresh() ? 1 : 0;
                 sgd.train(rows);
                 sgd.step(Table.view(rows, 0, row));
                 sgd.predictThenStep(row);

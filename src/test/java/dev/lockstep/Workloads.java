@@ -1,5 +1,8 @@
 package dev.lockstep;
 
+import dev.lockstep.sgd.Hasher;
+import dev.lockstep.sgd.Hashing;
+import dev.lockstep.sgd.Publisher;
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
 import dev.lockstep.kernel.DoubleKernels;
@@ -91,7 +94,42 @@ final class Workloads {
                 all.put(precision + " held and scored, d=" + features, scored(sgd, forms));
             }
         }
+        addDual(all, random);
+        all.put("hashed and published", published());
         return all;
+    }
+
+    private static void addDual(Map<String, LongSupplier> all, SplittableRandom random) {
+        for (int features : new int[] {13, 400}) {
+            Recipe recipe = Recipe.randomDual(random, features);
+            Table table = Table.random(random, 7, features);
+            for (Rows rows : List.of(table.rows(false, Precision.FLOAT), table.rows(true, Precision.DOUBLE), table.ones())) {
+                String name = "dual, d=" + features + ", " + all.size();
+                all.put(name, optimizer(recipe.builder(features, Precision.DOUBLE).build(), rows, rows.size()));
+                all.put("bank, " + name, bank(recipe.bank(features, Precision.DOUBLE, features == 13 ? 11 : 2), rows));
+            }
+        }
+    }
+
+    private static LongSupplier published() {
+        Hashing hashing = new Hashing(5000, 1);
+        Sgd sgd = Sgd.builder(hashing).stepSize(new Recipe().stepSize()).l1(1e-3).adaptive(true).build();
+        Hasher hasher = new Hasher(hashing);
+        Publisher publisher = sgd.publisher();
+        LinearModel sparse = sgd.model();
+        byte[] bytes = {'a', 'b', 'c'};
+        return () -> {
+            long digest = 0;
+            for (int i = 0; i < 4; i++) {
+                hasher.clear();
+                hasher.cross(hasher.category("größe", i), hasher.number(bytes, 0, 3, 0.5));
+                hasher.name("word");
+                sgd.step(hasher.row().label(1));
+                digest = mix(digest, i == 0 && publisher.refresh() ? 1 : sparse.predict(hasher.row()));
+            }
+            sgd.reset();
+            return mix(digest, publisher.probability(hasher.row()));
+        };
     }
 
     private static LongSupplier scored(Sgd sgd, Rows[] forms) {

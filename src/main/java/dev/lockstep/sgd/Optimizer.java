@@ -91,7 +91,11 @@ public abstract sealed class Optimizer permits Sgd, Bank {
     public boolean warmUp() {
         // The first use of the bridge links a handle, which allocates.
         Inside.of(Rows.dense(new double[0], 0, new double[0]));
-        return WarmUp.run(engine);
+        return WarmUp.run(engine, publishes());
+    }
+
+    boolean publishes() {
+        return false;
     }
 
     /** Forgets the average, which starts again with the next iterate. Takes O(features). */

@@ -195,12 +195,18 @@ public final class Sgd extends Optimizer {
         return new LinearModel(Estimates.compact(engine, 0));
     }
 
-    /** Returns this optimizer's one publisher, through which other threads serve. The first call allocates and fills it. */
+    /** Returns this optimizer's one publisher, through which other threads serve. The first call allocates and fills
+     * it; make that before {@link #warmUp}. */
     public Publisher publisher() {
         if (publisher == null) {
             publisher = new Publisher(this);
         }
         return publisher;
+    }
+
+    @Override
+    boolean publishes() {
+        return publisher != null;
     }
 
     @Override

@@ -39,6 +39,22 @@ class CommandsTest {
                 .containsPattern("differ by \\d\\.\\de-1\\d");
     }
 
+    @Test
+    void anL1PenaltyZeroesWeightsAndIsKeptOnResuming() throws IOException {
+        Path rows = file("rows", ROWS), model = folder.resolve("model");
+        assertThat(Run.of("train", rows, "--json").number("nonZeros")).isEqualTo(3);
+        Run run = Run.of("train", rows, "--l1", "0.15", "--model", model, "--json");
+        assertThat(run.number("nonZeros")).isEqualTo(1);
+        assertThat(run.get("adaptive")).isEqualTo(true);
+        assertThat(Run.of("train", rows, "--resume", model, "--json").number("penalty")).isCloseTo(run.number("penalty"), within(0.01));
+        assertThat(Run.of("predict", model, rows).out()).hasLineCount(100);
+        assertThat(Run.of("train", rows, "--adaptive", "--stream").out()).contains("adaptive", "non-zero");
+        assertThat(Run.of("train", rows, "--l1", "0.1", "--step", "0.1", "--json").get("adaptive")).isEqualTo(false);
+        Run.of("train", rows, "--l1", "0.1", "--richardson", "2").assertRefused("richardson", "l1");
+        Run.of("train", rows, "--adaptive", "--decay", "0.5").assertRefused("decay", "adaptive");
+        Run.of("train", rows, "--l1", "-1").assertRefused("l1");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"gz", "bzip2", "xz"})
     void archivesGiveThePlainResultUnlessTruncated(String format) throws IOException {

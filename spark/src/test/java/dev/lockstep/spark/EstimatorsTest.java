@@ -106,6 +106,30 @@ class EstimatorsTest {
     }
 
     @Test
+    void theElasticNetHasSparksWeightsAndZeros() throws IOException {
+        Random random = new Random(2);
+        Dataset<Row> data = Local.frame(
+                IntStream.range(0, 8000)
+                        .mapToObj(i -> {
+                            double[] x = random.doubles(20, -2, 2).toArray();
+                            double label = random.nextDouble() * (1 + Math.exp(x[7] - 2 * x[3] - 1)) < 1 ? 1 : 0;
+                            return RowFactory.create(label, 1.0, Vectors.dense(x));
+                        })
+                        .toList(),
+                4);
+        LogisticRegressionModel exact = new LogisticRegression().setRegParam(0.03).setElasticNetParam(0.8).setTol(1e-9).fit(data);
+        LockstepClassifier ours = new LockstepClassifier().setRegParam(0.03).setElasticNetParam(0.8);
+        LockstepClassificationModel model = ours.fit(data);
+        assertThat(model.coefficients().toArray()).containsExactly(exact.coefficients().toArray(), within(0.01));
+        assertThat(model.coefficients().numActives()).isEqualTo(exact.coefficients().numNonzeros()).isEqualTo(2);
+        Vector x = data.head().getAs("features");
+        assertThat(model.predictRaw(x).apply(1)).isCloseTo(exact.predictRaw(x).apply(1), within(0.03));
+        model.save(folder.resolve("net").toString());
+        assertThat(LockstepClassificationModel.load(folder.resolve("net").toString()).coefficients()).isEqualTo(model.coefficients());
+        assertThatIllegalArgumentException().isThrownBy(() -> ours.setRichardson(3).fit(data)).withMessageContainingAll("richardson", "l1");
+    }
+
+    @Test
     void moreShardsThanTheTreesFanInMergeInOneOrder() throws Exception {
         List<String> names =
                 IntStream.range(0, 2 * Tree.FAN_IN + 3).mapToObj(i -> i + " ").toList();

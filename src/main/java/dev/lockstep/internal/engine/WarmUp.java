@@ -1,5 +1,7 @@
 package dev.lockstep.internal.engine;
 
+import dev.lockstep.internal.simd.DualCells;
+import java.util.stream.IntStream;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.engine.layout.FloatDenseLayout;
 import dev.lockstep.internal.engine.rule.Averaging;
@@ -40,26 +42,28 @@ public final class WarmUp {
     private static final int MOST_CALLERS = 8;
 
     private final Engine real;
+    private final boolean publishes;
     private final int features;
     private final RowView row = new RowView();
     private final double[] scores = new double[ROWS], ofOutputs;
     private final List<Consumer<Calls>> parts;
 
-    private WarmUp(Engine real, int features, List<Consumer<Calls>> parts) {
+    private WarmUp(Engine real, boolean publishes, int features, List<Consumer<Calls>> parts) {
         this.real = real;
+        this.publishes = publishes;
         this.features = features;
         this.parts = parts;
         ofOutputs = new double[real.lanes.count / real.settings.rule().lanesPerOutput()];
     }
 
     /** Returns whether the steps stopped allocating. */
-    public static boolean run(Engine real) {
+    public static boolean run(Engine real, boolean publishes) {
         List<Consumer<Calls>> parts = new ArrayList<>();
         // Past two tiles, more features add no new branch. Below one, they only choose the loop over a block.
         int tile = DoubleTiles.TILE, wide = Math.min(real.features, 2 * tile + real.features % tile);
         int narrow = wide > tile ? wide : Math.min(wide, NOT_UNROLLED + wide % FloatDenseWeights.L);
-        new WarmUp(real, wide, parts).addBlocks();
-        WarmUp rest = new WarmUp(real, narrow, parts);
+        new WarmUp(real, publishes, wide, parts).addBlocks();
+        WarmUp rest = new WarmUp(real, publishes, narrow, parts);
         rest.addDense();
         rest.addSparse();
         List<Runnable> work = byNewCaller(parts);
@@ -110,14 +114,20 @@ public final class WarmUp {
 
     private void addSparse() {
         Engine engine = scratch();
+        int entries = IntStream.range(0, ROWS).map(this::sparseLength).sum();
         for (Block rows : List.of(
-                Block.allocate(false, Precision.DOUBLE, features, new double[ROWS], ROWS * ROWS),
-                Block.allocate(false, Precision.FLOAT, features, new double[ROWS], ROWS * ROWS),
-                Block.allocateOnes(features, new double[ROWS], ROWS * ROWS))) {
+                Block.allocate(false, Precision.DOUBLE, features, new double[ROWS], entries),
+                Block.allocate(false, Precision.FLOAT, features, new double[ROWS], entries),
+                Block.allocateOnes(features, new double[ROWS], entries))) {
             addTraining(engine, made(rows));
             addSingles(engine, rows);
             addModel(rows);
         }
+    }
+
+    /** Dual averaging has branches for a row of several tiles. */
+    private int sparseLength(int row) {
+        return 2 * row + 1 + (real.settings.dual() != null && row == 1 ? DualCells.TILE : 0);
     }
 
     private void addModel(Block rows) {
@@ -130,7 +140,9 @@ public final class WarmUp {
         double[] weights = new double[ROWS];
         Arrays.setAll(weights, i -> i == 4 || i == 8 ? 0 : 1);
         Block weighted = rows.with(rows.labels, weights);
+        Runnable refresh = refresher(engine);
         parts.add(calls -> {
+            refresh.run();
             calls.train(engine, rows, ROWS);
             calls.train(engine, weighted, ROWS);
         });
@@ -139,15 +151,34 @@ public final class WarmUp {
     private void addSingles(Engine engine, Block rows) {
         int[] indices = rows.indices == null ? null : Arrays.copyOf(rows.indices, rows.to(0));
         double[] values = rows.doubles == null ? null : Arrays.copyOf(rows.doubles, rows.to(0));
+        Runnable refresh = refresher(engine);
         parts.add(calls -> {
             for (int i = 0; i < ROWS; i++) {
+                if (i % 16 == 0) {
+                    refresh.run();
+                }
                 calls.step(engine, rows.load(i, row), ofOutputs);
                 if (values != null) {
+                    if (i == 8) {
+                        refresh.run();
+                    }
                     calls.step(engine, indices, values);
                 }
             }
             engine.fold();
         });
+    }
+
+    /** Returns what starts a snapshot for the next steps to carry on, if the real engine's will. */
+    private Runnable refresher(Engine engine) {
+        if (!publishes) {
+            return () -> {};
+        }
+        Snapshots snapshots = new Snapshots(engine);
+        return () -> {
+            engine.finishCapture();
+            snapshots.refresh(engine);
+        };
     }
 
     /** An engine like the real one, whose steps are too small to diverge. */
@@ -169,9 +200,11 @@ public final class WarmUp {
     private Block made(Block rows) {
         SplittableRandom random = new SplittableRandom(0);
         for (int i = 0, at = 0; i < ROWS; i++) {
-            int length = rows.isSparse() && features > 0 ? 2 * i + 1 : features;
+            int length = rows.isSparse() && features > 0 ? sparseLength(i) : features;
             for (int j = 0; j < length; j++) {
-                rows.put(i, at++, rows.isSparse() ? random.nextInt(features) : j, random.nextDouble(-1, 1));
+                // A zero, and an index that repeats, have branches of their own too.
+                int column = !rows.isSparse() ? j : i == 3 ? 0 : random.nextInt(features);
+                rows.put(i, at++, column, i == 2 && j == 1 ? 0 : random.nextDouble(-1, 1));
             }
             rows.endRow(i, at);
             rows.labels[i] = i % 2 == 1 ? 1 : real.stepper.labels.include(-1) ? -1 : 0;

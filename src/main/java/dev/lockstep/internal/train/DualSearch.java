@@ -39,6 +39,9 @@ final class DualSearch {
     private final int budget;
     private int shift, chain;
 
+    /** The share of the objective that the last stretch gained. */
+    double lastGain;
+
     record Result(Engine engine, Gauge.Reading reading) {}
 
     DualSearch(Options options, Source source, Policy policy, Passes passes, Gauge gauge, IntFunction<Engine> freshBank) {
@@ -62,6 +65,7 @@ final class DualSearch {
             made += length;
             engine = next.engine;
             double gain = best.reading.objective - next.reading.objective;
+            lastGain = gain / best.reading.objective;
             best = gain > 0 ? next : best;
             stalls = gain < next.reading.negligible() ? stalls + 1 : 0;
             if (options.passes.isEmpty() && (stalls > 1 || (stalls > 0 && best.reading.isClose(false)))) {

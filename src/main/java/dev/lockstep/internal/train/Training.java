@@ -156,7 +156,9 @@ public final class Training {
         DualSearch.Result result = early ? search.stoppingEarly() : search.toOptimum();
         findings.average = policy.averaging(0).toString();
         settle(result.engine());
-        return outcome(result.reading().model, result.engine(), result.reading());
+        Outcome outcome = outcome(result.reading().model, result.engine(), result.reading());
+        Verdict.noteGain(search.lastGain, findings);
+        return outcome;
     }
 
     private void settle(Engine chosen) {

@@ -8,7 +8,20 @@ import java.util.stream.Collectors;
 
 /** Puts into words how far a model lies from the optimum, and what would bring it closer. */
 final class Verdict {
+    private static final double NOTABLE_GAIN = 5e-3;
+
     private Verdict() {}
+
+    /** The gauge sees only the common columns of a wide table, but a run that ends while it still gains is not done. */
+    static void noteGain(double share, Findings findings) {
+        if (findings.converged && share > NOTABLE_GAIN) {
+            findings.converged = false;
+            findings.warnings.add(String.format(
+                    Locale.ROOT,
+                    "training has not converged: the second half of the passes still gained %.1f%%; make more passes",
+                    100 * share));
+        }
+    }
 
     static void note(Gauge.Reading reading, Options options, boolean streams, Findings findings) {
         findings.converged = !reading.isFar() && reading.unchecked() == 0;

@@ -1,5 +1,6 @@
 package dev.lockstep.internal.engine.layout;
 
+import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.engine.rule.DualAveraging;
 import dev.lockstep.internal.engine.rule.Stepper;
 import dev.lockstep.internal.rows.RowView;
@@ -41,6 +42,11 @@ public final class DualLanesLayout extends DualLayout {
         if (!Double.isNaN(dot(row))) {
             dotSlowly(row);
         }
+    }
+
+    @Override
+    public boolean tryStep(RowView row) {
+        return RowCheck.hasShape(row.indices, row.from, row.to, features) && tryStep(row, dot(row));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.lockstep.internal.engine.layout;
 
+import dev.lockstep.internal.rows.Block;
 import static dev.lockstep.internal.simd.DualCells.TILE;
 
 import dev.lockstep.internal.engine.rule.DualAveraging;
@@ -27,7 +28,8 @@ abstract class DualLayout extends Layout {
     final int[] places = new int[TILE];
 
     final double[] cells = new double[DualCells.LENGTH];
-    final int stride;
+    private final int stride;
+    private final Lookahead lookahead = new Lookahead();
 
     DualLayout(Stepper stepper, int features, DualAveraging dual, int groupSize) {
         super(stepper, features);
@@ -42,6 +44,25 @@ abstract class DualLayout extends Layout {
 
     /** Steps on a sound row whose dots and slopes have been taken. */
     abstract void move(RowView row);
+
+    /** The loop is its own, lest C2 compile plain SGD's sweeps into it too, run out of room, and box their vectors. */
+    @Override
+    public final int run(Block rows, int row, int to, RowView view) {
+        int[] ahead = Lookahead.pays(states[0]) ? rows.indices : null;
+        for (; row < to; row++) {
+            for (int g = 0; ahead != null && row % Lookahead.ROWS == 0 && g < states.length; g++) {
+                lookahead.touch(rows, ahead, row, to, states[g], DoubleLanes.PAD, stride);
+            }
+            if (!tryStep(rows.load(row, view))) {
+                break;
+            }
+        }
+        return row;
+    }
+
+    /** So is this, in each kind. */
+    @Override
+    public abstract boolean tryStep(RowView row);
 
     /** Makes the tile that starts at an entry. Returns its size, or −1 if an index is out of range. */
     final int tile(RowView row, int from) {

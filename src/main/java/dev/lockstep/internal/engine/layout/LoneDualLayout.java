@@ -1,5 +1,6 @@
 package dev.lockstep.internal.engine.layout;
 
+import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.simd.DoubleLanes;
 import static dev.lockstep.internal.engine.layout.DualStrip.NUMBERS;
 import static dev.lockstep.internal.engine.layout.DualStrip.MARK;
@@ -121,6 +122,11 @@ public final class LoneDualLayout extends DualLayout {
             sum += cells[DualCells.X + i] * Fma.of(weightSum - state[at + MARK], theta, total);
         }
         return sum;
+    }
+
+    @Override
+    public boolean tryStep(RowView row) {
+        return RowCheck.hasShape(row.indices, row.from, row.to, features) && tryStep(row, dot(row));
     }
 
     @Override
