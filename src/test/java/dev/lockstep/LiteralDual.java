@@ -94,7 +94,11 @@ public final class LiteralDual {
 
     public double[] estimate() {
         double[] theta = iterate();
-        Arrays.setAll(theta, j -> (theta[j] == 0 && j < features) || weightSum == 0 ? theta[j] : (sum[j] + waiting[j] * theta[j]) / weightSum);
+        Arrays.setAll(
+                theta,
+                j -> (theta[j] == 0 && j < features) || weightSum == 0
+                        ? theta[j]
+                        : (sum[j] + waiting[j] * theta[j]) / weightSum);
         return theta;
     }
 }

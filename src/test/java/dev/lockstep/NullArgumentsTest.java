@@ -1,9 +1,5 @@
 package dev.lockstep;
 
-import dev.lockstep.sgd.Hasher;
-import dev.lockstep.sgd.Hashing;
-import dev.lockstep.sgd.Publisher;
-import dev.lockstep.sgd.Checkpoint;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -18,8 +14,12 @@ import dev.lockstep.kernel.FloatKernels;
 import dev.lockstep.sgd.Average;
 import dev.lockstep.sgd.Bank;
 import dev.lockstep.sgd.Chain;
+import dev.lockstep.sgd.Checkpoint;
+import dev.lockstep.sgd.Hasher;
+import dev.lockstep.sgd.Hashing;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
+import dev.lockstep.sgd.Publisher;
 import dev.lockstep.sgd.Row;
 import dev.lockstep.sgd.Sgd;
 import dev.lockstep.sgd.StepSize;

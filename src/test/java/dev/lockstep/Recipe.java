@@ -82,9 +82,7 @@ public final class Recipe {
     }
 
     public Sgd.Builder builder(int features, Precision precision) {
-        return shared(features, precision)
-                .stepSize(stepSize())
-                .l2(l2);
+        return shared(features, precision).stepSize(stepSize()).l2(l2);
     }
 
     public StepSize stepSize() {

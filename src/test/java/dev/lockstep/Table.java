@@ -103,9 +103,21 @@ public final class Table {
     /** Sparse rows whose columns ascend, and so do not repeat. */
     public Rows ascending(Precision precision) {
         int[] offsets = new int[x.length + 1];
-        Arrays.setAll(offsets, i -> i == 0 ? 0 : offsets[i - 1] + (int) Arrays.stream(x[i - 1]).filter(v -> v != 0).count());
-        int[] indices = Arrays.stream(x).flatMapToInt(row -> IntStream.range(0, features).filter(j -> row[j] != 0)).toArray();
-        double[] values = Arrays.stream(x).flatMapToDouble(Arrays::stream).filter(v -> v != 0).toArray();
+        Arrays.setAll(
+                offsets,
+                i -> i == 0
+                        ? 0
+                        : offsets[i - 1]
+                                + (int) Arrays.stream(x[i - 1])
+                                        .filter(v -> v != 0)
+                                        .count());
+        int[] indices = Arrays.stream(x)
+                .flatMapToInt(row -> IntStream.range(0, features).filter(j -> row[j] != 0))
+                .toArray();
+        double[] values = Arrays.stream(x)
+                .flatMapToDouble(Arrays::stream)
+                .filter(v -> v != 0)
+                .toArray();
         return (precision == Precision.DOUBLE
                         ? Rows.sparse(offsets, indices, values, features, labels)
                         : Rows.sparse(offsets, indices, floats(values), features, labels))
@@ -148,7 +160,9 @@ public final class Table {
     }
 
     public static double value(Rows rows, int at) {
-        return rows.isOnes() ? 1 : rows.precision() == Precision.DOUBLE ? rows.doubleValues()[at] : rows.floatValues()[at];
+        return rows.isOnes()
+                ? 1
+                : rows.precision() == Precision.DOUBLE ? rows.doubleValues()[at] : rows.floatValues()[at];
     }
 
     public static float[] floats(double[] values) {

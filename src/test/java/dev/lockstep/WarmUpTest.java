@@ -1,6 +1,5 @@
 package dev.lockstep;
 
-import dev.lockstep.sgd.Publisher;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,6 +7,7 @@ import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
+import dev.lockstep.sgd.Publisher;
 import dev.lockstep.sgd.Row;
 import dev.lockstep.sgd.Sgd;
 import dev.lockstep.sgd.StepSize;
@@ -45,7 +45,8 @@ class WarmUpTest {
         Recipe recipe = new Recipe();
         recipe.loss = loss;
         // Large scores take a loss's rare branches.
-        recipe.start = LinearModel.of(random.doubles(dual ? 0 : features, -30, 30).toArray(), 0);
+        recipe.start =
+                LinearModel.of(random.doubles(dual ? 0 : features, -30, 30).toArray(), 0);
         recipe.adaptive = dual;
         Sgd sgd = recipe.builder(features, Precision.DOUBLE).richardson(chains).build();
         Publisher publisher = dual ? sgd.publisher() : null;

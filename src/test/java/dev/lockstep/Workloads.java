@@ -1,14 +1,14 @@
 package dev.lockstep;
 
-import dev.lockstep.sgd.Hasher;
-import dev.lockstep.sgd.Hashing;
-import dev.lockstep.sgd.Publisher;
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
 import dev.lockstep.kernel.DoubleKernels;
 import dev.lockstep.kernel.FloatKernels;
 import dev.lockstep.sgd.Bank;
+import dev.lockstep.sgd.Hasher;
+import dev.lockstep.sgd.Hashing;
 import dev.lockstep.sgd.LinearModel;
+import dev.lockstep.sgd.Publisher;
 import dev.lockstep.sgd.Row;
 import dev.lockstep.sgd.Sgd;
 import java.lang.management.ManagementFactory;
@@ -100,20 +100,27 @@ final class Workloads {
     }
 
     private static void addDual(Map<String, LongSupplier> all, SplittableRandom random) {
-        for (int features : new int[] {13, 400}) {
+        for (int features : new int[] {13, 260}) {
             Recipe recipe = Recipe.randomDual(random, features);
-            Table table = Table.random(random, 7, features);
-            for (Rows rows : List.of(table.rows(false, Precision.FLOAT), table.rows(true, Precision.DOUBLE), table.ones())) {
+            Table table = Table.random(random, 3, features);
+            for (Rows rows :
+                    List.of(table.rows(false, Precision.FLOAT), table.rows(true, Precision.DOUBLE), table.ones())) {
                 String name = "dual, d=" + features + ", " + all.size();
-                all.put(name, optimizer(recipe.builder(features, Precision.DOUBLE).build(), rows, rows.size()));
+                all.put(
+                        name,
+                        optimizer(recipe.builder(features, Precision.DOUBLE).build(), rows, rows.size()));
                 all.put("bank, " + name, bank(recipe.bank(features, Precision.DOUBLE, features == 13 ? 11 : 2), rows));
             }
         }
     }
 
     private static LongSupplier published() {
-        Hashing hashing = new Hashing(5000, 1);
-        Sgd sgd = Sgd.builder(hashing).stepSize(new Recipe().stepSize()).l1(1e-3).adaptive(true).build();
+        Hashing hashing = new Hashing(4100, 1);
+        Sgd sgd = Sgd.builder(hashing)
+                .stepSize(new Recipe().stepSize())
+                .l1(1e-3)
+                .adaptive(true)
+                .build();
         Hasher hasher = new Hasher(hashing);
         Publisher publisher = sgd.publisher();
         LinearModel sparse = sgd.model();

@@ -1,6 +1,5 @@
 package dev.lockstep.fit;
 
-import java.util.Optional;
 import dev.lockstep.data.Order;
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.RowSource;
@@ -19,6 +18,7 @@ import dev.lockstep.sgd.Loss;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.concurrent.Executor;
@@ -78,7 +78,7 @@ public final class Trainer {
         return of(Loss.logistic());
     }
 
-    /** Sets the first step size γ, for the scaled features. By default it is chosen, and the rows are preconditioned. */
+    /** Sets the first step size γ, for the scaled features. By default it is chosen, and plain SGD is preconditioned. */
     public Trainer step(double step) {
         options.step = OptionalDouble.of(Require.positive("step", step));
         options.automatic = options.inherited = false;
@@ -135,7 +135,7 @@ public final class Trainer {
         return this;
     }
 
-    /** Sets the order; by default {@code SHUFFLE} for classification and {@code NORM} for regression. */
+    /** Sets the order; by default {@code SHUFFLE} for classification or adaptive steps, and otherwise {@code NORM}. */
     public Trainer order(Order order) {
         options.order = Require.given("order", order);
         orderWasSet = true;
@@ -200,7 +200,7 @@ public final class Trainer {
         return this;
     }
 
-    /** Sets whether to record the {@linkplain Fit#curve loss during the run}, which costs a pass for each point; false by default. */
+    /** Sets whether to record the {@linkplain Fit#curve loss during the run}, which costs a pass for each point and candidate; false by default. */
     public Trainer trace(boolean trace) {
         options.trace = trace;
         return this;

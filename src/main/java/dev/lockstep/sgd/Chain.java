@@ -13,7 +13,8 @@ public record Chain(StepSize stepSize, double l2) {
     /**
      * Checks the pair.
      *
-     * @throws IllegalArgumentException if l2 is negative, or its product with the first step is not below 1
+     * @throws IllegalArgumentException if l2 is negative, or its product with the first step is not below 1, which
+     *     holds under dual averaging too
      */
     public Chain {
         new Pace(Require.given("stepSize", stepSize).initial(), l2).requireShrinking();

@@ -15,7 +15,6 @@ import java.util.Objects;
  */
 public final class Hasher {
     private static final int FIRST_ROOM = 256, MOST_ENTRIES = 1 << 24;
-
     private final int width, seed;
     private final Names names = new Names();
     private final Row row = new Row();
@@ -86,7 +85,7 @@ public final class Hasher {
         return add(1);
     }
 
-    /** The same for a category that is named by this number in decimal. */
+    /** The same for a category that is named by this number in decimal. A {@code char} counts as its code. */
     public int category(CharSequence field, long id) {
         next(field).putDecimal(id);
         return add(1);

@@ -1,23 +1,23 @@
 package dev.lockstep.sgd;
 
-import dev.lockstep.internal.engine.Predictor;
-import dev.lockstep.internal.engine.Predictors;
-import dev.lockstep.internal.io.SectionWriter;
-import java.util.Optional;
 import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.bridge.Inside;
 import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Predictor;
+import dev.lockstep.internal.engine.Predictors;
 import dev.lockstep.internal.engine.Scores;
 import dev.lockstep.internal.format.ModelSection;
 import dev.lockstep.internal.io.ModelFile;
+import dev.lockstep.internal.io.SectionWriter;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.Optional;
 
 /**
  * Weights θ and an intercept b, which score a row as ⟨θ, x⟩ + b. Immutable, so any thread may use it.
@@ -166,7 +166,10 @@ public final class LinearModel {
 
     @Override
     public int hashCode() {
-        return model.held().map(j -> (2 * j + 1) * Double.hashCode(model.weight(j))).sum() + Double.hashCode(intercept());
+        return model.held()
+                        .map(j -> (2 * j + 1) * Double.hashCode(model.weight(j)))
+                        .sum()
+                + Double.hashCode(intercept());
     }
 
     @Override

@@ -1,6 +1,5 @@
 package dev.lockstep.sgd;
 
-import java.util.Optional;
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.bridge.Inside;
@@ -13,6 +12,7 @@ import dev.lockstep.internal.rows.Block;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.Optional;
 
 /**
  * What an {@link Sgd} and a {@link Bank} share: training on blocks of rows, folds, shards and checkpoints.

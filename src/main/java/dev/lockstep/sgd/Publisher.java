@@ -25,12 +25,12 @@ public final class Publisher {
     }
 
     /**
-     * Starts a snapshot of the estimate as it is now, in O(1). Each of the next steps copies 2,048 features of it, and the last of
-     * those hands it to the readers. A step on a dense row copies all that is left, as does any call that moves every weight,
-     * such as a fold. Training is not affected. This allocates only if the optimizer has been widened.
+     * Starts a snapshot of the estimate as it is now, in O(1). Each of the next steps copies 4,096 features of it, and the last of
+     * those hands it to the readers. A step on a dense row copies all that is left, as do a fold, a model, a save
+     * and their like. Training is not affected. This allocates only if the optimizer has been widened.
      *
-     * @return false, having changed nothing, if a refresh is under way, or a reader of many rows is still on the snapshot before
-     *     the present one
+     * @return false, having changed nothing, if a refresh is under way, or a call for many rows or for the {@link #model} is
+     *     still on the snapshot before the present one
      */
     public boolean refresh() {
         return snapshots.refresh(source.engine);

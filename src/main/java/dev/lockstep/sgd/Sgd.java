@@ -1,7 +1,5 @@
 package dev.lockstep.sgd;
 
-import dev.lockstep.internal.engine.Predictor;
-import dev.lockstep.internal.engine.rule.DualAveraging;
 import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
@@ -11,9 +9,11 @@ import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
 import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.Scores;
 import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.engine.rule.Decay;
+import dev.lockstep.internal.engine.rule.DualAveraging;
 import dev.lockstep.internal.engine.rule.Pace;
 import dev.lockstep.internal.engine.rule.PlainRule;
 import dev.lockstep.internal.engine.rule.Richardson;
@@ -66,7 +66,8 @@ public final class Sgd extends Optimizer {
 
     /** Starts building an optimizer for the rows of a {@link Hasher}. Its models and files record the hashing. */
     public static Builder builder(Hashing hashing) {
-        return new Builder(Require.within("features", Require.given("hashing", hashing).width(), 0, Engine.MAX_FEATURES), hashing);
+        return new Builder(
+                Require.within("features", Require.given("hashing", hashing).width(), 0, Engine.MAX_FEATURES), hashing);
     }
 
     /**
@@ -195,7 +196,7 @@ public final class Sgd extends Optimizer {
         return new LinearModel(Estimates.compact(engine, 0));
     }
 
-    /** Returns this optimizer's one publisher, through which other threads serve. The first call allocates and fills
+    /** Returns this optimizer's one publisher, to hand to the threads that serve. The first call allocates and fills
      * it; make that before {@link #warmUp}. */
     public Publisher publisher() {
         if (publisher == null) {
@@ -360,7 +361,8 @@ public final class Sgd extends Optimizer {
             Require.that(dual == null || fromZero, "the start", "a model with weights", "zero with " + dual);
             Model first = start instanceof Model full ? full : new Model(start.toArray(), start.intercept);
             Settings.Start from = new Settings.Start(first, startStep);
-            return new Engine(new Settings(rule, dual, decay, average.averaging, intercept, precision, from, hashing), features);
+            return new Engine(
+                    new Settings(rule, dual, decay, average.averaging, intercept, precision, from, hashing), features);
         }
     }
 }

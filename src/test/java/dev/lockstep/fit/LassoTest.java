@@ -1,7 +1,5 @@
 package dev.lockstep.fit;
 
-import java.util.Map;
-import java.util.HashMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.within;
@@ -27,7 +25,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.ForkJoinPool;
 import java.util.stream.IntStream;
@@ -53,7 +53,12 @@ class LassoTest {
         int[] indices = new int[12 * size];
         double[] values = random.doubles(12L * size, -1, 1).toArray(), labels = new double[size];
         for (int i = 0; i < size; i++) {
-            int[] columns = random.doubles().mapToInt(u -> (int) (u * u * features)).distinct().limit(12).sorted().toArray();
+            int[] columns = random.doubles()
+                    .mapToInt(u -> (int) (u * u * features))
+                    .distinct()
+                    .limit(12)
+                    .sorted()
+                    .toArray();
             double score = -0.5;
             for (int k = 0; k < 12; k++) {
                 indices[12 * i + k] = columns[k];
@@ -61,7 +66,8 @@ class LassoTest {
             }
             labels[i] = random.nextDouble() * (1 + Math.exp(-score)) < 1 ? 1 : -1;
         }
-        return Rows.sparse(IntStream.rangeClosed(0, size).map(i -> 12 * i).toArray(), indices, values, features, labels);
+        return Rows.sparse(
+                IntStream.rangeClosed(0, size).map(i -> 12 * i).toArray(), indices, values, features, labels);
     }
 
     /** LIBLINEAR's optimum for labels of ±1, with the intercept unpenalised. */
@@ -82,12 +88,15 @@ class LassoTest {
         parameter.setRegularizeBias(false);
         Linear.disableDebugOutput();
         var model = Linear.train(problem, parameter);
-        double[] weights = Arrays.stream(model.getFeatureWeights()).map(w -> w * model.getLabels()[0]).toArray();
+        double[] weights = Arrays.stream(model.getFeatureWeights())
+                .map(w -> w * model.getLabels()[0])
+                .toArray();
         return LinearModel.of(Arrays.copyOf(weights, rows.features()), weights[rows.features()]);
     }
 
     private static double objective(LinearModel model, Rows rows, double l1) {
-        return Metrics.of(model, Loss.logistic(), rows).loss() + l1 * Arrays.stream(model.weights()).map(Math::abs).sum();
+        return Metrics.of(model, Loss.logistic(), rows).loss()
+                + l1 * Arrays.stream(model.weights()).map(Math::abs).sum();
     }
 
     private static void assertNearOptimum(Fit fit, Rows rows, double l1, double share) {
@@ -117,7 +126,11 @@ class LassoTest {
 
     @Test
     void theChosenStepReachesTheOptimumAloneInShardsAndUnadapted() {
-        for (Trainer trainer : List.of(lasso(), lasso().threads(3, ForkJoinPool.commonPool()), lasso().adaptive(false), lasso().precision(Precision.FLOAT))) {
+        for (Trainer trainer : List.of(
+                lasso(),
+                lasso().threads(3, ForkJoinPool.commonPool()),
+                lasso().adaptive(false),
+                lasso().precision(Precision.FLOAT))) {
             Fit fit = trainer.train(ROWS);
             assertNearOptimum(fit, ROWS, L1, 1e-3);
             assertThat(fit.warnings()).isEmpty();
@@ -132,14 +145,27 @@ class LassoTest {
     void itMakesThePassesThatAreAskedFor(int passes) {
         Rows rows = planted(500, 60, 2), wide = planted(500, 5000, 3);
         assertThat(lasso().passes(passes).trace(true).train(rows).steps()).isEqualTo(500L * passes);
-        assertThat(Trainer.logistic().adaptive(true).passes(passes).trace(true).train(wide).steps()).isEqualTo(500L * passes);
+        assertThat(Trainer.logistic()
+                        .adaptive(true)
+                        .passes(passes)
+                        .trace(true)
+                        .train(wide)
+                        .steps())
+                .isEqualTo(500L * passes);
     }
 
     @Test
     void aGivenStepIsTheOnlineOptimizers() {
         for (boolean adaptive : new boolean[] {false, true}) {
-            Trainer trainer = lasso().l2(0.01).step(0.1).passes(1).order(Order.GIVEN).average(Average.linear());
-            Sgd sgd = Sgd.builder(60).stepSize(StepSize.constant(0.1)).l1(L1).l2(0.01).adaptive(adaptive).average(Average.linear()).build();
+            Trainer trainer =
+                    lasso().l2(0.01).step(0.1).passes(1).order(Order.GIVEN).average(Average.linear());
+            Sgd sgd = Sgd.builder(60)
+                    .stepSize(StepSize.constant(0.1))
+                    .l1(L1)
+                    .l2(0.01)
+                    .adaptive(adaptive)
+                    .average(Average.linear())
+                    .build();
             sgd.train(ROWS);
             Fit fit = (adaptive ? trainer.adaptive(true) : trainer).train(ROWS);
             assertThat(Table.flat(fit.model())).containsExactly(Table.flat(sgd.model()), within(1e-10));
@@ -162,7 +188,7 @@ class LassoTest {
     void theElasticNetMatchesItsClosedForm(double size) {
         double[] truth = {3, -1, 0.3, 0, -0.1, 2}, values = new double[6 * 4096], labels = new double[4096];
         for (int at = 0; at < values.length; at++) {
-            values[at] = ((at / 6 >> at % 6) & 1) * 2 - 1;
+            values[at] = (((at / 6) >> (at % 6)) & 1) * 2 - 1;
             labels[at / 6] += size * (truth[at % 6] * values[at] + 1);
         }
         Fit fit = Trainer.of(Loss.squared()).l1(0.5 * size).l2(1).train(Rows.dense(values, 6, labels));
@@ -184,8 +210,12 @@ class LassoTest {
         Fit resumed = Trainer.resuming(Fit.load(file)).train(rows);
         assertThat(resumed.model()).isEqualTo(Trainer.resuming(fit).train(rows).model());
         assertNearOptimum(resumed, rows, 1e-3, 1e-3);
-        assertThatIllegalArgumentException().isThrownBy(() -> Trainer.resuming(fit).l1(1)).withMessageContaining("l1");
-        assertThatIllegalArgumentException().isThrownBy(() -> Trainer.resuming(fit).adaptive(false)).withMessageContaining("adaptive");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Trainer.resuming(fit).l1(1))
+                .withMessageContaining("l1");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Trainer.resuming(fit).adaptive(false))
+                .withMessageContaining("adaptive");
     }
 
     @Test
@@ -195,20 +225,29 @@ class LassoTest {
         assertThat(far.converged()).isFalse();
         double told = Double.parseDouble(far.warnings().get(0).replaceAll(".*about ([\\d.]+)%.*", "$1"));
         assertThat(told).isCloseTo(100 * (1 - optimum / reached), withinPercentage(50));
-        assertThat(Trainer.logistic().l1(100).train(ROWS)).matches(fit -> fit.converged() && fit.model().nonZeros() == 0);
-        assertThat(Trainer.logistic().l1(1e-6).passes(40).train(planted(2000, 20_000, 5)).converged()).isFalse();
+        assertThat(Trainer.logistic().l1(100).train(ROWS))
+                .matches(fit -> fit.converged() && fit.model().nonZeros() == 0);
+        assertThat(Trainer.logistic()
+                        .l1(1e-6)
+                        .passes(40)
+                        .train(planted(2000, 20_000, 5))
+                        .converged())
+                .isFalse();
     }
 
     @Test
     void adaptiveStepsWithNoPenaltyStopBeforeTheyOverfit() {
         Rows train = planted(4000, 3000, 6), test = planted(20_000, 3000, 7);
         assertThat(Trainer.logistic().adaptive(true).train(train).evaluate(test).loss())
-                .isLessThan(1.03 * Trainer.logistic().train(train).evaluate(test).loss());
+                .isLessThan(
+                        1.03 * Trainer.logistic().train(train).evaluate(test).loss());
     }
 
     @Test
     void whatDoesNotGoWithItIsRefusedByName() {
-        assertThatIllegalArgumentException().isThrownBy(() -> lasso().decay(0.5).train(ROWS)).withMessageContainingAll("decay", "l1");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> lasso().decay(0.5).train(ROWS))
+                .withMessageContainingAll("decay", "l1");
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> Trainer.logistic().adaptive(true).richardson(2).stream(sink -> sink.accept(ROWS)))
                 .withMessageContainingAll("richardson", "adaptive");

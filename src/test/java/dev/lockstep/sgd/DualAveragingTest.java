@@ -52,7 +52,8 @@ class DualAveragingTest {
         }
 
         Sgd sgd() {
-            return recipe.builder(features, Precision.values()[random.nextInt(2)]).build();
+            return recipe.builder(features, random.nextBoolean() ? Precision.DOUBLE : Precision.FLOAT)
+                    .build();
         }
     }
 
@@ -62,7 +63,8 @@ class DualAveragingTest {
     }
 
     private static double score(double[] flat, Rows rows, int row) {
-        return LinearModel.of(Arrays.copyOf(flat, flat.length - 1), flat[flat.length - 1]).predict(rows, row);
+        return LinearModel.of(Arrays.copyOf(flat, flat.length - 1), flat[flat.length - 1])
+                .predict(rows, row);
     }
 
     @Property(tries = 200, seed = "1")
@@ -76,7 +78,7 @@ class DualAveragingTest {
             int i = problem.random.nextInt(rows.size() - 5);
             double served = score(literal.estimate(), rows, i);
             Table.view(rows, i, row);
-            switch (problem.random.nextInt(12)) {
+            switch (problem.random.nextInt(14)) {
                 case 0 -> sgd.fold();
                 case 1 -> sgd = Sgd.fromBytes(sgd.toBytes(), problem.recipe.libraryLoss());
                 case 2 -> sgd = sgd.fork();
@@ -86,6 +88,7 @@ class DualAveragingTest {
                     literal.step(rows, i);
                 }
                 case 7, 8 -> assertThat(sgd.step(row)).isCloseTo(literal.step(rows, i), ROUNDING);
+                case 9, 10 -> assertThat(Table.flat(sgd.model())).containsExactly(literal.estimate(), ROUNDING);
                 default -> {
                     sgd.train(call % 2 == 0 || problem.features == 0 ? rows : Held.inBuffers(rows), i, i + 5);
                     for (int taken = 0; taken < 5; taken++) {
@@ -115,7 +118,8 @@ class DualAveragingTest {
         bank.predictInto(Table.view(first, 0, new Row()), scores);
         for (int k = 0; k < scores.length; k++) {
             Chain chain = bank.chains().get(k);
-            LiteralDual literal = new LiteralDual(problem.recipe, problem.features, chain.stepSize().initial(), chain.l2());
+            LiteralDual literal = new LiteralDual(
+                    problem.recipe, problem.features, chain.stepSize().initial(), chain.l2());
             for (Rows rows : List.of(first, second)) {
                 for (int i = 0; i < rows.size(); i++) {
                     literal.step(rows, i);
@@ -138,7 +142,9 @@ class DualAveragingTest {
             for (int pass = 0; pass < expected.number("passes"); pass++) {
                 bank.train(table.ascending(Precision.DOUBLE));
             }
-            assertThat(Table.flat(bank.model(0))).as(expected.name()).containsExactly(expected.answer("estimate"), ROUNDING);
+            assertThat(Table.flat(bank.model(0)))
+                    .as(expected.name())
+                    .containsExactly(expected.answer("estimate"), ROUNDING);
         });
     }
 
@@ -211,13 +217,18 @@ class DualAveragingTest {
             assertRefused(dual.apply(builder().startStep(5)), "startStep", option);
             Bank bank = dual.apply(Sgd.builder(2))
                     .buildBank(List.of(new Chain(StepSize.constant(1), 0), new Chain(StepSize.constant(2), 0)));
-            assertThatIllegalArgumentException().isThrownBy(() -> bank.select(0, 2)).withMessageContainingAll("richardson", option);
             assertThatIllegalArgumentException()
-                    .isThrownBy(() -> builder().build().merge(dual.apply(builder()).build()))
+                    .isThrownBy(() -> bank.select(0, 2))
+                    .withMessageContainingAll("richardson", option);
+            assertThatIllegalArgumentException()
+                    .isThrownBy(
+                            () -> builder().build().merge(dual.apply(builder()).build()))
                     .withMessageContaining("other options");
         }
         assertThatIllegalArgumentException().isThrownBy(() -> builder().l1(-1)).withMessageContaining("l1");
-        assertThatIllegalArgumentException().isThrownBy(() -> builder().l1(Double.NaN)).withMessageContaining("l1");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> builder().l1(Double.NaN))
+                .withMessageContaining("l1");
         assertRefused(Sgd.builder((1 << 28) + 1).stepSize(StepSize.constant(1)).l1(1), "features", "268435456");
     }
 
@@ -239,7 +250,8 @@ class DualAveragingTest {
         Arrays.fill(values, 0.01);
         Recipe recipe = new Recipe();
         recipe.adaptive = true;
-        for (Optimizer optimizer : List.of(recipe.builder(2, Precision.DOUBLE).build(), recipe.bank(2, Precision.DOUBLE, 3))) {
+        for (Optimizer optimizer :
+                List.of(recipe.builder(2, Precision.DOUBLE).build(), recipe.bank(2, Precision.DOUBLE, 3))) {
             Rows rows = Rows.sparse(new int[] {0, 600}, indices, values, 2, new double[] {1});
             optimizer.train(rows);
             byte[] before = optimizer.toBytes();
@@ -260,7 +272,8 @@ class DualAveragingTest {
     void divergenceEndsAnOptimizerUntilItIsResetAndOnlyOneChainOfABank() {
         Rows rows = Table.random(new SplittableRandom(1), 2000, 9).rows(false, Precision.DOUBLE);
         Sgd.Builder builder = Sgd.builder(9).loss(Loss.squared()).l1(1e-3);
-        Bank bank = builder.buildBank(List.of(new Chain(StepSize.constant(100), 0), new Chain(StepSize.constant(0.01), 0)));
+        Bank bank =
+                builder.buildBank(List.of(new Chain(StepSize.constant(100), 0), new Chain(StepSize.constant(0.01), 0)));
         Sgd wild = builder.stepSize(StepSize.constant(100)).build(), fresh = wild.fork();
         Sgd calm = builder.stepSize(StepSize.constant(0.01)).build();
         bank.train(rows);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import java.io.IOException;
+import java.nio.CharBuffer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -54,7 +55,8 @@ class HasherTest {
     @Test
     void soDoesOneWhoseHashIsTheLeastInt() {
         Hasher hasher = new Hasher(new Hashing(1000, 0));
-        assertThat(hasher.index(hasher.name(new byte[] {85, 7, 111, -125}, 0, 4))).isEqualTo(648);
+        assertThat(hasher.index(hasher.name(new byte[] {85, 7, 111, -125}, 0, 4)))
+                .isEqualTo(648);
         assertThat(hasher.value(0)).isEqualTo(-1);
     }
 
@@ -62,7 +64,8 @@ class HasherTest {
     private static String text(SplittableRandom random) {
         StringBuilder text = new StringBuilder();
         for (int left = random.nextInt(9); left > 0; left--) {
-            int[] range = List.of(new int[] {0, 0x80}, new int[] {0x7F, 0x802}, new int[] {0xD7F0, 0xE010}).get(random.nextInt(3));
+            int[] range = List.of(new int[] {0, 0x80}, new int[] {0x7F, 0x802}, new int[] {0xD7F0, 0xE010})
+                    .get(random.nextInt(3));
             text.append((char) random.nextInt(range[0], range[1]));
         }
         return text.toString();
@@ -74,7 +77,7 @@ class HasherTest {
         String field = text(random), category = text(random);
         byte[] padded = ("." + category + ".").getBytes(UTF_8);
         Hasher hasher = new Hasher(new Hashing(WIDEST, random.nextInt()));
-        assertNamed(hasher, hasher.name(new StringBuilder(field)), field, 1);
+        assertNamed(hasher, hasher.name(CharBuffer.wrap(field)), field, 1);
         assertNamed(hasher, hasher.category(field, category), field + "=" + category, 1);
         assertNamed(hasher, hasher.category(field, padded, 1, padded.length - 2), field + "=" + category, 1);
         assertNamed(hasher, hasher.category(field, id), field + "=" + id, 1);
@@ -92,16 +95,21 @@ class HasherTest {
     @Test
     void aRowOutgrowsItsRoomAndARefusedEntryAddsNothing() {
         Hasher hasher = new Hasher(new Hashing(1000, 0));
-        double[] weights = new SplittableRandom(1).ints(1000, -9, 9).asDoubleStream().toArray();
+        double[] weights =
+                new SplittableRandom(1).ints(1000, -9, 9).asDoubleStream().toArray();
         for (int i = 0; i < 3000; i++) {
             assertThat(hasher.category("field", i)).isEqualTo(i);
         }
-        assertThatIllegalArgumentException().isThrownBy(() -> hasher.number("age", Double.NaN)).withMessageContaining("entry 3000");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> hasher.number("age", Double.NaN))
+                .withMessageContaining("entry 3000");
         assertThatExceptionOfType(IndexOutOfBoundsException.class).isThrownBy(() -> hasher.cross(0, 3000));
         assertThatExceptionOfType(IndexOutOfBoundsException.class).isThrownBy(() -> hasher.name(new byte[2], 1, 2));
         assertNamed(hasher, hasher.cross(0, 2999), "field=0^field=2999", 1);
         assertThat(LinearModel.of(weights, 0).predict(hasher.row()))
-                .isEqualTo(IntStream.range(0, 3002).mapToDouble(i -> hasher.value(i) * weights[hasher.index(i)]).sum());
+                .isEqualTo(IntStream.range(0, 3002)
+                        .mapToDouble(i -> hasher.value(i) * weights[hasher.index(i)])
+                        .sum());
     }
 
     @Test
@@ -116,17 +124,31 @@ class HasherTest {
             sgd.step(hasher.row().label(1));
             sgd.save(file);
             assertThat(Sgd.load(file).hashing()).contains(hashing);
-            assertThat(LinearModel.load(file)).isEqualTo(sgd.model()).isEqualTo(sgd.publisher().model());
+            assertThat(LinearModel.load(file))
+                    .isEqualTo(sgd.model())
+                    .isEqualTo(sgd.publisher().model());
             sgd.model().save(file);
             assertThat(LinearModel.load(file).hashing()).contains(hashing);
-            assertThat(Bank.fromBytes(bank.toBytes(), Loss.logistic()).select(0, 1).model().hashing()).contains(hashing);
+            assertThat(Bank.fromBytes(bank.toBytes(), Loss.logistic())
+                            .select(0, 1)
+                            .model()
+                            .hashing())
+                    .contains(hashing);
 
-            Sgd.Builder other = Sgd.builder(new Hashing(hashing.width(), 8)).adaptive(hashing.seed() < 0).stepSize(StepSize.constant(1));
+            Sgd.Builder other = Sgd.builder(new Hashing(hashing.width(), 8))
+                    .adaptive(hashing.seed() < 0)
+                    .stepSize(StepSize.constant(1));
             assertThatIllegalArgumentException().isThrownBy(() -> sgd.merge(other.build()));
-            assertThatIllegalArgumentException().isThrownBy(() -> other.start(sgd.model())).withMessageContaining("hashing");
-            assertThatIllegalArgumentException().isThrownBy(() -> sgd.widen(20_000)).withMessageContaining("hashing");
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> other.start(sgd.model()))
+                    .withMessageContaining("hashing");
+            assertThatIllegalArgumentException()
+                    .isThrownBy(() -> sgd.widen(20_000))
+                    .withMessageContaining("hashing");
             hasher.clear();
-            assertThatExceptionOfType(RefusedRowException.class).isThrownBy(() -> sgd.step(hasher.row())).withMessageContaining("label");
+            assertThatExceptionOfType(RefusedRowException.class)
+                    .isThrownBy(() -> sgd.step(hasher.row()))
+                    .withMessageContaining("label");
         }
         assertThat(LinearModel.of(new double[1], 0).hashing()).isEmpty();
         assertThatIllegalArgumentException().isThrownBy(() -> new Hashing(0, 0)).withMessageContaining("width");

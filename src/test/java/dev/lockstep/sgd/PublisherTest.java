@@ -26,24 +26,31 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 class PublisherTest {
-    /** Ten stretches, the last of which ends within a word. */
-    private static final int FEATURES = 20_011, STEPS_A_REFRESH = 10;
+    /** Five stretches, the last of which ends within a word. */
+    private static final int FEATURES = 20_011, STEPS_A_REFRESH = 5;
 
     /** Each row has the same few hundred features to choose from, so that steps meet what has not been copied yet. */
     private static Rows rows(SplittableRandom random, int size) {
         int[] offsets = IntStream.rangeClosed(0, size).map(i -> 12 * i).toArray();
-        int[] indices = random.ints(12L * size, 0, 300).map(j -> FEATURES - 1 - 66 * j).toArray();
+        int[] indices =
+                random.ints(12L * size, 0, 300).map(j -> FEATURES - 1 - 66 * j).toArray();
         double[] labels = random.ints(size, 0, 2).mapToDouble(i -> 2 * i - 1).toArray();
         return Rows.sparse(offsets, indices, random.doubles(12L * size, -1, 1).toArray(), FEATURES, labels);
     }
 
     private static void learn(Sgd sgd, Rows rows, int i, int how) {
         int from = rows.offset(i), to = rows.offset(i + 1);
-        Row row = new Row().sparse(rows.indices(), rows.doubleValues(), from, to - from).label(rows.label(i));
+        Row row = new Row()
+                .sparse(rows.indices(), rows.doubleValues(), from, to - from)
+                .label(rows.label(i));
         switch (how) {
             case 0 -> sgd.step(row);
             case 1 -> sgd.predictThenStep(row);
-            case 2 -> sgd.step(Arrays.copyOfRange(rows.indices(), from, to), Arrays.copyOfRange(rows.doubleValues(), from, to), rows.label(i));
+            case 2 ->
+                sgd.step(
+                        Arrays.copyOfRange(rows.indices(), from, to),
+                        Arrays.copyOfRange(rows.doubleValues(), from, to),
+                        rows.label(i));
             default -> sgd.train(rows, i, i + 4);
         }
     }
@@ -53,13 +60,16 @@ class PublisherTest {
         SplittableRandom random = new SplittableRandom(seed);
         boolean dual = random.nextBoolean();
         Recipe recipe = dual ? Recipe.randomDual(random, 12) : Recipe.random(random, 12);
-        Sgd sgd = recipe.builder(FEATURES, Precision.DOUBLE).richardson(dual ? 1 : random.nextInt(1, 4)).build();
+        Sgd sgd = recipe.builder(FEATURES, Precision.DOUBLE)
+                .richardson(dual ? 1 : random.nextInt(1, 4))
+                .build();
         Sgd unpublished = sgd.fork();
         Publisher publisher = sgd.publisher();
         Rows rows = rows(random, 100);
         assertThat(publisher.model()).isEqualTo(sgd.model());
         for (int refresh = 0; refresh < 4; refresh++) {
-            LinearModel expected = sgd.model();
+            // A fork has no memory of which weights were 0.
+            LinearModel expected = sgd.fork().model();
             long steps = sgd.steps();
             assertThat(publisher.refresh()).isTrue();
             for (int call = 0; call < STEPS_A_REFRESH; call++) {
@@ -77,7 +87,11 @@ class PublisherTest {
     }
 
     private static Sgd trained(boolean dual) {
-        Sgd sgd = Sgd.builder(FEATURES).stepSize(StepSize.constant(0.1)).l2(0.01).adaptive(dual).build();
+        Sgd sgd = Sgd.builder(FEATURES)
+                .stepSize(StepSize.constant(0.1))
+                .l2(0.01)
+                .adaptive(dual)
+                .build();
         sgd.publisher();
         sgd.train(rows(new SplittableRandom(1), 50));
         return sgd;
@@ -125,6 +139,18 @@ class PublisherTest {
     }
 
     @Test
+    void readingALaterModelTakesNoWeightFromTheSnapshot() {
+        Sgd sgd = Sgd.builder(FEATURES).stepSize(StepSize.constant(1)).l1(0.3).build();
+        sgd.publisher();
+        sgd.step(new int[] {FEATURES - 1}, new double[] {1}, 1);
+        sgd.publisher().refresh();
+        sgd.step(new int[0], new double[0], 1);
+        assertThat(sgd.model().nonZeros()).isZero();
+        sgd.publisher().finish();
+        assertThat(sgd.publisher().model().nonZeroFeatures()).containsExactly(FEATURES - 1);
+    }
+
+    @Test
     void aRefusedRowLeavesTheRefreshSound() {
         Sgd sgd = trained(true);
         LinearModel expected = sgd.model();
@@ -141,7 +167,11 @@ class PublisherTest {
 
     @Test
     void weightsThatOverflowedAreNeverServed() {
-        Sgd sgd = Sgd.builder(FEATURES).loss(Loss.squared()).stepSize(StepSize.constant(1)).intercept(false).build();
+        Sgd sgd = Sgd.builder(FEATURES)
+                .loss(Loss.squared())
+                .stepSize(StepSize.constant(1))
+                .intercept(false)
+                .build();
         sgd.step(new int[] {0}, new double[] {1}, 2);
         Publisher publisher = sgd.publisher();
         LinearModel sound = publisher.model();
@@ -149,7 +179,9 @@ class PublisherTest {
         assertThat(publisher.refresh()).isTrue();
         assertThatExceptionOfType(DivergenceException.class).isThrownBy(publisher::finish);
         assertThat(publisher.model()).isEqualTo(sound);
-        assertThatIllegalStateException().isThrownBy(() -> publisher.probability(new Row())).withMessageContaining("logistic");
+        assertThatIllegalStateException()
+                .isThrownBy(() -> publisher.probability(new Row()))
+                .withMessageContaining("logistic");
         sgd.reset();
         assertThat(publisher.refresh()).isTrue();
         publisher.finish();
@@ -175,7 +207,11 @@ class PublisherTest {
                 return -1;
             }
         };
-        Sgd sgd = Sgd.builder(FEATURES).loss(rising).stepSize(StepSize.constant(1)).average(Average.none()).build();
+        Sgd sgd = Sgd.builder(FEATURES)
+                .loss(rising)
+                .stepSize(StepSize.constant(1))
+                .average(Average.none())
+                .build();
         int[] stepped = IntStream.range(0, 16).map(i -> 1250 * i).toArray();
         Publisher publisher = sgd.publisher();
         AtomicBoolean done = new AtomicBoolean();
@@ -188,7 +224,8 @@ class PublisherTest {
         }
         Row row = new Row().ones(stepped, 0, stepped.length).label(0);
         try {
-            while (IntStream.range(0, seen.length()).anyMatch(i -> seen.get(i) < 200) && readers.stream().noneMatch(Future::isDone)) {
+            while (IntStream.range(0, seen.length()).anyMatch(i -> seen.get(i) < 200)
+                    && readers.stream().noneMatch(Future::isDone)) {
                 publisher.refresh();
                 sgd.step(row);
             }
@@ -205,7 +242,8 @@ class PublisherTest {
     /** The rows are long, so that a reader is often overtaken within one. It counts the snapshots that it has seen. */
     private static void read(Publisher publisher, int[] stepped, int reader, AtomicLongArray seen, AtomicBoolean done) {
         int length = 1 << 15;
-        int[] indices = IntStream.range(0, length).map(i -> stepped[i % stepped.length]).toArray();
+        int[] indices =
+                IntStream.range(0, length).map(i -> stepped[i % stepped.length]).toArray();
         double[] values = new double[length], scores = new double[2];
         Arrays.fill(values, -1.0 / length);
         Row row = new Row().sparse(indices, values, 0, length);

@@ -17,7 +17,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ReferenceCasesTest {
     /** The rows of the first file are exact in float, and those of the second are not. */
     static Stream<ReferenceCase> cases() throws IOException {
-        return Stream.of(ReferenceCase.of("steps.json", "plain", 72), ReferenceCase.of("rules.json", "plain", 20), ReferenceCase.of("rules.json", "dual", 22)).flatMap(cases -> cases);
+        return Stream.of(
+                        ReferenceCase.of("steps.json", "plain", 72),
+                        ReferenceCase.of("rules.json", "plain", 20),
+                        ReferenceCase.of("rules.json", "dual", 22))
+                .flatMap(cases -> cases);
     }
 
     @ParameterizedTest

@@ -30,8 +30,13 @@ class SavingTest {
     Path folder;
 
     private static Sgd wide(boolean dual, int entries) {
-        Sgd sgd = Sgd.builder(WIDE).stepSize(StepSize.constant(0.1)).adaptive(dual).build();
-        sgd.step(new Row().ones(IntStream.range(0, entries).toArray(), 0, entries).label(1));
+        Sgd sgd = Sgd.builder(WIDE)
+                .stepSize(StepSize.constant(0.1))
+                .adaptive(dual)
+                .build();
+        sgd.step(new Row()
+                .ones(IntStream.range(0, entries).toArray(), 0, entries)
+                .label(1));
         return sgd;
     }
 
@@ -56,13 +61,16 @@ class SavingTest {
         Path file = folder.resolve("model");
         for (int trial = 0; trial < 24; trial++) {
             Recipe recipe = trial % 2 == 0 ? Recipe.random(random, 19) : Recipe.randomDual(random, 19);
-            Precision precision = Precision.values()[random.nextInt(2)];
-            Optimizer optimizer = trial % 3 == 0 ? recipe.bank(19, precision, 9) : recipe.builder(19, precision).build();
+            Precision precision = random.nextBoolean() ? Precision.DOUBLE : Precision.FLOAT;
+            Optimizer optimizer = trial % 3 == 0
+                    ? recipe.bank(19, precision, 9)
+                    : recipe.builder(19, precision).build();
             Checkpoint checkpoint = optimizer.checkpoint();
             byte[] expected = optimizer.toBytes();
             for (int round = 0; round < 3; round++) {
                 optimizer.widen(round == 2 ? 30 : 19);
-                Rows rows = Table.random(random, 9, optimizer.features(), recipe).rows(random.nextBoolean(), precision);
+                Rows rows =
+                        Table.random(random, 9, optimizer.features(), recipe).rows(random.nextBoolean(), precision);
                 optimizer.train(rows);
                 checkpoint.save(file);
                 assertThat(file).hasBinaryContent(expected);
@@ -104,10 +112,14 @@ class SavingTest {
 
     @Test
     void anOverflowLeavesTheFileAsItWas() throws IOException {
-        Sgd sgd = Sgd.builder(2).loss(Loss.squared()).stepSize(StepSize.constant(1)).build();
+        Sgd sgd = Sgd.builder(2)
+                .loss(Loss.squared())
+                .stepSize(StepSize.constant(1))
+                .build();
         Path file = Files.writeString(folder.resolve("model"), "before");
         sgd.step(new double[] {1e200, 0}, 1e200);
-        assertThatExceptionOfType(DivergenceException.class).isThrownBy(() -> sgd.checkpoint().save(file));
+        assertThatExceptionOfType(DivergenceException.class)
+                .isThrownBy(() -> sgd.checkpoint().save(file));
         assertThat(folder.toFile().list()).containsExactly("model");
         assertThat(file).hasContent("before");
     }

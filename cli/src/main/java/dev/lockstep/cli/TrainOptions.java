@@ -45,11 +45,16 @@ final class TrainOptions {
     @Nullable
     Double l2;
 
-    @Option(names = "--l1", paramLabel = "LAMBDA", description = "The L1 penalty on the scaled weights, which makes many 0 (0).")
+    @Option(
+            names = "--l1",
+            paramLabel = "LAMBDA",
+            description = "The L1 penalty on the scaled weights, which makes many 0 (0).")
     @Nullable
     Double l1;
 
-    @Option(names = "--adaptive", description = "Give each feature a step of its own, as the automatic step does with --l1.")
+    @Option(
+            names = "--adaptive",
+            description = "Give each feature a step of its own, as the automatic step does with --l1.")
     boolean adaptive;
 
     @Option(

@@ -21,7 +21,13 @@ record TrainReport(Fit fit, Map<String, Metrics> metrics, double reading, double
                 object("passes", fit.passes(), "order", order(), "step", fit.step(), "richardson", fit.richardson()));
         report.putAll(
                 object("penalty", fit.penalty(), "heldOut", fit.heldOut().isPresent(), "warnings", fit.warnings()));
-        report.putAll(object("converged", fit.converged(), "adaptive", fit.adaptive(), "nonZeros", fit.model().nonZeros()));
+        report.putAll(object(
+                "converged",
+                fit.converged(),
+                "adaptive",
+                fit.adaptive(),
+                "nonZeros",
+                fit.model().nonZeros()));
         report.put("seconds", object("read", reading, "train", training));
         metrics.forEach((name, m) -> report.put(name, object("loss", m.loss(), qualityName(fit), quality(fit, m))));
         return report;
@@ -36,7 +42,9 @@ record TrainReport(Fit fit, Map<String, Metrics> metrics, double reading, double
         lines.add(format(
                 "trained   %,d steps in %.2f s: %d %s, %s order",
                 fit.steps(), training, fit.passes(), fit.passes() == 1 ? "pass" : "passes", order()));
-        String estimate = fit.adaptive() ? "adaptive" : fit.richardson() == 1 ? "no extrapolation" : "richardson " + fit.richardson();
+        String estimate = fit.adaptive()
+                ? "adaptive"
+                : fit.richardson() == 1 ? "no extrapolation" : "richardson " + fit.richardson();
         lines.add(format(
                 "step      %.4g, %s%s",
                 fit.step(),

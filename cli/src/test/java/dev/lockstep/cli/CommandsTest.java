@@ -46,10 +46,13 @@ class CommandsTest {
         Run run = Run.of("train", rows, "--l1", "0.15", "--model", model, "--json");
         assertThat(run.number("nonZeros")).isEqualTo(1);
         assertThat(run.get("adaptive")).isEqualTo(true);
-        assertThat(Run.of("train", rows, "--resume", model, "--json").number("penalty")).isCloseTo(run.number("penalty"), within(0.01));
+        assertThat(Run.of("train", rows, "--resume", model, "--json").number("penalty"))
+                .isCloseTo(run.number("penalty"), within(0.01));
         assertThat(Run.of("predict", model, rows).out()).hasLineCount(100);
         assertThat(Run.of("train", rows, "--adaptive", "--stream").out()).contains("adaptive", "non-zero");
-        assertThat(Run.of("train", rows, "--l1", "0.1", "--step", "0.1", "--json").get("adaptive")).isEqualTo(false);
+        assertThat(Run.of("train", rows, "--l1", "0.1", "--step", "0.1", "--json")
+                        .get("adaptive"))
+                .isEqualTo(false);
         Run.of("train", rows, "--l1", "0.1", "--richardson", "2").assertRefused("richardson", "l1");
         Run.of("train", rows, "--adaptive", "--decay", "0.5").assertRefused("decay", "adaptive");
         Run.of("train", rows, "--l1", "-1").assertRefused("l1");

@@ -1,73 +1,121 @@
 package dev.lockstep.examples;
 
 import dev.lockstep.sgd.Average;
-import dev.lockstep.sgd.LinearModel;
+import dev.lockstep.sgd.Checkpoint;
+import dev.lockstep.sgd.Hasher;
+import dev.lockstep.sgd.Hashing;
 import dev.lockstep.sgd.Loss;
+import dev.lockstep.sgd.Publisher;
 import dev.lockstep.sgd.Row;
 import dev.lockstep.sgd.Sgd;
 import dev.lockstep.sgd.StepSize;
-import java.util.Arrays;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 
-/** One thread predicts and learns on each sparse event, while another serves from snapshots. */
+/** One thread learns from each impression, another serves from snapshots, and a third writes checkpoints. */
 public final class ClickModel {
-    private static final int FEATURES = 1 << 12;
-    private static final int FIELDS = 8;
-    private static final int EVENTS = 1_000_000;
-    private static final int EVENTS_A_SNAPSHOT = 10_000;
+    private static final int EVENTS_A_SNAPSHOT = 100_000, EVENTS_A_CHECKPOINT = 500_000;
 
-    private final Sgd sgd = Sgd.builder(FEATURES)
-            .stepSize(StepSize.constant(0.05))
-            .l2(1e-6)
-            .average(Average.exponential(0.99999)) // tastes drift
-            .build();
-    private final Row row = new Row();
-    private volatile LinearModel published = sgd.model();
+    private final Path file;
+    private final Sgd sgd;
+    private final Hashing hashing;
+    private final Publisher publisher;
+    private final Checkpoint checkpoint;
+    private CompletableFuture<Void> saving = CompletableFuture.completedFuture(null);
 
-    /** Returns the score that the event had before it was learnt from. For the learning thread only. */
-    double learn(int[] indices, float[] values, int count, boolean clicked) {
-        double score = sgd.predictThenStep(row.sparse(indices, values, 0, count).label(clicked ? 1 : -1));
-        if (sgd.steps() % EVENTS_A_SNAPSHOT == 0) {
-            published = sgd.model(); // the only allocation
-        }
-        return score;
+    /** Goes on from the file, if there is one. */
+    ClickModel(Path file) throws IOException {
+        this.file = file;
+        sgd = Files.exists(file) ? Sgd.load(file) : untrained();
+        hashing = sgd.hashing().orElseThrow();
+        publisher = sgd.publisher();
+        checkpoint = sgd.checkpoint();
+        sgd.warmUp();
+    }
+
+    private static Sgd untrained() {
+        return Sgd.builder(new Hashing(1 << 20, 0))
+                .stepSize(StepSize.constant(0.2))
+                .adaptive(true)
+                .l1(3e-6)
+                .average(Average.linear())
+                .build();
+    }
+
+    /** Each thread needs its own. */
+    Hasher newHasher() {
+        return new Hasher(hashing);
+    }
+
+    private static Row features(Impression shown, Hasher hasher) {
+        hasher.clear();
+        hasher.category("site", shown.site);
+        hasher.category("user", shown.user);
+        hasher.number("depth", shown.depth);
+        hasher.cross(hasher.category("advert", shown.advert), hasher.category("device", shown.device));
+        return hasher.row();
     }
 
     /** Returns the chance of a click. For any thread. */
-    double serve(int[] indices, double[] values) {
-        return 1 / (1 + Math.exp(-published.predict(indices, values)));
+    double serve(Impression shown, Hasher hasher) {
+        return publisher.probability(features(shown, hasher));
     }
 
-    /** Learns from made-up events, in which even features attract clicks, and returns the mean loss of its predictions. */
-    double replay() {
-        Random random = new Random(1);
-        int[] indices = new int[FIELDS];
-        float[] ones = new float[FIELDS];
-        Arrays.fill(ones, 1);
+    /** Returns the mean loss of the predictions that came before each step. That is progressive validation: it holds no row out. */
+    double learn(int events) throws IOException {
+        Random random = new Random(sgd.steps());
+        Impression shown = new Impression();
+        Hasher hasher = newHasher();
         Loss logistic = Loss.logistic();
-        double loss = 0;
-        for (int event = 0; event < EVENTS; event++) {
-            double appeal = -1;
-            for (int i = 0; i < FIELDS; i++) {
-                indices[i] = random.nextInt(FEATURES);
-                appeal += indices[i] % 2 == 0 ? 0.5 : -0.5;
+        double losses = 0;
+        for (int event = 0; event < events; event++) {
+            double label = shown.draw(random).clicked ? 1 : -1;
+            losses += logistic.value(
+                    label, sgd.predictThenStep(features(shown, hasher).label(label)));
+            if (sgd.steps() % EVENTS_A_SNAPSHOT == 0) {
+                publisher.refresh(); // the next 256 steps each copy a little
             }
-            boolean clicked = random.nextDouble() < 1 / (1 + Math.exp(-appeal));
-            loss += logistic.value(clicked ? 1 : -1, learn(indices, ones, FIELDS, clicked));
+            if (sgd.steps() % EVENTS_A_CHECKPOINT == 0 && checkpoint.retake()) {
+                saving = saving.thenRunAsync(this::saveCheckpoint);
+            }
         }
-        return loss / EVENTS;
+        publisher.finish();
+        saving.join();
+        sgd.save(file);
+        return losses / events;
     }
 
-    /** Prints the chance of a click on two even features as the model learns, and then its loss. */
-    public static void main(String[] arguments) {
-        ClickModel clicks = new ClickModel();
-        CompletableFuture<Double> learning = CompletableFuture.supplyAsync(clicks::replay);
-        do {
-            System.out.println("chance " + clicks.serve(new int[] {2, 4}, new double[] {1, 1}));
-            LockSupport.parkNanos(100_000_000);
-        } while (!learning.isDone());
-        System.out.println("loss " + learning.join());
+    private void saveCheckpoint() {
+        try {
+            checkpoint.save(file);
+        } catch (IOException e) {
+            System.err.println("no checkpoint this time: " + e.getMessage());
+        }
+    }
+
+    /** Learns from three million impressions, and keeps its state in the file that is named, or else in a temporary one. */
+    public static void main(String[] arguments) throws IOException {
+        Path file = arguments.length > 0
+                ? Path.of(arguments[0])
+                : Files.createTempDirectory("clicks").resolve("model");
+        ClickModel clicks = new ClickModel(file);
+        Thread server = new Thread(() -> {
+            Hasher hasher = clicks.newHasher();
+            while (true) {
+                System.out.printf(
+                        "step %,d: chance %.3f%n", clicks.publisher.steps(), clicks.serve(new Impression(), hasher));
+                LockSupport.parkNanos(200_000_000);
+            }
+        });
+        server.setDaemon(true);
+        server.start();
+        double loss = clicks.learn(3_000_000);
+        System.out.printf(
+                "loss %.4f with %,d weights; saved in %s%n",
+                loss, clicks.publisher.model().nonZeros(), file);
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.lockstep.data.Rows;
 import dev.lockstep.sgd.Average;
+import dev.lockstep.sgd.Hasher;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
 import dev.lockstep.sgd.Sgd;
@@ -12,7 +13,7 @@ import dev.lockstep.sgd.StepSize;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -23,17 +24,22 @@ class ExamplesTest {
     }
 
     @Test
-    void theClickModelServesWhileItLearns() {
-        ClickModel clicks = new ClickModel();
-        int[] even = {2, 4, 6, 8};
-        double[] ones = {1, 1, 1, 1};
-        CompletableFuture<Double> learning = CompletableFuture.supplyAsync(clicks::replay);
+    void theClickModelServesWhileItLearnsAndGoesOnFromItsFile(@TempDir Path folder) throws Exception {
+        Path file = folder.resolve("model");
+        ClickModel clicks = new ClickModel(file);
+        Hasher hasher = clicks.newHasher();
+        Impression shown = new Impression();
+        FutureTask<Double> learning = new FutureTask<>(() -> clicks.learn(1_000_000));
+        new Thread(learning).start();
         do {
-            assertThat(clicks.serve(even, ones)).isStrictlyBetween(0.0, 1.0);
+            assertThat(clicks.serve(shown, hasher)).isStrictlyBetween(0.0, 1.0);
         } while (!learning.isDone());
-        // Knowing only the rate of clicks would give 0.63.
-        assertThat(learning.join()).isLessThan(0.53);
-        assertThat(clicks.serve(even, ones)).isGreaterThan(clicks.serve(new int[] {1, 3, 5, 7}, ones) + 0.4);
+        // Knowing only the rate of clicks would give 0.28, and knowing the truth 0.237.
+        assertThat(learning.get()).isLessThan(0.245);
+        double chance = clicks.serve(shown, hasher);
+        assertThat(chance).isCloseTo(1 / (1 + Math.exp(-0.5)), within(0.03));
+        assertThat(LinearModel.load(file).nonZeros()).isBetween(300, 5000);
+        assertThat(new ClickModel(file).serve(shown, hasher)).isEqualTo(chance);
     }
 
     @Test

@@ -31,7 +31,8 @@ public interface LockstepParams<T extends LockstepParams<T>> extends Params {
 
     /** α in that penalty, from 0, the default, to 1. Any L1 part makes weights exactly 0, and allows no extrapolation. */
     default DoubleParam elasticNetParam() {
-        return new DoubleParam(this, "elasticNetParam", "the share of L1 in the penalty", ParamValidators.inRange(0, 1));
+        return new DoubleParam(
+                this, "elasticNetParam", "the share of L1 in the penalty", ParamValidators.inRange(0, 1));
     }
 
     /** The step size for the scaled features; 0, the default, chooses it on a sample of the rows. */

@@ -1,6 +1,5 @@
 package dev.lockstep.spark;
 
-import org.apache.spark.ml.linalg.Vector;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.train.Preparation;
@@ -8,6 +7,7 @@ import dev.lockstep.internal.train.Training;
 import java.io.IOException;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.ml.PredictorParams;
+import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.ml.linalg.Vectors;
 import org.apache.spark.sql.Dataset;
 import org.slf4j.LoggerFactory;

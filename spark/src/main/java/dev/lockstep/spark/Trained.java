@@ -1,12 +1,12 @@
 package dev.lockstep.spark;
 
-import org.apache.spark.ml.linalg.SparseVector;
 import dev.lockstep.internal.base.Require;
 import java.io.Serializable;
 import java.util.List;
 import java.util.function.BiFunction;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.ml.linalg.SQLDataTypes;
+import org.apache.spark.ml.linalg.SparseVector;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.ml.linalg.Vectors;
 import org.apache.spark.ml.util.DefaultParamsReadable;
@@ -30,7 +30,9 @@ record Trained(Vector coefficients, double intercept, String backend) implements
             throw new IllegalArgumentException(
                     "the feature vector has size " + features.size() + "; the model's is " + coefficients.size());
         }
-        double score = (coefficients instanceof SparseVector ? byLookUp(features.toSparse()) : features.dot(coefficients)) + intercept;
+        double score =
+                (coefficients instanceof SparseVector ? byLookUp(features.toSparse()) : features.dot(coefficients))
+                        + intercept;
         if (!Double.isFinite(score)) {
             throw new IllegalArgumentException(
                     "the feature vector has a NaN, an infinity or a huge value: its score is " + score);

@@ -117,16 +117,27 @@ class EstimatorsTest {
                         })
                         .toList(),
                 4);
-        LogisticRegressionModel exact = new LogisticRegression().setRegParam(0.03).setElasticNetParam(0.8).setTol(1e-9).fit(data);
+        LogisticRegressionModel exact = new LogisticRegression()
+                .setRegParam(0.03)
+                .setElasticNetParam(0.8)
+                .setTol(1e-9)
+                .fit(data);
         LockstepClassifier ours = new LockstepClassifier().setRegParam(0.03).setElasticNetParam(0.8);
         LockstepClassificationModel model = ours.fit(data);
-        assertThat(model.coefficients().toArray()).containsExactly(exact.coefficients().toArray(), within(0.01));
-        assertThat(model.coefficients().numActives()).isEqualTo(exact.coefficients().numNonzeros()).isEqualTo(2);
+        assertThat(model.coefficients().toArray())
+                .containsExactly(exact.coefficients().toArray(), within(0.01));
+        assertThat(model.coefficients().numActives())
+                .isEqualTo(exact.coefficients().numNonzeros())
+                .isEqualTo(2);
         Vector x = data.head().getAs("features");
         assertThat(model.predictRaw(x).apply(1)).isCloseTo(exact.predictRaw(x).apply(1), within(0.03));
         model.save(folder.resolve("net").toString());
-        assertThat(LockstepClassificationModel.load(folder.resolve("net").toString()).coefficients()).isEqualTo(model.coefficients());
-        assertThatIllegalArgumentException().isThrownBy(() -> ours.setRichardson(3).fit(data)).withMessageContainingAll("richardson", "l1");
+        assertThat(LockstepClassificationModel.load(folder.resolve("net").toString())
+                        .coefficients())
+                .isEqualTo(model.coefficients());
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> ours.setRichardson(3).fit(data))
+                .withMessageContainingAll("richardson", "l1");
     }
 
     @Test

@@ -1,6 +1,5 @@
 package dev.lockstep.internal.bridge;
 
-import java.lang.reflect.Constructor;
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.Predictor;
@@ -10,6 +9,7 @@ import dev.lockstep.sgd.Average;
 import dev.lockstep.sgd.LinearModel;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.lang.reflect.Constructor;
 
 /** Reads the private field that an exported class wraps. A public accessor would be API, and these handles are free once compiled. */
 public final class Inside {

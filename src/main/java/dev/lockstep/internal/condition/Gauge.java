@@ -78,7 +78,9 @@ public final class Gauge {
         private Distance distance() {
             if (distance == null) {
                 Hessian hessian = last == null || cheap ? hessian() : last;
-                distance = penalty.l1() > 0 ? Lasso.distance(model, gradient(), hessian, penalty.l1()) : Distance.of(gradient(), hessian);
+                distance = penalty.l1() > 0
+                        ? Lasso.distance(model, gradient(), hessian, penalty.l1())
+                        : Distance.of(gradient(), hessian);
                 // Classes that can be separated have no slopes left to show their noise.
                 double least = loss.isClassification() ? measure.meanWeight() : 0;
                 noise = Math.max(least, measure.dispersion(hessian.curvature)) / (2 * (double) measure.rows);
@@ -143,7 +145,8 @@ public final class Gauge {
     }
 
     /** The sample must be under the map. */
-    public Gauge(Block sample, Scaling map, ColumnStatistics statistics, Loss loss, boolean intercept, Penalty penalty) {
+    public Gauge(
+            Block sample, Scaling map, ColumnStatistics statistics, Loss loss, boolean intercept, Penalty penalty) {
         this.sample = sample;
         this.map = map;
         this.loss = loss;

@@ -12,7 +12,8 @@ public record Penalty(double l1, double l2) {
     }
 
     public double of(Model model) {
-        double lasso = l1 == 0 ? 0 : l1 * Arrays.stream(model.weights).map(Math::abs).sum();
+        double lasso =
+                l1 == 0 ? 0 : l1 * Arrays.stream(model.weights).map(Math::abs).sum();
         return lasso + (l2 == 0 ? 0 : l2 / 2 * Cholesky.dot(model.weights, model.weights, 0));
     }
 }

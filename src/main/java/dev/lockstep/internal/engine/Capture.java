@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  * features, so those are copied out of turn just before it, and all others still read as they did.
  */
 abstract class Capture {
-    /** The features of a stretch, in words of 64. One takes some microseconds. */
-    private static final int STRETCH = 32;
+    /** In words of 64 features. One takes some microseconds. */
+    private static final int STRETCH = 64;
 
     private final double[] shares;
     private final Moment[] then;
@@ -24,7 +24,11 @@ abstract class Capture {
 
     private Strip[] strips = {};
     private double[] out = {};
-    private int word;
+    private long[] written = {};
+
+    /** The first word that no stretch has reached. */
+    private int next;
+
     private boolean finite;
 
     Capture(Rule rule) {
@@ -37,60 +41,88 @@ abstract class Capture {
     /** Hears that the copy is whole, and whether all its weights are finite. */
     abstract void done(boolean sound);
 
-    /** Allocates only for a new number of features. */
-    final void start(Layout layout, double[] weights) {
-        if (weights.length != out.length) {
-            early = new long[(weights.length + Long.SIZE - 1) / Long.SIZE];
+    /**
+     * Allocates only for a new number of features.
+     *
+     * @param nonZero a bit for each of the weights that may not be 0, which the copy keeps true
+     */
+    final void start(Layout layout, double[] weights, long[] nonZero) {
+        if (nonZero.length != early.length) {
+            early = new long[nonZero.length];
         }
         for (int lane = 0; lane < then.length; lane++) {
             layout.now(lane, then[lane]);
         }
         strips = layout.strips;
         out = weights;
-        word = 0;
+        written = nonZero;
+        next = 0;
         finite = true;
     }
 
     /** Makes way for a step on a row, which need not be sound. Returns whether the copy is done. */
     final boolean advance(int @Nullable [] indices, int from, int to) {
-        if (copyUpTo(indices == null ? early.length : word + STRETCH) || indices == null) {
+        if (indices == null) {
+            finish();
+            return true;
+        }
+        if (copyStretch()) {
             return true;
         }
         for (int i = RowCheck.hasShape(indices, from, to, 0) ? from : to; i < to; i++) {
-            int j = indices[i];
-            if (j >= word * Long.SIZE && j < out.length && (early[j / Long.SIZE] & (1L << j)) == 0) {
-                early[j / Long.SIZE] |= 1L << j;
-                copy(j);
+            if (indices[i] >= next * Long.SIZE && indices[i] < out.length) {
+                copyEarly(indices[i]);
             }
         }
         return false;
     }
 
-    final void finish() {
-        copyUpTo(early.length);
+    private void copyEarly(int j) {
+        copy(j / Long.SIZE, 1L << j);
+        early[j / Long.SIZE] |= 1L << j;
     }
 
-    private boolean copyUpTo(int end) {
-        for (end = Math.min(end, early.length); word < end; word++) {
-            int first = word * Long.SIZE;
-            long due = ~early[word] & (-1L >>> Math.max(0, first + Long.SIZE - out.length));
-            for (; due != 0; due &= due - 1) {
-                copy(first + Long.numberOfTrailingZeros(due));
-            }
-            early[word] = 0;
+    final void finish() {
+        boolean whole;
+        do {
+            whole = copyStretch();
+        } while (!whole);
+    }
+
+    private boolean copyStretch() {
+        int end = Math.min(early.length, next + STRETCH);
+        strips[0].touch(next, end, out);
+        for (; next < end; next++) {
+            copy(next, -1L >>> Math.max(0, (next + 1) * Long.SIZE - out.length));
+            early[next] = 0;
         }
-        if (word == early.length) {
+        if (end == early.length) {
             done(finite);
         }
-        return word == early.length;
+        return end == early.length;
     }
 
-    private void copy(int j) {
-        double weight = 0;
-        for (int lane = 0; lane < then.length; lane++) {
-            weight += shares[lane] * strips[lane].estimate(j, then[lane]);
+    /** Copies some of a word's features, unless that was done out of turn. Under L1 nearly all stay 0, and are not touched. */
+    private void copy(int word, long features) {
+        long fresh = features & ~early[word];
+        int first = word * Long.SIZE;
+        long stale = written[word] & fresh;
+        if (stale == -1) {
+            Arrays.fill(out, first, first + Long.SIZE, 0);
+        } else {
+            for (; stale != 0; stale &= stale - 1) {
+                out[first + Long.numberOfTrailingZeros(stale)] = 0;
+            }
         }
-        finite &= Double.isFinite(weight);
-        out[j] = weight;
+        for (long due = fresh; due != 0; ) {
+            // Adding its lowest bit carries through a run of ones.
+            long carried = due + Long.lowestOneBit(due);
+            int from = first + Long.numberOfTrailingZeros(due), to = first + Long.numberOfTrailingZeros(carried);
+            for (int lane = 0; lane < then.length; lane++) {
+                finite &= strips[lane].addEstimates(from, to, then[lane], shares[lane], out, 0);
+            }
+            due &= carried;
+        }
+        written[word] = (written[word] & ~fresh) | (strips[0].live(word) & fresh);
     }
 }

@@ -1,11 +1,10 @@
 package dev.lockstep.internal.engine;
 
-import org.jspecify.annotations.Nullable;
 import dev.lockstep.internal.engine.layout.Strip;
 import dev.lockstep.internal.engine.rule.PlainRule;
 import dev.lockstep.internal.engine.rule.Richardson;
-import dev.lockstep.internal.simd.Lanes;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** New engines with another's state. They only read it, so threads may copy one at once, and take no overflow along. */
 public final class Copies {
@@ -35,7 +34,9 @@ public final class Copies {
     /** Gives a spare engine the very state of another, at the speed of memory. Returns it, or a new one if it does not fit. */
     public static Engine overwrite(@Nullable Engine spare, Engine engine) {
         engine.requireLive();
-        Engine copy = spare != null && spare.features == engine.features ? spare : new Engine(engine.settings, engine.features);
+        Engine copy = spare != null && spare.features == engine.features
+                ? spare
+                : new Engine(engine.settings, engine.features);
         copy.schedule.copy(engine.schedule);
         copy.lieFor(engine.liesFor(/* sparseRow= */ true));
         copy.layout.copy(engine.layout);

@@ -1,17 +1,16 @@
 package dev.lockstep.internal.engine;
 
-import dev.lockstep.internal.engine.layout.DualLanesLayout;
-import dev.lockstep.internal.engine.layout.LoneDualLayout;
-import dev.lockstep.internal.engine.rule.DualAveraging;
-import java.util.List;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.layout.DoubleDenseLayout;
+import dev.lockstep.internal.engine.layout.DualLanesLayout;
 import dev.lockstep.internal.engine.layout.FloatDenseLayout;
 import dev.lockstep.internal.engine.layout.LanesLayout;
 import dev.lockstep.internal.engine.layout.Layout;
+import dev.lockstep.internal.engine.layout.LoneDualLayout;
 import dev.lockstep.internal.engine.layout.SparseLayout;
 import dev.lockstep.internal.engine.layout.Strip;
+import dev.lockstep.internal.engine.rule.DualAveraging;
 import dev.lockstep.internal.engine.rule.Schedule;
 import dev.lockstep.internal.engine.rule.Stepper;
 import dev.lockstep.internal.rows.Block;
@@ -21,6 +20,7 @@ import dev.lockstep.internal.rows.Stage;
 import dev.lockstep.internal.simd.Lanes;
 import dev.lockstep.sgd.DivergenceException;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,7 +53,8 @@ public final class Engine {
     Layout layout;
 
     /** The copy of the estimate that the steps are carrying on, if any. */
-    @Nullable Capture capture;
+    @Nullable
+    Capture capture;
 
     /** Room for the estimate, to score many rows by; empty where there are too many features to spend it. */
     final double[] estimate;
@@ -70,13 +71,15 @@ public final class Engine {
         if (settings.hashing() != null) {
             Require.same("features", features, settings.hashing().width(), "the hashing");
         }
-        stepper = new Stepper(settings.rule(), settings.decay(), settings.averaging(), settings.intercept(), dual == null);
+        stepper = new Stepper(
+                settings.rule(), settings.decay(), settings.averaging(), settings.intercept(), dual == null);
         lanes = stepper.lanes;
         schedule = stepper.schedule;
         divergedAt = new long[lanes.count];
         estimate = new double[features <= MOST_FEATURES_ESTIMATED ? features : 0];
         if (dual != null) {
-            dense = sparse = lone ? new LoneDualLayout(stepper, features, dual) : new DualLanesLayout(stepper, features, dual);
+            dense = sparse =
+                    lone ? new LoneDualLayout(stepper, features, dual) : new DualLanesLayout(stepper, features, dual);
         } else if (lone) {
             double[] total = new double[features];
             sparse = new SparseLayout(stepper, total);
@@ -166,7 +169,7 @@ public final class Engine {
         requireLive();
     }
 
-    /** Whatever moves all the weights calls this first. */
+    /** Whatever reads or moves all the weights calls this first. */
     public void finishCapture() {
         if (capture != null) {
             capture.finish();
@@ -287,7 +290,8 @@ public final class Engine {
             lanes.set(Lanes.STEP, k, settings.rule().paces().get(k).step());
             lanes.set(Lanes.L2, k, settings.rule().paces().get(k).l2());
             lanes.set(Lanes.BIAS_ROOT, k, 0);
-            lanes.setState(k, 1, settings.dual() == null ? startWeight : 0, start.intercept, startWeight * start.intercept);
+            lanes.setState(
+                    k, 1, settings.dual() == null ? startWeight : 0, start.intercept, startWeight * start.intercept);
         }
         fold();
     }

@@ -1,19 +1,20 @@
 package dev.lockstep.internal.engine;
 
-import dev.lockstep.internal.engine.layout.Moment;
-import java.util.function.IntToDoubleFunction;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.engine.layout.Strip;
+import dev.lockstep.internal.engine.layout.Moment;
 import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.simd.Lanes;
 import dev.lockstep.sgd.DivergenceException;
 import java.util.Arrays;
+import java.util.function.IntToDoubleFunction;
 
 /** Reads an engine's averages: the scores of a row, or the weights themselves. An output is a rule's sum of lanes. */
 public final class Estimates {
+    private static final int WINDOW = 512;
+
     private Estimates() {}
 
     public static double predict(Engine engine, int output, RowView row) {
@@ -97,24 +98,27 @@ public final class Estimates {
 
     /** Returns an output as users get it: small if most weights are 0, and with the hashing. */
     public static Predictor compact(Engine engine, int output) {
-        return Predictors.of(engine.features, weights(engine, output), checkedIntercept(engine, output), engine.settings.hashing());
+        return Predictors.of(
+                engine.features, weights(engine, output), checkedIntercept(engine, output), engine.settings.hashing());
     }
 
-    /** Returns what reads an output's weights one by one, until the next step. One that has overflowed ends the output. */
+    /** Returns what reads an output's weights in ascending order, until the next step. One that has overflowed ends the output. */
     public static IntToDoubleFunction weights(Engine engine, int output) {
-        Rule rule = engine.settings.rule();
-        int first = output * rule.lanesPerOutput();
+        int first = output * engine.settings.rule().lanesPerOutput();
         engine.requireLive(first);
-        Moment[] now = new Moment[rule.lanesPerOutput()];
-        double[] shares = new double[now.length];
-        Arrays.setAll(now, i -> engine.layout.now(first + i));
-        Arrays.setAll(shares, rule::share);
-        return j -> {
-            double weight = 0;
-            for (int i = 0; i < now.length; i++) {
-                weight += shares[i] * engine.strip(first + i).estimate(j, now[i]);
+        return new IntToDoubleFunction() {
+            private final double[] window = new double[WINDOW];
+            private int from, to;
+
+            @Override
+            public double applyAsDouble(int j) {
+                if (j < from || j >= to) {
+                    from = j;
+                    to = Math.min(engine.features, j + WINDOW);
+                    writeRange(engine, output, from, to, window);
+                }
+                return requireFinite(engine, first, window[j - from]);
             }
-            return requireFinite(engine, first, weight);
         };
     }
 
@@ -138,20 +142,21 @@ public final class Estimates {
         return requireFinite(engine, first, weights, writeEstimate(engine, output, weights));
     }
 
-    /** The same with no checks, and so with no effect on the engine. */
+    /** The same with no checks, so that an overflow does not end the engine. */
     static double writeEstimate(Engine engine, int output, double[] weights) {
+        writeRange(engine, output, 0, weights.length, weights);
+        return outputIntercept(engine, output);
+    }
+
+    private static void writeRange(Engine engine, int output, int from, int to, double[] weights) {
+        // Reading forgets the weights that have fallen to 0, some of which an earlier moment still has.
+        engine.finishCapture();
         Rule rule = engine.settings.rule();
         int first = output * rule.lanesPerOutput();
         Arrays.fill(weights, 0);
         for (int i = 0; i < rule.lanesPerOutput(); i++) {
-            double share = rule.share(i);
-            Strip strip = engine.strip(first + i);
-            Moment now = engine.layout.now(first + i);
-            for (int j = 0; j < weights.length; j++) {
-                weights[j] += share * strip.estimate(j, now);
-            }
+            engine.strip(first + i).addEstimates(from, to, engine.layout.now(first + i), rule.share(i), weights, -from);
         }
-        return outputIntercept(engine, output);
     }
 
     /** Writes the first lane's last iterate, and returns its intercept. */

@@ -1,7 +1,7 @@
 package dev.lockstep.internal.engine;
 
-import dev.lockstep.internal.engine.layout.Moment;
 import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.engine.layout.Moment;
 import dev.lockstep.internal.engine.layout.Strip;
 import dev.lockstep.internal.simd.Lanes;
 import dev.lockstep.sgd.DivergenceException;

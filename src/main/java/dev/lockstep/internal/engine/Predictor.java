@@ -30,7 +30,8 @@ public abstract class Predictor implements Serializable {
     public abstract IntStream held();
 
     /** ⟨x, θ⟩ for a row of sound shape. It is not finite if an entry is unsound. */
-    abstract double dot(int @Nullable [] indices, double @Nullable [] doubles, float @Nullable [] floats, int from, int to);
+    abstract double dot(
+            int @Nullable [] indices, double @Nullable [] doubles, float @Nullable [] floats, int from, int to);
 
     public final double[] toArray() {
         double[] all = new double[features];
@@ -50,7 +51,8 @@ public abstract class Predictor implements Serializable {
             float @Nullable [] floats,
             int from,
             int to) {
-        double dot = RowCheck.hasShape(indices, from, to, features) ? dot(indices, doubles, floats, from, to) : Double.NaN;
+        double dot =
+                RowCheck.hasShape(indices, from, to, features) ? dot(indices, doubles, floats, from, to) : Double.NaN;
         if (!Double.isFinite(dot)) {
             RowView row = new RowView().point(indices, doubles, floats, from, to);
             row.number = number;

@@ -1,7 +1,5 @@
 package dev.lockstep.internal.engine;
 
-import dev.lockstep.internal.simd.DualCells;
-import java.util.stream.IntStream;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.engine.layout.FloatDenseLayout;
 import dev.lockstep.internal.engine.rule.Averaging;
@@ -11,6 +9,7 @@ import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.simd.Clones;
 import dev.lockstep.internal.simd.DoubleDenseRow;
 import dev.lockstep.internal.simd.DoubleTiles;
+import dev.lockstep.internal.simd.DualCells;
 import dev.lockstep.internal.simd.FloatDenseWeights;
 import dev.lockstep.internal.simd.Jit;
 import dev.lockstep.internal.simd.Lanes;
@@ -21,6 +20,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /**
  * Made-up work that takes the branches real rows will take; one that C2 never saw would discard the compiled code. The time

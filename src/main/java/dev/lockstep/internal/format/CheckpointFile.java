@@ -1,10 +1,5 @@
 package dev.lockstep.internal.format;
 
-import dev.lockstep.internal.engine.Model;
-import dev.lockstep.internal.engine.rule.DualAveraging;
-import dev.lockstep.sgd.Hashing;
-import java.util.function.DoubleConsumer;
-import java.util.function.DoubleSupplier;
 import static dev.lockstep.internal.io.ModelFile.getBoolean;
 import static dev.lockstep.internal.io.ModelFile.getString;
 
@@ -12,15 +7,18 @@ import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.Engine;
+import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.engine.layout.Strip;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.engine.rule.Decay;
+import dev.lockstep.internal.engine.rule.DualAveraging;
 import dev.lockstep.internal.engine.rule.Pace;
 import dev.lockstep.internal.engine.rule.PlainRule;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.io.Section;
 import dev.lockstep.internal.io.SectionWriter;
+import dev.lockstep.sgd.Hashing;
 import dev.lockstep.sgd.Loss;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -28,6 +26,8 @@ import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.DoubleConsumer;
+import java.util.function.DoubleSupplier;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -86,7 +86,8 @@ public final class CheckpointFile {
     /** Reads an engine that is a bank or is not, as the caller expects. A null loss stands for the standard one stored. */
     public static Engine read(ModelFile file, @Nullable Loss loss, boolean bank) throws ModelFormatException {
         return file.parse(Section.OPTIMIZER, "optimizer; open it as a LinearModel or a Fit", in -> {
-            Settings settings = readSettings(in, StoredLoss.read(file, in, loss), DualSection.read(file), ModelSection.readHashing(file));
+            Settings settings = readSettings(
+                    in, StoredLoss.read(file, in, loss), DualSection.read(file), ModelSection.readHashing(file));
             if (settings.rule().isBank() != bank) {
                 throw file.refuse(bank ? "the file holds an Sgd, not a Bank" : "the file holds a Bank, not an Sgd");
             }
@@ -94,7 +95,8 @@ public final class CheckpointFile {
         });
     }
 
-    private static Settings readSettings(ByteBuffer in, Loss loss, @Nullable DualAveraging dual, @Nullable Hashing hashing) {
+    private static Settings readSettings(
+            ByteBuffer in, Loss loss, @Nullable DualAveraging dual, @Nullable Hashing hashing) {
         boolean bank = getBoolean(in);
         List<Pace> paces = new ArrayList<>();
         Set<Decay> decays = new LinkedHashSet<>();
@@ -110,7 +112,8 @@ public final class CheckpointFile {
         long startStep = in.getLong();
         Settings.Start start = new Settings.Start(ModelSection.readDense(in), startStep);
         Decay decay = decays.iterator().next();
-        return new Settings(new PlainRule(loss, paces, bank), dual, decay, averaging, intercept, precision, start, hashing);
+        return new Settings(
+                new PlainRule(loss, paces, bank), dual, decay, averaging, intercept, precision, start, hashing);
     }
 
     private static Engine readState(ByteBuffer in, Settings settings) {

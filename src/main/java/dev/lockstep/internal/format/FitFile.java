@@ -1,7 +1,5 @@
 package dev.lockstep.internal.format;
 
-import java.util.Optional;
-import dev.lockstep.internal.engine.rule.DualAveraging;
 import static dev.lockstep.internal.io.ModelFile.getBoolean;
 import static dev.lockstep.internal.io.ModelFile.getString;
 
@@ -11,6 +9,7 @@ import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Engine;
+import dev.lockstep.internal.engine.rule.DualAveraging;
 import dev.lockstep.internal.engine.rule.Richardson;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.io.Section;
@@ -22,6 +21,7 @@ import dev.lockstep.internal.train.Outcome;
 import dev.lockstep.sgd.Loss;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,8 @@ public final class FitFile {
     private FitFile() {}
 
     public static SectionWriter of(Outcome fit) {
-        SectionWriter state = fit.state() == null ? null : CheckpointFile.of(fit.state().engine());
+        SectionWriter state =
+                fit.state() == null ? null : CheckpointFile.of(fit.state().engine());
         return new SectionWriter(out -> write(fit, state, out));
     }
 

@@ -35,7 +35,8 @@ public final class ModelSection {
         IntToDoubleFunction weight = Estimates.weights(engine, 0);
         int count = engine.settings.dual() == null ? -1 : Predictors.countIfSparse(engine.features, weight);
         if (count >= 0) {
-            IntStream held = IntStream.range(0, engine.features).filter(j -> Predictors.isHeld(weight.applyAsDouble(j)));
+            IntStream held =
+                    IntStream.range(0, engine.features).filter(j -> Predictors.isHeld(weight.applyAsDouble(j)));
             writeSparse(engine.features, count, held, weight, out);
         } else {
             writeDense(engine.features, weight, out.section(Section.MODEL));
@@ -50,7 +51,8 @@ public final class ModelSection {
         }
     }
 
-    private static void writeSparse(int features, int count, IntStream held, IntToDoubleFunction weight, SectionWriter out) {
+    private static void writeSparse(
+            int features, int count, IntStream held, IntToDoubleFunction weight, SectionWriter out) {
         out.section(Section.SPARSE_MODEL).putInt(features).putInt(count);
         held.forEach(j -> out.putInt(j).putDouble(weight.applyAsDouble(j)));
     }

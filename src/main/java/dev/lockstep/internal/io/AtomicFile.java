@@ -1,8 +1,8 @@
 package dev.lockstep.internal.io;
 
-import java.io.OutputStream;
 import dev.lockstep.internal.base.Require;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFileAttributeView;
-import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** Writes a file so that a crash at any moment leaves either the old contents or the new. */
 public final class AtomicFile {
@@ -51,9 +51,10 @@ public final class AtomicFile {
         return Files.exists(path) ? path.toRealPath() : path.toAbsolutePath();
     }
 
-    /** Not {@code createTempFile}, whose file only its owner could read. */
+    /** Not {@code createTempFile}, whose file only its owner could read. Nor a UUID, whose generator is dear to set up. */
     private static Path createDraft(Path path, Path target) throws IOException {
-        Path draft = target.resolveSibling(".lockstep-" + UUID.randomUUID() + ".tmp");
+        Path draft = target.resolveSibling(
+                ".lockstep-" + Long.toHexString(ThreadLocalRandom.current().nextLong()) + ".tmp");
         try {
             return Files.createFile(draft);
         } catch (IOException e) {

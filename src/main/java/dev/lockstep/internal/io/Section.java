@@ -20,5 +20,6 @@ public record Section(String tag, int format) {
     public static final Section SPARSE_MODEL = new Section("SPRS", 2);
     public static final Section DUAL = new Section("DUAL", 2);
 
-    static final List<Section> KNOWN = List.of(INFO, MODEL, OPTIMIZER, FIT, RESUME, VERDICT, HASHING, SPARSE_MODEL, DUAL);
+    static final List<Section> KNOWN =
+            List.of(INFO, MODEL, OPTIMIZER, FIT, RESUME, VERDICT, HASHING, SPARSE_MODEL, DUAL);
 }

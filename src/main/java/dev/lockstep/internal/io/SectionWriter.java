@@ -52,7 +52,7 @@ public final class SectionWriter {
 
     private static void write(ByteBuffer full, OutputStream out) {
         try {
-            out.write(full.array(), 0, full.limit());
+            out.write(full.array(), full.arrayOffset(), full.limit());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -126,7 +126,7 @@ public final class SectionWriter {
     private SectionWriter put(ByteBuffer bytes) {
         while (bytes.hasRemaining()) {
             int count = Math.min(bytes.remaining(), room(1).remaining());
-            buffer.put(bytes.array(), bytes.position(), count);
+            buffer.put(bytes.array(), bytes.arrayOffset() + bytes.position(), count);
             bytes.position(bytes.position() + count);
         }
         return this;

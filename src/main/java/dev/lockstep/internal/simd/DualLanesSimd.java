@@ -40,7 +40,15 @@ final class DualLanesSimd extends DualLanes {
     /** Counts θ in the average up to Σp, and grows n by (gain·slope·x)². That leaves θ as it was, so an index may repeat. */
     @Override
     public void settle(
-            int[] places, double[] cells, int count, double[] w, double[] s, double k, double l1, double gain, double p) {
+            int[] places,
+            double[] cells,
+            int count,
+            double[] w,
+            double[] s,
+            double k,
+            double l1,
+            double gain,
+            double p) {
         DoubleVector reach = fromArray(S, s, STEP).mul(broadcast(S, k)), edge = reach.mul(broadcast(S, l1));
         DoubleVector base = fromArray(S, s, L2).fma(reach, broadcast(S, 1.0)), now = broadcast(S, p);
         DoubleVector gains = fromArray(S, s, SLOPE).mul(broadcast(S, gain));
@@ -66,7 +74,8 @@ final class DualLanesSimd extends DualLanes {
         DoubleVector push = fromArray(S, s, STEP).mul(broadcast(S, -weight)).mul(fromArray(S, s, SLOPE));
         for (int i = 0; i < count; i++) {
             int at = places[i];
-            EXACT.cast(broadcast(S, cells[X + i]).fma(push, fromArray(S, w, at))).intoArray(w, at);
+            EXACT.cast(broadcast(S, cells[X + i]).fma(push, fromArray(S, w, at)))
+                    .intoArray(w, at);
         }
     }
 
@@ -79,7 +88,8 @@ final class DualLanesSimd extends DualLanes {
         DoubleVector g = fromArray(S, s, SLOPE).mul(broadcast(S, feature)), root = fromArray(S, s, BIAS_ROOT);
         DoubleVector gradient = g.mul(broadcast(S, adaptive)), squares = gradient.fma(gradient, root.mul(root));
         DoubleVector newRoot = squares.sqrt(), h = newRoot.add(broadcast(S, 1.0));
-        DoubleVector bias = fromArray(S, s, BIAS).sub(fromArray(S, s, STEP).mul(g).div(h));
+        DoubleVector bias =
+                fromArray(S, s, BIAS).sub(fromArray(S, s, STEP).mul(g).div(h));
         EXACT.cast(newRoot).intoArray(s, BIAS_ROOT);
         EXACT.cast(bias).intoArray(s, BIAS);
         EXACT.cast(broadcast(S, p).fma(bias, fromArray(S, s, BIAS_SUM))).intoArray(s, BIAS_SUM);

@@ -7,6 +7,7 @@ import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.train.Round.Feed;
 import dev.lockstep.internal.train.Round.Part;
+import dev.lockstep.sgd.DivergenceException;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -44,7 +45,8 @@ final class DualSearch {
 
     record Result(Engine engine, Gauge.Reading reading) {}
 
-    DualSearch(Options options, Source source, Policy policy, Passes passes, Gauge gauge, IntFunction<Engine> freshBank) {
+    DualSearch(
+            Options options, Source source, Policy policy, Passes passes, Gauge gauge, IntFunction<Engine> freshBank) {
         this.options = options;
         this.source = source;
         this.policy = policy;
@@ -61,7 +63,12 @@ final class DualSearch {
         Result best = result(engine);
         for (int stalls = 0; made < budget; ) {
             int length = budget - made < 2 * made ? budget - made : made;
-            Result next = result(stretch(Copies.fork(engine), length, Part.ALL));
+            Result next;
+            try {
+                next = result(stretch(Copies.fork(engine), length, Part.ALL));
+            } catch (DivergenceException e) {
+                break;
+            }
             made += length;
             engine = next.engine;
             double gain = best.reading.objective - next.reading.objective;
@@ -91,7 +98,8 @@ final class DualSearch {
     }
 
     private int bankPasses() {
-        double wanted = Math.min(BANK_STEPS / policy.shardSize(), Math.max(BANK_PASSES, 8.0 * Policy.LEAST_STEPS / policy.shardSize()));
+        double wanted = Math.min(
+                BANK_STEPS / policy.shardSize(), Math.max(BANK_PASSES, 8.0 * Policy.LEAST_STEPS / policy.shardSize()));
         return (int) Math.min(budget, Math.max(2, Math.ceil(wanted)));
     }
 
@@ -102,8 +110,10 @@ final class DualSearch {
             Engine bank = halves(freshBank.apply(shift), length, part);
             List<Fit.Trial> trials = Ladder.trials(bank, model -> judge(model, part));
             int last = trials.size() - 1;
-            chain = trials.indexOf(Ladder.best(trials));
-            double loss = trials.get(chain).loss(), neighbour = trials.get(chain == 0 ? 1 : chain - 1).loss();
+            boolean lost = banks < MOST_BANKS && trials.stream().allMatch(trial -> Double.isInfinite(trial.loss()));
+            chain = lost ? 0 : trials.indexOf(Ladder.best(trials));
+            double loss = trials.get(chain).loss(),
+                    neighbour = trials.get(chain == 0 ? 1 : chain - 1).loss();
             if (banks == MOST_BANKS || (chain > 0 && chain < last) || neighbour - loss <= CLEAR_LEAD * loss) {
                 passes.findings.trials.addAll(trials);
                 return Copies.select(bank, chain, 1);
@@ -114,7 +124,8 @@ final class DualSearch {
     }
 
     private double judge(Model model, Part trained) {
-        return source.measure(model, trained == Part.ALL ? Part.ALL : Part.HELD_OUT).objective(model, options.penalty());
+        return source.measure(model, trained == Part.ALL ? Part.ALL : Part.HELD_OUT)
+                .objective(model, options.penalty());
     }
 
     private Engine halves(Engine engine, int length, Part part) throws IOException {

@@ -25,12 +25,12 @@ public final class Findings {
     /** Returns what forgets all that is counted from now on, should it come to nothing. */
     Runnable mark() {
         long stepsThen = steps, passesThen = passes;
-        int points = curve.size();
+        int points = curve.size(), warned = warnings.size();
         return () -> {
             steps = stepsThen;
             passes = passesThen;
             curve.subList(points, curve.size()).clear();
-            warnings.clear();
+            warnings.subList(warned, warnings.size()).clear();
         };
     }
 

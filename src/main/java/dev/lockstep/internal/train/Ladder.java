@@ -1,10 +1,8 @@
 package dev.lockstep.internal.train;
 
-import dev.lockstep.internal.condition.Measure;
-import java.util.function.ToDoubleFunction;
-import dev.lockstep.sgd.DivergenceException;
 import dev.lockstep.fit.Fit;
 import dev.lockstep.internal.condition.Curvature;
+import dev.lockstep.internal.condition.Measure;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
@@ -15,9 +13,11 @@ import dev.lockstep.internal.engine.rule.Richardson;
 import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.Norms;
+import dev.lockstep.sgd.DivergenceException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
 /** Steps that double, run as one bank: the choice of a stream, which may not come again, and of dual averaging. */
@@ -34,7 +34,9 @@ final class Ladder {
         double top = options.loss.isClassification()
                 ? (cheap ? 32 : 8) / norms.mean
                 : 1 / (new Curvature(rows, start, options.loss).mean * (cheap ? norms.mean : norms.largest));
-        double largest = options.dual() == null ? Math.min(top, 0.5 / options.l2) : options.adapts() ? adaptiveTop(options, rows, start, cheap) : top;
+        double largest = options.dual() == null
+                ? Math.min(top, 0.5 / options.l2)
+                : options.adapts() ? adaptiveTop(options, rows, start, cheap) : top;
         IntStream rungs = IntStream.range(1 - (cheap ? LONG : SHORT), 1);
         return new PlainRule(
                 options.loss,
@@ -87,7 +89,10 @@ final class Ladder {
     /** The simplest come first. A score is linear in the weights, so the extrapolations need no sweep of their own. */
     static List<Fit.Trial> trials(Options options, Engine bank, Block rows) {
         if (options.dual() != null) {
-            return trials(bank, model -> new Measure(rows, 0, rows.size(), model, options.loss, false).objective(model, options.penalty()));
+            return trials(
+                    bank,
+                    model -> new Measure(rows, 0, rows.size(), model, options.loss, false)
+                            .objective(model, options.penalty()));
         }
         List<Pace> paces = bank.settings.rule().paces();
         int fewest = options.richardson.orElse(1), most = options.richardson.orElse(Richardson.MOST);
@@ -126,6 +131,7 @@ final class Ladder {
     static Engine best(Engine bank, List<Fit.Trial> trials) {
         List<Pace> paces = bank.settings.rule().paces();
         Fit.Trial best = best(trials);
-        return Copies.select(bank, paces.indexOf(new Pace(best.step(), paces.get(0).l2())), best.richardson());
+        return Copies.select(
+                bank, paces.indexOf(new Pace(best.step(), paces.get(0).l2())), best.richardson());
     }
 }

@@ -1,12 +1,12 @@
 package dev.lockstep.internal.train;
 
-import dev.lockstep.internal.condition.Penalty;
-import dev.lockstep.internal.engine.rule.DualAveraging;
-import java.util.Optional;
 import dev.lockstep.data.Order;
 import dev.lockstep.data.Precision;
+import dev.lockstep.internal.condition.Penalty;
 import dev.lockstep.internal.engine.rule.Averaging;
+import dev.lockstep.internal.engine.rule.DualAveraging;
 import dev.lockstep.sgd.Loss;
+import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.concurrent.Executor;

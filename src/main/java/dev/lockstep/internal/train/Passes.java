@@ -70,7 +70,7 @@ final class Passes {
             }
             from = to;
             double done = (double) (made + uncounted - passes) + to;
-            tell(done / (planned > 0 ? (double) (planned + uncounted) : done + 2));
+            tell(Math.min(1, done / (planned > 0 ? (double) (planned + uncounted) : done + 2)));
         }
         return Objects.requireNonNull(engine);
     }

@@ -116,7 +116,8 @@ final class Policy {
 
     Engine engine(Rule rule, double decay, Averaging averaging, boolean intercept, Model start) {
         Settings.Start from = new Settings.Start(start, 0);
-        Settings settings = new Settings(rule, options.dual(), new Decay(decay, 1), averaging, intercept, options.precision, from, null);
+        Settings settings = new Settings(
+                rule, options.dual(), new Decay(decay, 1), averaging, intercept, options.precision, from, null);
         return new Engine(settings, start.weights.length);
     }
 

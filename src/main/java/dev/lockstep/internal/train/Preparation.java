@@ -1,13 +1,13 @@
 package dev.lockstep.internal.train;
 
-import dev.lockstep.internal.engine.Predictor;
-import dev.lockstep.internal.engine.Predictors;
 import dev.lockstep.internal.condition.Constant;
 import dev.lockstep.internal.condition.Measure;
 import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
 import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Predictor;
+import dev.lockstep.internal.engine.Predictors;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
 import java.util.OptionalDouble;

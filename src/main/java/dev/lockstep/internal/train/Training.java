@@ -1,6 +1,5 @@
 package dev.lockstep.internal.train;
 
-import java.util.function.IntFunction;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.condition.Gauge;
 import dev.lockstep.internal.condition.Scaling;
@@ -16,6 +15,7 @@ import java.io.IOException;
 import java.util.Objects;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +48,9 @@ public final class Training {
             return resumed;
         }
         Options options = preparation.options;
-        return options.step.isPresent() ? training.follow() : options.dual() == null ? training.search() : training.searchDual();
+        return options.step.isPresent()
+                ? training.follow()
+                : options.dual() == null ? training.search() : training.searchDual();
     }
 
     /** Follows an earlier run's step, and returns null if that does not suit these rows. */
@@ -61,7 +63,9 @@ public final class Training {
             Model after = Estimates.model(outcome.resumable().engine(), 0);
             Model zeros = new Model(new double[preparation.width()], 0);
             boolean gained = objective(after) < Math.min(objective(before), objective(zeros));
-            if (options.automatic ? findings.converged && gained : findings.converged || gained) {
+            // A new search would lose the sums that hold the zeros of dual averaging.
+            boolean strict = options.automatic && options.dual() == null;
+            if (strict ? findings.converged && gained : findings.converged || gained) {
                 return outcome;
             }
         } catch (DivergenceException e) {
@@ -148,10 +152,13 @@ public final class Training {
         passes.planned = options.passes.orElse(0);
         Block sample = sample();
         double held = policy.sampling().heldShare();
-        boolean early = policy.wouldOverfit(policy.evidence(sample)) && held * policy.shardSize() >= Policy.FEWEST_JUDGES;
-        source.arrange(policy.arrangement(preparation.scale, sample.features, early ? held : 0, options.passes.orElse(16)));
+        boolean early =
+                policy.wouldOverfit(policy.evidence(sample)) && held * policy.shardSize() >= Policy.FEWEST_JUDGES;
+        source.arrange(
+                policy.arrangement(preparation.scale, sample.features, early ? held : 0, options.passes.orElse(16)));
         Model start = preparation.start(preparation.scale, sample);
-        IntFunction<Engine> fresh = shift -> policy.engine(Ladder.bank(options, sample, start, shift), 0, policy.averaging(0), options.intercept, start);
+        IntFunction<Engine> fresh = shift -> policy.engine(
+                Ladder.bank(options, sample, start, shift), 0, policy.averaging(0), options.intercept, start);
         DualSearch search = new DualSearch(options, source, policy, passes, gauge(preparation.scale, sample), fresh);
         DualSearch.Result result = early ? search.stoppingEarly() : search.toOptimum();
         findings.average = policy.averaging(0).toString();

@@ -51,6 +51,9 @@ final class Verdict {
         if (streams) {
             return "make more passes, or train in memory";
         }
+        if (options.adapts() && options.penalty().isNone()) {
+            return "make more passes, or have the step chosen without adaptive steps";
+        }
         return options.passes.isPresent()
                 ? "make more passes, or leave their number open"
                 : "mend outliers, and centre or drop columns that nearly repeat others";

@@ -107,7 +107,11 @@ class ModelFileTest {
     }
 
     private static byte[] modelWith(Section other) {
-        return new SectionWriter(out -> out.section(other).section(Section.MODEL).putDoubles(new double[1]).putDouble(7)).toBytes();
+        return new SectionWriter(out -> out.section(other)
+                        .section(Section.MODEL)
+                        .putDoubles(new double[1])
+                        .putDouble(7))
+                .toBytes();
     }
 
     /** The checksum is mended after each mutation, so that the parser itself meets it. */
@@ -163,7 +167,8 @@ class ModelFileTest {
         static final int FEATURES = 4_000_000;
 
         public static void main(String[] arguments) throws IOException {
-            LinearModel model = LinearModel.of(new SplittableRandom(1).doubles(FEATURES).toArray(), 1);
+            LinearModel model =
+                    LinearModel.of(new SplittableRandom(1).doubles(FEATURES).toArray(), 1);
             for (int i = 0; i < 1000; i++) {
                 model.save(Path.of(arguments[0]));
             }

@@ -1,8 +1,8 @@
 package dev.lockstep.internal.engine.layout;
 
-import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.engine.rule.DualAveraging;
 import dev.lockstep.internal.engine.rule.Stepper;
+import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.simd.DualLanes;
 import dev.lockstep.internal.simd.Lanes;
@@ -11,7 +11,7 @@ import java.util.Arrays;
 /** A bank under dual averaging, its chains side by side in the vectors. */
 public final class DualLanesLayout extends DualLayout {
     public DualLanesLayout(Stepper stepper, int features, DualAveraging dual) {
-        super(stepper, features, dual, Lanes.WIDTH);
+        super(stepper, features, dual, Lanes.WIDTH, /* tracksLive= */ false);
     }
 
     @Override

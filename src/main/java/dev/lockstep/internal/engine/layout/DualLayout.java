@@ -1,10 +1,10 @@
 package dev.lockstep.internal.engine.layout;
 
-import dev.lockstep.internal.rows.Block;
 import static dev.lockstep.internal.simd.DualCells.TILE;
 
 import dev.lockstep.internal.engine.rule.DualAveraging;
 import dev.lockstep.internal.engine.rule.Stepper;
+import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.simd.DoubleLanes;
 import dev.lockstep.internal.simd.DualCells;
@@ -28,17 +28,20 @@ abstract class DualLayout extends Layout {
     final int[] places = new int[TILE];
 
     final double[] cells = new double[DualCells.LENGTH];
+    final LiveFeatures live;
     private final int stride;
     private final Lookahead lookahead = new Lookahead();
 
-    DualLayout(Stepper stepper, int features, DualAveraging dual, int groupSize) {
+    DualLayout(Stepper stepper, int features, DualAveraging dual, int groupSize, boolean tracksLive) {
         super(stepper, features);
         l1 = dual.l1();
         adaptive = dual.adaptive() ? 1 : 0;
+        live = new LiveFeatures(features, tracksLive);
         stride = DualStrip.NUMBERS * groupSize;
         states = new double[lanes.groups.length][DoubleLanes.PAD + features * stride];
         for (int k = 0; k < lanes.count; k++) {
-            strips[k] = new DualStrip(stepper, k, l1, states[k / groupSize], DoubleLanes.PAD + k % groupSize, groupSize);
+            strips[k] = new DualStrip(
+                    stepper, k, l1, live, states[k / groupSize], DoubleLanes.PAD + k % groupSize, groupSize);
         }
     }
 
@@ -106,11 +109,13 @@ abstract class DualLayout extends Layout {
         for (int g = 0; g < states.length; g++) {
             System.arraycopy(((DualLayout) from).states[g], 0, states[g], 0, states[g].length);
         }
+        totalsChanged();
     }
 
-    /** Old cells are multiplied by 0, which would not clear an overflow. */
     @Override
     public final void totalsChanged() {
+        live.addAll();
+        // Old cells are multiplied by 0, which would not clear an overflow.
         Arrays.fill(cells, 0);
     }
 }

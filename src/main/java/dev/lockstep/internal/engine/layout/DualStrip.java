@@ -13,15 +13,17 @@ final class DualStrip extends Strip {
     static final int SUM = 0, ROOT = 1, TOTAL = 2, MARK = 3, NUMBERS = 4;
 
     private final Stepper stepper;
+    private final LiveFeatures live;
     private final double[] state;
     private final int first, gap, lane;
     private final double l1;
 
     /** The numbers lie a gap apart, feature after feature. */
-    DualStrip(Stepper stepper, int lane, double l1, double[] state, int first, int gap) {
+    DualStrip(Stepper stepper, int lane, double l1, LiveFeatures live, double[] state, int first, int gap) {
         this.stepper = stepper;
         this.lane = lane;
         this.l1 = l1;
+        this.live = live;
         this.state = state;
         this.first = first;
         this.gap = gap;
@@ -38,7 +40,9 @@ final class DualStrip extends Strip {
     private double theta(int j, double steps) {
         double reach = stepper.lanes.get(Lanes.STEP, lane) * steps, sum = get(j, SUM);
         double over = Math.abs(sum) - reach * l1;
-        return over <= 0 ? 0 : Math.copySign(over, sum) / (get(j, ROOT) + (1 + reach * stepper.lanes.get(Lanes.L2, lane)));
+        return over <= 0
+                ? 0
+                : Math.copySign(over, sum) / (get(j, ROOT) + (1 + reach * stepper.lanes.get(Lanes.L2, lane)));
     }
 
     private double total(int j, double theta, double weightSum) {
@@ -60,10 +64,31 @@ final class DualStrip extends Strip {
         return total(j, v(j), stepper.lanes.first[Lanes.WEIGHT_SUM]);
     }
 
+    /** This also forgets the features that it finds to be 0. The threshold only grows, so they stay 0 until they are stepped. */
     @Override
-    public double estimate(int j, Moment then) {
-        double theta = theta(j, then.steps);
-        return theta == 0 ? 0 : then.average(theta, 0, total(j, theta, then.weightSum));
+    public boolean addEstimates(int from, int to, Moment then, double share, double[] out, int shift) {
+        double threshold = stepper.lanes.get(Lanes.STEP, lane) * then.steps * l1;
+        boolean finite = true;
+        for (int j = live.next(from, to); j < to; j = live.next(j + 1, to)) {
+            if (Math.abs(get(j, SUM)) <= threshold) {
+                live.remove(j);
+            } else {
+                double theta = theta(j, then.steps);
+                out[j + shift] += share * then.average(theta, 0, total(j, theta, then.weightSum));
+                finite &= Double.isFinite(out[j + shift]);
+            }
+        }
+        return finite;
+    }
+
+    @Override
+    public long live(int word) {
+        return live.word(word);
+    }
+
+    @Override
+    public void touch(int fromWord, int toWord, double[] out) {
+        live.touch(fromWord, toWord, state, first, NUMBERS * gap, out);
     }
 
     /** Before the first step nothing is thresholded, and γs is the weight itself. */

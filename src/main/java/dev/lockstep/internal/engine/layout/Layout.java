@@ -1,13 +1,13 @@
 package dev.lockstep.internal.engine.layout;
 
-import java.util.Arrays;
-import java.util.List;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.engine.rule.Stepper;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.simd.Lanes;
+import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Where the lanes' weights lie. The abstract methods are the fast ones, and take only the layout's own kind of row. */

@@ -78,9 +78,19 @@ final class LazyStrip extends Strip {
         return isFloat;
     }
 
-    @Override
-    public double estimate(int j, Moment then) {
+    private double estimate(int j, Moment then) {
         return then.average(v(j), u(j), total(j));
+    }
+
+    @Override
+    public boolean addEstimates(int from, int to, Moment then, double share, double[] out, int shift) {
+        boolean finite = true;
+        for (int j = from; j < to; j++) {
+            double sum = out[j + shift] + share * estimate(j, then);
+            finite &= Double.isFinite(sum);
+            out[j + shift] = sum;
+        }
+        return finite;
     }
 
     @Override
@@ -100,7 +110,7 @@ final class LazyStrip extends Strip {
 
     @Override
     public void blend(int j, Moment ours, Strip other, Moment theirs, double part) {
-        double rest = 1 - part, mean = rest * estimate(j, ours) + part * other.estimate(j, theirs);
+        double rest = 1 - part, mean = rest * estimate(j, ours) + part * ((LazyStrip) other).estimate(j, theirs);
         set(j, rest * v(j) + part * theirs.sigma * other.v(j), 0, mean);
     }
 

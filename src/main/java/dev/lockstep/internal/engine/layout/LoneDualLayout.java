@@ -1,16 +1,16 @@
 package dev.lockstep.internal.engine.layout;
 
-import dev.lockstep.internal.rows.RowCheck;
-import dev.lockstep.internal.simd.DoubleLanes;
-import static dev.lockstep.internal.engine.layout.DualStrip.NUMBERS;
 import static dev.lockstep.internal.engine.layout.DualStrip.MARK;
+import static dev.lockstep.internal.engine.layout.DualStrip.NUMBERS;
 import static dev.lockstep.internal.engine.layout.DualStrip.ROOT;
 import static dev.lockstep.internal.engine.layout.DualStrip.SUM;
 import static dev.lockstep.internal.engine.layout.DualStrip.TOTAL;
 
 import dev.lockstep.internal.engine.rule.DualAveraging;
 import dev.lockstep.internal.engine.rule.Stepper;
+import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.simd.DoubleLanes;
 import dev.lockstep.internal.simd.Dual;
 import dev.lockstep.internal.simd.DualCells;
 import dev.lockstep.internal.simd.DualLanes;
@@ -28,7 +28,7 @@ public final class LoneDualLayout extends DualLayout {
     private long touched;
 
     public LoneDualLayout(Stepper stepper, int features, DualAveraging dual) {
-        super(stepper, features, dual, 1);
+        super(stepper, features, dual, 1, /* tracksLive= */ true);
     }
 
     @Override
@@ -160,13 +160,18 @@ public final class LoneDualLayout extends DualLayout {
         for (int from = row.from; from < row.to; from = next(row, from)) {
             for (int i = 0, size = tile(row, from); i < size; i++) {
                 state[places[i] + SUM] += push * cells[DualCells.X + i];
+                live.add(featureAt(places[i]));
             }
         }
     }
 
+    private static int featureAt(int place) {
+        return (place - DoubleLanes.PAD) / NUMBERS;
+    }
+
     private void scatter(double gain, double push) {
         Dual.SWEEPS.step(cells, count, gain, push);
-        double weightSum = lanes.first[Lanes.WEIGHT_SUM];
+        double weightSum = lanes.first[Lanes.WEIGHT_SUM], threshold = lanes.first[Lanes.STEP] * stepper.steps() * l1;
         double[] state = this.state, cells = this.cells;
         int[] places = this.places;
         for (int i = 0, size = count; i < size; i++) {
@@ -180,6 +185,10 @@ public final class LoneDualLayout extends DualLayout {
                 double x = cells[DualCells.X + i];
                 newRoot = Math.sqrt(root * root + (gain * x) * (gain * x));
                 change = (newRoot - root) * theta + push * x;
+            }
+            // Both crossings of the threshold are rare, so one branch for the two is predicted.
+            if (!((Math.abs(sum) - threshold) * (Math.abs(sum + change) - threshold) > 0)) {
+                live.add(featureAt(at));
             }
             state[at + SUM] = sum + change;
             state[at + ROOT] = newRoot;

@@ -14,8 +14,16 @@ public abstract class Strip {
 
     public abstract double total(int j);
 
-    /** The estimate at a moment since which the feature has not been stepped. */
-    public abstract double estimate(int j, Moment then);
+    /** Adds a share of some features' estimates to {@code out[j + shift]}, as of a moment since which they have not been stepped. Returns whether the sums are finite. */
+    public abstract boolean addEstimates(int from, int to, Moment then, double share, double[] out, int shift);
+
+    /** Returns a bit for each of the 64 features of a word, which is set unless its estimate is sure to be 0. */
+    public long live(int word) {
+        return -1;
+    }
+
+    /** Loads what {@link #addEstimates} will want of some words' features, where the hardware would not foresee it. */
+    public void touch(int fromWord, int toWord, double[] out) {}
 
     /** Gives a feature this weight, and no past. */
     public abstract void start(int j, double weight);

@@ -1,6 +1,5 @@
 package dev.lockstep.internal.engine.rule;
 
-import java.util.List;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.rows.Labels;
 import dev.lockstep.internal.simd.LaneStep;
@@ -8,6 +7,7 @@ import dev.lockstep.internal.simd.Lanes;
 import dev.lockstep.internal.simd.LoneStep;
 import dev.lockstep.internal.simd.Slope;
 import dev.lockstep.sgd.Loss;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
