@@ -11,25 +11,31 @@ import org.jspecify.annotations.Nullable;
 interface ClickLearner {
     int EVENTS_A_SNAPSHOT = 100_000;
 
-    List<String> NAMES = List.of("l1", "l1Publishing", "ftrl", "ftrlBranchless", "plain", "plainPublishing");
+    /** Ours, and its rivals; each of ours also comes with {@code Publishing} after its name. */
+    String OURS = "l1", PLAIN = "plain";
+
+    List<String> RIVALS = List.of("ftrl", "ftrlBranchless");
 
     double step(Clicks clicks, int event);
 
     LinearModel model();
 
-    default double pass(Clicks clicks, int events) {
+    default double pass(Clicks clicks, int from, int to) {
         double sum = 0;
-        for (int event = 0; event < events; event++) {
+        for (int event = from; event < to; event++) {
             sum += step(clicks, event);
         }
         return sum;
     }
 
     static ClickLearner named(String name) {
-        if (name.startsWith("ftrl")) {
-            return ftrl(Clicks.ADAPTIVE_STEP, Clicks.L1, name.equals("ftrl"));
+        if (RIVALS.contains(name)) {
+            // Its threshold is where ours ends.
+            return ftrl(Clicks.FTRL_STEP, Clicks.L1 * Clicks.EVENTS, name.equals("ftrl"));
         }
-        Sgd sgd = name.startsWith("l1") ? Clicks.sparse(Clicks.ADAPTIVE_STEP, Clicks.L1) : Clicks.plain(Clicks.PLAIN_STEP);
+        Sgd sgd = name.startsWith(OURS)
+                ? Clicks.sparse(Clicks.ADAPTIVE_STEP, Clicks.L1)
+                : Clicks.plain(Clicks.PLAIN_STEP);
         return of(sgd, name.endsWith("Publishing") ? sgd.publisher() : null);
     }
 
@@ -51,13 +57,13 @@ interface ClickLearner {
         };
     }
 
-    /** Its threshold is where ours ends. */
-    static ClickLearner ftrl(double step, double l1, boolean branches) {
-        Ftrl ftrl = new Ftrl(Clicks.HASHING.width(), step, l1 * Clicks.EVENTS, branches);
+    static ClickLearner ftrl(double step, double threshold, boolean branches) {
+        Ftrl ftrl = new Ftrl(Clicks.HASHING.width(), step, threshold, branches);
         return new ClickLearner() {
             @Override
             public double step(Clicks clicks, int event) {
-                return ftrl.step(clicks.indices, clicks.values, event * Clicks.ENTRIES, Clicks.ENTRIES, clicks.labels[event]);
+                return ftrl.step(
+                        clicks.indices, clicks.values, event * Clicks.ENTRIES, Clicks.ENTRIES, clicks.labels[event]);
             }
 
             @Override

@@ -18,10 +18,11 @@ final class Clicks {
     static final Hashing HASHING = new Hashing(1 << 20, 0);
     static final int EVENTS = 3_000_000, FIELDS = 24, ENTRIES = 32;
 
-    /** The best of each on held-out events, as {@link ClickStudy} finds them. */
-    static final double PLAIN_STEP = 0.005, ADAPTIVE_STEP = 0.1, L1 = 1e-6;
+    /** The best steps of each for this penalty on held-out events, as {@link ClickStudy} finds them. */
+    static final double PLAIN_STEP = 0.02, ADAPTIVE_STEP = 0.8, FTRL_STEP = 0.2, L1 = 2e-6;
 
-    private static final String[] NAMES = IntStream.range(0, FIELDS).mapToObj(f -> "f" + f).toArray(String[]::new);
+    private static final String[] NAMES =
+            IntStream.range(0, FIELDS).mapToObj(f -> "f" + f).toArray(String[]::new);
 
     final int[] indices;
     final float[] values;
@@ -60,11 +61,19 @@ final class Clicks {
     }
 
     static Sgd plain(double step) {
-        return Sgd.builder(HASHING).stepSize(StepSize.constant(step)).average(Average.linear()).build();
+        return Sgd.builder(HASHING)
+                .stepSize(StepSize.constant(step))
+                .average(Average.linear())
+                .build();
     }
 
     static Sgd sparse(double step, double l1) {
-        return Sgd.builder(HASHING).stepSize(StepSize.constant(step)).average(Average.linear()).adaptive(true).l1(l1).build();
+        return Sgd.builder(HASHING)
+                .stepSize(StepSize.constant(step))
+                .average(Average.linear())
+                .adaptive(true)
+                .l1(l1)
+                .build();
     }
 
     Row view(int event, Row row) {
@@ -72,7 +81,9 @@ final class Clicks {
     }
 
     Rows rows() {
-        int[] offsets = IntStream.rangeClosed(0, labels.length).map(event -> event * ENTRIES).toArray();
+        int[] offsets = IntStream.rangeClosed(0, labels.length)
+                .map(event -> event * ENTRIES)
+                .toArray();
         return Rows.sparse(offsets, indices, values, HASHING.width(), labels);
     }
 }

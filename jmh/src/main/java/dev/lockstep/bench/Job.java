@@ -73,6 +73,8 @@ record Job(String name, String method, Map<String, String> parameters, int opera
                 .map(method -> method.getName())
                 .sorted()
                 .forEach(method -> jobs.add(of(GateBenchmark.class, method).withForks(1)));
+        jobs.addAll(List.of(click(ClickLearner.OURS), click(ClickLearner.PLAIN)));
+        ClickLearner.RIVALS.forEach(rival -> jobs.add(click(rival)));
         jobs.addAll(List.of(reader("lockstep"), reader("liblinear")));
         for (String method : List.of("pass", "twentyPasses")) {
             jobs.addAll(List.of(train(method, 1), train(method, 2)));
@@ -84,6 +86,11 @@ record Job(String name, String method, Map<String, String> parameters, int opera
                     fit("search", data, FitBenchmark.LIBLINEAR)));
         }
         return jobs;
+    }
+
+    static Job click(String learner) {
+        Job job = of(ClickBenchmark.class, "pass", "learner", learner);
+        return new Job(job.name, job.method, job.parameters, Clicks.EVENTS, job.forks);
     }
 
     static Job reader(String reader) {

@@ -51,7 +51,7 @@ public class PassBenchmark extends Suite {
         Rule rule = new PlainRule(Loss.logistic(), List.of(new Pace(0.5 / norms.mean, 0)), false);
         Averaging uniform = new Averaging(Averaging.Kind.UNIFORM, 1, 0);
         sink = new Engine(
-                new Settings(rule, new Decay(0, 1), uniform, true, Precision.DOUBLE, Settings.Start.ZERO),
+                new Settings(rule, null, new Decay(0, 1), uniform, true, Precision.DOUBLE, Settings.Start.ZERO, null),
                 rows.features)::train;
         feeder = new Feeder(rows, 0, size, order, norms);
         // A shuffled pass allocates its permutation, so the steps settle in the given order.

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.openjdk.jmh.results.Result;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.results.format.ResultFormatFactory;
@@ -64,31 +65,28 @@ record Results(Map<String, RunResult> byName) {
                     times.put(baseline.key, score(Job.grid(cell, baseline)));
                 }
             }
-            if (!times.isEmpty()) {
-                cells.add(new TreeMap<>(Map.of(
-                        "layout",
-                        cell.layout(),
-                        "memory",
-                        cell.memory(),
-                        "precision",
-                        cell.precision(),
-                        "loss",
-                        cell.loss(),
-                        "d",
-                        cell.features(),
-                        "call",
-                        cell.use().call,
-                        "rule",
-                        "plain",
-                        "ones",
-                        cell.use() == Use.ONES,
-                        "storage",
-                        cell.use().storage,
-                        "ns",
-                        times)));
-            }
+            add(cell, "plain", times, cells);
         }
+        Map<String, Double> times = new LinkedHashMap<>();
+        Stream.concat(Stream.of(ClickLearner.OURS), ClickLearner.RIVALS.stream())
+                .filter(learner -> has(Job.click(learner)))
+                .forEach(learner -> times.put(
+                        learner.equals(ClickLearner.OURS) ? Baseline.LOCKSTEP.key : learner,
+                        score(Job.click(learner))));
+        add(new Cell(true, true, true, true, Clicks.HASHING.width(), Use.STEP), "dual", times, cells);
         return cells;
+    }
+
+    private static void add(Cell cell, String rule, Map<String, Double> times, List<Map<String, Object>> cells) {
+        if (!times.isEmpty()) {
+            Map<String, Object> entry =
+                    new TreeMap<>(Map.of("layout", cell.layout(), "memory", cell.memory(), "ns", times));
+            entry.putAll(
+                    Map.of("precision", cell.precision(), "loss", cell.loss(), "d", cell.features(), "rule", rule));
+            entry.putAll(
+                    Map.of("call", cell.use().call, "ones", cell.use() == Use.ONES, "storage", cell.use().storage));
+            cells.add(entry);
+        }
     }
 
     /** Returns JMH's own JSON. Each result gains a key {@code host}, which tools that do not know it pass over. */

@@ -57,6 +57,12 @@ final class Targets {
         everyFork();
         atLeast(1.7, "three separate runs / a bank of 3", bankSpeedUps(3));
         atLeast(3, "eight separate runs / a bank of 8", bankSpeedUps(8));
+        atLeast(
+                1.5,
+                "clicks: faster scalar FTRL / an adaptive L1 step",
+                least(ClickLearner.RIVALS.stream()
+                        .flatMap(rival -> results.ratio(Job.click(rival), Job.click(ClickLearner.OURS)).stream())
+                        .toList()));
         Job reader = Job.reader("lockstep");
         if (results.has(reader)) {
             double[] speeds = Arrays.stream(results.forks(reader))
