@@ -2,6 +2,8 @@ package dev.lockstep.internal.engine;
 
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.simd.Dual;
+import dev.lockstep.internal.simd.DualLanes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +27,21 @@ final class Caller implements Calls {
     @Override
     public void step(Engine engine, int @Nullable [] indices, double[] values) {
         engine.step(indices, values, 1);
+    }
+
+    @Override
+    public void sweepDual(boolean lone, int[] places, double[] cells, double[] state, double[] scalars) {
+        for (int count = 0; count < places.length; count++) {
+            if (lone) {
+                cells[0] = Dual.SWEEPS.read(cells, count, 0, 1);
+                Dual.SWEEPS.step(cells, count, 0, 0);
+            } else {
+                DualLanes.SWEEPS.addDot(places, cells, count, state, scalars, 0, 0);
+                DualLanes.SWEEPS.settle(places, cells, count, state, scalars, 0, 0, 0, 0);
+                DualLanes.SWEEPS.push(places, cells, count, state, scalars, 0);
+                DualLanes.SWEEPS.moveIntercept(scalars, 0, 0, 0);
+            }
+        }
     }
 
     @Override

@@ -12,6 +12,8 @@ interface Calls {
 
     void step(Engine engine, int @Nullable [] indices, double[] values);
 
+    void sweepDual(boolean lone, int[] places, double[] cells, double[] state, double[] scalars);
+
     void score(Engine engine, Block rows, double[] scores);
 
     void score(Model model, Block rows, RowView row, double[] scores);

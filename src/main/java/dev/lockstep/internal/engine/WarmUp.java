@@ -66,6 +66,9 @@ public final class WarmUp {
         WarmUp rest = new WarmUp(real, publishes, narrow, parts);
         rest.addDense();
         rest.addSparse();
+        if (real.settings.dual() != null) {
+            rest.addDualSweeps();
+        }
         List<Runnable> work = byNewCaller(parts);
         for (int callers = 1; callers < MOST_CALLERS && Jit.settle(Jit.PATIENCE, QUIET, work); callers++) {
             work = byNewCaller(parts);
@@ -130,6 +133,15 @@ public final class WarmUp {
         return 2 * row + 1 + (real.settings.dual() != null && row == 1 ? DualCells.TILE : 0);
     }
 
+    /** The loops around these have many branches. Compiled by themselves too, they do not box if one of those is new. */
+    private void addDualSweeps() {
+        boolean lone = real.settings.rule().loneLoss() != null;
+        int[] places = new int[2 * ROWS];
+        double[] cells = new double[DualCells.LENGTH], state = new double[DualCells.LENGTH];
+        double[] scalars = new double[real.lanes.first.length];
+        parts.add(calls -> calls.sweepDual(lone, places, cells, state, scalars));
+    }
+
     private void addModel(Block rows) {
         Model model = new Model(new double[features], 0);
         parts.add(calls -> calls.score(model, rows, row, scores));
@@ -166,6 +178,10 @@ public final class WarmUp {
                 }
             }
             engine.fold();
+            // A weight that leaves 0 takes a branch of dual averaging.
+            if (features > 0 && real.settings.dual() != null) {
+                engine.strip(0).start(0, 0);
+            }
         });
     }
 
