@@ -41,17 +41,17 @@ public final class Bank extends Optimizer {
      * @throws ModelFormatException if the file is no bank, is damaged, has a newer format, or needs your own loss
      */
     public static Bank load(Path path) throws IOException {
-        return new Bank(CheckpointFile.read(ModelFile.read(path), null, true));
+        return new Bank(CheckpointFile.read(ModelFile.read(path), null, CheckpointFile.Kind.BANK));
     }
 
     /** As {@link #load(Path)}, with the loss it was trained on. A loss of your own is not stored. */
     public static Bank load(Path path, Loss loss) throws IOException {
-        return new Bank(CheckpointFile.read(ModelFile.read(path), loss, true));
+        return new Bank(CheckpointFile.read(ModelFile.read(path), loss, CheckpointFile.Kind.BANK));
     }
 
     /** As {@link #load(Path, Loss)}, for what {@link #toBytes} returned. */
     public static Bank fromBytes(byte[] bytes, Loss loss) throws ModelFormatException {
-        return new Bank(CheckpointFile.read(bytes, loss, true));
+        return new Bank(CheckpointFile.read(bytes, loss, CheckpointFile.Kind.BANK));
     }
 
     /** Returns the chains, in order. */

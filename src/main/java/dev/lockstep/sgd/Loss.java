@@ -1,6 +1,7 @@
 package dev.lockstep.sgd;
 
 import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.internal.engine.rule.StandardLoss;
 import dev.lockstep.internal.simd.Slope;
 import java.util.List;
@@ -33,6 +34,14 @@ public interface Loss {
         return new StandardLoss(Slope.LOGISTIC, 0);
     }
 
+    /**
+     * Returns −log p of the right class among many, where p is the softmax of a score for each class. A trainer takes it, and
+     * {@link Sgd.Builder#buildSoftmax} implies it. Its two methods give the case of two classes, which is the logistic loss.
+     */
+    static Loss softmax() {
+        return SoftmaxLoss.INSTANCE;
+    }
+
     /** Returns max(0, 1 − yz), for y = ±1. */
     static Loss hinge() {
         return new StandardLoss(Slope.HINGE, 0);
@@ -48,20 +57,24 @@ public interface Loss {
     }
 
     /**
-     * Returns the standard loss whose {@code toString} is this: {@code logistic}, {@code squared}, {@code hinge} or, for
+     * Returns the standard loss whose {@code toString} is this: {@code logistic}, {@code softmax}, {@code squared}, {@code hinge} or, for
      * example, {@code huber(0.5)}. Plain {@code huber} has δ = 1.
      *
      * @throws IllegalArgumentException if there is no such loss
      */
     static Loss named(String name) {
-        for (Loss loss : List.of(logistic(), squared(), hinge())) {
+        for (Loss loss : List.of(logistic(), softmax(), squared(), hinge())) {
             if (loss.toString().equals(Require.given("name", name))) {
                 return loss;
             }
         }
         Matcher huber =
                 Pattern.compile("huber(?:\\((\\d*\\.?\\d+(?:[eE]-?\\d+)?)\\))?").matcher(name);
-        Require.that(huber.matches(), "the loss", "'" + name + "'", "logistic, squared, hinge, huber or huber(DELTA)");
+        Require.that(
+                huber.matches(),
+                "the loss",
+                "'" + name + "'",
+                "logistic, softmax, squared, hinge, huber or huber(DELTA)");
         return huber(huber.group(1) == null ? 1 : Double.parseDouble(huber.group(1)));
     }
 }

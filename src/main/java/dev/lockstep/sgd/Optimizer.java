@@ -15,18 +15,18 @@ import java.util.Objects;
 import java.util.Optional;
 
 /**
- * What an {@link Sgd} and a {@link Bank} share: training on blocks of rows, folds, shards and checkpoints.
+ * What an {@link Sgd}, a {@link Bank} and a {@link Softmax} share: training on blocks of rows, folds, shards and checkpoints.
  *
- * <p>A step or prediction takes O(features) on a dense row and O(entries) on a sparse one, for each chain. No method
+ * <p>A step or prediction takes O(features) on a dense row and O(entries) on a sparse one, for each chain and class. No method
  * allocates unless it says so or returns a new object, and no caller's array is kept after a call. One thread at a time
  * may use an instance, predictions included. A row that breaks a rule throws {@link RefusedRowException} and changes
  * nothing. No copy, merge or checkpoint takes weights that have overflowed: see {@link DivergenceException}.
  *
  * <p>A feature takes 48 bytes in an {@code Sgd} of one chain, or 40 in float. Otherwise it takes 24 a chain, and 16 for each
  * lane that the chains leave idle in their last vector. Under dual averaging it takes 32 for each chain and idle
- * lane. Up to 65,536 features, each takes 8 more, for scoring.
+ * lane. Up to 65,536 features, each takes 8 more, for scoring. Each class of a softmax counts as a chain.
  */
-public abstract sealed class Optimizer permits Sgd, Bank {
+public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
     Engine engine;
 
     Optimizer(Engine engine) {

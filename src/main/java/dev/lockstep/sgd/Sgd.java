@@ -9,15 +9,18 @@ import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
 import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.Scores;
 import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.engine.rule.Decay;
 import dev.lockstep.internal.engine.rule.DualAveraging;
+import dev.lockstep.internal.engine.rule.LossRule;
 import dev.lockstep.internal.engine.rule.Pace;
 import dev.lockstep.internal.engine.rule.PlainRule;
 import dev.lockstep.internal.engine.rule.Richardson;
 import dev.lockstep.internal.engine.rule.Rule;
+import dev.lockstep.internal.engine.rule.SoftmaxRule;
 import dev.lockstep.internal.format.CheckpointFile;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.rows.Block;
@@ -76,17 +79,17 @@ public final class Sgd extends Optimizer {
      * @throws ModelFormatException if the file is no checkpoint, is damaged, has a newer format, or needs your own loss
      */
     public static Sgd load(Path path) throws IOException {
-        return new Sgd(CheckpointFile.read(ModelFile.read(path), null, false));
+        return new Sgd(CheckpointFile.read(ModelFile.read(path), null, CheckpointFile.Kind.SGD));
     }
 
     /** As {@link #load(Path)}, with the loss it was trained on. A loss of your own is not stored. */
     public static Sgd load(Path path, Loss loss) throws IOException {
-        return new Sgd(CheckpointFile.read(ModelFile.read(path), loss, false));
+        return new Sgd(CheckpointFile.read(ModelFile.read(path), loss, CheckpointFile.Kind.SGD));
     }
 
     /** As {@link #load(Path, Loss)}, for what {@link #toBytes} returned. */
     public static Sgd fromBytes(byte[] bytes, Loss loss) throws ModelFormatException {
-        return new Sgd(CheckpointFile.read(bytes, loss, false));
+        return new Sgd(CheckpointFile.read(bytes, loss, CheckpointFile.Kind.SGD));
     }
 
     /** Learns from a dense row. Returns z, the iterate's score before the update. */
@@ -188,7 +191,7 @@ public final class Sgd extends Optimizer {
 
     /** As {@link #copyEstimateInto}, for the last iterate, which is that of the γ chain when there are several. */
     public double copyIterateInto(double[] weights) {
-        return Estimates.copyIterate(engine, weights);
+        return Estimates.copyIterate(engine, 0, weights);
     }
 
     /** Returns a snapshot of the estimate, in O(features). */
@@ -304,13 +307,16 @@ public final class Sgd extends Optimizer {
 
         /** Sets the first iterate; zero by default. It may have fewer features than the optimizer. */
         public Builder start(LinearModel start) {
-            int given = Require.given("start", start).features();
-            Require.that(given <= features, "the start's features", given, "at most " + features);
-            if (hashing != null && start.model.hashing != null) {
-                Require.same("the start's hashing", start.model.hashing, hashing, "this builder");
-            }
-            this.start = start.model;
+            this.start = fitting(Require.given("start", start));
             return this;
+        }
+
+        private Predictor fitting(LinearModel first) {
+            Require.that(first.features() <= features, "the start's features", first.features(), "at most " + features);
+            if (hashing != null && first.model.hashing != null) {
+                Require.same("the start's hashing", first.model.hashing, hashing, "this builder");
+            }
+            return first.model;
         }
 
         /** Counts so many steps as already taken, up to 2⁶², for the decay and the average; 0 by default. */
@@ -326,10 +332,48 @@ public final class Sgd extends Optimizer {
          * @throws IllegalArgumentException if options do not go together
          */
         public Sgd build() {
+            return new Sgd(create(new PlainRule(loss, chains(), false), stepSize().decay, start()));
+        }
+
+        /**
+         * Returns softmax regression on labels from 0 to {@code classes} − 1. It takes no other loss, no start, no l1 and no adaptive steps.
+         *
+         * @throws IllegalStateException if no step size was set
+         * @throws IllegalArgumentException unless there are 2 to 10,000 classes; if options do not go together; or if the heap cannot
+         *     hold the weights
+         */
+        public Softmax buildSoftmax(int classes) {
+            Rule rule = softmax(classes);
+            return new Softmax(create(rule, stepSize().decay, Models.zeros(classes, 0)));
+        }
+
+        /** The same with the classes of a model, which is the first iterate. It may have fewer features than the optimizer. */
+        public Softmax buildSoftmax(SoftmaxModel first) {
+            Rule rule = softmax(Require.given("first", first).classes());
+            return new Softmax(create(
+                    rule, stepSize().decay, new Models(first.classes(), c -> full(fitting(first.of(c))))));
+        }
+
+        private Rule softmax(int classes) {
+            boolean implied = loss.equals(Loss.logistic()) || loss.equals(Loss.softmax());
+            Require.that(implied, "the loss", loss, "left as it is, for softmax");
+            Require.that(
+                    start.features == 0 && start.intercept == 0,
+                    "the start",
+                    "a single model",
+                    "a SoftmaxModel, handed to buildSoftmax");
+            return new SoftmaxRule(classes, chains(), false);
+        }
+
+        private StepSize stepSize() {
             if (stepSize == null) {
                 throw new IllegalStateException("set a step size, such as StepSize.constant(0.01)");
             }
-            return new Sgd(create(new Pace(stepSize.initial(), l2).doubling(richardson), stepSize.decay, false));
+            return stepSize;
+        }
+
+        private List<Pace> chains() {
+            return new Pace(stepSize().initial(), l2).doubling(richardson);
         }
 
         /**
@@ -343,7 +387,7 @@ public final class Sgd extends Optimizer {
                         "a bank's chains bring their own step size and l2; set neither here, nor richardson");
             }
             Require.within(
-                    "the number of chains", Require.given("chains", chains).size(), 1, PlainRule.MOST_CHAINS);
+                    "the number of chains", Require.given("chains", chains).size(), 1, LossRule.MOST_CHAINS);
             StepSize first = chains.get(0).stepSize();
             List<Pace> paces = new ArrayList<>();
             for (Chain chain : chains) {
@@ -351,16 +395,23 @@ public final class Sgd extends Optimizer {
                 Require.that(size.decay.equals(first.decay), "a step size", size, "of the same decay as " + first);
                 paces.add(new Pace(size.initial(), chain.l2()));
             }
-            return new Bank(create(paces, first.decay, true));
+            return new Bank(create(new PlainRule(loss, paces, true), first.decay, start()));
         }
 
-        private Engine create(List<Pace> paces, Decay decay, boolean bank) {
-            Rule rule = new PlainRule(loss, paces, bank);
+        private Models start() {
             DualAveraging dual = DualAveraging.of(l1, adaptive);
             boolean fromZero = start.intercept == 0 && start.held().allMatch(j -> start.weight(j) == 0);
             Require.that(dual == null || fromZero, "the start", "a model with weights", "zero with " + dual);
-            Model first = start instanceof Model full ? full : new Model(start.toArray(), start.intercept);
+            return new Models(full(start));
+        }
+
+        private static Model full(Predictor model) {
+            return model instanceof Model full ? full : new Model(model.toArray(), model.intercept);
+        }
+
+        private Engine create(Rule rule, Decay decay, Models first) {
             Settings.Start from = new Settings.Start(first, startStep);
+            DualAveraging dual = DualAveraging.of(l1, adaptive);
             return new Engine(
                     new Settings(rule, dual, decay, average.averaging, intercept, precision, from, hashing), features);
         }

@@ -76,7 +76,7 @@ record Cell(boolean sparse, boolean streamed, boolean isFloat, boolean logistic,
                 use);
     }
 
-    /** The values in a row. Sparse rows are shaped like a9a, like RCV1, or like hashed features. */
+    /** The values in a row. Sparse rows are shaped like a9a, like RCV1 and news20, or like hashed features. */
     int nonZeros() {
         if (!sparse) {
             return features;
@@ -85,7 +85,7 @@ record Cell(boolean sparse, boolean streamed, boolean isFloat, boolean logistic,
     }
 
     boolean isZipf() {
-        return sparse && features == 47_236;
+        return sparse && (features == 47_236 || features == 62_061);
     }
 
     /** The rows of one call. */

@@ -75,6 +75,10 @@ record Job(String name, String method, Map<String, String> parameters, int opera
                 .forEach(method -> jobs.add(of(GateBenchmark.class, method).withForks(1)));
         jobs.addAll(List.of(click(ClickLearner.OURS), click(ClickLearner.PLAIN)));
         ClickLearner.RIVALS.forEach(rival -> jobs.add(click(rival)));
+        for (Cell cell : SoftmaxBenchmark.CELLS) {
+            jobs.addAll(softmax(cell, Baseline.LOCKSTEP));
+            SoftmaxBenchmark.rivals(cell).forEach(rival -> jobs.addAll(softmax(cell, rival)));
+        }
         jobs.addAll(List.of(reader("lockstep"), reader("liblinear")));
         for (String method : List.of("pass", "twentyPasses")) {
             jobs.addAll(List.of(train(method, 1), train(method, 2)));
@@ -91,6 +95,25 @@ record Job(String name, String method, Map<String, String> parameters, int opera
     static Job click(String learner) {
         Job job = of(ClickBenchmark.class, "pass", "learner", learner);
         return new Job(job.name, job.method, job.parameters, Clicks.EVENTS, job.forks);
+    }
+
+    /** One for each way in which the contender can hold its weights. */
+    static List<Job> softmax(Cell cell, Baseline baseline) {
+        boolean blas = baseline != Baseline.LOCKSTEP && !cell.sparse();
+        return Stream.of(SoftmaxContender.BY_FEATURE, SoftmaxContender.BY_CLASS)
+                .limit(blas ? 2 : 1)
+                .map(matrix -> of(
+                                SoftmaxBenchmark.class,
+                                "pass",
+                                "cell",
+                                cell.toString(),
+                                "matrix",
+                                matrix,
+                                "contender",
+                                baseline.key)
+                        .perRowOf(cell)
+                        .withForks(baseline.isPrimary() ? PRIMARY_FORKS : OTHER_FORKS))
+                .toList();
     }
 
     static Job reader(String reader) {

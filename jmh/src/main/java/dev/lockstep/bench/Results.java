@@ -11,6 +11,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,6 +56,11 @@ record Results(Map<String, RunResult> byName) {
         return total == null ? 0 : total.getScore();
     }
 
+    /** The fastest of these that ran. */
+    Optional<Job> fastest(Stream<Job> jobs) {
+        return jobs.filter(this::has).min(Comparator.comparingDouble(this::score));
+    }
+
     /** The cells that ran, each with its baselines' nanoseconds a step. */
     List<Map<String, Object>> cells() {
         List<Map<String, Object>> cells = new ArrayList<>();
@@ -65,7 +71,7 @@ record Results(Map<String, RunResult> byName) {
                     times.put(baseline.key, score(Job.grid(cell, baseline)));
                 }
             }
-            add(cell, "plain", times, cells);
+            add(cell, "plain", times, cells, Map.of());
         }
         Map<String, Double> times = new LinkedHashMap<>();
         Stream.concat(Stream.of(ClickLearner.OURS), ClickLearner.RIVALS.stream())
@@ -73,11 +79,25 @@ record Results(Map<String, RunResult> byName) {
                 .forEach(learner -> times.put(
                         learner.equals(ClickLearner.OURS) ? Baseline.LOCKSTEP.key : learner,
                         score(Job.click(learner))));
-        add(new Cell(true, true, true, true, Clicks.HASHING.width(), Use.STEP), "dual", times, cells);
+        add(new Cell(true, true, true, true, Clicks.HASHING.width(), Use.STEP), "dual", times, cells, Map.of());
+        SoftmaxBenchmark.CELLS.forEach(cell -> addSoftmax(cell, cells));
         return cells;
     }
 
-    private static void add(Cell cell, String rule, Map<String, Double> times, List<Map<String, Object>> cells) {
+    private void addSoftmax(Cell cell, List<Map<String, Object>> cells) {
+        Map<String, Double> times = new LinkedHashMap<>();
+        for (Baseline baseline : Baseline.values()) {
+            fastest(Job.softmax(cell, baseline).stream()).ifPresent(job -> times.put(baseline.key, score(job)));
+        }
+        add(cell, "softmax", times, cells, Map.of("loss", "softmax", "classes", SoftmaxContender.classes(cell)));
+    }
+
+    private static void add(
+            Cell cell,
+            String rule,
+            Map<String, Double> times,
+            List<Map<String, Object>> cells,
+            Map<String, Object> own) {
         if (!times.isEmpty()) {
             Map<String, Object> entry =
                     new TreeMap<>(Map.of("layout", cell.layout(), "memory", cell.memory(), "ns", times));
@@ -85,6 +105,7 @@ record Results(Map<String, RunResult> byName) {
                     Map.of("precision", cell.precision(), "loss", cell.loss(), "d", cell.features(), "rule", rule));
             entry.putAll(
                     Map.of("call", cell.use().call, "ones", cell.use() == Use.ONES, "storage", cell.use().storage));
+            entry.putAll(own);
             cells.add(entry);
         }
     }

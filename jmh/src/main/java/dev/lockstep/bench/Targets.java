@@ -63,6 +63,7 @@ final class Targets {
                 least(ClickLearner.RIVALS.stream()
                         .flatMap(rival -> results.ratio(Job.click(rival), Job.click(ClickLearner.OURS)).stream())
                         .toList()));
+        SoftmaxBenchmark.CELLS.forEach(this::softmax);
         Job reader = Job.reader("lockstep");
         if (results.has(reader)) {
             double[] speeds = Arrays.stream(results.forks(reader))
@@ -88,6 +89,17 @@ final class Targets {
             }
         }
         return table;
+    }
+
+    private void softmax(Cell cell) {
+        Job ours = Job.softmax(cell, LOCKSTEP).get(0);
+        Stream<Job> rivals = SoftmaxBenchmark.rivals(cell).stream().flatMap(rival -> Job.softmax(cell, rival).stream());
+        atLeast(
+                cell.sparse() ? 2.5 : 2,
+                "softmax, " + cell.layout() + ", " + cell.use().call + ": " + (cell.sparse() ? "scalar" : "netlib")
+                        + " / Lockstep",
+                results.fastest(rivals).flatMap(rival -> results.ratio(rival, ours)).stream()
+                        .toList());
     }
 
     private List<Ratio> bankSpeedUps(int chains) {

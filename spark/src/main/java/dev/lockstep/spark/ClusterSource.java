@@ -39,16 +39,16 @@ final class ClusterSource implements Source, AutoCloseable {
         private static final long serialVersionUID = 1;
 
         final byte[] checkpoint;
-        final boolean bank;
+        final CheckpointFile.Kind kind;
         final TreeSet<String> backends = new TreeSet<>();
 
         State(Engine engine) {
             checkpoint = CheckpointFile.of(engine).toBytes();
-            bank = engine.settings.rule().isBank();
+            kind = CheckpointFile.Kind.of(engine.settings.rule());
         }
 
         Engine engine() throws IOException {
-            return CheckpointFile.read(checkpoint, null, bank);
+            return CheckpointFile.read(checkpoint, null, kind);
         }
 
         State merge(State other) throws IOException {

@@ -1,32 +1,48 @@
 package dev.lockstep.internal.engine;
 
 import dev.lockstep.internal.engine.layout.Strip;
-import dev.lockstep.internal.engine.rule.PlainRule;
+import dev.lockstep.internal.engine.rule.LossRule;
 import dev.lockstep.internal.engine.rule.Richardson;
+import dev.lockstep.internal.engine.rule.SoftmaxRule;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** New engines with another's state. They only read it, so threads may copy one at once, and take no overflow along. */
 public final class Copies {
+    private static final int NEW = -1;
+
     private Copies() {}
 
     /** Returns a copy whose steps count from here in a merge. */
     public static Engine fork(Engine engine) {
-        Engine copy = copy(engine, engine.settings, 0, engine.features);
+        Engine copy = copy(engine, engine.settings, k -> k, engine.features);
         copy.schedule.setShare(0);
         return copy;
     }
 
     /** Returns an engine of at least so many features, the new ones zero: this one if it has them already. */
     public static Engine widened(Engine engine, int features) {
-        return features > engine.features ? copy(engine, engine.settings, 0, features) : engine;
+        return features > engine.features ? copy(engine, engine.settings, k -> k, features) : engine;
+    }
+
+    /** The same for the classes of a softmax. A new one starts at zero. */
+    public static Engine withClasses(Engine engine, int classes) {
+        int had = engine.settings.rule().classes();
+        if (classes <= had) {
+            return engine;
+        }
+        Settings settings = engine.settings.with(((SoftmaxRule) engine.settings.rule()).withClasses(classes));
+        return copy(engine, settings, k -> k % classes < had ? k / classes * had + k % classes : NEW, engine.features);
     }
 
     /** Returns an engine that extrapolates from so many of a bank's chains. */
     public static Engine select(Engine bank, int first, int chains) {
-        IntStream.range(first, first + Richardson.check(chains)).forEach(bank::requireLive);
-        PlainRule rule = ((PlainRule) bank.settings.rule()).select(first, chains);
-        Engine copy = copy(bank, bank.settings.with(rule), first, bank.features);
+        LossRule rule = (LossRule) bank.settings.rule();
+        int firstLane = first * rule.classes();
+        IntStream.range(firstLane, firstLane + Richardson.check(chains) * rule.classes())
+                .forEach(bank::requireLive);
+        Engine copy = copy(bank, bank.settings.with(rule.select(first, chains)), k -> firstLane + k, bank.features);
         copy.fold();
         return copy;
     }
@@ -47,25 +63,31 @@ public final class Copies {
         return copy;
     }
 
-    private static Engine copy(Engine engine, Settings settings, int firstLane, int features) {
+    private static Engine copy(Engine engine, Settings settings, IntUnaryOperator sourceLane, int features) {
         engine.requireLive();
         Engine copy = new Engine(settings, features);
         copy.restore(engine.liesFor(/* sparseRow= */ true), engine.schedule.clock());
         for (int k = 0; k < copy.lanes.count; k++) {
-            for (int quantity : engine.scalars()) {
-                copy.lanes.set(quantity, k, engine.lanes.get(quantity, firstLane + k));
-            }
-            Strip from = engine.strip(firstLane + k), to = copy.strip(k);
-            for (int j = 0; j < engine.features; j++) {
-                to.copy(j, from);
-            }
-            long divergedAt = engine.findDivergence(firstLane + k);
-            if (divergedAt != 0) {
-                copy.diverge(k, divergedAt);
+            if (sourceLane.applyAsInt(k) != NEW) {
+                copyLane(engine, sourceLane.applyAsInt(k), copy, k);
             }
         }
         copy.requireLive();
         copy.resume();
         return copy;
+    }
+
+    private static void copyLane(Engine engine, int lane, Engine copy, int k) {
+        for (int quantity : engine.scalars()) {
+            copy.lanes.set(quantity, k, engine.lanes.get(quantity, lane));
+        }
+        Strip from = engine.strip(lane), to = copy.strip(k);
+        for (int j = 0; j < engine.features; j++) {
+            to.copy(j, from);
+        }
+        long divergedAt = engine.findDivergence(lane);
+        if (divergedAt != 0) {
+            copy.diverge(k, divergedAt);
+        }
     }
 }

@@ -1,6 +1,7 @@
 package dev.lockstep.internal.engine;
 
 import dev.lockstep.data.Precision;
+import dev.lockstep.internal.base.Heap;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.layout.DoubleDenseLayout;
 import dev.lockstep.internal.engine.layout.DualLanesLayout;
@@ -11,6 +12,8 @@ import dev.lockstep.internal.engine.layout.LoneDualLayout;
 import dev.lockstep.internal.engine.layout.SparseLayout;
 import dev.lockstep.internal.engine.layout.Strip;
 import dev.lockstep.internal.engine.rule.DualAveraging;
+import dev.lockstep.internal.engine.rule.Pace;
+import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.engine.rule.Schedule;
 import dev.lockstep.internal.engine.rule.Stepper;
 import dev.lockstep.internal.rows.Block;
@@ -40,7 +43,7 @@ public final class Engine {
     /** The most for several. Each takes 24 bytes a lane, and 16 for each idle lane of the last vector. */
     private static final int MAX_FEATURES_IN_LANES = 1 << 25;
 
-    private static final int MOST_FEATURES_ESTIMATED = 1 << 16;
+    private static final int MOST_FEATURES_ESTIMATED = 1 << 16, MOST_WEIGHTS = 1 << 30;
 
     public final Settings settings;
     public final int features;
@@ -71,6 +74,9 @@ public final class Engine {
         if (settings.hashing() != null) {
             Require.same("features", features, settings.hashing().width(), "the hashing");
         }
+        if (settings.rule().classes() > 1) {
+            requireRoom(settings.rule(), features);
+        }
         stepper = new Stepper(
                 settings.rule(), settings.decay(), settings.averaging(), settings.intercept(), dual == null);
         lanes = stepper.lanes;
@@ -90,6 +96,19 @@ public final class Engine {
         }
         layout = sparse;
         reset();
+    }
+
+    /** The bytes that so many lanes take for each feature. */
+    public static double bytesPerFeature(int lanes) {
+        return 8.0 * lanes + 16.0 * Lanes.WIDTH * Math.ceil((double) lanes / Lanes.WIDTH);
+    }
+
+    private static void requireRoom(Rule rule, int features) {
+        int lanes = rule.classes() * rule.chains().size();
+        String what = "a model of " + rule.classes() + " classes and " + features + " features";
+        Heap.require(what, features * bytesPerFeature(lanes));
+        long weights = (long) features * lanes;
+        Require.that(weights <= MOST_WEIGHTS, "features times classes times chains", weights, "at most 2^30");
     }
 
     public void train(Block rows, int from, int to) {
@@ -279,16 +298,18 @@ public final class Engine {
 
     public void reset() {
         finishCapture();
-        Model start = settings.start().model();
+
         layout = sparse;
         Arrays.fill(divergedAt, 0);
         double startWeight = schedule.reset(settings.start().steps());
+        List<Pace> paces = settings.rule().paces();
         for (int k = 0; k < lanes.count; k++) {
+            Model start = settings.start().of(k);
             for (int j = 0; j < features; j++) {
                 strip(k).start(j, j < start.weights.length ? start.weights[j] : 0);
             }
-            lanes.set(Lanes.STEP, k, settings.rule().paces().get(k).step());
-            lanes.set(Lanes.L2, k, settings.rule().paces().get(k).l2());
+            lanes.set(Lanes.STEP, k, paces.get(k).step());
+            lanes.set(Lanes.L2, k, paces.get(k).l2());
             lanes.set(Lanes.BIAS_ROOT, k, 0);
             lanes.setState(
                     k, 1, settings.dual() == null ? startWeight : 0, start.intercept, startWeight * start.intercept);

@@ -38,6 +38,14 @@ public final class Estimates {
         }
     }
 
+    /** The same for an engine that ends as a whole. */
+    public static void predictAll(Engine engine, RowView row, double[] scores) {
+        takeDots(engine, row, Precision.DOUBLE);
+        for (int output = 0; output < scores.length; output++) {
+            scores[output] = requireFinite(engine, score(engine, output));
+        }
+    }
+
     /** One sweep serves the prediction and the step. A row of weight 0 is skipped, whatever its score. */
     public static double predictThenStep(Engine engine, RowView row) {
         RowCheck.labelAndWeight(row, engine.stepper.labels);
@@ -73,8 +81,8 @@ public final class Estimates {
         }
         Rule rule = engine.settings.rule();
         double sum = 0;
-        for (int i = 0, width = rule.lanesPerOutput(); i < width; i++) {
-            sum += rule.share(i) * laneScore(engine, engine.lanes, output * width + i);
+        for (int i = 0; i < rule.lanesPerOutput(); i++) {
+            sum += rule.share(i) * laneScore(engine, engine.lanes, rule.lane(output, i));
         }
         return sum;
     }
@@ -96,6 +104,12 @@ public final class Estimates {
         return new Model(weights, copyEstimate(engine, output, weights));
     }
 
+    /** The outputs that make one model: those of a bank's chain, or else of chain 0. */
+    public static Models models(Engine engine, int chain) {
+        int classes = engine.settings.rule().classes();
+        return new Models(classes, c -> model(engine, chain * classes + c));
+    }
+
     /** Returns an output as users get it: small if most weights are 0, and with the hashing. */
     public static Predictor compact(Engine engine, int output) {
         return Predictors.of(
@@ -104,7 +118,7 @@ public final class Estimates {
 
     /** Returns what reads an output's weights in ascending order, until the next step. One that has overflowed ends the output. */
     public static IntToDoubleFunction weights(Engine engine, int output) {
-        int first = output * engine.settings.rule().lanesPerOutput();
+        int first = engine.settings.rule().lane(output, 0);
         engine.requireLive(first);
         return new IntToDoubleFunction() {
             private final double[] window = new double[WINDOW];
@@ -123,21 +137,21 @@ public final class Estimates {
     }
 
     public static double checkedIntercept(Engine engine, int output) {
-        return requireFinite(engine, output * engine.settings.rule().lanesPerOutput(), outputIntercept(engine, output));
+        return requireFinite(engine, engine.settings.rule().lane(output, 0), outputIntercept(engine, output));
     }
 
     private static double outputIntercept(Engine engine, int output) {
         Rule rule = engine.settings.rule();
         double intercept = 0;
         for (int i = 0; i < rule.lanesPerOutput(); i++) {
-            intercept += rule.share(i) * intercept(engine, output * rule.lanesPerOutput() + i);
+            intercept += rule.share(i) * intercept(engine, rule.lane(output, i));
         }
         return intercept;
     }
 
     /** Writes an output's weights, and returns its intercept. */
     public static double copyEstimate(Engine engine, int output, double[] weights) {
-        int first = output * engine.settings.rule().lanesPerOutput();
+        int first = engine.settings.rule().lane(output, 0);
         checkBuffer(engine, first, weights);
         return requireFinite(engine, first, weights, writeEstimate(engine, output, weights));
     }
@@ -152,20 +166,22 @@ public final class Estimates {
         // Reading forgets the weights that have fallen to 0, some of which an earlier moment still has.
         engine.finishCapture();
         Rule rule = engine.settings.rule();
-        int first = output * rule.lanesPerOutput();
+
         Arrays.fill(weights, 0);
         for (int i = 0; i < rule.lanesPerOutput(); i++) {
-            engine.strip(first + i).addEstimates(from, to, engine.layout.now(first + i), rule.share(i), weights, -from);
+            int lane = rule.lane(output, i);
+            engine.strip(lane).addEstimates(from, to, engine.layout.now(lane), rule.share(i), weights, -from);
         }
     }
 
-    /** Writes the first lane's last iterate, and returns its intercept. */
-    public static double copyIterate(Engine engine, double[] weights) {
-        checkBuffer(engine, 0, weights);
+    /** Writes a lane's last iterate, and returns its intercept. */
+    public static double copyIterate(Engine engine, int lane, double[] weights) {
+        checkBuffer(engine, lane, weights);
         for (int j = 0; j < weights.length; j++) {
-            weights[j] = engine.lanes.first[Lanes.SIGMA] * engine.strip(0).v(j);
+            weights[j] =
+                    engine.lanes.get(Lanes.SIGMA, lane) * engine.strip(lane).v(j);
         }
-        return requireFinite(engine, 0, weights, engine.lanes.first[Lanes.BIAS]);
+        return requireFinite(engine, lane, weights, engine.lanes.get(Lanes.BIAS, lane));
     }
 
     private static void checkBuffer(Engine engine, int lane, double[] weights) {

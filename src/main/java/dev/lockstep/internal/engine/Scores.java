@@ -8,6 +8,7 @@ import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.simd.DoubleScore;
 import dev.lockstep.internal.simd.FloatScore;
 import dev.lockstep.internal.simd.Sigmoid;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,9 @@ public final class Scores {
     /** Rows off the heap are copied in batches of about so many values. */
     private static final int COPIED_VALUES = 4096;
 
+    /** So many values of dense rows fit a second-level cache. */
+    private static final int CACHED_VALUES = 1 << 15;
+
     /** From so many rows on, it pays to work out an optimizer's estimate once. */
     private static final int ROWS_WORTH_AN_ESTIMATE = 32;
 
@@ -29,6 +33,8 @@ public final class Scores {
     private static final ThreadLocal<RowView> VIEWS = ThreadLocal.withInitial(RowView::new);
 
     private static final ThreadLocal<double[]> SUMS = ThreadLocal.withInitial(() -> new double[DoubleScore.SUMS]);
+
+    private static final ThreadLocal<double[]> COLUMNS = ThreadLocal.withInitial(() -> new double[BATCH_ROWS]);
 
     private Scores() {}
 
@@ -65,10 +71,29 @@ public final class Scores {
         }
     }
 
+    /** Writes the scores of a range's rows one after another, from the buffer's start: for each row, one by each model. */
+    public static void ofClasses(List<? extends Predictor> models, Block rows, int from, int to, double[] scores) {
+        double[] column = COLUMNS.get();
+        // A class's weights stay in cache for a batch. Dense rows are read once for each class, so they must stay there
+        // too.
+        int batch = rows.isSparse()
+                ? column.length
+                : Math.min(column.length, Math.max(4, CACHED_VALUES / Math.max(1, rows.features)));
+        for (int start = from, end; start < to; start = end) {
+            end = start + Math.min(to - start, batch);
+            for (int c = 0; c < models.size(); c++) {
+                of(models.get(c), rows, start, end, column, -start, false);
+                for (int row = start; row < end; row++) {
+                    scores[(row - from) * models.size() + c] = column[row - start];
+                }
+            }
+        }
+    }
+
     /** The same by an output of an optimizer, which does not change. */
     public static void of(
             Engine engine, int output, Block rows, int from, int to, double[] scores, int shift, boolean chances) {
-        engine.requireLive(output * engine.settings.rule().lanesPerOutput());
+        engine.requireLive(engine.settings.rule().lane(output, 0));
         double[] weights = engine.estimate;
         boolean sweeps = !rows.isSparse() && to - from >= ROWS_WORTH_AN_ESTIMATE && weights.length == engine.features;
         double bias = sweeps ? Estimates.writeEstimate(engine, output, weights) : 0;

@@ -26,18 +26,26 @@ public record Settings(
         Precision precision,
         Start start,
         @Nullable Hashing hashing) {
-    /** θ₀ and b₀ of every lane, with zeros past the model's end, and the steps that count as already taken. */
-    public record Start(Model model, long steps) {
-        public static final Start ZERO = new Start(Model.ZERO, 0);
+    /** θ₀ and b₀, with zeros past a model's end, and the steps that count as already taken. Every chain starts alike. */
+    public record Start(Models models, long steps) {
+        public static final Start ZERO = new Start(new Models(Model.ZERO), 0);
+
+        Model of(int lane) {
+            return models.get(lane % models.count());
+        }
     }
 
     public Settings {
         Require.that(start.steps >= 0 && start.steps <= 1L << 62, "startStep", start.steps, "from 0 to 2^62");
-        double bias = start.model.intercept;
-        Require.that(intercept || bias == 0, "the start's intercept", bias, "0 without an intercept");
+        Require.same("the number of models to start from", start.models.count(), rule.classes(), "the rule");
+        for (Model model : start.models.list()) {
+            double bias = model.intercept;
+            Require.that(intercept || bias == 0, "the start's intercept", bias, "0 without an intercept");
+        }
         if (dual == null) {
             rule.paces().forEach(Pace::requireShrinking);
         } else {
+            Require.that(rule.classes() == 1, "the loss", "softmax", "another with " + dual);
             dual.check(decay.power(), rule.lanesPerOutput());
             Require.that(start.steps == 0, "startStep", start.steps, "0 with " + dual);
         }
@@ -51,10 +59,11 @@ public record Settings(
     }
 
     Settings with(Rule other) {
-        return new Settings(other, dual, decay, averaging, intercept, precision, start, hashing);
+        Start padded = new Start(start.models.padded(other.classes()), start.steps);
+        return new Settings(other, dual, decay, averaging, intercept, precision, padded, hashing);
     }
 
-    Settings with(Averaging otherAveraging, Start otherStart) {
-        return new Settings(rule, dual, decay, otherAveraging, intercept, precision, otherStart, null);
+    Settings with(Rule otherRule, Averaging otherAveraging, Start otherStart) {
+        return new Settings(otherRule, dual, decay, otherAveraging, intercept, precision, otherStart, null);
     }
 }

@@ -3,6 +3,8 @@ package dev.lockstep.internal.engine;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.engine.layout.FloatDenseLayout;
 import dev.lockstep.internal.engine.rule.Averaging;
+import dev.lockstep.internal.engine.rule.Rule;
+import dev.lockstep.internal.engine.rule.SoftmaxRule;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.Outside;
 import dev.lockstep.internal.rows.RowView;
@@ -42,6 +44,7 @@ public final class WarmUp {
     private static final int MOST_CALLERS = 8;
 
     private final Engine real;
+    private final Rule rule;
     private final boolean publishes;
     private final int features;
     private final RowView row = new RowView();
@@ -53,7 +56,11 @@ public final class WarmUp {
         this.publishes = publishes;
         this.features = features;
         this.parts = parts;
-        ofOutputs = new double[real.lanes.count / real.settings.rule().lanesPerOutput()];
+        // More classes only add groups that run the same code.
+        rule = real.settings.rule() instanceof SoftmaxRule many
+                ? many.withClasses(Math.min(many.classes(), 3 * Lanes.WIDTH))
+                : real.settings.rule();
+        ofOutputs = new double[rule.paces().size() / rule.lanesPerOutput()];
     }
 
     /** Returns whether the steps stopped allocating. */
@@ -203,8 +210,8 @@ public final class WarmUp {
         Averaging late = given.averaging().startingAt(ROWS / 2);
         double[] weights = new double[features];
         Arrays.fill(weights, real.stepper.steadySlope() == null ? 0 : SCORE_SPREAD * Math.sqrt(3.0 / features));
-        Settings.Start start = new Settings.Start(new Model(weights, 0), 0);
-        Engine scratch = new Engine(given.with(late, start), features);
+        Settings.Start start = new Settings.Start(new Models(rule.classes(), c -> new Model(weights, 0)), 0);
+        Engine scratch = new Engine(given.with(rule, late, start), features);
         double shrink = Math.min(1, 1e-3 / (features + 4 * ROWS * ROWS) / real.stepper.largestStep);
         for (int k = 0; k < scratch.lanes.count; k++) {
             scratch.lanes.set(Lanes.STEP, k, shrink * scratch.lanes.get(Lanes.STEP, k));

@@ -7,14 +7,16 @@ import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.Engine;
-import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.engine.layout.Strip;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.engine.rule.Decay;
 import dev.lockstep.internal.engine.rule.DualAveraging;
+import dev.lockstep.internal.engine.rule.LossRule;
 import dev.lockstep.internal.engine.rule.Pace;
-import dev.lockstep.internal.engine.rule.PlainRule;
+import dev.lockstep.internal.engine.rule.Rule;
+import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.io.Section;
 import dev.lockstep.internal.io.SectionWriter;
@@ -31,8 +33,25 @@ import java.util.function.DoubleSupplier;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** An engine of the plain rule as bytes. The state is stored unfolded, and in an order that no back end's layout affects. */
+/** An engine as bytes. The state is stored unfolded, and in an order that no back end's layout affects. */
 public final class CheckpointFile {
+    /** What a caller expects a file to hold. */
+    public enum Kind {
+        SGD("an Sgd"),
+        BANK("a Bank"),
+        SOFTMAX("a Softmax");
+
+        private final String words;
+
+        Kind(String words) {
+            this.words = words;
+        }
+
+        public static Kind of(Rule rule) {
+            return rule.isBank() ? BANK : rule.classes() > 1 ? SOFTMAX : SGD;
+        }
+    }
+
     private CheckpointFile() {}
 
     public static SectionWriter of(Engine engine) {
@@ -63,33 +82,40 @@ public final class CheckpointFile {
     }
 
     private static void write(Settings settings, SectionWriter out) {
-        PlainRule rule = (PlainRule) settings.rule();
-        out.putString(StoredLoss.name(rule.loss())).putBoolean(rule.isBank());
-        out.putInt(rule.paces().size());
+        LossRule rule = (LossRule) settings.rule();
+        out.putString(StoredLoss.name(rule.loss()));
+        if (rule.classes() > 1) {
+            out.putInt(rule.classes());
+        }
+        out.putBoolean(rule.isBank()).putInt(rule.chains().size());
         Decay decay = settings.decay();
-        for (Pace pace : rule.paces()) {
+        for (Pace pace : rule.chains()) {
             out.putDouble(pace.step()).putDouble(decay.power()).putDouble(decay.scale());
             out.putDouble(pace.l2());
         }
         Averaging average = settings.averaging();
         out.putString(average.kind().name()).putDouble(average.forget()).putLong(average.from());
         out.putBoolean(settings.intercept()).putString(settings.precision().name());
-        Model start = settings.start().model();
-        out.putLong(settings.start().steps()).putDoubles(start.weights).putDouble(start.intercept);
+        out.putLong(settings.start().steps());
+        settings.start()
+                .models()
+                .list()
+                .forEach(start -> out.putDoubles(start.weights).putDouble(start.intercept));
     }
 
     /** As the other, for a file in memory. */
-    public static Engine read(byte[] bytes, @Nullable Loss loss, boolean bank) throws ModelFormatException {
-        return read(new ModelFile("the checkpoint", Require.given("bytes", bytes)), loss, bank);
+    public static Engine read(byte[] bytes, @Nullable Loss loss, Kind kind) throws ModelFormatException {
+        return read(new ModelFile("the checkpoint", Require.given("bytes", bytes)), loss, kind);
     }
 
-    /** Reads an engine that is a bank or is not, as the caller expects. A null loss stands for the standard one stored. */
-    public static Engine read(ModelFile file, @Nullable Loss loss, boolean bank) throws ModelFormatException {
+    /** A null loss stands for the standard one stored. */
+    public static Engine read(ModelFile file, @Nullable Loss loss, Kind kind) throws ModelFormatException {
         return file.parse(Section.OPTIMIZER, "optimizer; open it as a LinearModel or a Fit", in -> {
             Settings settings = readSettings(
                     in, StoredLoss.read(file, in, loss), DualSection.read(file), ModelSection.readHashing(file));
-            if (settings.rule().isBank() != bank) {
-                throw file.refuse(bank ? "the file holds an Sgd, not a Bank" : "the file holds a Bank, not an Sgd");
+            Kind held = Kind.of(settings.rule());
+            if (held != kind) {
+                throw file.refuse("the file holds " + held.words + ", not " + kind.words);
             }
             return readState(in, settings);
         });
@@ -97,6 +123,7 @@ public final class CheckpointFile {
 
     private static Settings readSettings(
             ByteBuffer in, Loss loss, @Nullable DualAveraging dual, @Nullable Hashing hashing) {
+        int classes = SoftmaxLoss.is(loss) ? ModelFile.count(in, Double.BYTES) : 1;
         boolean bank = getBoolean(in);
         List<Pace> paces = new ArrayList<>();
         Set<Decay> decays = new LinkedHashSet<>();
@@ -110,10 +137,10 @@ public final class CheckpointFile {
         boolean intercept = getBoolean(in);
         Precision precision = Precision.valueOf(getString(in));
         long startStep = in.getLong();
-        Settings.Start start = new Settings.Start(ModelSection.readDense(in), startStep);
+        Settings.Start start = new Settings.Start(new Models(classes, c -> ModelSection.readDense(in)), startStep);
         Decay decay = decays.iterator().next();
         return new Settings(
-                new PlainRule(loss, paces, bank), dual, decay, averaging, intercept, precision, start, hashing);
+                LossRule.of(loss, classes, paces, bank), dual, decay, averaging, intercept, precision, start, hashing);
     }
 
     private static Engine readState(ByteBuffer in, Settings settings) {

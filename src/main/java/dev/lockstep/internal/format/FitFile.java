@@ -11,6 +11,7 @@ import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.rule.DualAveraging;
 import dev.lockstep.internal.engine.rule.Richardson;
+import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.io.Section;
 import dev.lockstep.internal.io.SectionWriter;
@@ -91,8 +92,10 @@ public final class FitFile {
             int column = Require.within("a scaled column", in.getInt(), 0, columns - 1);
             scaling.addFeature(column, in.getDouble(), Require.positive("a column's spread", in.getDouble()));
         }
-        Engine engine =
-                CheckpointFile.read(new ModelFile(file.source, ModelFile.getBytes(in)), fit.options().loss, false);
+        Engine engine = CheckpointFile.read(
+                new ModelFile(file.source, ModelFile.getBytes(in)),
+                fit.options().loss,
+                SoftmaxLoss.is(fit.options().loss) ? CheckpointFile.Kind.SOFTMAX : CheckpointFile.Kind.SGD);
         Require.within("the number of scaled features", scaling.features, 0, engine.features);
         return new Outcome.State(scaling, engine);
     }

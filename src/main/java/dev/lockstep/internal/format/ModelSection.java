@@ -8,11 +8,14 @@ import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.Predictors;
 import dev.lockstep.internal.engine.SparseModel;
+import dev.lockstep.internal.engine.rule.SoftmaxRule;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.io.Section;
 import dev.lockstep.internal.io.SectionWriter;
 import dev.lockstep.sgd.Hashing;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -22,22 +25,51 @@ public final class ModelSection {
     private ModelSection() {}
 
     public static void write(Predictor model, SectionWriter out) {
+        writeNumbers(model, out.section(model instanceof SparseModel ? Section.SPARSE_MODEL : Section.MODEL));
+        write(model.hashing, out);
+    }
+
+    /** One model, or one for each class. */
+    public static void write(List<Predictor> models, SectionWriter out) {
+        if (models.size() == 1) {
+            write(models.get(0), out);
+            return;
+        }
+        out.section(Section.CLASSES).putInt(models.size());
+        models.forEach(model -> writeNumbers(model, out.putBoolean(model instanceof SparseModel)));
+        write(models.get(0).hashing, out);
+    }
+
+    private static void writeNumbers(Predictor model, SectionWriter out) {
         if (model instanceof SparseModel) {
             writeSparse(model.features, (int) model.held().count(), model.held(), model::weight, out);
         } else {
-            writeDense(model.features, model::weight, out.section(Section.MODEL));
+            writeDense(model.features, model::weight, out);
         }
-        write(model.hashing, out.putDouble(model.intercept));
+        out.putDouble(model.intercept);
+    }
+
+    static void writeEstimate(Engine engine, SectionWriter out) {
+        int classes = engine.settings.rule().classes();
+        if (classes == 1) {
+            writeLoneEstimate(engine, out);
+            return;
+        }
+        out.section(Section.CLASSES).putInt(classes);
+        for (int c = 0; c < classes; c++) {
+            writeDense(engine.features, Estimates.weights(engine, c), out.putBoolean(false));
+            out.putDouble(Estimates.checkedIntercept(engine, c));
+        }
     }
 
     /** Plain SGD's state outweighs its estimate, which stays dense so that the file keeps format 1. */
-    static void writeEstimate(Engine engine, SectionWriter out) {
+    private static void writeLoneEstimate(Engine engine, SectionWriter out) {
         IntToDoubleFunction weight = Estimates.weights(engine, 0);
         int count = engine.settings.dual() == null ? -1 : Predictors.countIfSparse(engine.features, weight);
         if (count >= 0) {
             IntStream held =
                     IntStream.range(0, engine.features).filter(j -> Predictors.isHeld(weight.applyAsDouble(j)));
-            writeSparse(engine.features, count, held, weight, out);
+            writeSparse(engine.features, count, held, weight, out.section(Section.SPARSE_MODEL));
         } else {
             writeDense(engine.features, weight, out.section(Section.MODEL));
         }
@@ -53,7 +85,7 @@ public final class ModelSection {
 
     private static void writeSparse(
             int features, int count, IntStream held, IntToDoubleFunction weight, SectionWriter out) {
-        out.section(Section.SPARSE_MODEL).putInt(features).putInt(count);
+        out.putInt(features).putInt(count);
         held.forEach(j -> out.putInt(j).putDouble(weight.applyAsDouble(j)));
     }
 
@@ -64,15 +96,41 @@ public final class ModelSection {
     }
 
     public static Predictor read(ModelFile file) throws ModelFormatException {
+        if (file.has(Section.CLASSES)) {
+            throw file.refuse("the file holds a model of many classes; open it as a SoftmaxModel");
+        }
         Hashing hashing = readHashing(file);
         boolean sparse = file.has(Section.SPARSE_MODEL);
-        return file.parse(sparse ? Section.SPARSE_MODEL : Section.MODEL, "single model", in -> {
-            Predictor model = sparse ? readSparse(in, hashing) : Predictors.of(readDense(in), hashing);
-            if (hashing != null) {
-                Require.same("the number of features", model.features, hashing.width(), "the hashing");
+        return file.parse(
+                sparse ? Section.SPARSE_MODEL : Section.MODEL, "single model", in -> readNumbers(in, sparse, hashing));
+    }
+
+    public static List<Predictor> readClasses(ModelFile file) throws ModelFormatException {
+        Hashing hashing = readHashing(file);
+        return file.parse(Section.CLASSES, "model of many classes", in -> {
+            List<Predictor> models = new ArrayList<>();
+            for (int left = Require.within("the number of classes", in.getInt(), 2, SoftmaxRule.MOST_CLASSES);
+                    left > 0;
+                    left--) {
+                Predictor model = readNumbers(in, ModelFile.getBoolean(in), hashing);
+                models.add(model);
+                Require.same("a class's number of features", model.features, models.get(0).features, "the first");
             }
-            return model;
+            return List.copyOf(models);
         });
+    }
+
+    /** Whichever of the two the file has. */
+    public static List<Predictor> readAll(ModelFile file) throws ModelFormatException {
+        return file.has(Section.CLASSES) ? readClasses(file) : List.of(read(file));
+    }
+
+    private static Predictor readNumbers(ByteBuffer in, boolean sparse, @Nullable Hashing hashing) {
+        Predictor model = sparse ? readSparse(in, hashing) : Predictors.of(readDense(in), hashing);
+        if (hashing != null) {
+            Require.same("the number of features", model.features, hashing.width(), "the hashing");
+        }
+        return model;
     }
 
     static @Nullable Hashing readHashing(ModelFile file) throws ModelFormatException {

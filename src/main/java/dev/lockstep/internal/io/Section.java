@@ -19,7 +19,8 @@ public record Section(String tag, int format) {
     public static final Section HASHING = new Section("HASH", 1);
     public static final Section SPARSE_MODEL = new Section("SPRS", 2);
     public static final Section DUAL = new Section("DUAL", 2);
+    public static final Section CLASSES = new Section("CLSS", 2);
 
     static final List<Section> KNOWN =
-            List.of(INFO, MODEL, OPTIMIZER, FIT, RESUME, VERDICT, HASHING, SPARSE_MODEL, DUAL);
+            List.of(INFO, MODEL, OPTIMIZER, FIT, RESUME, VERDICT, HASHING, SPARSE_MODEL, DUAL, CLASSES);
 }

@@ -21,6 +21,11 @@ public class Sigmoid {
         s[Lanes.SLOPE] = -label * of(-label, s[Lanes.SCORE]);
     }
 
+    /** Replaces each slope of a group, a gap of 0 or more, by e^(−gap). Softmax is made of these. */
+    public void exponentials(double[] s) {
+        s[Lanes.SLOPE] = Math.exp(-s[Lanes.SLOPE]);
+    }
+
     /**
      * Returns 1 / (1 + e^(−sign·z)) for a sign of ±1, which rides on a multiplication that is needed anyway. This is so short
      * that C2 inlines it even behind a branch that a JVM's other losses have made look rare.

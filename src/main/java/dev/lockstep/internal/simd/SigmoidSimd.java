@@ -50,4 +50,18 @@ final class SigmoidSimd extends Sigmoid {
         DoubleVector slope = odd.sub(even).mul(y).div(even.add(odd).fma(power, even.sub(odd)));
         EXACT.cast(slope).intoArray(s, Lanes.SLOPE);
     }
+
+    /** The same approximant. A method that both could share would box its vectors wherever C2 did not inline it. */
+    @Override
+    public void exponentials(double[] s) {
+        DoubleVector raw = DoubleVector.fromArray(S, s, Lanes.SLOPE);
+        DoubleVector gap = Lanes.WIDTH > 2 ? raw.blend(TOP, TOP.lt(raw)) : raw.min(TOP);
+        DoubleVector rounded = LOG2_E.fma(gap, ROUNDER), n = rounded.sub(ROUNDER);
+        DoubleVector r = LOW.fma(n, HIGH.fma(n, gap)), r2 = r.mul(r), r4 = r2.mul(r2);
+        LongVector bits = EXACT_BITS.cast(rounded.reinterpretAsLongs()).lanewise(VectorOperators.LSHL, 52);
+        DoubleVector even = P6.fma(r2, P4).fma(r4, P2.fma(r2, P0));
+        DoubleVector odd = P5.fma(r4, P3.fma(r2, P1)).mul(r);
+        DoubleVector below = even.add(odd).mul(EXACT_BITS.cast(bits).reinterpretAsDoubles());
+        EXACT.cast(even.sub(odd).div(below)).intoArray(s, Lanes.SLOPE);
+    }
 }

@@ -7,6 +7,7 @@ import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
 import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.engine.rule.Decay;
@@ -115,7 +116,7 @@ final class Policy {
     }
 
     Engine engine(Rule rule, double decay, Averaging averaging, boolean intercept, Model start) {
-        Settings.Start from = new Settings.Start(start, 0);
+        Settings.Start from = new Settings.Start(new Models(start), 0);
         Settings settings = new Settings(
                 rule, options.dual(), new Decay(decay, 1), averaging, intercept, options.precision, from, null);
         return new Engine(settings, start.weights.length);

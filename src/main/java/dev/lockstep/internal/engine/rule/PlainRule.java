@@ -8,24 +8,20 @@ import dev.lockstep.sgd.Loss;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Plain SGD in each lane. The chains are a bank, or else have steps that double and make one extrapolated output. */
-public record PlainRule(Loss loss, List<Pace> paces, boolean isBank) implements Rule {
-    public static final int MOST_CHAINS = 16;
+/** A loss of one score, with a chain in each lane. */
+public record PlainRule(Loss loss, List<Pace> paces, boolean isBank) implements LossRule {
+
     private static final Loss LOGISTIC = Loss.logistic();
 
     public PlainRule {
         loss = LOGISTIC.equals(loss) ? LOGISTIC : loss;
-        paces = List.copyOf(paces);
-        Require.within("the number of chains", paces.size(), 1, MOST_CHAINS);
-        if (!isBank) {
-            boolean doubles = paces.equals(paces.get(0).doubling(Richardson.check(paces.size())));
-            Require.that(doubles, "the list of chains", paces, "of steps that double and one l2, to extrapolate");
-        }
+        paces = LossRule.checked(paces, isBank);
+        Require.that(!SoftmaxLoss.is(loss), "the loss", loss, "one of a single score here; softmax has buildSoftmax");
     }
 
     /** Whether the loss is built in. One of the user's own cannot be stored, and may have no {@code equals}. */
     public static boolean isStandard(Loss loss) {
-        return loss instanceof StandardLoss;
+        return loss instanceof StandardLoss || SoftmaxLoss.is(loss);
     }
 
     @SuppressWarnings("ReferenceEquality") // The constructor has put the constant in for its equals.
@@ -59,25 +55,10 @@ public record PlainRule(Loss loss, List<Pace> paces, boolean isBank) implements 
     }
 
     @Override
-    public int lanesPerOutput() {
-        return isBank ? 1 : paces.size();
-    }
-
-    @Override
-    public double share(int k) {
-        return Richardson.weight(lanesPerOutput(), k);
-    }
-
-    @Override
     public boolean isLike(Rule rule) {
         return rule instanceof PlainRule other
                 && (isStandard(loss) ? loss.equals(other.loss) : loss.getClass() == other.loss.getClass())
                 && paces.equals(other.paces)
                 && isBank == other.isBank;
-    }
-
-    /** Returns the rule that extrapolates from so many of these chains. */
-    public PlainRule select(int first, int chains) {
-        return new PlainRule(loss, paces.subList(first, first + chains), false);
     }
 }

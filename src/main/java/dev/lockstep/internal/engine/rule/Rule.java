@@ -11,6 +11,16 @@ public interface Rule {
     /** One for each lane. */
     List<Pace> paces();
 
+    /** How many outputs in a row score the classes of one model; 1 where a model has a single score. */
+    default int classes() {
+        return 1;
+    }
+
+    /** One for each {@link #classes} lanes. */
+    default List<Pace> chains() {
+        return paces();
+    }
+
     Labels labels();
 
     /** Sets each lane's slope from the scores of a row, which is to be step number {@code step}. Moves nothing. */
@@ -21,9 +31,14 @@ public interface Rule {
         return null;
     }
 
-    /** How many lanes in a row make one output. */
+    /** How many lanes make one output. */
     default int lanesPerOutput() {
         return 1;
+    }
+
+    /** The k-th of an output's lanes. */
+    default int lane(int output, int k) {
+        return output * lanesPerOutput() + k;
     }
 
     /** What the average of an output's k-th lane counts in it. */

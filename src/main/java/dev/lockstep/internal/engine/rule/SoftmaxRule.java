@@ -1,0 +1,80 @@
+package dev.lockstep.internal.engine.rule;
+
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.rows.Labels;
+import dev.lockstep.internal.simd.Lanes;
+import dev.lockstep.internal.simd.Sigmoid;
+import dev.lockstep.sgd.Loss;
+import java.util.Collections;
+import java.util.List;
+
+/** Softmax regression. Each chain has a lane for each class, and lies after the chain before it. */
+public record SoftmaxRule(int classes, List<Pace> chains, boolean isBank) implements LossRule {
+    public static final int MOST_CLASSES = 10_000;
+
+    public SoftmaxRule {
+        Require.within("the number of classes", classes, 2, MOST_CLASSES);
+        chains = LossRule.checked(chains, isBank);
+    }
+
+    @Override
+    public void setSlopes(Lanes lanes, long step, double label) {
+        for (int first = 0; first < lanes.count; first += classes) {
+            setGapsToTheTop(lanes, first, first + classes);
+        }
+        for (double[] group : lanes.groups) {
+            Sigmoid.SWEEPS.exponentials(group);
+        }
+        for (int first = 0; first < lanes.count; first += classes) {
+            normalise(lanes, first, first + classes);
+            lanes.set(Lanes.SLOPE, first + (int) label, lanes.get(Lanes.SLOPE, first + (int) label) - 1);
+        }
+    }
+
+    private static void setGapsToTheTop(Lanes lanes, int from, int to) {
+        double top = lanes.get(Lanes.SCORE, from);
+        for (int k = from + 1; k < to; k++) {
+            top = Math.max(top, lanes.get(Lanes.SCORE, k));
+        }
+        for (int k = from; k < to; k++) {
+            lanes.set(Lanes.SLOPE, k, top - lanes.get(Lanes.SCORE, k));
+        }
+    }
+
+    private static void normalise(Lanes lanes, int from, int to) {
+        double sum = 0;
+        for (int k = from; k < to; k++) {
+            sum += lanes.get(Lanes.SLOPE, k);
+        }
+        double factor = 1 / sum;
+        for (int k = from; k < to; k++) {
+            lanes.set(Lanes.SLOPE, k, factor * lanes.get(Lanes.SLOPE, k));
+        }
+    }
+
+    @Override
+    public List<Pace> paces() {
+        return chains.stream()
+                .flatMap(pace -> Collections.nCopies(classes, pace).stream())
+                .toList();
+    }
+
+    @Override
+    public int lane(int output, int k) {
+        return output + k * classes;
+    }
+
+    @Override
+    public Loss loss() {
+        return SoftmaxLoss.INSTANCE;
+    }
+
+    @Override
+    public Labels labels() {
+        return new Labels(false, classes);
+    }
+
+    public SoftmaxRule withClasses(int count) {
+        return new SoftmaxRule(count, chains, isBank);
+    }
+}
