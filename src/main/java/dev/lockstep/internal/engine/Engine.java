@@ -9,8 +9,10 @@ import dev.lockstep.internal.engine.layout.FloatDenseLayout;
 import dev.lockstep.internal.engine.layout.LanesLayout;
 import dev.lockstep.internal.engine.layout.Layout;
 import dev.lockstep.internal.engine.layout.LoneDualLayout;
+import dev.lockstep.internal.engine.layout.PackedLayout;
 import dev.lockstep.internal.engine.layout.SparseLayout;
 import dev.lockstep.internal.engine.layout.Strip;
+import dev.lockstep.internal.engine.layout.StripedLayout;
 import dev.lockstep.internal.engine.rule.DualAveraging;
 import dev.lockstep.internal.engine.rule.Pace;
 import dev.lockstep.internal.engine.rule.Rule;
@@ -30,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * A rule on a layout. Routine rows go the layout's fast way; this class does what is rare: folds, divergence, a change of
  * layout, and rows that need a closer look.
  *
- * <p>A lone lane has a layout for each kind of row, and moves its weights when the kind changes. That costs O(d), like the
+ * <p>A lone lane, and a softmax of middling width, have a layout for each kind of row, and move their weights when the kind changes. That costs O(d), like the
  * dense step on one side of the change. The sparse one is double, so it also holds the start, and what float cannot.
  */
 public final class Engine {
@@ -43,7 +45,7 @@ public final class Engine {
     /** The most for several. Each takes 24 bytes a lane, and 16 for each idle lane of the last vector. */
     private static final int MAX_FEATURES_IN_LANES = 1 << 25;
 
-    private static final int MOST_FEATURES_ESTIMATED = 1 << 16, MOST_WEIGHTS = 1 << 30;
+    private static final int MOST_FEATURES_ESTIMATED = 1 << 16, MOST_WEIGHTS = 1 << 29;
 
     public final Settings settings;
     public final int features;
@@ -92,23 +94,29 @@ public final class Engine {
             boolean floats = settings.precision() == Precision.FLOAT;
             dense = floats ? new FloatDenseLayout(stepper, total) : new DoubleDenseLayout(stepper, total);
         } else {
-            dense = sparse = new LanesLayout(stepper, features, settings.precision());
+            boolean classes = settings.rule().classes() > 1;
+            sparse = classes && lanes.groups.length > 1
+                    ? new PackedLayout(stepper, features)
+                    : new LanesLayout(stepper, features, settings.precision());
+            dense = classes && StripedLayout.suits(features) ? new StripedLayout(sparse) : sparse;
         }
         layout = sparse;
         reset();
     }
 
-    /** The bytes that so many lanes take for each feature. */
-    public static double bytesPerFeature(int lanes) {
-        return 8.0 * lanes + 16.0 * Lanes.WIDTH * Math.ceil((double) lanes / Lanes.WIDTH);
+    /** The bytes that so many lanes of softmax take at most. */
+    public static double bytesOfClasses(int lanes, int features) {
+        return (double) features
+                * Double.BYTES
+                * (3.0 * lanes + Lanes.WIDTH + (StripedLayout.suits(features) ? 2 * lanes + 7 : 0));
     }
 
     private static void requireRoom(Rule rule, int features) {
         int lanes = rule.classes() * rule.chains().size();
         String what = "a model of " + rule.classes() + " classes and " + features + " features";
-        Heap.require(what, features * bytesPerFeature(lanes));
+        Heap.require(what, bytesOfClasses(lanes, features));
         long weights = (long) features * lanes;
-        Require.that(weights <= MOST_WEIGHTS, "features times classes times chains", weights, "at most 2^30");
+        Require.that(weights <= MOST_WEIGHTS, "features times classes times chains", weights, "at most 2^29");
     }
 
     public void train(Block rows, int from, int to) {
@@ -264,9 +272,7 @@ public final class Engine {
 
     private void moveTo(Layout target) {
         fold();
-        for (int j = 0; j < features; j++) {
-            target.strips[0].copy(j, strip(0));
-        }
+        target.copyStrips(layout);
         layout = target;
         resume();
     }

@@ -10,6 +10,7 @@ import dev.lockstep.internal.rows.Outside;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.simd.Clones;
 import dev.lockstep.internal.simd.DoubleDenseRow;
+import dev.lockstep.internal.simd.DoubleSparseRuns;
 import dev.lockstep.internal.simd.DoubleTiles;
 import dev.lockstep.internal.simd.DualCells;
 import dev.lockstep.internal.simd.FloatDenseWeights;
@@ -43,6 +44,9 @@ public final class WarmUp {
 
     private static final int MOST_CALLERS = 8;
 
+    /** So many classes more fill whole sweeps, and so run the same code. */
+    private static final int SAME_FORMS = DoubleSparseRuns.MOST_VECTORS * Lanes.WIDTH;
+
     private final Engine real;
     private final Rule rule;
     private final boolean publishes;
@@ -56,9 +60,9 @@ public final class WarmUp {
         this.publishes = publishes;
         this.features = features;
         this.parts = parts;
-        // More classes only add groups that run the same code.
+
         rule = real.settings.rule() instanceof SoftmaxRule many
-                ? many.withClasses(Math.min(many.classes(), 3 * Lanes.WIDTH))
+                ? many.withClasses(Math.min(many.classes(), SAME_FORMS + many.classes() % SAME_FORMS))
                 : real.settings.rule();
         ofOutputs = new double[rule.paces().size() / rule.lanesPerOutput()];
     }

@@ -23,11 +23,22 @@ final class DoubleLanesSimd extends DoubleLanes {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
 
-    /** Writes ⟨x, v⟩ to {@code ON_V} or ⟨x, u⟩ to {@code ON_U}, as asked; NaN when an index is out of range. */
+    /**
+     * Writes to {@code s[out]} the row's product with the vectors that start at {@code w[start + j * stride]} for feature j; NaN
+     * when an index is out of range.
+     */
     @Override
-    public void dot(int @Nullable [] indices, double[] x, int from, int to, double[] w, double[] s, int size, int out) {
-        int stride = 2 * size, start = out == ON_V ? PAD : PAD + size;
-        int features = (w.length - PAD - WIDTH) >> Integer.numberOfTrailingZeros(stride);
+    public void dot(
+            int @Nullable [] indices,
+            double[] x,
+            int from,
+            int to,
+            double[] w,
+            int start,
+            int stride,
+            int features,
+            double[] s,
+            int out) {
         DoubleVector s0 = zero(S), s1 = zero(S);
         for (int i = from; i < to; i++) {
             int j = indices == null ? i - from : indices[i];

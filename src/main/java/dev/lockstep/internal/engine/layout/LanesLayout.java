@@ -26,7 +26,7 @@ public final class LanesLayout extends BlockLayout {
             new double[lanes.groups.length][DoubleLanes.PAD + features * 2 * size + Lanes.WIDTH];
 
     private final Lookahead lookahead = new Lookahead();
-    private final double[] totals = new double[features * lanes.count];
+    private final double[] totals = LaneDots.newTotals(features, lanes);
     private final double[] doubleSums = new double[DoubleDenseQuad.SUMS];
     private final float[] floatSums = new float[DoubleDenseQuad.SUMS];
 
@@ -112,26 +112,19 @@ public final class LanesLayout extends BlockLayout {
     public void dot3(RowView row) {
         dot(row, Lanes.ON_V);
         dot(row, Lanes.ON_U);
-        // A NaN may stand for an index that is out of range.
-        for (int k = 0; k < lanes.count && !Double.isNaN(lanes.first[Lanes.ON_V]); k++) {
-            double onTotal = 0;
-            for (int at = row.from; at < row.to; at++) {
-                onTotal += row.value(at) * totals[row.column(at) * lanes.count + k];
-            }
-            lanes.set(Lanes.ON_TOTAL, k, onTotal);
-        }
+        LaneDots.takeAll(row, totals, 0, lanes.count, features, lanes, Lanes.ON_TOTAL);
     }
 
     private void dot(RowView row, int out) {
         for (int g = 0; g < weights.length; g++) {
-            double[] w = weights[g], s = lanes.groups[g];
-            if (row.doubles != null) {
-                DoubleLanes.SWEEPS.dot(row.indices, row.doubles, row.from, row.to, w, s, size, out);
-            } else if (row.floats != null) {
-                FloatLanes.SWEEPS.dot(row.indices, row.floats, row.from, row.to, w, s, size, out);
-            } else {
-                OnesLanes.SWEEPS.dot(row.indices, row.from, row.to, w, s, size, out);
-            }
+            LaneDots.take(
+                    row,
+                    weights[g],
+                    DoubleLanes.PAD + (out == Lanes.ON_V ? 0 : size),
+                    2 * size,
+                    features,
+                    lanes.groups[g],
+                    out);
         }
     }
 }

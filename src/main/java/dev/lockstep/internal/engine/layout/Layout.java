@@ -23,6 +23,9 @@ public abstract class Layout {
     final int features;
     private final Moment[] moments;
 
+    /** Set where the layout could take dense rows, and another is faster at them. */
+    boolean leavesDenseRows;
+
     Layout(Stepper stepper, int features) {
         this.stepper = stepper;
         this.features = features;
@@ -43,7 +46,11 @@ public abstract class Layout {
 
     /** Takes the whole step of a routine row of this layout's kind. Returns false, having moved nothing, for any other. */
     public boolean tryStep(RowView row) {
-        return RowCheck.hasShape(row.indices, row.from, row.to, features) && tryStep(row, dot(row));
+        return takes(row) && tryStep(row, dot(row));
+    }
+
+    final boolean takes(RowView row) {
+        return RowCheck.hasShape(row.indices, row.from, row.to, features) && (row.isSparse() || !leavesDenseRows);
     }
 
     /** The same for bare arrays, as putting those in a view costs a fence in G1's write barrier. It may always decline. */
@@ -71,6 +78,11 @@ public abstract class Layout {
 
     /** Takes the features' state from a layout that was built alike. */
     public void copy(Layout from) {
+        copyStrips(from);
+    }
+
+    /** The same from a layout of any kind. */
+    public final void copyStrips(Layout from) {
         for (int j = 0; j < features; j++) {
             for (int k = 0; k < strips.length; k++) {
                 strips[k].copy(j, from.strips[k]);

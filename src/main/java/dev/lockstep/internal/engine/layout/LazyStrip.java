@@ -4,9 +4,9 @@ import java.util.function.DoubleConsumer;
 import java.util.function.DoubleSupplier;
 
 /** A lane of plain SGD, which stores its v, u and total as they are. */
-final class LazyStrip extends Strip {
+class LazyStrip extends Strip {
     private final int first, stride, gap, lane, lanes;
-    private final double[] totals;
+    final double[] totals;
     private double[] v = {}, u = {};
     private float[] floatV = {}, floatU = {};
     private int tail = Integer.MAX_VALUE, shift;

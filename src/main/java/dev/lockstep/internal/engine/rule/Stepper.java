@@ -123,6 +123,11 @@ public final class Stepper {
         return true;
     }
 
+    /** The same for a lone row. */
+    public boolean tryStep(double label, double weight) {
+        return tryStep(0, NO_PRODUCTS, label, weight);
+    }
+
     /** Scores all lanes on a lone row, and returns the sum of the magnitudes. */
     public double score() {
         return score(0, NO_PRODUCTS);

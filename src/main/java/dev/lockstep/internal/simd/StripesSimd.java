@@ -1,0 +1,90 @@
+package dev.lockstep.internal.simd;
+
+import static jdk.incubator.vector.DoubleVector.broadcast;
+import static jdk.incubator.vector.DoubleVector.fromArray;
+import static jdk.incubator.vector.DoubleVector.zero;
+
+import jdk.incubator.vector.DoubleVector;
+import jdk.incubator.vector.VectorSpecies;
+
+/**
+ * Sweeps over two stripes of weights in {@code w}, which start at a and b, and over dense rows that have been copied into the same
+ * array. All are n long, a whole number of vectors, and padded with zeros. So there is no tail, and every load is aligned.
+ */
+final class StripesSimd extends Stripes {
+    private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
+    private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
+    private static final int L = S.length();
+
+    /** Adds multiples of the row at x to the stripes, and leaves a vector in {@code sums} for each one's product with the row at y. */
+    @Override
+    public void updateAndDot(double[] w, int a, int b, int n, int x, double ca, double cb, int y, double[] sums) {
+        DoubleVector toA = broadcast(S, ca), toB = broadcast(S, cb);
+        DoubleVector a0 = zero(S), a1 = zero(S), b0 = zero(S), b1 = zero(S);
+        for (int i = 0; i < n; i += L) {
+            DoubleVector xi = fromArray(S, w, x + i), yi = fromArray(S, w, y + i);
+            DoubleVector ai = xi.fma(toA, fromArray(S, w, a + i)), bi = xi.fma(toB, fromArray(S, w, b + i));
+            DoubleVector onA = ai.fma(yi, a1), onB = bi.fma(yi, b1);
+            a1 = a0;
+            a0 = onA;
+            b1 = b0;
+            b0 = onB;
+            EXACT.cast(ai).intoArray(w, a + i);
+            EXACT.cast(bi).intoArray(w, b + i);
+        }
+        EXACT.cast(a0.add(a1)).intoArray(sums, 0);
+        EXACT.cast(b0.add(b1)).intoArray(sums, L);
+    }
+
+    /** Adds multiples of four rows to the stripes, one after another. The four for a start at {@code moves[at]}, and b's follow. */
+    @Override
+    public void update(double[] w, int a, int b, int n, int[] rows, double[] moves, int at) {
+        int p = rows[0], q = rows[1], r = rows[2], s = rows[3];
+        DoubleVector pa = broadcast(S, moves[at]), qa = broadcast(S, moves[at + 1]);
+        DoubleVector ra = broadcast(S, moves[at + 2]), sa = broadcast(S, moves[at + 3]);
+        DoubleVector pb = broadcast(S, moves[at + 4]), qb = broadcast(S, moves[at + 5]);
+        DoubleVector rb = broadcast(S, moves[at + 6]), sb = broadcast(S, moves[at + 7]);
+        for (int i = 0; i < n; i += L) {
+            DoubleVector xp = fromArray(S, w, p + i), xq = fromArray(S, w, q + i);
+            DoubleVector xr = fromArray(S, w, r + i), xs = fromArray(S, w, s + i);
+            DoubleVector ai = xs.fma(sa, xr.fma(ra, xq.fma(qa, xp.fma(pa, fromArray(S, w, a + i)))));
+            DoubleVector bi = xs.fma(sb, xr.fma(rb, xq.fma(qb, xp.fma(pb, fromArray(S, w, b + i)))));
+            EXACT.cast(ai).intoArray(w, a + i);
+            EXACT.cast(bi).intoArray(w, b + i);
+        }
+    }
+
+    /** Leaves a vector in {@code sums} for a's product with each of four rows that lie end to end from p, and then for b's. */
+    @Override
+    public void dot(double[] w, int a, int b, int n, int p, double[] sums) {
+        int q = p + n, r = q + n, s = r + n;
+        DoubleVector pa = zero(S), qa = zero(S), ra = zero(S), sa = zero(S);
+        DoubleVector pb = zero(S), qb = zero(S), rb = zero(S), sb = zero(S);
+        for (int i = 0; i < n; i += L) {
+            DoubleVector ai = fromArray(S, w, a + i), bi = fromArray(S, w, b + i);
+            DoubleVector xp = fromArray(S, w, p + i), xq = fromArray(S, w, q + i);
+            DoubleVector xr = fromArray(S, w, r + i), xs = fromArray(S, w, s + i);
+            pa = xp.fma(ai, pa);
+            qa = xq.fma(ai, qa);
+            ra = xr.fma(ai, ra);
+            sa = xs.fma(ai, sa);
+            pb = xp.fma(bi, pb);
+            qb = xq.fma(bi, qb);
+            rb = xr.fma(bi, rb);
+            sb = xs.fma(bi, sb);
+        }
+        EXACT.cast(pa).intoArray(sums, 0);
+        EXACT.cast(qa).intoArray(sums, L);
+        EXACT.cast(ra).intoArray(sums, 2 * L);
+        EXACT.cast(sa).intoArray(sums, 3 * L);
+        EXACT.cast(pb).intoArray(sums, 4 * L);
+        EXACT.cast(qb).intoArray(sums, 5 * L);
+        EXACT.cast(rb).intoArray(sums, 6 * L);
+        EXACT.cast(sb).intoArray(sums, 7 * L);
+    }
+
+    /** Sums the k-th of the vectors that a sweep has left. */
+    public static double sum(double[] sums, int k) {
+        return DoubleDenseSimd.sumLanes(sums, k * L);
+    }
+}
