@@ -36,7 +36,8 @@ public final class LibSvm implements Closeable {
     private final String source;
     private final InputStream in;
     private final LineBuffer lines;
-    private final LibSvmParser parser;
+    private LibSvmParser parser;
+    private boolean needsLabels = true;
     private final int maxIndex;
     private final Map<Double, Label> labels = new LinkedHashMap<>();
     private final Deque<CompletableFuture<LibSvmParser.Parsed>> pending = new ArrayDeque<>();
@@ -61,7 +62,7 @@ public final class LibSvm implements Closeable {
         this.source = source;
         lines = new LineBuffer(in);
         this.maxIndex = maxIndex;
-        parser = new LibSvmParser(maxIndex);
+        parser = new LibSvmParser(maxIndex, true);
     }
 
     /** Returns all the rows of an uncompressed file. */
@@ -92,6 +93,13 @@ public final class LibSvm implements Closeable {
     public LibSvm threads(int threads, Executor executor) {
         runsAhead = 2 * Require.threads(threads);
         this.executor = executor;
+        return this;
+    }
+
+    /** Lets a line start with its first entry, for rows that are only to be predicted; its label is then NaN. Call this before reading. */
+    public LibSvm labelsOptional() {
+        needsLabels = false;
+        parser = new LibSvmParser(maxIndex, false);
         return this;
     }
 
@@ -130,8 +138,8 @@ public final class LibSvm implements Closeable {
                     pending.add(CompletableFuture.completedFuture(parser.parse(lines.bytes, lines.end)));
                 } else {
                     byte[] text = Arrays.copyOf(lines.bytes, lines.end);
-                    pending.add(CompletableFuture.supplyAsync(
-                            () -> new LibSvmParser(maxIndex).parse(text, text.length), executor));
+                    LibSvmParser own = new LibSvmParser(maxIndex, needsLabels);
+                    pending.add(CompletableFuture.supplyAsync(() -> own.parse(text, text.length), executor));
                 }
             }
         } catch (IOException e) {

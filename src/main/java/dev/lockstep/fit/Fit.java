@@ -12,6 +12,8 @@ import dev.lockstep.internal.train.Classes;
 import dev.lockstep.internal.train.Outcome;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
+import dev.lockstep.sgd.Row;
+import dev.lockstep.sgd.SoftmaxModel;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,7 +24,8 @@ import java.util.OptionalDouble;
 /** A trained model, with its labels, what the {@link Trainer} chose on the way, and the state to go on from. Immutable. */
 public final class Fit {
     final Outcome outcome;
-    private final LinearModel model;
+    private final List<LinearModel> models;
+    private final Predictions predictions;
 
     /**
      * One candidate of the search for a step.
@@ -43,12 +46,13 @@ public final class Fit {
     public record Point(long steps, double loss) {}
 
     Fit(Outcome outcome) {
-        this(outcome, Inside.wrap(outcome.model()));
+        this(outcome, outcome.models().stream().map(Inside::wrap).toList());
     }
 
-    private Fit(Outcome outcome, LinearModel model) {
+    private Fit(Outcome outcome, List<LinearModel> models) {
         this.outcome = outcome;
-        this.model = model;
+        this.models = models;
+        predictions = new Predictions(outcome);
     }
 
     /**
@@ -72,7 +76,7 @@ public final class Fit {
 
     /** Returns this fit without the optimizer's state: smaller, and no longer {@linkplain Trainer#resuming resumable}. */
     public Fit withoutState() {
-        return new Fit(outcome.withState(null), model);
+        return new Fit(outcome.withState(null), models);
     }
 
     /** Returns this fit with its classes written as a file wrote them. A class that has a spelling keeps it. */
@@ -80,12 +84,83 @@ public final class Fit {
         Classes classes = outcome.classes().copy(outcome.options());
         Require.given("labels", labels)
                 .forEach(label -> classes.spellings.putIfAbsent(label.value(), label.spelling()));
-        return new Fit(outcome.with(classes), model);
+        return new Fit(outcome.with(classes), models);
     }
 
-    /** Returns the model, in the units of the rows that were given. */
+    /**
+     * Returns the model, in the units of the rows that were given.
+     *
+     * @throws IllegalStateException for softmax, which has {@link #softmaxModel}
+     */
     public LinearModel model() {
-        return model;
+        if (models.size() > 1) {
+            throw new IllegalStateException(
+                    "this fit has a model for each of " + models.size() + " classes; ask for its softmaxModel");
+        }
+        return models.get(0);
+    }
+
+    /**
+     * The same for softmax. Its class c stands for the c-th of the {@link #labels}.
+     *
+     * @throws IllegalStateException for any other loss
+     */
+    public SoftmaxModel softmaxModel() {
+        if (models.size() == 1) {
+            throw new IllegalStateException("this fit has the " + loss() + " loss, not softmax; ask for its model");
+        }
+        return SoftmaxModel.of(models);
+    }
+
+    /**
+     * Returns a row's predicted label: a class's own, or for regression the score. It is NaN for the class that several negative
+     * labels make together. Rows are taken and refused as by a {@link LinearModel}. Unlike its methods, those here allocate.
+     */
+    public double predict(Row row) {
+        return predictions.label(scores(row));
+    }
+
+    /** The same for a dense row. */
+    public double predict(double[] x) {
+        return predict(dense(x));
+    }
+
+    /** The same for each of the rows, whose own labels are not read. */
+    public double[] predict(Rows rows) {
+        double[] labels = new double[Inside.of(rows).size()];
+        predictions.forEach(Inside.of(rows), (scores, row) -> labels[row] = predictions.label(scores));
+        return labels;
+    }
+
+    /**
+     * Returns a row's probability for each of the {@link #classNames}.
+     *
+     * @throws IllegalStateException unless the loss is logistic or softmax
+     */
+    public double[] probabilities(Row row) {
+        predictions.requireProbabilities();
+        return predictions.probabilities(scores(row));
+    }
+
+    /** The same for a dense row. */
+    public double[] probabilities(double[] x) {
+        return probabilities(dense(x));
+    }
+
+    /** The same for each of the rows. */
+    public double[][] probabilities(Rows rows) {
+        predictions.requireProbabilities();
+        double[][] all = new double[Inside.of(rows).size()][];
+        predictions.forEach(Inside.of(rows), (scores, row) -> all[row] = predictions.probabilities(scores));
+        return all;
+    }
+
+    private double[] scores(Row row) {
+        return models.stream().mapToDouble(model -> model.predict(row)).toArray();
+    }
+
+    private static Row dense(double[] x) {
+        return new Row().dense(x, 0, Require.given("x", x).length);
     }
 
     /** Returns the loss. */
@@ -93,12 +168,12 @@ public final class Fit {
         return outcome.options().loss;
     }
 
-    /** Returns the distinct training labels, ascending and up to about a thousand; none for regression. */
+    /** Returns the distinct training labels, ascending; none for regression. Beside a positive label they are about a thousand at most. */
     public List<Double> labels() {
         return outcome.classes().labels();
     }
 
-    /** Returns the label that a score above 0 stands for; empty for regression. */
+    /** Returns the label that a score above 0 stands for; empty for regression and softmax. */
     public OptionalDouble positiveLabel() {
         return outcome.classes().positive();
     }
@@ -106,10 +181,18 @@ public final class Fit {
     /**
      * Returns the name of the positive or the negative class. Several negative labels are together called {@code other}.
      *
-     * @throws IllegalStateException for regression
+     * @throws IllegalStateException for regression and softmax
      */
     public String className(boolean positive) {
         return outcome.classes().name(positive);
+    }
+
+    /** Returns the classes' names in ascending order of label, with any {@code other} first; none for regression. */
+    public List<String> classNames() {
+        Classes classes = outcome.classes();
+        return classes.predicted().stream()
+                .map(label -> label.isNaN() ? classes.name(false) : classes.spelling(label))
+                .toList();
     }
 
     /** Returns the first step size γ for the scaled features; under a preconditioner, the one that moves a score as far. */
@@ -181,7 +264,8 @@ public final class Fit {
     }
 
     /**
-     * Scores rows labelled like the training rows, in O(entries). Any label but the positive one counts as negative.
+     * Scores rows labelled like the training rows, in O(entries). Any label but the positive one counts as negative. Under softmax, a
+     * label that training never saw counts as a miss, and is left out of the loss.
      *
      * @throws IllegalArgumentException if a row is unsound
      */

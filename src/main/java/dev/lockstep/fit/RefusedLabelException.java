@@ -1,6 +1,6 @@
 package dev.lockstep.fit;
 
-/** The labels do not make two classes. */
+/** The labels do not make the classes that the loss needs. */
 public final class RefusedLabelException extends IllegalArgumentException {
     private static final long serialVersionUID = 1;
 
@@ -13,7 +13,7 @@ public final class RefusedLabelException extends IllegalArgumentException {
         this.label = label;
     }
 
-    /** Returns the label at fault: the only one, the third to appear, or a positive label that never appeared. */
+    /** Returns the label at fault: the only one, the third to appear, a positive label that never appeared, or one that looks like a measurement. */
     public double label() {
         return label;
     }

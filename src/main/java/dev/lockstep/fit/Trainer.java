@@ -60,6 +60,7 @@ public final class Trainer {
         Options options = fit.outcome.options().copy();
         options.passes = OptionalInt.empty();
         options.inherited = true;
+        options.takesMoreClasses = false;
         return new Trainer(options, fit)
                 .threads(1, Runnable::run)
                 .progress(share -> {})
@@ -76,6 +77,25 @@ public final class Trainer {
     /** Returns a trainer for logistic regression. */
     public static Trainer logistic() {
         return of(Loss.logistic());
+    }
+
+    /**
+     * Returns a trainer for softmax regression on 2 to 10,000 classes. Their labels are any whole numbers; it refuses fractions, and
+     * labels of which most occur only once, as those are measurements. It takes no positive label, no l1 and no adaptive steps. A
+     * stream or a resumed run may bring new classes. Training that the heap cannot hold is refused before it starts.
+     */
+    public static Trainer softmax() {
+        return of(Loss.softmax());
+    }
+
+    /**
+     * Returns a trainer for {@link #logistic} regression if there are two labels or a positive one is set, and otherwise for {@link
+     * #softmax}. A stream changes over when its third label comes.
+     */
+    public static Trainer classifier() {
+        Trainer trainer = logistic();
+        trainer.options.takesMoreClasses = true;
+        return trainer;
     }
 
     /** Sets the first step size γ, for the scaled features. By default it is chosen, and plain SGD is preconditioned. */

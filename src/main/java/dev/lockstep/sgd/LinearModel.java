@@ -27,6 +27,9 @@ import java.util.Optional;
  * zero weight. A negative index, a value that is not finite or a dense row of the wrong length throws
  * {@link RefusedRowException}.
  *
+ * <p>A model that a {@code Trainer} has fitted to sparse rows with no column 0, such as those of a one-based LIBSVM file, also takes
+ * a dense row that leaves that column out. The first such row makes it copy its weights.
+ *
  * <p>Past 4,096 features, a model of which at most an eighth of the weights are non-zero holds only those, in memory and on disk.
  */
 public final class LinearModel {

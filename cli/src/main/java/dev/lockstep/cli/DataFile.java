@@ -39,11 +39,17 @@ final class DataFile implements RowSource {
     private final int threads;
     private volatile List<LibSvm.Label> labels = List.of();
     private double secondsWaited;
+    private boolean labelsOptional;
 
     DataFile(String file, int maxIndex, int threads) {
         this.file = file;
         this.maxIndex = Math.max(maxIndex, LibSvm.DEFAULT_MAX_INDEX);
         this.threads = threads;
+    }
+
+    DataFile withLabelsOptional() {
+        labelsOptional = true;
+        return this;
     }
 
     String name() {
@@ -135,6 +141,9 @@ final class DataFile implements RowSource {
         InputStream in = new BufferedInputStream(counted, BUFFER_BYTES);
         try {
             LibSvm reader = LibSvm.open(decompressed(in), name(), maxIndex);
+            if (labelsOptional) {
+                reader.labelsOptional();
+            }
             return threads == 1 ? reader : reader.threads(threads, THREADS);
         } catch (IOException e) {
             in.close();

@@ -21,6 +21,7 @@ import picocli.CommandLine.ScopeType;
             DemoCommand.class,
             TrainCommand.class,
             PredictCommand.class,
+            ShowCommand.class,
             ReproduceCommand.class,
             InfoCommand.class
         })

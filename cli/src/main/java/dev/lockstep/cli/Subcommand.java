@@ -2,10 +2,13 @@ package dev.lockstep.cli;
 
 import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import org.apache.commons.io.output.CloseShieldWriter;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
@@ -28,11 +31,22 @@ abstract class Subcommand implements Callable<Integer> {
     }
 
     final void printJson(Map<String, Object> object) throws IOException {
-        print("%s", JSON.std.with(JSON.Feature.PRETTY_PRINT_OUTPUT).asString(object));
+        PrintWriter out = spec.commandLine().getOut();
+        JSON.std
+                .with(JSON.Feature.PRETTY_PRINT_OUTPUT, JSON.Feature.WRITE_NULL_PROPERTIES)
+                .write(object, CloseShieldWriter.wrap(out));
+        out.println();
+    }
+
+    /** A writer keeps its failures to itself. This also flushes it. */
+    final void requireWritten() {
+        if (spec.commandLine().getOut().checkError() || System.out.checkError()) {
+            throw new IllegalStateException("cannot write to standard output");
+        }
     }
 
     /** A JSON object of keys and values in turn, which keeps their order. */
-    static Map<String, Object> object(Object... keysAndValues) {
+    static Map<String, Object> object(@Nullable Object... keysAndValues) {
         Map<String, Object> object = new LinkedHashMap<>();
         for (int i = 0; i < keysAndValues.length; i += 2) {
             object.put((String) keysAndValues[i], keysAndValues[i + 1]);

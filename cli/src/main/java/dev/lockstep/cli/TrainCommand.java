@@ -75,15 +75,18 @@ final class TrainCommand extends Subcommand {
 
     private final Map<String, Metrics> metrics = new LinkedHashMap<>();
     private double seconds;
+    private @Nullable ClassWeights classWeights;
 
     @Override
     public Integer call() throws IOException {
         Fit earlier = resume == null ? null : Fit.load(resume);
         Trainer trainer =
                 options.trainer(earlier).threads(threads, DataFile.THREADS).trace(plot != null);
-        int limit = Math.max(maxIndex, earlier == null ? 0 : earlier.model().features() - 1);
+        int limit = Math.max(
+                maxIndex, earlier == null ? 0 : Saved.modelsOf(earlier).get(0).features() - 1);
         DataFile training = new DataFile(file, limit, threads);
         DataFile test = testFile == null ? null : new DataFile(testFile, limit, threads);
+        classWeights = options.classWeights(earlier);
         checkBeforeWork(training, test);
 
         Fit fit = stream ? trainOnStream(trainer, training, test) : trainInMemory(trainer, training, test, earlier);
@@ -146,10 +149,11 @@ final class TrainCommand extends Subcommand {
                             .toList(),
                     training);
         }
+        Rows weighed = classWeights == null ? rows : classWeights.weigh(rows, training);
         Fit fit;
         try (Progress progress = Progress.ofShare("training")) {
             fit = trainAndSave(
-                    training, () -> trainer.progress(progress::setShare).train(rows));
+                    training, () -> trainer.progress(progress::setShare).train(weighed));
         }
         metrics.put("train", fit.evaluate(rows));
         if (testRows != null) {
@@ -159,7 +163,8 @@ final class TrainCommand extends Subcommand {
     }
 
     private Fit trainOnStream(Trainer trainer, DataFile training, @Nullable DataFile test) throws IOException {
-        Fit fit = trainAndSave(training, () -> trainer.stream(training));
+        Fit fit = trainAndSave(
+                training, () -> trainer.stream(classWeights == null ? training : classWeights.weigh(training)));
         seconds -= training.secondsWaited();
         metrics.put("train", fit.heldOut().orElseThrow());
         if (test != null) {
@@ -184,7 +189,10 @@ final class TrainCommand extends Subcommand {
         try {
             fit = job.run().withSpellings(training.labels());
         } catch (RefusedLabelException e) {
-            String cause = String.valueOf(e.getMessage()).replace("the positive label,", "one with --positive LABEL,");
+            String cause = String.valueOf(e.getMessage())
+                    .replace("the positive label,", "one with --positive LABEL,")
+                    .replace("use softmax", "use --loss softmax")
+                    .replace("the squared loss", "--loss squared");
             throw new IllegalArgumentException(training.placeOf(e.label()) + ": " + cause, e);
         }
         seconds = secondsSince(start);

@@ -7,6 +7,7 @@ import dev.lockstep.fit.Trainer;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.sgd.Average;
 import dev.lockstep.sgd.Loss;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +30,8 @@ final class TrainOptions {
     @Option(
             names = "--loss",
             paramLabel = "NAME",
-            description = "logistic (default), squared, hinge, huber or huber(DELTA).")
+            description =
+                    "logistic, softmax, squared, hinge, huber or huber(DELTA); by default logistic for two classes, softmax for more.")
     @Nullable
     String loss;
 
@@ -107,6 +109,13 @@ final class TrainOptions {
     @Nullable
     Double positive;
 
+    @Option(
+            names = "--class-weight",
+            paramLabel = "HOW",
+            description = "Weigh the rows by class: balanced, or LABEL=W,... with 1 for the rest.")
+    @Nullable
+    List<String> classWeight;
+
     @Option(names = "--precision", paramLabel = "TYPE", description = "double (default) or float.")
     @Nullable
     Precision precision;
@@ -132,7 +141,8 @@ final class TrainOptions {
 
     Trainer trainer(@Nullable Fit earlier) {
         Loss chosen = loss(earlier);
-        Trainer trainer = earlier == null ? Trainer.of(chosen) : Trainer.resuming(earlier);
+        Trainer trainer =
+                earlier != null ? Trainer.resuming(earlier) : loss == null ? Trainer.classifier() : Trainer.of(chosen);
         if (noIntercept) {
             trainer.intercept(false);
         }
@@ -158,6 +168,19 @@ final class TrainOptions {
             trainer.average(average().from(averageFrom == null ? 0 : averageFrom));
         }
         return trainer;
+    }
+
+    @Nullable
+    ClassWeights classWeights(@Nullable Fit earlier) {
+        if (classWeight == null) {
+            return null;
+        }
+        Require.that(
+                loss(earlier).isClassification(), "the loss", loss(earlier), "one for classes, with --class-weight");
+        Double inherited = earlier == null || earlier.positiveLabel().isEmpty()
+                ? null
+                : earlier.positiveLabel().getAsDouble();
+        return new ClassWeights(String.join(",", classWeight), positive != null ? positive : inherited);
     }
 
     private static double parseStep(String step) {

@@ -6,6 +6,8 @@ import static dev.lockstep.cli.Subcommand.object;
 import dev.lockstep.fit.Fit;
 import dev.lockstep.fit.Metrics;
 import dev.lockstep.kernel.Backend;
+import dev.lockstep.sgd.LinearModel;
+import dev.lockstep.sgd.Loss;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -16,7 +18,7 @@ record TrainReport(Fit fit, Map<String, Metrics> metrics, double reading, double
     Map<String, Object> json() {
         Backend backend = Backend.current();
         Map<String, Object> report = object("backend", object("name", backend.name(), "bits", backend.bits()));
-        report.putAll(object("rows", fit.rows(), "features", fit.model().features(), "steps", fit.steps()));
+        report.putAll(object("rows", fit.rows(), "features", features(), "steps", fit.steps()));
         report.putAll(
                 object("passes", fit.passes(), "order", order(), "step", fit.step(), "richardson", fit.richardson()));
         report.putAll(
@@ -27,9 +29,13 @@ record TrainReport(Fit fit, Map<String, Metrics> metrics, double reading, double
                 "adaptive",
                 fit.adaptive(),
                 "nonZeros",
-                fit.model().nonZeros()));
+                nonZeros(),
+                "loss",
+                fit.loss().toString(),
+                "labels",
+                fit.classNames()));
         report.put("seconds", object("read", reading, "train", training));
-        metrics.forEach((name, m) -> report.put(name, object("loss", m.loss(), qualityName(fit), quality(fit, m))));
+        metrics.forEach((name, m) -> report.put(name, quality(m).json()));
         return report;
     }
 
@@ -37,8 +43,7 @@ record TrainReport(Fit fit, Map<String, Metrics> metrics, double reading, double
         List<String> lines = new ArrayList<>();
         lines.add("back end  " + Backend.current());
         lines.add(format(
-                "read      %,d rows, largest index %,d; waited %.2f s for them",
-                fit.rows(), fit.model().features() - 1, reading));
+                "read      %,d rows, largest index %,d; waited %.2f s for them", fit.rows(), features() - 1, reading));
         lines.add(format(
                 "trained   %,d steps in %.2f s: %d %s, %s order",
                 fit.steps(), training, fit.passes(), fit.passes() == 1 ? "pass" : "passes", order()));
@@ -50,26 +55,34 @@ record TrainReport(Fit fit, Map<String, Metrics> metrics, double reading, double
                 fit.step(),
                 estimate,
                 fit.trials().isEmpty() ? "" : "; the best of " + fit.trials().size() + " by " + criterion(fit)));
-        lines.add(format("weights   %,d non-zero", fit.model().nonZeros()));
-        metrics.forEach((name, m) -> lines.add(format(
-                "%-9s %s", name.equals("train") && fit.heldOut().isPresent() ? "held out" : name, describe(fit, m))));
+        lines.add(format("weights   %,d non-zero", nonZeros())
+                + (fit.loss().equals(Loss.softmax())
+                        ? format(", in a softmax of %,d classes", fit.labels().size())
+                        : ""));
+        metrics.forEach((name, m) -> {
+            String title = name.equals("train") && fit.heldOut().isPresent() ? "held out" : name;
+            for (String line : quality(m).lines()) {
+                lines.add(format("%-9s %s", title, line));
+                title = "";
+            }
+        });
         return lines;
     }
 
-    static String describe(Fit fit, Metrics metrics) {
-        return format("loss %.7g, %s %.6g", metrics.loss(), qualityName(fit), quality(fit, metrics));
+    private int features() {
+        return Saved.modelsOf(fit).get(0).features();
+    }
+
+    private long nonZeros() {
+        return Saved.modelsOf(fit).stream().mapToLong(LinearModel::nonZeros).sum();
+    }
+
+    private Quality quality(Metrics of) {
+        return new Quality(fit.loss(), fit.classNames(), of);
     }
 
     private String order() {
         return fit.order().name().toLowerCase(Locale.ROOT);
-    }
-
-    private static String qualityName(Fit fit) {
-        return fit.loss().isClassification() ? "accuracy" : "rmse";
-    }
-
-    private static double quality(Fit fit, Metrics metrics) {
-        return fit.loss().isClassification() ? metrics.accuracy() : metrics.rmse();
     }
 
     static String criterion(Fit fit) {

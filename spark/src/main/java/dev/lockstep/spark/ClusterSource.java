@@ -4,7 +4,7 @@ import dev.lockstep.internal.condition.Measure;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Merge;
-import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.format.CheckpointFile;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
@@ -134,8 +134,8 @@ final class ClusterSource implements Source, AutoCloseable {
     }
 
     @Override
-    public Measure measure(Model model, Round.Part part) {
-        Broadcast<Model> common = shared(model);
+    public Measure measure(Models model, Round.Part part) {
+        Broadcast<Models> common = shared(model);
         Plan known = plan;
         Measure measure = overShards(shard -> shard.measure(common.value(), known.loss(), part), Measure::merge);
         common.unpersist(false);

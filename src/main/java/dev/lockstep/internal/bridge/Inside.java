@@ -1,10 +1,12 @@
 package dev.lockstep.internal.bridge;
 
 import dev.lockstep.data.Rows;
+import dev.lockstep.fit.Fit;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.train.Outcome;
 import dev.lockstep.sgd.Average;
 import dev.lockstep.sgd.LinearModel;
 import java.lang.invoke.MethodHandles;
@@ -40,12 +42,20 @@ public final class Inside {
     }
 
     public static LinearModel wrap(Predictor model) {
+        return wrap(LinearModel.class, Predictor.class, model);
+    }
+
+    public static Fit wrap(Outcome outcome) {
+        return wrap(Fit.class, Outcome.class, outcome);
+    }
+
+    private static <T, I> T wrap(Class<T> exported, Class<I> type, I inside) {
         try {
-            Constructor<LinearModel> wrapping = LinearModel.class.getDeclaredConstructor(Predictor.class);
+            Constructor<T> wrapping = exported.getDeclaredConstructor(type);
             wrapping.setAccessible(true);
-            return wrapping.newInstance(model);
+            return wrapping.newInstance(inside);
         } catch (ReflectiveOperationException e) {
-            throw new LinkageError("cannot wrap a model", e);
+            throw new LinkageError("cannot make a " + exported, e);
         }
     }
 }

@@ -1,8 +1,10 @@
 package dev.lockstep.internal.condition;
 
 import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.sgd.Loss;
+import java.util.Arrays;
 
 /** The best model without features. A clipped gradient would take very long to get there from 0. */
 public final class Constant {
@@ -13,8 +15,26 @@ public final class Constant {
 
     private Constant() {}
 
+    public static Models of(Block rows, Loss loss, int outputs, boolean intercept) {
+        if (outputs == 1) {
+            return new Models(of(rows, loss, intercept));
+        }
+        return intercept ? ofClasses(rows, outputs) : Models.zeros(outputs, rows.features);
+    }
+
+    /** The logarithms of the classes' shares, around 0. Half a row more keeps that of an absent class finite. */
+    private static Models ofClasses(Block rows, int classes) {
+        double[] weights = new double[classes], zeros = new double[rows.features];
+        rows.forEach(row -> weights[(int) row.label] += row.weight);
+        double half = Arrays.stream(weights).sum() / rows.size() / 2;
+        double[] logarithms =
+                Arrays.stream(weights).map(weight -> Math.log(weight + half)).toArray();
+        double mean = Arrays.stream(logarithms).sum() / classes;
+        return new Models(classes, c -> new Model(zeros, logarithms[c] - mean));
+    }
+
     /** Bisects on the slope, over some of the rows. */
-    public static Model of(Block rows, Loss loss, boolean intercept) {
+    private static Model of(Block rows, Loss loss, boolean intercept) {
         int stride = 1 + rows.size() / ROWS;
         double reach = loss.isClassification() ? LARGEST_SCORE : 0, score = 0;
         for (int i = 0; i < rows.size(); i += stride) {

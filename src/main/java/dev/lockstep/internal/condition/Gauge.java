@@ -1,6 +1,6 @@
 package dev.lockstep.internal.condition;
 
-import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
 import dev.lockstep.sgd.Loss;
@@ -45,20 +45,20 @@ public final class Gauge {
 
     /** What a model's measure shows. The distance is worked out only when it is asked for. */
     public final class Reading {
-        public final Model model;
+        public final Models model;
         public final double objective;
         private final Measure measure;
         private @Nullable Distance distance;
         private @Nullable Hessian own;
         private double noise;
 
-        private Reading(Model model, Measure measure) {
+        private Reading(Models model, Measure measure) {
             this.model = model;
             this.measure = measure;
             objective = measure.objective(model, penalty);
         }
 
-        private Model gradient() {
+        private Models gradient() {
             return measure.gradient(model, penalty.l2());
         }
 
@@ -67,8 +67,12 @@ public final class Gauge {
             if (own == null) {
                 Curvature bend = new Curvature(sample, model, loss);
                 Supplier<Hessian> take = () -> new Hessian(sample, bend, covered, intercept, penalty.l2());
-                own = loss.isClassification()
-                        ? new Outliers(sample, model, loss, bend, intercept).settle(take, gradient())
+                if (model.count() > 1) {
+                    Outliers.damp(sample, bend, intercept);
+                }
+                own = loss.isClassification() && model.count() == 1
+                        ? new Outliers(sample, model.only(), loss, bend, intercept)
+                                .settle(take, gradient().only())
                         : take.get();
                 last = own;
             }
@@ -79,7 +83,7 @@ public final class Gauge {
             if (distance == null) {
                 Hessian hessian = last == null || cheap ? hessian() : last;
                 distance = penalty.l1() > 0
-                        ? Lasso.distance(model, gradient(), hessian, penalty.l1())
+                        ? Lasso.distance(model.only(), gradient().only(), hessian, penalty.l1())
                         : Distance.of(gradient(), hessian);
                 // Classes that can be separated have no slopes left to show their noise.
                 double least = loss.isClassification() ? measure.meanWeight() : 0;
@@ -100,7 +104,7 @@ public final class Gauge {
         }
 
         /** Returns the model after Newton's step in those directions alone whose gain is no chance. */
-        public Model mended() {
+        public Models mended() {
             distance();
             return hessian().descend(model, gradient(), RARE * noise);
         }
@@ -124,7 +128,11 @@ public final class Gauge {
         /** What the optimum of so many rows may gain and be no better on new ones: Akaike's bound for small samples. */
         public double gainByOverfitting(double rows) {
             int directions = distance().directions();
-            return 2 * directions * noise * rows / Math.max(0, rows - directions - 1);
+            return 2
+                    * directions
+                    * noise
+                    * rows
+                    / Math.max(0, rows - directions / Math.max(1.0, model.count() - 1) - 1);
         }
 
         /** The share of the objective that is left to gain. */
@@ -156,15 +164,15 @@ public final class Gauge {
         cheap = sample.size() * Math.pow(Math.min(statistics.rowLength(), covered.length), 2)
                         + Math.pow(covered.length, 3) / 3
                 < CHEAP;
-        zeroLoss = loss.isClassification() ? 0 : lossOf(Constant.of(sample, loss, false));
-        constantLoss = loss.isClassification() ? 0 : lossOf(Constant.of(sample, loss, intercept));
+        zeroLoss = loss.isClassification() ? 0 : lossOf(Constant.of(sample, loss, 1, false));
+        constantLoss = loss.isClassification() ? 0 : lossOf(Constant.of(sample, loss, 1, intercept));
         int frequent = (int) IntStream.range(0, isNarrow() ? 0 : statistics.columns.count)
                 .filter(slot -> statistics.share(slot) >= FREQUENT)
                 .count();
         unchecked = frequent > covered.length ? frequent : 0;
     }
 
-    private double lossOf(Model model) {
+    private double lossOf(Models model) {
         return Math.abs(new Measure(sample, 0, sample.size(), model, loss, false).objective(model, Penalty.NONE));
     }
 
@@ -177,7 +185,7 @@ public final class Gauge {
         return ROUNDING_OF_LABELS * zeroLoss + ofFit * constantLoss;
     }
 
-    public Reading read(Model model, Measure measure) {
+    public Reading read(Models model, Measure measure) {
         return new Reading(model, measure);
     }
 }

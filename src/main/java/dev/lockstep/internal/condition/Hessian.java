@@ -1,6 +1,7 @@
 package dev.lockstep.internal.condition;
 
 import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
 import dev.lockstep.internal.rows.RowView;
@@ -26,9 +27,13 @@ public final class Hessian {
     /** The mean curvature that it was taken at. */
     public final double curvature;
 
+    /** Under softmax, a class's Hessian is taken to be this one times a factor. */
+    final double[] ofOutput;
+
     public Hessian(Block sample, Curvature bend, int[] features, boolean intercept, double l2) {
         this.features = features;
         curvature = bend.mean;
+        ofOutput = bend.ofOutput;
         int size = features.length + 1;
         int[] placeOf = new int[sample.features];
         for (int place = 1; place < size; place++) {
@@ -98,10 +103,14 @@ public final class Hessian {
     }
 
     /** Returns where Newton's step leads, taken only in those directions that promise more than a gain. */
-    Model descend(Model model, Model gradient, double leastGain) {
+    Models descend(Models models, Models gradients, double leastGain) {
+        return new Models(models.count(), c -> descend(models.get(c), gradients.get(c), leastGain, ofOutput[c]));
+    }
+
+    Model descend(Model model, Model gradient, double leastGain, double bend) {
         double[] way = covered(gradient), weights = model.weights.clone();
         factor.solveLower(way);
-        Arrays.setAll(way, place -> way[place] * way[place] / 2 > leastGain ? way[place] : 0);
+        Arrays.setAll(way, place -> way[place] * way[place] / 2 / bend > leastGain ? way[place] / bend : 0);
         factor.solveUpper(way);
         for (int place = 1; place < way.length; place++) {
             weights[features[place - 1]] -= way[place];

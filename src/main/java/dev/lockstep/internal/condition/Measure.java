@@ -1,6 +1,9 @@
 package dev.lockstep.internal.condition;
 
 import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Models;
+import dev.lockstep.internal.engine.Scores;
+import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.sgd.Loss;
@@ -10,16 +13,27 @@ import java.io.Serializable;
 public final class Measure implements Serializable {
     private static final long serialVersionUID = 1;
 
-    private final double[] gradient;
-    private double slopes, squaredSlopes, losses, weights;
+    /** Softmax takes so many scores at a time, class by class, so that one class's weights stay in cache. */
+    private static final int BATCH_SCORES = 1 << 16;
+
+    /** For each output. */
+    private final double[][] gradients;
+
+    private final double[] slopes;
+    private double squaredSlopes, losses, weights;
     long rows;
 
-    public Measure(Block block, int from, int to, Model model, Loss loss, boolean withGradient) {
-        gradient = new double[withGradient ? model.weights.length : 0];
+    public Measure(Block block, int from, int to, Models models, Loss loss, boolean withGradient) {
+        gradients = new double[models.count()][withGradient ? models.features() : 0];
+        slopes = new double[models.count()];
         rows = (long) to - from;
+        if (models.count() > 1) {
+            addClasses(block, from, to, models, withGradient);
+            return;
+        }
         RowView row = new RowView();
         for (int i = from; i < to; i++) {
-            add(block.load(i, row), model, loss, withGradient);
+            add(block.load(i, row), models.get(0), loss, withGradient);
         }
     }
 
@@ -28,18 +42,45 @@ public final class Measure implements Serializable {
         weights += row.weight;
         losses += row.weight * loss.value(row.label, score);
         if (withGradient) {
-            double slope = row.weight * loss.derivative(row.label, score);
-            slopes += slope;
-            squaredSlopes += slope * slope;
-            for (int at = row.from; at < row.to; at++) {
-                gradient[row.column(at)] += slope * row.value(at);
+            addSlope(row, 0, row.weight * loss.derivative(row.label, score));
+        }
+    }
+
+    private void addClasses(Block block, int from, int to, Models models, boolean withGradient) {
+        int classes = models.count(), batch = Math.min(to - from, BATCH_SCORES / classes);
+        double[] p = new double[batch * classes];
+        RowView row = new RowView();
+        for (int end; from < to; from = end) {
+            end = from + Math.min(to - from, batch);
+            Scores.ofClasses(models.list(), block, from, end, p);
+            for (int i = from; i < end; i++) {
+                int at = (i - from) * classes, label = (int) block.labels[i];
+                weights += block.weight(i);
+                losses += block.weight(i) * SoftmaxLoss.normalise(p, at, classes, label);
+                p[at + label] -= 1;
+            }
+            for (int c = 0; c < classes && withGradient; c++) {
+                for (int i = from; i < end; i++) {
+                    addSlope(block.load(i, row), c, block.weight(i) * p[(i - from) * classes + c]);
+                }
             }
         }
     }
 
+    private void addSlope(RowView row, int output, double slope) {
+        double[] gradient = gradients[output];
+        slopes[output] += slope;
+        squaredSlopes += slope * slope;
+        for (int at = row.from; at < row.to; at++) {
+            gradient[row.column(at)] += slope * row.value(at);
+        }
+    }
+
     public Measure merge(Measure other) {
-        Cholesky.add(1, other.gradient, gradient, 0);
-        slopes += other.slopes;
+        for (int output = 0; output < gradients.length; output++) {
+            Cholesky.add(1, other.gradients[output], gradients[output], 0);
+        }
+        Cholesky.add(1, other.slopes, slopes, 0);
         squaredSlopes += other.squaredSlopes;
         losses += other.losses;
         weights += other.weights;
@@ -53,22 +94,24 @@ public final class Measure implements Serializable {
     }
 
     /** What the steps descend: the mean of wℓ, and the penalty. Infinite, not NaN, where that overflows. */
-    public double objective(Model model, Penalty penalty) {
+    public double objective(Models model, Penalty penalty) {
         double objective = losses / (double) rows + penalty.of(model);
         return Double.isNaN(objective) ? Double.POSITIVE_INFINITY : objective;
     }
 
     /** That of all but the L1 penalty. */
-    Model gradient(Model model, double l2) {
-        double[] mean = new double[gradient.length];
-        Cholesky.add(1 / (double) rows, gradient, mean, 0);
-        Cholesky.add(l2, model.weights, mean, 0);
-        return new Model(mean, slopes / (double) rows);
+    Models gradient(Models models, double l2) {
+        return new Models(gradients.length, output -> {
+            double[] mean = new double[gradients[output].length];
+            Cholesky.add(1 / (double) rows, gradients[output], mean, 0);
+            Cholesky.add(l2, models.get(output).weights, mean, 0);
+            return new Model(mean, slopes[output] / (double) rows);
+        });
     }
 
     /** The variance of a row's slope over its curvature, which is about 1 for a classifier, and twice the loss for squares. */
     double dispersion(double curvature) {
-        return squaredSlopes / (weights * curvature);
+        return squaredSlopes / (weights * curvature * Math.max(1, slopes.length - 1));
     }
 
     double meanWeight() {

@@ -25,7 +25,7 @@ final class Outliers {
     private final RowView row = new RowView();
 
     /** The far-out rows that are no walls. */
-    private final List<Integer> damped = new ArrayList<>();
+    private final List<Integer> damped;
 
     /** Changes the curvature of the far-out rows. */
     Outliers(Block sample, Model model, Loss loss, Curvature bend, boolean intercept) {
@@ -34,17 +34,24 @@ final class Outliers {
         this.loss = loss;
         this.bend = bend;
         undamped = bend.ofRow.clone();
+        damped = damp(sample, bend, intercept);
+    }
+
+    /** Lowers the curvature of the far-out rows, and returns them. */
+    static List<Integer> damp(Block sample, Curvature bend, boolean intercept) {
         Norms norms = new Norms(sample, intercept);
         double limit = norms.farOut();
-        IntStream.range(0, sample.size()).filter(i -> norms.ofRow[i] > limit).forEach(damped::add);
-        damped.forEach(i -> bend.ofRow[i] *= limit / norms.ofRow[i]);
+        List<Integer> far = new ArrayList<>();
+        IntStream.range(0, sample.size()).filter(i -> norms.ofRow[i] > limit).forEach(far::add);
+        far.forEach(i -> bend.ofRow[i] *= limit / norms.ofRow[i]);
+        return far;
     }
 
     /** Takes the Hessian at the curvature again and again, until no more walls show. */
     Hessian settle(Supplier<Hessian> take, Model gradient) {
         Hessian hessian = take.get();
         for (int round = 0; round < MOST_ROUNDS && !damped.isEmpty(); round++) {
-            Model moved = hessian.descend(model, withoutDamped(gradient), 0);
+            Model moved = hessian.descend(model, withoutDamped(gradient), 0, 1);
             if (!damped.removeIf(i -> becomesWall(i, moved))) {
                 break;
             }

@@ -2,6 +2,7 @@ package dev.lockstep.internal.condition;
 
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
 import dev.lockstep.internal.rows.RowView;
@@ -216,7 +217,11 @@ public final class Scaling implements Serializable {
     }
 
     /** Returns the model that gives the same scores here as under a scaling whose features are the first of these. */
-    public Model convert(Model model, Scaling from) {
+    public Models convert(Models models, Scaling from) {
+        return models.map(model -> convert(model, from));
+    }
+
+    private Model convert(Model model, Scaling from) {
         double[] weights = new double[features];
         double intercept = model.intercept;
         for (int j = 0; j < Math.min(from.features, model.weights.length); j++) {

@@ -9,6 +9,7 @@ import dev.lockstep.internal.simd.FloatScore;
 import dev.lockstep.internal.simd.FloatSparse;
 import dev.lockstep.internal.simd.OnesSparse;
 import dev.lockstep.sgd.Hashing;
+import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -57,5 +58,9 @@ public final class Model extends Predictor {
         return doubles != null
                 ? DoubleScore.of(weights.length).dot(doubles, from, weights)
                 : FloatScore.of(weights.length).dot(requireNonNull(floats), from, weights);
+    }
+
+    public Model times(double factor) {
+        return new Model(Arrays.stream(weights).map(weight -> factor * weight).toArray(), factor * intercept);
     }
 }

@@ -1,6 +1,7 @@
 package dev.lockstep.internal.engine;
 
 import dev.lockstep.data.Precision;
+import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.sgd.Hashing;
@@ -17,6 +18,12 @@ public abstract class Predictor implements Serializable {
     public final double intercept;
     public final transient @Nullable Hashing hashing;
 
+    /** Whether it was trained on sparse rows that never used column 0. Set before the model is shared. */
+    private boolean countsFromOne;
+
+    /** The same weights without that column. Threads may race to make it, as each would make the same. */
+    private transient volatile @Nullable Predictor shifted;
+
     Predictor(int features, double intercept, @Nullable Hashing hashing) {
         this.features = features;
         this.intercept = intercept;
@@ -32,6 +39,32 @@ public abstract class Predictor implements Serializable {
     /** ⟨x, θ⟩ for a row of sound shape. It is not finite if an entry is unsound. */
     abstract double dot(
             int @Nullable [] indices, double @Nullable [] doubles, float @Nullable [] floats, int from, int to);
+
+    public final Predictor countingFromOne(boolean does) {
+        countsFromOne = does;
+        return this;
+    }
+
+    public final boolean countsFromOne() {
+        return countsFromOne;
+    }
+
+    /** Returns the model that takes these rows: this one, unless they are dense and leave out its unused column 0. */
+    public final Predictor fitting(Block rows) {
+        return !rows.isSparse() && lacksColumnZero(rows.features) ? shifted() : this;
+    }
+
+    private boolean lacksColumnZero(int length) {
+        return countsFromOne && length == features - 1;
+    }
+
+    private Predictor shifted() {
+        Predictor made = shifted;
+        if (made == null) {
+            shifted = made = Predictors.of(features - 1, j -> weight(j + 1), intercept, null);
+        }
+        return made;
+    }
 
     public final double[] toArray() {
         double[] all = new double[features];
@@ -54,6 +87,9 @@ public abstract class Predictor implements Serializable {
         double dot =
                 RowCheck.hasShape(indices, from, to, features) ? dot(indices, doubles, floats, from, to) : Double.NaN;
         if (!Double.isFinite(dot)) {
+            if (indices == null && lacksColumnZero(to - from)) {
+                return shifted().score(number, null, doubles, floats, from, to);
+            }
             RowView row = new RowView().point(indices, doubles, floats, from, to);
             row.number = number;
             RowCheck.shape(row, features);

@@ -59,6 +59,7 @@ public final class Scores {
 
     /** Writes scores, or else their probabilities. */
     public static void of(Predictor model, Block rows, int from, int to, double[] scores, int shift, boolean chances) {
+        model = model.fitting(rows);
         while (from < to) {
             int swept = !rows.isSparse() && model instanceof Model full
                     ? sweep(full.weights, full.intercept, rows, from, to, scores, shift)

@@ -108,13 +108,13 @@ public final class CheckpointFile {
         return read(new ModelFile("the checkpoint", Require.given("bytes", bytes)), loss, kind);
     }
 
-    /** A null loss stands for the standard one stored. */
-    public static Engine read(ModelFile file, @Nullable Loss loss, Kind kind) throws ModelFormatException {
+    /** A null loss stands for the standard one stored, and a null kind for any. */
+    public static Engine read(ModelFile file, @Nullable Loss loss, @Nullable Kind kind) throws ModelFormatException {
         return file.parse(Section.OPTIMIZER, "optimizer; open it as a LinearModel or a Fit", in -> {
             Settings settings = readSettings(
                     in, StoredLoss.read(file, in, loss), DualSection.read(file), ModelSection.readHashing(file));
             Kind held = Kind.of(settings.rule());
-            if (held != kind) {
+            if (kind != null && held != kind) {
                 throw file.refuse("the file holds " + held.words + ", not " + kind.words);
             }
             return readState(in, settings);

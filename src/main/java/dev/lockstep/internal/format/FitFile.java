@@ -9,6 +9,7 @@ import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Engine;
+import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.rule.DualAveraging;
 import dev.lockstep.internal.engine.rule.Richardson;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
@@ -22,6 +23,7 @@ import dev.lockstep.internal.train.Outcome;
 import dev.lockstep.sgd.Loss;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
@@ -38,7 +40,7 @@ public final class FitFile {
     }
 
     private static void write(Outcome fit, @Nullable SectionWriter state, SectionWriter out) {
-        ModelSection.write(fit.model(), out);
+        ModelSection.write(fit.models(), out);
         Options options = fit.options();
         DualSection.write(options.dual(), out);
         out.section(Section.FIT).putString(StoredLoss.name(options.loss));
@@ -67,12 +69,31 @@ public final class FitFile {
 
     /** A null loss stands for the standard one stored. */
     public static Outcome read(ModelFile file, @Nullable Loss loss) throws ModelFormatException {
+        Outcome fit = readWithoutState(file, loss);
+        boolean resumable = file.has(Section.RESUME);
+        return resumable ? fit.withState(file.parse(Section.RESUME, "state", in -> readState(file, in, fit))) : fit;
+    }
+
+    /** Whether it is a classifier's, which a loss of the user's own does not tell. */
+    public static boolean hasClasses(ModelFile file) throws ModelFormatException {
+        return file.parse(Section.FIT, "labels", in -> {
+            getString(in);
+            readOptions(in, Loss.squared());
+            return in.getInt() > 0;
+        });
+    }
+
+    public static Outcome readWithoutState(ModelFile file, @Nullable Loss loss) throws ModelFormatException {
         Outcome fit = file.parse(Section.FIT, "labels and options, as it was not saved by a trainer", in -> {
             Options options = readOptions(in, StoredLoss.read(file, in, loss));
             DualAveraging dual = DualSection.read(file);
             options.l1 = dual == null ? 0 : dual.l1();
             options.adaptive = Optional.of(dual != null && dual.adaptive());
-            return new Outcome(ModelSection.read(file), options, readClasses(in, options), readFindings(in), null);
+            List<Predictor> models =
+                    options.isSoftmax() ? ModelSection.readClasses(file) : List.of(ModelSection.read(file));
+            Classes classes = readClasses(in, options);
+            Require.same("the number of models", models.size(), classes.outputs(), "the labels");
+            return new Outcome(models, options, classes, readFindings(in), null);
         });
         if (file.has(Section.VERDICT)) {
             file.parse(Section.VERDICT, "verdict", in -> {
@@ -81,12 +102,11 @@ public final class FitFile {
                 return fit;
             });
         }
-        boolean resumable = file.has(Section.RESUME);
-        return resumable ? fit.withState(file.parse(Section.RESUME, "state", in -> readState(file, in, fit))) : fit;
+        return fit;
     }
 
     private static Outcome.State readState(ModelFile file, ByteBuffer in, Outcome fit) throws ModelFormatException {
-        int columns = fit.model().features;
+        int columns = fit.models().get(0).features;
         Scaling scaling = new Scaling(fit.options().scale, columns);
         for (int left = ModelFile.count(in, Integer.BYTES + 2 * Double.BYTES); left > 0; left--) {
             int column = Require.within("a scaled column", in.getInt(), 0, columns - 1);
@@ -96,6 +116,11 @@ public final class FitFile {
                 new ModelFile(file.source, ModelFile.getBytes(in)),
                 fit.options().loss,
                 SoftmaxLoss.is(fit.options().loss) ? CheckpointFile.Kind.SOFTMAX : CheckpointFile.Kind.SGD);
+        Require.same(
+                "the number of classes",
+                engine.settings.rule().classes(),
+                fit.models().size(),
+                "the model");
         Require.within("the number of scaled features", scaling.features, 0, engine.features);
         return new Outcome.State(scaling, engine);
     }

@@ -26,7 +26,7 @@ public final class ModelSection {
 
     public static void write(Predictor model, SectionWriter out) {
         writeNumbers(model, out.section(model instanceof SparseModel ? Section.SPARSE_MODEL : Section.MODEL));
-        write(model.hashing, out);
+        writeColumns(model, out);
     }
 
     /** One model, or one for each class. */
@@ -37,7 +37,14 @@ public final class ModelSection {
         }
         out.section(Section.CLASSES).putInt(models.size());
         models.forEach(model -> writeNumbers(model, out.putBoolean(model instanceof SparseModel)));
-        write(models.get(0).hashing, out);
+        writeColumns(models.get(0), out);
+    }
+
+    private static void writeColumns(Predictor model, SectionWriter out) {
+        write(model.hashing, out);
+        if (model.countsFromOne()) {
+            out.section(Section.FROM_ONE);
+        }
     }
 
     private static void writeNumbers(Predictor model, SectionWriter out) {
@@ -102,7 +109,9 @@ public final class ModelSection {
         Hashing hashing = readHashing(file);
         boolean sparse = file.has(Section.SPARSE_MODEL);
         return file.parse(
-                sparse ? Section.SPARSE_MODEL : Section.MODEL, "single model", in -> readNumbers(in, sparse, hashing));
+                sparse ? Section.SPARSE_MODEL : Section.MODEL,
+                "single model",
+                in -> readNumbers(file, in, sparse, hashing));
     }
 
     public static List<Predictor> readClasses(ModelFile file) throws ModelFormatException {
@@ -112,7 +121,7 @@ public final class ModelSection {
             for (int left = Require.within("the number of classes", in.getInt(), 2, SoftmaxRule.MOST_CLASSES);
                     left > 0;
                     left--) {
-                Predictor model = readNumbers(in, ModelFile.getBoolean(in), hashing);
+                Predictor model = readNumbers(file, in, ModelFile.getBoolean(in), hashing);
                 models.add(model);
                 Require.same("a class's number of features", model.features, models.get(0).features, "the first");
             }
@@ -125,12 +134,12 @@ public final class ModelSection {
         return file.has(Section.CLASSES) ? readClasses(file) : List.of(read(file));
     }
 
-    private static Predictor readNumbers(ByteBuffer in, boolean sparse, @Nullable Hashing hashing) {
+    private static Predictor readNumbers(ModelFile file, ByteBuffer in, boolean sparse, @Nullable Hashing hashing) {
         Predictor model = sparse ? readSparse(in, hashing) : Predictors.of(readDense(in), hashing);
         if (hashing != null) {
             Require.same("the number of features", model.features, hashing.width(), "the hashing");
         }
-        return model;
+        return model.countingFromOne(file.has(Section.FROM_ONE) && model.features > 0);
     }
 
     static @Nullable Hashing readHashing(ModelFile file) throws ModelFormatException {

@@ -3,16 +3,22 @@ package dev.lockstep.internal.format;
 import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.internal.engine.rule.PlainRule;
 import dev.lockstep.internal.io.ModelFile;
+import dev.lockstep.internal.io.Section;
 import dev.lockstep.sgd.Loss;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** A loss in a file: a standard one by its name, and a user's own as the empty string. */
-final class StoredLoss {
+public final class StoredLoss {
     private StoredLoss() {}
 
     static String name(Loss loss) {
         return PlainRule.isStandard(loss) ? loss.toString() : "";
+    }
+
+    /** Whether a fit or a checkpoint, whichever section is named, was trained with a loss of the user's own. */
+    public static boolean isOwn(ModelFile file, Section section) throws ModelFormatException {
+        return file.parse(section, "loss", ModelFile::getString).isEmpty();
     }
 
     /** Returns the loss that was handed in, which must be the stored one, or if none was, the stored one. */

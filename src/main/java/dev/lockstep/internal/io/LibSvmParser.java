@@ -18,6 +18,7 @@ public final class LibSvmParser {
     public static final int MAX_LABELS = 256;
 
     private final int maxIndex;
+    private final boolean needsLabels;
     private final NumberScanner numbers = new NumberScanner();
     private final List<LibSvm.Label> distinctLabels = new ArrayList<>();
     private int line;
@@ -33,7 +34,8 @@ public final class LibSvmParser {
      */
     public record Parsed(Block rows, int lines, List<LibSvm.Label> labels, String fault) {}
 
-    public LibSvmParser(int maxIndex) {
+    public LibSvmParser(int maxIndex, boolean needsLabels) {
+        this.needsLabels = needsLabels;
         this.maxIndex = maxIndex;
     }
 
@@ -64,6 +66,11 @@ public final class LibSvmParser {
 
     /** Returns where the row's line break or comment starts. */
     private int parseRow(byte[] text, int start) throws ParseException {
+        if (!needsLabels && LibSvmText.startsWithEntry(text, start)) {
+            int at = parseEntries(text, LibSvmText.skipQueryId(text, start));
+            rows.endRow(Double.NaN, 1);
+            return at;
+        }
         // Adding zero makes -0 and 0 one label.
         double label = numbers.scan(text, start) + 0.0;
         if (!Double.isFinite(label) || !endsToken(text[numbers.end])) {

@@ -37,6 +37,13 @@ final class LibSvmText {
         return query ? skipBlanks(text, tokenEnd(text, at)) : at;
     }
 
+    static boolean startsWithEntry(byte[] text, int at) {
+        while (!endsToken(text[at]) && text[at] != ':' && text[at] != ',') {
+            at++;
+        }
+        return text[at] == ':';
+    }
+
     static String decode(byte[] text, int from, int to) {
         return new String(text, from, to - from, UTF_8);
     }

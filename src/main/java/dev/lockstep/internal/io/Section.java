@@ -17,10 +17,11 @@ public record Section(String tag, int format) {
     public static final Section RESUME = new Section("RSUM", 1);
     public static final Section VERDICT = new Section("VRDT", 1);
     public static final Section HASHING = new Section("HASH", 1);
+    public static final Section FROM_ONE = new Section("BASE", 1);
     public static final Section SPARSE_MODEL = new Section("SPRS", 2);
     public static final Section DUAL = new Section("DUAL", 2);
     public static final Section CLASSES = new Section("CLSS", 2);
 
     static final List<Section> KNOWN =
-            List.of(INFO, MODEL, OPTIMIZER, FIT, RESUME, VERDICT, HASHING, SPARSE_MODEL, DUAL, CLASSES);
+            List.of(INFO, MODEL, OPTIMIZER, FIT, RESUME, VERDICT, HASHING, FROM_ONE, SPARSE_MODEL, DUAL, CLASSES);
 }

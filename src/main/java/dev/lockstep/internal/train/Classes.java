@@ -1,9 +1,15 @@
 package dev.lockstep.internal.train;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.fit.RefusedLabelException;
+import dev.lockstep.internal.engine.rule.SoftmaxRule;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +19,8 @@ import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 
 /**
- * Turns a data set's own labels into the −1 and +1 that classification losses need, and leaves other labels alone.
+ * Turns a data set's own labels into what the loss needs: −1 and +1, or for softmax their numbers in order of appearance. It leaves
+ * the labels of a regression alone.
  *
  * <p>Of two labels the larger is positive, but a sorted stream shows the second only late. So the optimizer's +1 is fixed
  * by the first block, and the model is negated at the end if that turns out to be the negative class.
@@ -21,7 +28,9 @@ import java.util.stream.DoubleStream;
 public final class Classes {
     private static final int MAX_LISTED = 25, MAX_KEPT = 1000;
 
-    private final boolean classify;
+    private static final String MEASUREMENTS = ", so the labels look like measurements; use the squared loss";
+
+    private final boolean classify, many;
     private final OptionalDouble chosen;
 
     /** In order of appearance. */
@@ -32,9 +41,16 @@ public final class Classes {
 
     public double trainedAsPositive = Double.NaN;
 
+    /** Under softmax, the labels that only one row has had. */
+    private final Set<Double> seenOnce = new LinkedHashSet<>();
+
     public Classes(Options options) {
         classify = options.loss.isClassification();
+        many = options.isSoftmax();
         chosen = options.positive;
+        if (many && chosen.isPresent()) {
+            throw new IllegalArgumentException("a positive label makes two classes; it does not go with softmax");
+        }
         if (!classify && chosen.isPresent()) {
             throw new IllegalArgumentException("a positive label needs a classification loss, not " + options.loss);
         }
@@ -50,6 +66,92 @@ public final class Classes {
 
     /** Notes the labels of rows that have weight, and returns those for the optimizer. */
     double[] relabel(double[] given) {
+        return many ? numbered(given) : signed(given);
+    }
+
+    /** Whether these labels would bring the classes to more than two. */
+    boolean wouldPassTwo(double[] given) {
+        Set<Double> all = new HashSet<>(seen);
+        double last = Double.NaN, beforeLast = Double.NaN;
+        for (int row = 0; row < given.length && all.size() <= 2; row++) {
+            if (given[row] != last && given[row] != beforeLast) {
+                beforeLast = last;
+                last = given[row];
+                all.add(last + 0.0);
+            }
+        }
+        return all.size() > 2;
+    }
+
+    /** The sign that the optimizer has had for the first label, which softmax numbers 0. */
+    double signOfFirst() {
+        return seen.isEmpty() || seen.iterator().next() == trainedAsPositive ? 1 : -1;
+    }
+
+    /** The classes so far, for softmax. */
+    Classes asMany(Options options) {
+        Classes all = new Classes(options);
+        seen.forEach(all::add);
+        all.seenOnce.clear();
+        return all;
+    }
+
+    private double[] numbered(double[] given) {
+        Map<Double, Integer> numbers = new HashMap<>();
+        seen.forEach(label -> numbers.put(label, numbers.size()));
+        double[] labels = new double[given.length];
+        for (int row = 0; row < labels.length; row++) {
+            Double label = given[row] + 0.0;
+            if (numbers.putIfAbsent(label, numbers.size()) == null) {
+                add(label);
+            } else {
+                seenOnce.remove(label);
+            }
+            labels[row] = requireNonNull(numbers.get(label));
+        }
+        return labels;
+    }
+
+    private void add(double label) {
+        if (label != Math.rint(label)) {
+            throw new RefusedLabelException(label, "the label " + format(label) + " is a fraction" + MEASUREMENTS);
+        }
+        if (seen.size() == SoftmaxRule.MOST_CLASSES) {
+            throw new RefusedLabelException(
+                    label,
+                    "there are more than the " + seen.size()
+                            + " classes that softmax takes; if the labels are measurements, use the squared loss");
+        }
+        seen.add(label);
+        seenOnce.add(label);
+    }
+
+    /** The scores that a row has. A stream may have shown only one class so far. */
+    public int outputs() {
+        return many ? Math.max(2, seen.size()) : 1;
+    }
+
+    /** For each output of the optimizer, its place in ascending order of label. */
+    int[] ranks() {
+        List<Double> sorted = labels();
+        return many
+                ? seen.stream()
+                        .mapToInt(label -> Collections.binarySearch(sorted, label))
+                        .toArray()
+                : new int[1];
+    }
+
+    /** Returns what has one entry for each output, in that order. */
+    <T> List<T> ascending(List<T> byOutput) {
+        List<T> sorted = new ArrayList<>(byOutput);
+        int[] ranks = ranks();
+        for (int output = 0; output < ranks.length; output++) {
+            sorted.set(ranks[output], byOutput.get(output));
+        }
+        return List.copyOf(sorted);
+    }
+
+    private double[] signed(double[] given) {
         double[] labels = new double[given.length];
         double last = Double.NaN, beforeLast = Double.NaN;
         for (int row = 0; row < labels.length; row++) {
@@ -66,7 +168,7 @@ public final class Classes {
             throw new RefusedLabelException(
                     List.copyOf(seen).get(2),
                     "there are " + (seen.size() == MAX_KEPT ? "at least " : "") + seen.size() + " classes ("
-                            + listSeen() + "); name the positive label, or use a regression loss");
+                            + listSeen() + "); name the positive label, or use softmax or a regression loss");
         }
         if (!seen.isEmpty()) {
             double positive = positive().orElseThrow();
@@ -83,6 +185,11 @@ public final class Classes {
             throw new RefusedLabelException(
                     seen.iterator().next(), "there is one class only: every label is " + listSeen());
         }
+        if (2 * seenOnce.size() > seen.size()) {
+            throw new RefusedLabelException(
+                    seenOnce.iterator().next(),
+                    seenOnce.size() + " of the " + seen.size() + " labels occur only once" + MEASUREMENTS);
+        }
         if (chosen.isPresent() && !seen.contains(chosen.getAsDouble())) {
             throw new RefusedLabelException(
                     chosen.getAsDouble(),
@@ -92,12 +199,12 @@ public final class Classes {
 
     public OptionalDouble positive() {
         DoubleStream all = seen.stream().mapToDouble(label -> label);
-        return chosen.isPresent() ? chosen : all.max();
+        return many || chosen.isPresent() ? chosen : all.max();
     }
 
     /** What turns the optimizer's scores into the user's: ±1. */
     double orientation() {
-        return !seen.isEmpty() && trainedAsPositive != positive().orElseThrow() ? -1 : 1;
+        return !many && !seen.isEmpty() && trainedAsPositive != positive().orElseThrow() ? -1 : 1;
     }
 
     public List<Double> labels() {
@@ -119,9 +226,18 @@ public final class Classes {
 
     /** Several negative labels are together called {@code other}. */
     public String name(boolean positive) {
-        double plus = positive().orElseThrow(() -> new IllegalStateException("regression has no classes"));
+        double plus = positive()
+                .orElseThrow(() -> new IllegalStateException(
+                        many ? "softmax has no positive class" : "regression has no classes"));
         List<Double> labels =
                 labels().stream().filter(label -> (label == plus) == positive).toList();
         return labels.size() == 1 ? spelling(labels.get(0)) : "other";
+    }
+
+    /** The label that each of a model's classes stands for, ascending. Several negative labels are together NaN, which comes first. */
+    public List<Double> predicted() {
+        return many || seen.size() <= 2
+                ? labels()
+                : List.of(Double.NaN, positive().orElseThrow());
     }
 }

@@ -4,7 +4,7 @@ import dev.lockstep.fit.Fit;
 import dev.lockstep.internal.condition.Gauge;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
-import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.train.Round.Feed;
 import dev.lockstep.internal.train.Round.Part;
 import dev.lockstep.sgd.DivergenceException;
@@ -123,7 +123,7 @@ final class DualSearch {
         }
     }
 
-    private double judge(Model model, Part trained) {
+    private double judge(Models model, Part trained) {
         return source.measure(model, trained == Part.ALL ? Part.ALL : Part.HELD_OUT)
                 .objective(model, options.penalty());
     }
@@ -141,7 +141,7 @@ final class DualSearch {
     }
 
     private Result result(Engine engine) {
-        Model model = Policy.estimate(engine);
+        Models model = Policy.estimate(engine);
         return new Result(engine, gauge.read(model, source.measure(model, Part.ALL)));
     }
 }

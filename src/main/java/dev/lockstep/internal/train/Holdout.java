@@ -5,6 +5,7 @@ import dev.lockstep.internal.rows.RowStore;
 import dev.lockstep.internal.rows.RowView;
 import java.util.Comparator;
 import java.util.PriorityQueue;
+import java.util.function.Consumer;
 
 /**
  * A uniform random sample of a stream, bounded in rows and in entries. Each row draws a ticket, and the lowest tickets are
@@ -43,6 +44,10 @@ final class Holdout {
 
     boolean isEmpty() {
         return held.isEmpty();
+    }
+
+    void forEach(Consumer<Block> action) {
+        held.forEach(one -> action.accept(one.row));
     }
 
     Block rows(int features) {

@@ -6,14 +6,16 @@ import dev.lockstep.internal.condition.Measure;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
-import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Models;
+import dev.lockstep.internal.engine.rule.LossRule;
 import dev.lockstep.internal.engine.rule.Pace;
-import dev.lockstep.internal.engine.rule.PlainRule;
 import dev.lockstep.internal.engine.rule.Richardson;
 import dev.lockstep.internal.engine.rule.Rule;
+import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.Norms;
 import dev.lockstep.sgd.DivergenceException;
+import dev.lockstep.sgd.Loss;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -25,21 +27,27 @@ final class Ladder {
     /** Up to this many features, a long ladder costs little beside the parsing. */
     private static final int FEW_FEATURES = 4096, SHORT = 8, LONG = 16;
 
+    /** Each rung of a softmax has all its classes, so past so many weights it has fewer rungs. */
+    private static final int MANY_WEIGHTS = 1 << 17, SHORTEST = 4;
+
     private Ladder() {}
 
     /** Least squares diverges past γ‖x‖² = 1 or so; a bounded gradient may go further. */
-    static Rule bank(Options options, Block rows, Model start, int doublings) {
+    static Rule bank(Options options, Block rows, Models start, int doublings) {
         Norms norms = new Norms(rows, options.intercept);
-        boolean cheap = rows.features <= FEW_FEATURES;
+        long weights = (long) rows.features * start.count();
+        boolean cheap = weights <= FEW_FEATURES;
         double top = options.loss.isClassification()
                 ? (cheap ? 32 : 8) / norms.mean
                 : 1 / (new Curvature(rows, start, options.loss).mean * (cheap ? norms.mean : norms.largest));
         double largest = options.dual() == null
                 ? Math.min(top, 0.5 / options.l2)
                 : options.adapts() ? adaptiveTop(options, rows, start, cheap) : top;
-        IntStream rungs = IntStream.range(1 - (cheap ? LONG : SHORT), 1);
-        return new PlainRule(
+        IntStream rungs = IntStream.range(
+                1 - (cheap ? LONG : options.isSoftmax() && weights > MANY_WEIGHTS ? SHORTEST : SHORT), 1);
+        return LossRule.of(
                 options.loss,
+                start.count(),
                 rungs.mapToObj(k -> new Pace(Math.scalb(largest, k + doublings), options.l2))
                         .toList(),
                 true);
@@ -49,10 +57,14 @@ final class Ladder {
      * A feature's first adaptive step moves its weight by about γ·min(1, |gx|). The ladder is set by the γ at which a row's
      * first steps together would take its score as far as its slope asks for.
      */
-    private static double adaptiveTop(Options options, Block rows, Model start, boolean cheap) {
+    private static double adaptiveTop(Options options, Block rows, Models start, boolean cheap) {
         double[] sums = new double[2];
         rows.forEach(row -> {
-            double slope = Math.abs(options.loss.derivative(row.label, start.score(row))), g = row.weight * slope;
+            double
+                    slope =
+                            Math.abs(options.loss.derivative(
+                                    row.label, start.only().score(row))),
+                    g = row.weight * slope;
             sums[0] += slope;
             sums[1] += options.intercept ? g / (1 + g) : 0;
             for (int at = row.from; at < row.to; at++) {
@@ -66,9 +78,9 @@ final class Ladder {
     }
 
     /** Each chain's estimate before a judge. */
-    static List<Fit.Trial> trials(Engine bank, ToDoubleFunction<Model> judge) {
+    static List<Fit.Trial> trials(Engine bank, ToDoubleFunction<Models> judge) {
         List<Fit.Trial> trials = new ArrayList<>();
-        for (Pace pace : bank.settings.rule().paces()) {
+        for (Pace pace : bank.settings.rule().chains()) {
             double loss;
             try {
                 loss = judge.applyAsDouble(Policy.estimate(bank, trials.size()));
@@ -81,7 +93,7 @@ final class Ladder {
     }
 
     /** The estimate of an engine that may be a bank. */
-    static Model bestModel(Engine engine, ToDoubleFunction<Model> judge) {
+    static Models bestModel(Engine engine, ToDoubleFunction<Models> judge) {
         List<Fit.Trial> trials = engine.settings.rule().isBank() ? trials(engine, judge) : List.of();
         return Policy.estimate(engine, trials.isEmpty() ? 0 : trials.indexOf(best(trials)));
     }
@@ -94,29 +106,41 @@ final class Ladder {
                     model -> new Measure(rows, 0, rows.size(), model, options.loss, false)
                             .objective(model, options.penalty()));
         }
-        List<Pace> paces = bank.settings.rule().paces();
+        List<Pace> paces = bank.settings.rule().chains();
         int fewest = options.richardson.orElse(1), most = options.richardson.orElse(Richardson.MOST);
-        double[] scores = new double[paces.size()], weight = {0};
-        double[][] losses = new double[most + 1][scores.length];
+        int classes = bank.settings.rule().classes();
+        double[] scores = new double[paces.size() * classes], combined = new double[classes], weight = {0};
+        double[][] losses = new double[most + 1][paces.size()];
         rows.forEach(row -> {
             Estimates.predictEach(bank, row, scores);
             weight[0] += row.weight;
             for (int chains = fewest; chains <= most; chains++) {
-                for (int k = 0; k + chains <= scores.length; k++) {
-                    double score = Richardson.combine(scores, k, chains);
-                    losses[chains][k] += Double.isFinite(score)
-                            ? row.weight * options.loss.value(row.label, score)
-                            : Double.POSITIVE_INFINITY;
+                for (int k = 0; k + chains <= paces.size(); k++) {
+                    for (int c = 0; c < classes; c++) {
+                        combined[c] = Richardson.combine(scores, k * classes + c, classes, chains);
+                    }
+                    losses[chains][k] += row.weight * lossOf(options.loss, row.label, combined);
                 }
             }
         });
         List<Fit.Trial> trials = new ArrayList<>();
         for (int chains = fewest; chains <= most; chains++) {
-            for (int k = 0; k + chains <= scores.length; k++) {
+            for (int k = 0; k + chains <= paces.size(); k++) {
                 trials.add(new Fit.Trial(paces.get(k).step(), chains, losses[chains][k] / weight[0]));
             }
         }
         return trials;
+    }
+
+    private static double lossOf(Loss loss, double label, double[] scores) {
+        for (double score : scores) {
+            if (!Double.isFinite(score)) {
+                return Double.POSITIVE_INFINITY;
+            }
+        }
+        return scores.length == 1
+                ? loss.value(label, scores[0])
+                : SoftmaxLoss.normalise(scores, 0, scores.length, (int) label);
     }
 
     static Fit.Trial best(List<Fit.Trial> trials) {
@@ -129,7 +153,7 @@ final class Ladder {
 
     /** Returns the engine of the best trial. */
     static Engine best(Engine bank, List<Fit.Trial> trials) {
-        List<Pace> paces = bank.settings.rule().paces();
+        List<Pace> paces = bank.settings.rule().chains();
         Fit.Trial best = best(trials);
         return Copies.select(
                 bank, paces.indexOf(new Pace(best.step(), paces.get(0).l2())), best.richardson());

@@ -5,13 +5,12 @@ import dev.lockstep.internal.condition.Measure;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Merge;
-import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
 import dev.lockstep.internal.rows.Columns;
 import dev.lockstep.internal.rows.Feeder;
 import dev.lockstep.internal.rows.RandomStreams;
-import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.Sample;
 import java.util.List;
 import java.util.function.BinaryOperator;
@@ -31,7 +30,7 @@ public final class MemorySource implements Source {
     public MemorySource(Block data, Preparation preparation) {
         options = preparation.options;
         preparation.findings.rows = data.size();
-        Block rows = preparation.relabel(RowCheck.admit(data, options.threads, options.executor));
+        Block rows = preparation.relabel(preparation.admit(data, options.threads));
         if (rows.size() == 0) {
             throw Preparation.noRows();
         }
@@ -98,7 +97,7 @@ public final class MemorySource implements Source {
     }
 
     @Override
-    public Measure measure(Model model, Round.Part part) {
+    public Measure measure(Models model, Round.Part part) {
         return merged(i -> shards.get(i).measure(model, options.loss, part), Measure::merge);
     }
 }

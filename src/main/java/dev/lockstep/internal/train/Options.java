@@ -2,9 +2,11 @@ package dev.lockstep.internal.train;
 
 import dev.lockstep.data.Order;
 import dev.lockstep.data.Precision;
+import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.condition.Penalty;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.engine.rule.DualAveraging;
+import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.sgd.Loss;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -15,7 +17,11 @@ import org.jspecify.annotations.Nullable;
 
 /** What a trainer was told. Whatever is empty or null is chosen from the data; a fit's own copy has it settled. */
 public final class Options implements Cloneable {
-    public final Loss loss;
+    public Loss loss;
+
+    /** Whether a third label turns the logistic loss into softmax. */
+    public boolean takesMoreClasses;
+
     public OptionalDouble step = OptionalDouble.empty(), positive = OptionalDouble.empty();
     public OptionalInt richardson = OptionalInt.empty(), passes = OptionalInt.empty();
     public double decay, l1, l2;
@@ -37,6 +43,10 @@ public final class Options implements Cloneable {
         this.loss = loss;
     }
 
+    public boolean isSoftmax() {
+        return SoftmaxLoss.is(loss);
+    }
+
     public Penalty penalty() {
         return new Penalty(l1, l2);
     }
@@ -55,6 +65,11 @@ public final class Options implements Cloneable {
     public Options checked() {
         DualAveraging dual = dual();
         if (dual != null) {
+            Require.that(
+                    !isSoftmax(),
+                    "the loss",
+                    loss,
+                    "another with " + dual + "; name a positive label to have two classes");
             dual.check(decay, richardson.orElse(1));
             richardson = OptionalInt.of(1);
         }

@@ -4,11 +4,14 @@ import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.rows.Block;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.DoubleUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** What training leaves. No one changes any of it once it is here. The model is in the rows' own units. */
+/** What training leaves. No one changes any of it once it is here. The models are in the rows' own units: one, or for softmax one for each label, ascending. */
 public record Outcome(
-        Predictor model,
+        List<Predictor> models,
         Options options,
         Classes classes,
         Findings findings,
@@ -25,16 +28,22 @@ public record Outcome(
     }
 
     public Outcome with(Classes otherClasses) {
-        return new Outcome(model, options, otherClasses, findings, state);
+        return new Outcome(models, options, otherClasses, findings, state);
     }
 
     public Outcome withState(@Nullable State otherState) {
-        return new Outcome(model, options, classes, findings, otherState);
+        return new Outcome(models, options, classes, findings, otherState);
     }
 
     /** Scores rows labelled like the training rows. */
     public Tally evaluate(Block rows) {
+        if (options.isSoftmax()) {
+            double[] labels =
+                    classes.labels().stream().mapToDouble(label -> label).toArray();
+            DoubleUnaryOperator number = y -> Math.max(Tally.UNKNOWN_CLASS, Arrays.binarySearch(labels, y + 0.0));
+            return Tally.of(models, options.loss, rows, number);
+        }
         double positive = classes.positive().orElse(Double.NaN);
-        return Tally.of(model, options.loss, rows, y -> Double.isNaN(positive) ? y : y == positive ? 1 : -1);
+        return Tally.of(models, options.loss, rows, y -> Double.isNaN(positive) ? y : y == positive ? 1 : -1);
     }
 }

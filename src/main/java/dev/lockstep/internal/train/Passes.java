@@ -3,7 +3,7 @@ package dev.lockstep.internal.train;
 import dev.lockstep.data.Order;
 import dev.lockstep.fit.Fit;
 import dev.lockstep.internal.engine.Engine;
-import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Models;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.function.Function;
@@ -43,7 +43,7 @@ final class Passes {
      *
      * @param tail whether remote shards average only the second half. They may differ in size, so no one step is its start.
      */
-    Engine make(int passes, Round.Feed feed, boolean tail, Supplier<Engine> start, Function<Engine, Model> estimate)
+    Engine make(int passes, Round.Feed feed, boolean tail, Supplier<Engine> start, Function<Engine, Models> estimate)
             throws IOException {
         boolean remote = source.isRemote(), counts = feed.part() == Round.Part.ALL;
         int most = options.step.isPresent() || policy.streams
@@ -84,10 +84,10 @@ final class Passes {
 
     private final class Run implements Source.Run {
         private final Supplier<Engine> start;
-        private final Function<Engine, Model> estimate;
+        private final Function<Engine, Models> estimate;
         private final boolean counts;
 
-        Run(@Nullable Engine merged, Supplier<Engine> first, Function<Engine, Model> estimate, boolean counts) {
+        Run(@Nullable Engine merged, Supplier<Engine> first, Function<Engine, Models> estimate, boolean counts) {
             start = merged == null ? first : () -> merged;
             this.estimate = estimate;
             this.counts = counts;
@@ -115,7 +115,7 @@ final class Passes {
         }
 
         @Override
-        public Model best(Engine engine) {
+        public Models best(Engine engine) {
             return estimate.apply(engine);
         }
     }

@@ -1,22 +1,24 @@
 package dev.lockstep.internal.train;
 
 import dev.lockstep.data.Order;
+import dev.lockstep.internal.base.Heap;
 import dev.lockstep.internal.condition.Hessian;
 import dev.lockstep.internal.condition.Penalty;
 import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
-import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.engine.rule.Decay;
+import dev.lockstep.internal.engine.rule.LossRule;
 import dev.lockstep.internal.engine.rule.Pace;
-import dev.lockstep.internal.engine.rule.PlainRule;
 import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
 import dev.lockstep.sgd.DivergenceException;
+import java.util.Arrays;
+import java.util.DoubleSummaryStatistics;
 import java.util.Objects;
 
 /** The choices that the options leave open, as far as the rows' number and shape settle them. */
@@ -32,15 +34,20 @@ final class Policy {
 
     private static final int MOST_HELD_OUT = 100_000, FEW_ROWS = 5000;
 
+    /** The estimate, its gradient, and the same in the rows' own units. */
+    private static final int MODELS_KEPT = 4;
+
     /** From so many multiplications on, vector sweeps repay the wait for their compiler. */
     private static final double VECTOR_WORK = 0x1p26;
 
     private final Options options;
     private final Source source;
+    private final Preparation preparation;
     final boolean streams;
 
-    Policy(Options options, Source source) {
-        this.options = options;
+    Policy(Preparation preparation, Source source) {
+        options = preparation.options;
+        this.preparation = preparation;
         this.source = source;
         streams = source.size() == Source.UNKNOWN;
     }
@@ -74,8 +81,14 @@ final class Policy {
         return Objects.requireNonNullElse(options.average, chosen);
     }
 
-    /** The number of rows, or of those of the rarer class. */
+    /** The number of rows; or of those outside the commonest class, for each other class. */
     double evidence(Block sample) {
+        if (options.isSoftmax()) {
+            double[] weights = new double[preparation.classes.outputs()];
+            sample.forEach(row -> weights[(int) row.label] += row.weight);
+            DoubleSummaryStatistics of = Arrays.stream(weights).summaryStatistics();
+            return (1 - of.getMax() / of.getSum()) * (double) source.size() / (weights.length - 1);
+        }
         double positive = 0, all = 0;
         for (int i = 0; i < sample.size(); i++) {
             positive += sample.labels[i] > 0 ? sample.weight(i) : 0;
@@ -105,30 +118,47 @@ final class Policy {
         return new Arrangement(options, map, width, heldShare, (double) source.size() * width * passes >= VECTOR_WORK);
     }
 
+    /** Refuses at once a softmax that would run out of heap: with its engines, and the models that a run keeps. */
+    void requireRoom(int features) {
+        if (options.isSoftmax()) {
+            int count = preparation.classes.outputs(),
+                    engines = source.isRemote() ? 3 : source.shards() + (source.shards() > 1 ? 1 : 0);
+            double models = options.step.isPresent() ? MODELS_KEPT : MODELS_KEPT + Race.MOST_KEPT;
+            Heap.require(
+                    "training " + count + " classes on " + features + " features",
+                    engines * Engine.bytesOfClasses(count * options.richardson.orElse(1), features)
+                            + models * Double.BYTES * count * features);
+        }
+    }
+
     /** Chains that double from this step on. */
     Rule chains(double step) {
-        return new PlainRule(options.loss, new Pace(step, options.l2).doubling(options.richardson.orElse(1)), false);
+        return LossRule.of(
+                options.loss,
+                preparation.classes.outputs(),
+                new Pace(step, options.l2).doubling(options.richardson.orElse(1)),
+                false);
     }
 
     /** An engine for a stretch of the automatic run. */
-    Engine engine(double largestStep, Averaging averaging, boolean intercept, Model start) {
+    Engine engine(double largestStep, Averaging averaging, boolean intercept, Models start) {
         return engine(chains(firstOf(largestStep)), 0, averaging, intercept, start);
     }
 
-    Engine engine(Rule rule, double decay, Averaging averaging, boolean intercept, Model start) {
-        Settings.Start from = new Settings.Start(new Models(start), 0);
+    Engine engine(Rule rule, double decay, Averaging averaging, boolean intercept, Models start) {
+        Settings.Start from = new Settings.Start(start, 0);
         Settings settings = new Settings(
                 rule, options.dual(), new Decay(decay, 1), averaging, intercept, options.precision, from, null);
-        return new Engine(settings, start.weights.length);
+        return new Engine(settings, start.features());
     }
 
     /** Weights whose squares overflow have diverged too, as their scores may. */
-    static Model estimate(Engine engine) {
+    static Models estimate(Engine engine) {
         return estimate(engine, 0);
     }
 
-    static Model estimate(Engine engine, int output) {
-        Model model = Estimates.model(engine, output);
+    static Models estimate(Engine engine, int chain) {
+        Models model = Estimates.models(engine, chain);
         if (!Double.isFinite(new Penalty(0, 1).of(model))) {
             throw new DivergenceException(engine.schedule.steps());
         }

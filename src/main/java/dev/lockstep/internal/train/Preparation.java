@@ -3,14 +3,19 @@ package dev.lockstep.internal.train;
 import dev.lockstep.internal.condition.Constant;
 import dev.lockstep.internal.condition.Measure;
 import dev.lockstep.internal.condition.Scaling;
+import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
-import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.Predictors;
+import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
+import dev.lockstep.internal.rows.RowCheck;
+import java.util.List;
 import java.util.OptionalDouble;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What a run starts from and adds to: labels, scale and findings, an earlier run's if there is one. */
@@ -20,7 +25,7 @@ public final class Preparation {
 
     public final Options options;
     public final Findings findings;
-    final Classes classes;
+    Classes classes;
 
     /** What a penalty and a step apply to. */
     final Scaling scale;
@@ -31,7 +36,10 @@ public final class Preparation {
 
     /** What has been learnt before, under the scale. */
     @Nullable
-    Model learnt;
+    Models learnt;
+
+    /** Whether only sparse rows have come, whose indices may start at 1. */
+    private boolean countsFromOne = true;
 
     public Preparation(Options options, @Nullable Outcome resumed) {
         this.options = options.checked();
@@ -41,7 +49,7 @@ public final class Preparation {
                 ? new Scaling(options.scale, 0)
                 : resumed.resumable().scaling().copy();
         if (resumed != null) {
-            learnt = Estimates.model(resumed.resumable().engine(), 0);
+            learnt = Estimates.models(resumed.resumable().engine(), 0);
             earlier = options.step.equals(resumed.options().step)
                     ? resumed.resumable().engine()
                     : null;
@@ -52,7 +60,38 @@ public final class Preparation {
         return new IllegalArgumentException("there are no rows with a positive weight");
     }
 
+    /** Call this for rows as the user gave them. */
+    Block admit(Block rows, int threads) {
+        countsFromOne &= rows.isSparse();
+        return RowCheck.admit(rows, threads, options.executor);
+    }
+
+    /** For a source that numbers its classes itself, from 0. */
+    public void takeClasses(int count) {
+        turnToSoftmax(null);
+        IntStream.range(0, count).forEach(label -> classes.seen.add((double) label));
+    }
+
+    /** Whether these rows turn the logistic loss into softmax. */
+    boolean needsSoftmax(Block rows) {
+        return options.takesMoreClasses
+                && !options.isSoftmax()
+                && options.positive.isEmpty()
+                && classes.wouldPassTwo(rows.labels);
+    }
+
+    /** Makes that turn. What two classes have learnt so far keeps its probabilities. */
+    void turnToSoftmax(@Nullable Models reached) {
+        double half = classes.signOfFirst() / 2;
+        learnt = reached == null ? null : new Models(2, c -> reached.only().times(c == 0 ? half : -half));
+        options.loss = SoftmaxLoss.INSTANCE;
+        classes = classes.asMany(options.checked());
+    }
+
     Block relabel(Block rows) {
+        if (needsSoftmax(rows)) {
+            turnToSoftmax(null);
+        }
         return rows.with(classes.relabel(rows.labels), rows.weights);
     }
 
@@ -82,23 +121,23 @@ public final class Preparation {
     }
 
     /** Settles the scale anew, and keeps this model's scores. */
-    void rescale(ColumnStatistics statistics, Model reached) {
+    void rescale(ColumnStatistics statistics, Models reached) {
         Scaling before = scale.copy();
         learnt = scale.settle(statistics, options.intercept).convert(reached, before);
         earlier = null;
     }
 
     /** Returns the model to start from under a map: what has been learnt, unless it is far worse than a constant. */
-    Model start(Scaling map, Block sample) {
-        Model constant = Constant.of(sample, options.loss, options.intercept);
+    Models start(Scaling map, Block sample) {
+        Models constant = Constant.of(sample, options.loss, classes.outputs(), options.intercept);
         if (learnt == null) {
             return constant;
         }
-        Model known = map.convert(learnt, scale);
+        Models known = map.convert(learnt, scale).padded(classes.outputs());
         return lossOf(known, sample) <= 2 * lossOf(constant, sample) ? known : constant;
     }
 
-    private double lossOf(Model model, Block rows) {
+    private double lossOf(Models model, Block rows) {
         return new Measure(rows, 0, rows.size(), model, options.loss, false).loss();
     }
 
@@ -112,14 +151,23 @@ public final class Preparation {
         options.step = OptionalDouble.empty();
     }
 
+    /** Returns the engine of the run that is resumed, with room for the features and classes that have come since. */
+    Engine widened(Engine engine) {
+        return Copies.withClasses(Copies.widened(engine, width()), classes.outputs());
+    }
+
     /** The engine's features, which may be more than the scale has. */
     int width() {
         return Math.max(scale.features, earlier == null ? 0 : earlier.features);
     }
 
     /** The way back: takes the model of the scaled rows to the rows' own units. */
-    Outcome outcome(Model scaled, Engine engine) {
-        Predictor model = Predictors.of(scale.restore(scaled, classes.orientation()), null);
-        return new Outcome(model, options, classes, findings, new Outcome.State(scale, engine));
+    Outcome outcome(Models scaled, Engine engine) {
+        boolean fromOne = countsFromOne && scale.columns > 1 && scale.featureOf[0] < 0;
+        List<Predictor> models = scaled.list().stream()
+                .map(model -> Predictors.of(scale.restore(model, classes.orientation()), null)
+                        .countingFromOne(fromOne))
+                .toList();
+        return new Outcome(classes.ascending(models), options, classes, findings, new Outcome.State(scale, engine));
     }
 }

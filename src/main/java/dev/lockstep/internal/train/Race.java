@@ -4,7 +4,7 @@ import dev.lockstep.fit.Fit;
 import dev.lockstep.internal.base.Tasks;
 import dev.lockstep.internal.condition.Measure;
 import dev.lockstep.internal.engine.Engine;
-import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.Sample;
@@ -19,10 +19,13 @@ import java.util.concurrent.Executor;
 final class Race {
     private static final int RUNGS = 8, JUDGES = 1024;
 
+    /** The models that it holds at once. */
+    static final int MOST_KEPT = 2 * RUNGS;
+
     /** Lifting rare columns brings the optimum nearer, and so overfits sooner than the race can show. */
     private static final double LIFT_MUST_WIN_BY = 1.05;
 
-    record Runner(Track track, double step, Model model, double loss) {}
+    record Runner(Track track, double step, Models model, double loss) {}
 
     private final Options options;
     private final Policy policy;
@@ -63,6 +66,8 @@ final class Race {
             List<Runner> ran = Tasks.map(executor, left, i -> run(runners.get(i), from, to));
             runners.subList(0, left).clear();
             runners.addAll(0, ran.stream().sorted(byLoss).toList());
+            // Those that drop out need no model.
+            runners.subList(left / 2, left).replaceAll(it -> new Runner(it.track, it.step, it.track.start, it.loss));
         }
         runners.sort(byLoss);
         steps = passes * kept;
@@ -75,7 +80,7 @@ final class Race {
         Engine engine = policy.engine(runner.step, tail, options.intercept, runner.model);
         Round.Feed feed = new Round.Feed(Part.KEPT, track.limit(runner.step), null);
         try {
-            Model model =
+            Models model =
                     Policy.estimate(sample.train(engine, new Round(policy.order(), options.seed, -1, from, to, feed)));
             int end = sample.rows.size(), first = heldShare > 0 ? sample.firstHeld : Math.max(0, end - JUDGES);
             Measure measure = new Measure(sample.rows, first, end, model, options.loss, false);

@@ -4,7 +4,7 @@ import dev.lockstep.internal.condition.Gauge;
 import dev.lockstep.internal.condition.Hessian;
 import dev.lockstep.internal.condition.Whitening;
 import dev.lockstep.internal.engine.Engine;
-import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.train.Round.Feed;
 import dev.lockstep.internal.train.Round.Part;
@@ -19,6 +19,9 @@ final class Search {
 
     /** Held-out rows stop a stretch late, as they can only tell once it is over. */
     private static final double SHARE_OF_REACH = 0.75;
+
+    /** So many negligible gains make one that is not. */
+    private static final double STILL_GAINING = 8;
 
     private static final int FEW_JUDGES = 20,
             MOST_MENDS = 4,
@@ -63,13 +66,13 @@ final class Search {
      * Where the optimum would overfit, held-out rows say how far to go: the sum of all steps, which acts as 1/λ. All rows then
      * go as far from the start, as the race's large steps have left noise in rare columns.
      */
-    private Model stopEarly() throws IOException {
-        Model model = race.winner().model();
+    private Models stopEarly() throws IOException {
+        Models model = race.winner().model();
         double loss = source.measure(model, Part.HELD_OUT).loss(), caution = 1;
         double reach = race.winner().step() * race.steps / policy.shardSize();
         int made = 0;
         for (int length = 1; caution > 0.25 && made + length <= Math.min(budget, MOST_JUDGED_PASSES); ) {
-            Model next = plain(model, length, caution * step(length), Part.KEPT, true);
+            Models next = plain(model, length, caution * step(length), Part.KEPT, true);
             double gain = loss - source.measure(next, Part.HELD_OUT).loss();
             made += length;
             if (gain > 0) {
@@ -114,7 +117,7 @@ final class Search {
     }
 
     /** Goes on to the optimum. A stretch that loses is undone, and the next takes smaller steps. */
-    private Gauge.Reading descend(Gauge.Reading now, Model from) throws IOException {
+    private Gauge.Reading descend(Gauge.Reading now, Models from) throws IOException {
         double caution = 1;
         boolean whitened = false;
         for (int length = lengthFor(0), failures = 0; failures < MOST_FAILURES && passes.made < budget; length *= 2) {
@@ -142,7 +145,9 @@ final class Search {
             }
             from = now.model;
             boolean dear = source.size() >= Policy.SAMPLE || passes.made * source.size() >= 4 * Policy.SAMPLE;
-            if (gauge.isNarrow() ? now.isClose(dear) : gain > 0 && gain < now.negligible()) {
+            // The classes of a softmax share one Hessian, which can hide what is left. So its last stretch must agree.
+            boolean agrees = !options.isSoftmax() || gain < STILL_GAINING * now.negligible();
+            if (gauge.isNarrow() ? agrees && now.isClose(dear) : gain > 0 && gain < now.negligible()) {
                 break;
             }
         }
@@ -171,17 +176,17 @@ final class Search {
         return race.winner().step() * Math.pow(ratio, options.decay > 0 ? options.decay : 0.5);
     }
 
-    private Gauge.Reading read(Model model) {
+    private Gauge.Reading read(Models model) {
         return gauge.read(model, source.measure(model, Part.ALL));
     }
 
-    private Model plain(Model from, int length, double step, Part part, boolean tail) throws IOException {
+    private Models plain(Models from, int length, double step, Part part, boolean tail) throws IOException {
         return stretch(from, length, step, new Feed(part, track.limit(step), null), tail);
     }
 
     /** Every direction has curvature 1, so a step of 32/T forgets the start early in the stretch. */
-    private Model whitened(Gauge.Reading now, int length, double caution, boolean tail) throws IOException {
-        Model from = now.model;
+    private Models whitened(Gauge.Reading now, int length, double caution, boolean tail) throws IOException {
+        Models from = now.model;
         Hessian hessian = now.hessian();
         boolean classify = options.loss.isClassification();
         double stiffness = classify ? track.stiffness : hessian.curvature;
@@ -192,7 +197,7 @@ final class Search {
     }
 
     /** Returns the model that it came from if it diverges. */
-    private Model stretch(Model from, int length, double step, Feed feed, boolean tail) throws IOException {
+    private Models stretch(Models from, int length, double step, Feed feed, boolean tail) throws IOException {
         Whitening map = feed.whitening();
         double size = policy.shardSize() * (feed.part() == Part.KEPT ? 1 - race.heldShare : 1);
         Averaging averaging = policy.averaging(tail ? length * size : 0);
@@ -201,7 +206,7 @@ final class Search {
         }
         Engine engine =
                 policy.engine(step, averaging, options.intercept && map == null, map == null ? from : map.start());
-        Function<Engine, Model> estimate =
+        Function<Engine, Models> estimate =
                 it -> map == null ? Policy.estimate(it) : map.moved(from, Policy.estimate(it));
         try {
             return estimate.apply(passes.make(length, feed, tail, () -> engine, estimate));

@@ -4,7 +4,7 @@ import dev.lockstep.data.Order;
 import dev.lockstep.internal.condition.Measure;
 import dev.lockstep.internal.condition.Whitening;
 import dev.lockstep.internal.engine.Engine;
-import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.Feeder;
 import dev.lockstep.internal.rows.Norms;
@@ -62,7 +62,7 @@ public final class Shard implements Serializable {
     }
 
     /** Only all rows give a gradient. */
-    public Measure measure(Model model, Loss loss, Part part) {
+    public Measure measure(Models model, Loss loss, Part part) {
         return new Measure(rows, start(part), end(part), model, loss, part == Part.ALL);
     }
 

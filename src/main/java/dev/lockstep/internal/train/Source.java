@@ -2,7 +2,7 @@ package dev.lockstep.internal.train;
 
 import dev.lockstep.internal.condition.Measure;
 import dev.lockstep.internal.engine.Engine;
-import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.rows.ColumnStatistics;
 import dev.lockstep.internal.rows.Sample;
 import java.io.IOException;
@@ -26,7 +26,7 @@ public interface Source {
         void trained(Engine engine);
 
         /** Returns the best model so far. A stream asks before it changes the scale, and then asks for a new start. */
-        Model best(Engine engine);
+        Models best(Engine engine);
     }
 
     /** The number of rows that have weight. */
@@ -51,8 +51,8 @@ public interface Source {
     /** Trains each shard from the start, and returns their merge. */
     Engine train(Run run, Round round) throws IOException;
 
-    Measure measure(Model model, Round.Part part);
+    Measure measure(Models model, Round.Part part);
 
     /** Adds what it noticed, once training is over. */
-    default void report(Model model) {}
+    default void report(Models model) {}
 }

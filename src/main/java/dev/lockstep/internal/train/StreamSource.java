@@ -10,19 +10,20 @@ import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Merge;
-import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
 import dev.lockstep.internal.rows.Columns;
 import dev.lockstep.internal.rows.Feeder;
 import dev.lockstep.internal.rows.RandomStreams;
-import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowStore;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.rows.Sample;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -34,6 +35,8 @@ public final class StreamSource implements Source {
     public interface Blocks {
         void forEach(Consumer<Block> sink) throws IOException;
     }
+
+    private static final double NOTABLE_SHARE = 0.02;
 
     private final Blocks blocks;
     private final Preparation preparation;
@@ -47,6 +50,9 @@ public final class StreamSource implements Source {
     private @Nullable Block scaleSetters;
 
     private long rowsThisPass, deals;
+
+    /** The classes that there were when the average started. */
+    private int averagedClasses;
 
     public StreamSource(Blocks blocks, Preparation preparation) {
         this.blocks = blocks;
@@ -94,7 +100,7 @@ public final class StreamSource implements Source {
     public void arrange(Arrangement how) {}
 
     @Override
-    public Measure measure(Model model, Round.Part part) {
+    public Measure measure(Models model, Round.Part part) {
         Block rows = scaledJudges();
         return new Measure(rows, 0, rows.size(), model, options.loss, true);
     }
@@ -107,12 +113,18 @@ public final class StreamSource implements Source {
         Consumer<Block> learner = block -> learn(block, run, tickets, firstPass);
         ShiftWatch watch = new ShiftWatch(block -> setScale(block, run), learner);
         Consumer<Block> next = firstPass ? watch::accept : learner;
-        BlockJoiner joiner = new BlockJoiner(block -> next.accept(preparation.relabel(block)));
+        BlockJoiner joiner = new BlockJoiner(block -> {
+            if (preparation.needsSoftmax(block)) {
+                watch.flush();
+                turnToSoftmax(run);
+            }
+            next.accept(preparation.relabel(block));
+        });
         shards.clear();
         rowsThisPass = 0;
         blocks.forEach(block -> {
             rowsThisPass += block.size();
-            joiner.accept(RowCheck.admit(block, 1, options.executor));
+            joiner.accept(preparation.admit(block, 1));
         });
         joiner.flush();
         watch.flush();
@@ -126,11 +138,23 @@ public final class StreamSource implements Source {
         return Merge.all(shards);
     }
 
+    /** A third label has come. The engines start again from the best model so far, and the rows that are kept get new labels. */
+    private void turnToSoftmax(Run run) {
+        double first = preparation.classes.signOfFirst();
+        preparation.turnToSoftmax(shards.isEmpty() ? null : run.best(Merge.all(shards)));
+        shards.clear();
+        Consumer<Block> renumber = rows -> Arrays.setAll(rows.labels, i -> rows.labels[i] == first ? 0 : 1);
+        holdout.forEach(renumber);
+        Optional.ofNullable(scaleSetters).ifPresent(renumber);
+    }
+
     private void setScale(Block rows, Run run) {
-        if (shards.isEmpty()) {
+        if (scaleSetters == null) {
             preparation.scaleForStream(statisticsOf(rows));
         } else {
-            preparation.rescale(statisticsOf(rows), run.best(Merge.all(shards)));
+            preparation.rescale(
+                    statisticsOf(rows),
+                    shards.isEmpty() ? requireNonNull(preparation.learnt) : run.best(Merge.all(shards)));
             shards.clear();
             holdout = new Holdout();
         }
@@ -141,11 +165,15 @@ public final class StreamSource implements Source {
         scale.extend(block);
         if (shards.isEmpty()) {
             Engine common = run.start();
+            averagedClasses = common.settings.rule().classes();
             shards.addAll(Tasks.map(options.executor, options.threads, shard -> Copies.fork(common)));
         }
         // Widening an engine costs O(features), so it leaves room.
         int had = shards.get(0).features, width = scale.features > had ? Math.max(scale.features, had + had / 4) : had;
-        shards.replaceAll(shard -> Copies.widened(shard, width));
+        shards.replaceAll(shard -> Copies.withClasses(Copies.widened(shard, width), preparation.classes.outputs()));
+        if (options.isSoftmax() && options.average == null) {
+            restartIfClassesAreNew(block);
+        }
         IntStream.Builder kept = IntStream.builder();
         RowStore released = new RowStore();
         block.forEach(row -> {
@@ -164,6 +192,17 @@ public final class StreamSource implements Source {
             run.count(rows.size());
         }
         run.trained(shards.get(0));
+    }
+
+    /** An average that is mostly of steps before a class came would hardly know it. A rare one is not worth the others' past. */
+    private void restartIfClassesAreNew(Block block) {
+        if (Arrays.stream(block.labels)
+                        .filter(label -> label >= averagedClasses)
+                        .count()
+                > NOTABLE_SHARE * block.size()) {
+            shards.forEach(Engine::restartAverage);
+            averagedClasses = preparation.classes.outputs();
+        }
     }
 
     private void step(Block rows, int width) {
@@ -187,9 +226,14 @@ public final class StreamSource implements Source {
     }
 
     @Override
-    public void report(Model model) {
+    public void report(Models model) {
         Findings findings = preparation.findings;
-        findings.heldOut = Tally.of(model, options.loss, scaledJudges(), label -> label);
+        int[] ranks = preparation.classes.ranks();
+        findings.heldOut = Tally.of(
+                preparation.classes.ascending(model.list()),
+                options.loss,
+                scaledJudges(),
+                label -> options.isSoftmax() ? ranks[(int) label] : label);
         if (labelDrift.isFound() || featureDrift.isFound()) {
             String sign = labelDrift.isFound() ? "labels" : "features";
             findings.warnings.add(

@@ -1,43 +1,149 @@
 package dev.lockstep.internal.train;
 
 import dev.lockstep.data.Precision;
+import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.Predictor;
+import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.Labels;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.sgd.Loss;
+import java.util.Arrays;
+import java.util.List;
 import java.util.function.DoubleUnaryOperator;
+import java.util.stream.IntStream;
 
-/** Weighted sums over scored rows: of 1, the loss, a right class, and the squared error. */
-public record Tally(double weights, double losses, double hits, double squares) {
+/** Weighted sums over scored rows. No one changes one once it has been returned. */
+public final class Tally {
+    /** Stands for a label that a softmax has no class for. Such a row is a miss, and has no loss. */
+    public static final int UNKNOWN_CLASS = -1;
+
+    public final boolean classifies;
+
+    /** For each class of a softmax. */
+    private final double[] classWeights, classHits;
+
+    private double weights, weightsWithLoss, losses, hits, squares;
+
+    /** The labels' mean, and the sum of their squared deviations from it. */
+    private double mean, deviations;
+
+    private Ranking ranking = Ranking.NONE;
+
+    private Tally(boolean classifies, int classes) {
+        this.classifies = classifies;
+        classWeights = new double[classes];
+        classHits = new double[classes];
+    }
+
     /** A row of weight 0 must be sound, but is not scored. */
-    public static Tally of(Predictor model, Loss loss, Block rows, DoubleUnaryOperator relabel) {
-        double weights = 0, losses = 0, hits = 0, squares = 0;
-        RowView row = new RowView();
-        for (int i = 0; i < rows.size(); i++) {
-            RowCheck.labelAndWeight(rows.load(i, row), Labels.NUMBERS);
+    public static Tally of(List<? extends Predictor> models, Loss loss, Block rows, DoubleUnaryOperator relabel) {
+        int count = models.size();
+        Tally tally = new Tally(loss.isClassification(), count > 1 ? count : 0);
+        Ranking.Builder ranked = new Ranking.Builder();
+        Labels labels = count > 1 ? Labels.NUMBERS : Labels.of(loss);
+        double[] scores = new double[count];
+        rows.forEach(row -> {
+            RowCheck.labelAndWeight(row, Labels.NUMBERS);
             row.label = relabel.applyAsDouble(row.label);
-            RowCheck.labelAndWeight(row, Labels.of(loss));
+            RowCheck.labelAndWeight(row, labels);
             if (row.weight == 0) {
-                RowCheck.shape(row, model.features);
+                RowCheck.shape(row, models.get(0).fitting(rows).features);
                 RowCheck.entries(row, Integer.MAX_VALUE, Precision.DOUBLE);
-                continue;
+                return;
             }
-            double score = model.score(row);
-            weights += row.weight;
-            losses += row.weight * loss.value(row.label, score);
-            hits += (score > 0) == (row.label > 0) ? row.weight : 0;
-            squares += row.weight * (score - row.label) * (score - row.label);
+            for (int c = 0; c < count; c++) {
+                scores[c] = models.get(c).score(row);
+            }
+            if (count == 1) {
+                tally.add(row, scores[0], loss, ranked);
+            } else {
+                tally.add(row, scores, ranked);
+            }
+        });
+        tally.ranking = ranked.build();
+        return tally;
+    }
+
+    private void add(RowView row, double score, Loss loss, Ranking.Builder ranked) {
+        weightsWithLoss += row.weight;
+        losses += row.weight * loss.value(row.label, score);
+        hits += (score > 0) == (row.label > 0) ? row.weight : 0;
+        squares += row.weight * (score - row.label) * (score - row.label);
+        addLabels(row.weight, row.label, 0);
+        if (classifies) {
+            ranked.add(score, row.label > 0, row.weight);
         }
-        return new Tally(weights, losses, hits, squares);
+    }
+
+    private void add(RowView row, double[] scores, Ranking.Builder ranked) {
+        int label = (int) row.label;
+        weights += row.weight;
+        if (label == UNKNOWN_CLASS) {
+            return;
+        }
+        if (scores.length == 2) {
+            ranked.add(scores[1] == scores[0] ? 0 : scores[1] - scores[0], label == 1, row.weight);
+        }
+        double hit = SoftmaxLoss.top(scores, 0, scores.length) == label ? row.weight : 0;
+        hits += hit;
+        classHits[label] += hit;
+        classWeights[label] += row.weight;
+        weightsWithLoss += row.weight;
+        losses += row.weight * SoftmaxLoss.normalise(scores, 0, scores.length, label);
+    }
+
+    /** Chan's update, as a sum of squares would lose the deviations of labels that lie far from 0. */
+    private void addLabels(double weight, double theirMean, double theirDeviations) {
+        double gap = theirMean - mean, share = weight == 0 ? 0 : weight / (weights + weight);
+        deviations += theirDeviations + gap * (gap * (weights * share));
+        mean += share * gap;
+        weights += weight;
     }
 
     public Tally plus(Tally other) {
-        return new Tally(weights + other.weights, losses + other.losses, hits + other.hits, squares + other.squares);
+        Require.same("the other's number of classes", other.classHits.length, classHits.length, "these metrics");
+        Tally sum = new Tally(classifies, classHits.length);
+        sum.add(this);
+        sum.add(other);
+        return sum;
+    }
+
+    private void add(Tally other) {
+        addLabels(other.weights, other.mean, other.deviations);
+        weightsWithLoss += other.weightsWithLoss;
+        losses += other.losses;
+        hits += other.hits;
+        squares += other.squares;
+        Arrays.setAll(classWeights, c -> classWeights[c] + other.classWeights[c]);
+        Arrays.setAll(classHits, c -> classHits[c] + other.classHits[c]);
+        ranking = ranking.plus(other.ranking);
     }
 
     public double loss() {
-        return losses / weights;
+        return losses / weightsWithLoss;
+    }
+
+    public double accuracy() {
+        return hits / weights;
+    }
+
+    public double[] classAccuracies() {
+        return IntStream.range(0, classHits.length)
+                .mapToDouble(c -> classHits[c] / classWeights[c])
+                .toArray();
+    }
+
+    public double auc() {
+        return ranking.auc();
+    }
+
+    public double rmse() {
+        return classHits.length > 0 ? Double.NaN : Math.sqrt(squares / weights);
+    }
+
+    public double r2() {
+        return classifies || deviations == 0 ? Double.NaN : 1 - squares / deviations;
     }
 }

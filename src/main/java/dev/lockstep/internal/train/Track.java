@@ -5,7 +5,7 @@ import dev.lockstep.data.Precision;
 import dev.lockstep.internal.condition.Curvature;
 import dev.lockstep.internal.condition.Preconditioner;
 import dev.lockstep.internal.condition.Scaling;
-import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
 import dev.lockstep.internal.rows.Norms;
@@ -20,7 +20,7 @@ final class Track {
 
     final Scaling map;
     final Shard sample;
-    final Model start;
+    final Models start;
 
     /** The ℓ″ that a step must allow for. */
     final double stiffness;
@@ -38,7 +38,7 @@ final class Track {
         map = penalised ? scale : Preconditioner.of(scale, statistics, rows, options.intercept, classify, lifted);
         sample = new Shard(map.apply(rows, rows, Precision.DOUBLE, map.features, false), kept, 0, options.intercept);
         start = preparation.start(map, sample.rows);
-        stiffness = classify ? 0.25 : new Curvature(sample.rows, start, options.loss).mean;
+        stiffness = classify ? Curvature.mostOf(options.loss) : new Curvature(sample.rows, start, options.loss).mean;
         Norms norms = sample.norms;
         double meanNorm = classify && order != Order.NORM ? norms.meanUpTo(norms.farOut()) : norms.mean;
         double top = !classify ? 1 / stiffness : kept < rows.size() || penalised ? TOP : TOP_FOR_THE_OPTIMUM;

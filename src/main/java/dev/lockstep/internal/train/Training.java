@@ -6,7 +6,7 @@ import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
-import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.rows.Block;
@@ -33,7 +33,7 @@ public final class Training {
         this.source = source;
         options = preparation.options;
         findings = preparation.findings;
-        policy = new Policy(options, source);
+        policy = new Policy(preparation, source);
         passes = new Passes(preparation, source, policy);
     }
 
@@ -43,6 +43,7 @@ public final class Training {
         if (training.policy.streams) {
             return training.follow();
         }
+        training.policy.requireRoom(preparation.width());
         Outcome resumed = preparation.options.inherited ? training.resume() : null;
         if (resumed != null) {
             return resumed;
@@ -59,10 +60,10 @@ public final class Training {
         try {
             Outcome outcome = follow();
             Engine earlier = Objects.requireNonNull(preparation.earlier);
-            Model before = Estimates.model(Copies.widened(earlier, preparation.width()), 0);
-            Model after = Estimates.model(outcome.resumable().engine(), 0);
-            Model zeros = new Model(new double[preparation.width()], 0);
-            boolean gained = objective(after) < Math.min(objective(before), objective(zeros));
+            Models before = Estimates.models(preparation.widened(earlier), 0);
+            Models after = Estimates.models(outcome.resumable().engine(), 0);
+
+            boolean gained = objective(after) < Math.min(objective(before), objective(zeros()));
             // A new search would lose the sums that hold the zeros of dual averaging.
             boolean strict = options.automatic && options.dual() == null;
             if (strict ? findings.converged && gained : findings.converged || gained) {
@@ -77,7 +78,11 @@ public final class Training {
         return null;
     }
 
-    private double objective(Model model) {
+    private Models zeros() {
+        return Models.zeros(preparation.classes.outputs(), preparation.width());
+    }
+
+    private double objective(Models model) {
         return source.measure(model, Round.Part.ALL).objective(model, options.penalty());
     }
 
@@ -95,7 +100,7 @@ public final class Training {
             engine = Ladder.best(engine, findings.trials);
             settle(engine);
         }
-        Model model = Policy.estimate(engine);
+        Models model = Policy.estimate(engine);
         Gauge.Reading reading =
                 gauge(preparation.scale, sample.get()).read(model, source.measure(model, Round.Part.ALL));
         return outcome(model, engine, reading);
@@ -103,13 +108,12 @@ public final class Training {
 
     private Engine start(Block sample) {
         if (preparation.earlier != null) {
-            return Copies.widened(Copies.fork(preparation.earlier), preparation.width());
+            return preparation.widened(Copies.fork(preparation.earlier));
         }
         Averaging averaging = policy.averaging(passes.planned * policy.shardSize());
         findings.average = averaging.toString();
         boolean fromZero = options.step.isPresent() && preparation.learnt == null;
-        Model start =
-                fromZero ? new Model(new double[preparation.width()], 0) : preparation.start(preparation.scale, sample);
+        Models start = fromZero ? zeros() : preparation.start(preparation.scale, sample);
         Rule rule = options.step.isPresent()
                 ? policy.chains(options.step.getAsDouble())
                 : Ladder.bank(options, sample, start, 0);
@@ -139,7 +143,7 @@ public final class Training {
         findings.trials.addAll(race.trials());
         findings.average = policy.averaging(0).toString();
         // What a later run goes on with: the model, under the scale, as the average of these rows.
-        Model model = preparation.scale.convert(reading.model, track.map);
+        Models model = preparation.scale.convert(reading.model, track.map);
         Rule rule = policy.chains(race.reported(race.winner()));
         Engine engine = policy.engine(rule, options.decay, policy.averaging(0), options.intercept, model);
         engine.emphasiseAverage((double) source.size());
@@ -156,7 +160,7 @@ public final class Training {
                 policy.wouldOverfit(policy.evidence(sample)) && held * policy.shardSize() >= Policy.FEWEST_JUDGES;
         source.arrange(
                 policy.arrangement(preparation.scale, sample.features, early ? held : 0, options.passes.orElse(16)));
-        Model start = preparation.start(preparation.scale, sample);
+        Models start = preparation.start(preparation.scale, sample);
         IntFunction<Engine> fresh = shift -> policy.engine(
                 Ladder.bank(options, sample, start, shift), 0, policy.averaging(0), options.intercept, start);
         DualSearch search = new DualSearch(options, source, policy, passes, gauge(preparation.scale, sample), fresh);
@@ -169,12 +173,12 @@ public final class Training {
     }
 
     private void settle(Engine chosen) {
-        options.step = OptionalDouble.of(chosen.settings.rule().paces().get(0).step());
-        options.richardson = OptionalInt.of(chosen.settings.rule().paces().size());
+        options.step = OptionalDouble.of(chosen.settings.rule().chains().get(0).step());
+        options.richardson = OptionalInt.of(chosen.settings.rule().chains().size());
         options.automatic = true;
     }
 
-    private Outcome outcome(Model model, Engine engine, Gauge.Reading reading) {
+    private Outcome outcome(Models model, Engine engine, Gauge.Reading reading) {
         Verdict.note(reading, options, policy.streams, findings);
         source.report(model);
         findings.penalty = options.penalty().of(model);

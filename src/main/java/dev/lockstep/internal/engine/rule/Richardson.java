@@ -19,11 +19,11 @@ public final class Richardson {
         return WEIGHTS[chains - 1][k];
     }
 
-    /** Extrapolates from so many values in a row, starting at {@code first}. */
-    public static double combine(double[] values, int first, int chains) {
+    /** Extrapolates from so many values a stride apart, starting at {@code first}. */
+    public static double combine(double[] values, int first, int stride, int chains) {
         double sum = 0;
         for (int k = 0; k < chains; k++) {
-            sum += weight(chains, k) * values[first + k];
+            sum += weight(chains, k) * values[first + k * stride];
         }
         return sum;
     }

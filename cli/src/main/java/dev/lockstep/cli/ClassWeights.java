@@ -1,0 +1,106 @@
+package dev.lockstep.cli;
+
+import dev.lockstep.data.RowSource;
+import dev.lockstep.data.Rows;
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.engine.rule.SoftmaxRule;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code --class-weight} asks for: a weight for each row, by its label. */
+final class ClassWeights {
+    private static final String FORM = "balanced, or LABEL=WEIGHT pairs such as 1=10,-1=0.5";
+
+    private final boolean balanced;
+    private final @Nullable Double positive;
+    private final Map<Double, Double> weights = new LinkedHashMap<>();
+    private final Map<Double, String> unseen = new LinkedHashMap<>();
+
+    /** Beside a positive label, all the others are one class to balance. */
+    ClassWeights(String text, @Nullable Double positive) {
+        this.positive = positive;
+        balanced = text.strip().equalsIgnoreCase("balanced");
+        for (String pair : balanced ? new String[0] : text.split(",", -1)) {
+            String[] parts = pair.split("=", -1);
+            Require.that(parts.length == 2, "--class-weight", "'" + text + "'", FORM);
+            double label = number(parts[0], text) + 0.0;
+            if (weights.put(
+                            label,
+                            Require.notNegative("the weight of class " + parts[0].strip(), number(parts[1], text)))
+                    != null) {
+                throw new IllegalArgumentException("--class-weight names the label " + parts[0].strip() + " twice");
+            }
+            unseen.put(label, parts[0].strip());
+        }
+    }
+
+    private static double number(String part, String text) {
+        try {
+            return Double.parseDouble(part);
+        } catch (NumberFormatException e) {
+            throw new IllegalArgumentException("--class-weight is '" + text + "'; it must be " + FORM, e);
+        }
+    }
+
+    Rows weigh(Rows rows, DataFile file) throws IOException {
+        count(sink -> sink.accept(rows), file);
+        Rows weighed = apply(rows);
+        requireAllSeen(file);
+        return weighed;
+    }
+
+    /** To balance a stream takes a pass of its own. */
+    RowSource weigh(DataFile file) throws IOException {
+        if (balanced && !file.canBeReadAgain()) {
+            throw new IllegalArgumentException(
+                    file.name()
+                            + " can be read only once, so --stream cannot count its classes to balance them; give LABEL=WEIGHT pairs");
+        }
+        count(file, file);
+        return sink -> {
+            file.forEachBlock(block -> sink.accept(apply(block)));
+            requireAllSeen(file);
+        };
+    }
+
+    /** Gives all classes the same total, and the rows a mean weight of 1. */
+    private void count(RowSource source, DataFile file) throws IOException {
+        if (!balanced) {
+            return;
+        }
+        source.forEachBlock(rows -> {
+            for (int row = 0; row < rows.size(); row++) {
+                weights.merge(classOf(rows.label(row)), 1.0, Double::sum);
+            }
+            Require.that(
+                    weights.size() <= SoftmaxRule.MOST_CLASSES,
+                    "the number of labels in " + file.name(),
+                    "over " + SoftmaxRule.MOST_CLASSES,
+                    "at most that, to weigh them as classes");
+        });
+        double share = weights.values().stream().mapToDouble(rows -> rows).sum() / weights.size();
+        weights.replaceAll((label, rows) -> share / rows);
+    }
+
+    private double classOf(double label) {
+        return balanced && positive != null && label != positive ? Double.NaN : label;
+    }
+
+    private Rows apply(Rows rows) {
+        double[] each = new double[rows.size()];
+        for (int row = 0; row < each.length; row++) {
+            each[row] = weights.getOrDefault(classOf(rows.label(row)), 1.0);
+            unseen.remove(rows.label(row));
+        }
+        return rows.withWeights(each);
+    }
+
+    private void requireAllSeen(DataFile file) {
+        if (!unseen.isEmpty()) {
+            throw new IllegalArgumentException("--class-weight names the label "
+                    + unseen.values().iterator().next() + ", which never occurs in " + file.name());
+        }
+    }
+}
