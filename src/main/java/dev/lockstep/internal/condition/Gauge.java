@@ -79,12 +79,20 @@ public final class Gauge {
             return own;
         }
 
+        private Distance distanceWithoutL1(Hessian hessian) {
+            Models gradient = gradient();
+            Distance rough = Distance.of(gradient, hessian);
+            return model.count() == 1
+                    ? rough
+                    : new ClassHessian(sample, model, hessian, intercept, penalty.l2()).correct(rough, gradient);
+        }
+
         private Distance distance() {
             if (distance == null) {
                 Hessian hessian = last == null || cheap ? hessian() : last;
                 distance = penalty.l1() > 0
                         ? Lasso.distance(model.only(), gradient().only(), hessian, penalty.l1())
-                        : Distance.of(gradient(), hessian);
+                        : distanceWithoutL1(hessian);
                 // Classes that can be separated have no slopes left to show their noise.
                 double least = loss.isClassification() ? measure.meanWeight() : 0;
                 noise = Math.max(least, measure.dispersion(hessian.curvature)) / (2 * (double) measure.rows);

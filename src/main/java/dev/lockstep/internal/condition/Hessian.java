@@ -35,10 +35,7 @@ public final class Hessian {
         curvature = bend.mean;
         ofOutput = bend.ofOutput;
         int size = features.length + 1;
-        int[] placeOf = new int[sample.features];
-        for (int place = 1; place < size; place++) {
-            placeOf[features[place - 1]] = place;
-        }
+        int[] placeOf = places(sample.features);
         double[][] matrix = new double[size][size];
         double[] x = new double[size];
         int[] places = new int[size];
@@ -53,6 +50,15 @@ public final class Hessian {
             matrix[i][i] = diagonal[i] = (noise ? 0 : matrix[i][i]) + (i > 0 ? l2 : 0);
         }
         factor = new Cholesky(matrix);
+    }
+
+    /** Each of so many features' place; 0 for one that is not covered. */
+    int[] places(int count) {
+        int[] placeOf = new int[count];
+        for (int place = 1; place <= features.length; place++) {
+            placeOf[features[place - 1]] = place;
+        }
+        return placeOf;
     }
 
     /** Spreads a row over x, lists the places that it fills after the intercept's, and returns the list's length. */

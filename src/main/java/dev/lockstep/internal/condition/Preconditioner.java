@@ -27,6 +27,8 @@ public final class Preconditioner {
      * @param robust whether outliers must not set a size. A classifier gains nothing by them; least squares must fit them.
      * @param lifted whether each of the others gets its own size, times the fourth root of its rarity. If not, they share one
      *     size, which keeps a weighting such as tf-idf.
+     * @param tamed whether a column with a long tail, such as a count, is made smaller by the root of its largest value over its
+     *     usual one. Among many classes some weight is always wrong, and one large value would make that a huge loss.
      */
     public static Scaling of(
             Scaling scale,
@@ -34,7 +36,8 @@ public final class Preconditioner {
             Block sample,
             boolean intercept,
             boolean robust,
-            boolean lifted) {
+            boolean lifted,
+            boolean tamed) {
         Scaling map = scale.copy();
         boolean text = Scaling.isText(statistics);
         double[][] values = new double[map.features][];
@@ -56,6 +59,7 @@ public final class Preconditioner {
             if (sizes[j] > 0) {
                 int slot = map.slotOf(j, statistics);
                 double size = lifted ? sizes[j] * Math.sqrt(Math.sqrt(statistics.share(slot) + floor)) : common;
+                size *= tamed ? Math.sqrt(Math.max(1, statistics.largestMagnitude[slot] / sizes[j])) : 1;
                 map.set(j, 0, Math.max(size, statistics.largestMagnitude[slot] / WIDEST));
             }
         }

@@ -68,6 +68,11 @@ public final class Engine {
     public final long[] divergedAt;
 
     public Engine(Settings settings, int features) {
+        this(settings, features, null);
+    }
+
+    /** May take over the memory of a spare engine, which must then not be used. */
+    public Engine(Settings settings, int features, @Nullable Engine spare) {
         boolean lone = settings.rule().loneLoss() != null;
         this.settings = settings;
         DualAveraging dual = settings.dual();
@@ -96,7 +101,7 @@ public final class Engine {
         } else {
             boolean classes = settings.rule().classes() > 1;
             sparse = classes && lanes.groups.length > 1
-                    ? new PackedLayout(stepper, features)
+                    ? new PackedLayout(stepper, features, spare == null ? null : spare.sparse)
                     : new LanesLayout(stepper, features, settings.precision());
             dense = classes && StripedLayout.suits(features) ? new StripedLayout(sparse) : sparse;
         }
@@ -308,12 +313,15 @@ public final class Engine {
         layout = sparse;
         Arrays.fill(divergedAt, 0);
         double startWeight = schedule.reset(settings.start().steps());
+        for (int at = 0; at < features; at += Layout.TURN) {
+            for (int k = 0; k < lanes.count; k++) {
+                start(strip(k), settings.start().of(k).weights, at, Math.min(features, at + Layout.TURN));
+            }
+        }
         List<Pace> paces = settings.rule().paces();
         for (int k = 0; k < lanes.count; k++) {
             Model start = settings.start().of(k);
-            for (int j = 0; j < features; j++) {
-                strip(k).start(j, j < start.weights.length ? start.weights[j] : 0);
-            }
+
             lanes.set(Lanes.STEP, k, paces.get(k).step());
             lanes.set(Lanes.L2, k, paces.get(k).l2());
             lanes.set(Lanes.BIAS_ROOT, k, 0);
@@ -323,14 +331,18 @@ public final class Engine {
         fold();
     }
 
+    private static void start(Strip strip, double[] weights, int from, int to) {
+        for (int j = from; j < to; j++) {
+            strip.start(j, j < weights.length ? weights[j] : 0);
+        }
+    }
+
     public void restartAverage() {
         finishCapture();
         requireLive();
         schedule.restartAverage(schedule.steps() + 1);
+        layout.weigh(0);
         for (int k = 0; k < lanes.count; k++) {
-            for (int j = 0; j < features; j++) {
-                strip(k).weigh(j, 0);
-            }
             lanes.setState(k, lanes.get(Lanes.SIGMA, k), 0, lanes.get(Lanes.BIAS, k), 0);
         }
         fold();
@@ -340,10 +352,8 @@ public final class Engine {
     public void emphasiseAverage(double factor) {
         fold();
         schedule.scaleWeightSum(factor);
+        layout.weigh(factor);
         for (int k = 0; k < lanes.count; k++) {
-            for (int j = 0; j < features; j++) {
-                strip(k).weigh(j, factor);
-            }
             lanes.set(Lanes.BIAS_SUM, k, factor * lanes.get(Lanes.BIAS_SUM, k));
         }
         resume();

@@ -2,6 +2,7 @@ package dev.lockstep.internal.engine;
 
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.engine.layout.Layout;
 import dev.lockstep.internal.engine.layout.Moment;
 import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.rows.RowCheck;
@@ -107,7 +108,23 @@ public final class Estimates {
     /** The outputs that make one model: those of a bank's chain, or else of chain 0. */
     public static Models models(Engine engine, int chain) {
         int classes = engine.settings.rule().classes();
-        return new Models(classes, c -> model(engine, chain * classes + c));
+        double[][] weights = new double[classes][engine.features];
+        for (int from = 0; from < engine.features; from += Layout.TURN) {
+            for (int c = 0; c < classes; c++) {
+                addRange(
+                        engine,
+                        chain * classes + c,
+                        from,
+                        Math.min(engine.features, from + Layout.TURN),
+                        weights[c],
+                        0);
+            }
+        }
+        return new Models(classes, c -> {
+            int output = chain * classes + c, lane = engine.settings.rule().lane(output, 0);
+            engine.requireLive(lane);
+            return new Model(weights[c], requireFinite(engine, lane, weights[c], outputIntercept(engine, output)));
+        });
     }
 
     /** Returns an output as users get it: small if most weights are 0, and with the hashing. */
@@ -163,14 +180,18 @@ public final class Estimates {
     }
 
     private static void writeRange(Engine engine, int output, int from, int to, double[] weights) {
+        Arrays.fill(weights, 0);
+        addRange(engine, output, from, to, weights, -from);
+    }
+
+    private static void addRange(Engine engine, int output, int from, int to, double[] weights, int shift) {
         // Reading forgets the weights that have fallen to 0, some of which an earlier moment still has.
         engine.finishCapture();
         Rule rule = engine.settings.rule();
 
-        Arrays.fill(weights, 0);
         for (int i = 0; i < rule.lanesPerOutput(); i++) {
             int lane = rule.lane(output, i);
-            engine.strip(lane).addEstimates(from, to, engine.layout.now(lane), rule.share(i), weights, -from);
+            engine.strip(lane).addEstimates(from, to, engine.layout.now(lane), rule.share(i), weights, shift);
         }
     }
 

@@ -20,6 +20,8 @@ import dev.lockstep.sgd.DivergenceException;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
 import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** The choices that the options leave open, as far as the rows' number and shape settle them. */
 final class Policy {
@@ -44,6 +46,9 @@ final class Policy {
     private final Source source;
     private final Preparation preparation;
     final boolean streams;
+
+    /** The race may run on several threads. */
+    private final Queue<Engine> spares = new ConcurrentLinkedQueue<>();
 
     Policy(Preparation preparation, Source source) {
         options = preparation.options;
@@ -149,7 +154,14 @@ final class Policy {
         Settings.Start from = new Settings.Start(start, 0);
         Settings settings = new Settings(
                 rule, options.dual(), new Decay(decay, 1), averaging, intercept, options.precision, from, null);
-        return new Engine(settings, start.features());
+        return new Engine(settings, start.features(), spares.poll());
+    }
+
+    /** Takes back an engine that no one will use again. Fresh pages for a large softmax cost more than a pass. */
+    void recycle(Engine engine) {
+        if (options.isSoftmax()) {
+            spares.add(engine);
+        }
     }
 
     /** Weights whose squares overflow have diverged too, as their scores may. */

@@ -87,6 +87,8 @@ final class Race {
             return new Runner(track, runner.step, model, measure.objective(model, options.penalty()));
         } catch (DivergenceException e) {
             return new Runner(track, runner.step, track.start, Double.POSITIVE_INFINITY);
+        } finally {
+            policy.recycle(engine);
         }
     }
 

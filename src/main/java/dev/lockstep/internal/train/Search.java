@@ -20,9 +20,6 @@ final class Search {
     /** Held-out rows stop a stretch late, as they can only tell once it is over. */
     private static final double SHARE_OF_REACH = 0.75;
 
-    /** So many negligible gains make one that is not. */
-    private static final double STILL_GAINING = 8;
-
     private static final int FEW_JUDGES = 20,
             MOST_MENDS = 4,
             MOST_FAILURES = 3,
@@ -70,7 +67,8 @@ final class Search {
         Models model = race.winner().model();
         double loss = source.measure(model, Part.HELD_OUT).loss(), caution = 1;
         double reach = race.winner().step() * race.steps / policy.shardSize();
-        int made = 0;
+        // A few long rows make the loss of many classes noisy, so one small gain proves little.
+        int made = 0, smallGains = 0, patience = options.isSoftmax() ? 2 : 1;
         for (int length = 1; caution > 0.25 && made + length <= Math.min(budget, MOST_JUDGED_PASSES); ) {
             Models next = plain(model, length, caution * step(length), Part.KEPT, true);
             double gain = loss - source.measure(next, Part.HELD_OUT).loss();
@@ -81,7 +79,8 @@ final class Search {
                 reach += length * caution * step(length);
                 length *= 2;
             }
-            caution = gain <= 0 ? caution / 2 : gain > SMALL_GAIN * loss ? caution : 0;
+            smallGains = gain > SMALL_GAIN * loss ? 0 : smallGains + (gain > 0 ? 1 : 0);
+            caution = gain <= 0 ? caution / 2 : smallGains < patience ? caution : 0;
         }
         boolean scarce = policy.isScarce(race.evidence);
         int length = options.passes.orElse(Math.max(4, scarce ? made / 2 : made));
@@ -145,9 +144,7 @@ final class Search {
             }
             from = now.model;
             boolean dear = source.size() >= Policy.SAMPLE || passes.made * source.size() >= 4 * Policy.SAMPLE;
-            // The classes of a softmax share one Hessian, which can hide what is left. So its last stretch must agree.
-            boolean agrees = !options.isSoftmax() || gain < STILL_GAINING * now.negligible();
-            if (gauge.isNarrow() ? agrees && now.isClose(dear) : gain > 0 && gain < now.negligible()) {
+            if (gauge.isNarrow() ? now.isClose(dear) : gain > 0 && gain < now.negligible()) {
                 break;
             }
         }
@@ -212,6 +209,8 @@ final class Search {
             return estimate.apply(passes.make(length, feed, tail, () -> engine, estimate));
         } catch (DivergenceException e) {
             return from;
+        } finally {
+            policy.recycle(engine);
         }
     }
 }

@@ -35,7 +35,9 @@ final class Track {
         Scaling scale = preparation.scale;
         this.lifted = lifted;
         boolean classify = options.loss.isClassification(), penalised = options.l2 > 0;
-        map = penalised ? scale : Preconditioner.of(scale, statistics, rows, options.intercept, classify, lifted);
+        map = penalised
+                ? scale
+                : Preconditioner.of(scale, statistics, rows, options.intercept, classify, lifted, options.isSoftmax());
         sample = new Shard(map.apply(rows, rows, Precision.DOUBLE, map.features, false), kept, 0, options.intercept);
         start = preparation.start(map, sample.rows);
         stiffness = classify ? Curvature.mostOf(options.loss) : new Curvature(sample.rows, start, options.loss).mean;

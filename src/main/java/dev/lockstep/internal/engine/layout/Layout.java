@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Where the lanes' weights lie. The abstract methods are the fast ones, and take only the layout's own kind of row. */
 public abstract class Layout {
-    /** Lanes share cache lines, so each folds this many features in its turn. */
-    private static final int FOLD_TILE = 512;
+    /** Lanes share cache lines, so whatever visits them all gives each this many features in its turn. */
+    public static final int TURN = 256;
 
     private static final List<Integer> SCALARS = List.of(Lanes.SIGMA, Lanes.MASS, Lanes.BIAS, Lanes.BIAS_SUM);
 
@@ -110,8 +110,8 @@ public abstract class Layout {
 
     /** Folds every lane, and scales its weighted sums by the factor. */
     public final void fold(double factor) {
-        for (int at = 0; at < features; at += FOLD_TILE) {
-            for (int k = 0, end = Math.min(features, at + FOLD_TILE); k < lanes.count; k++) {
+        for (int at = 0; at < features; at += TURN) {
+            for (int k = 0, end = Math.min(features, at + TURN); k < lanes.count; k++) {
                 strips[k].fold(at, end, lanes.get(Lanes.SIGMA, k), lanes.get(Lanes.MASS, k), factor);
             }
         }
@@ -119,6 +119,15 @@ public abstract class Layout {
             lanes.setState(k, 1, 0, lanes.get(Lanes.BIAS, k), factor * lanes.get(Lanes.BIAS_SUM, k));
         }
         totalsChanged();
+    }
+
+    /** Multiplies every weight's part in the average. */
+    public final void weigh(double factor) {
+        for (int j = 0; j < features; j++) {
+            for (Strip strip : strips) {
+                strip.weigh(j, factor);
+            }
+        }
     }
 
     /** As {@link #dot3} for any sound row, in scalar doubles. */

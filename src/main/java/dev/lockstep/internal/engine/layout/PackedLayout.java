@@ -11,6 +11,7 @@ import dev.lockstep.internal.simd.FloatSparseRuns;
 import dev.lockstep.internal.simd.Lanes;
 import dev.lockstep.internal.simd.OnesSparseRuns;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * More lanes than a vector has. A feature's v of all lanes, and then their u, lie in one run with no gap, so a sparse row meets
@@ -24,18 +25,24 @@ public final class PackedLayout extends Layout {
     private static final int LONGEST_READ_AHEAD = 256;
 
     private final int stride = (2 * lanes.count + WIDTH - 1) & -WIDTH;
-    private final double[] weights = new double[PAD + features * stride];
-    private final double[] totals = LaneDots.newTotals(features, lanes);
+    private final double[] weights, totals;
 
     /** Runs of each lane's ⟨x, v⟩ and then ⟨x, u⟩; and of its c and then e. */
     private final double[] dots = new double[stride + PART], moves = new double[stride + PART];
 
     /** Beyond the caches a step's dot takes in u too, in place of a prefetch, so that all the misses overlap. */
-    private final int read =
-            Lookahead.pays(weights) && stride <= LONGEST_READ_AHEAD ? stride : (lanes.count + WIDTH - 1) & -WIDTH;
+    private final int read;
 
-    public PackedLayout(Stepper stepper, int features) {
+    /** Takes over the arrays of a spare layout if they fit. The strips must then be started. */
+    public PackedLayout(Stepper stepper, int features, @Nullable Layout spare) {
         super(stepper, features);
+        PackedLayout old =
+                spare instanceof PackedLayout packed && spare.features == features && spare.lanes.count == lanes.count
+                        ? packed
+                        : null;
+        weights = old != null ? old.weights : new double[PAD + features * stride];
+        totals = old != null ? old.totals : LaneDots.newTotals(features, lanes);
+        read = Lookahead.pays(weights) && stride <= LONGEST_READ_AHEAD ? stride : (lanes.count + WIDTH - 1) & -WIDTH;
         for (int k = 0; k < lanes.count; k++) {
             strips[k] = new LazyStrip(PAD + k, stride, lanes.count, totals, k, lanes.count).in(weights, weights);
         }
