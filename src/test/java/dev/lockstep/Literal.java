@@ -30,16 +30,19 @@ public final class Literal {
     public double step(double[] x, double y, double w) {
         double z = score(theta, x);
         if (w > 0) {
-            k++;
-            double gamma = step * Math.pow(1 + (double) (k - 1) / recipe.decayScale, -recipe.decay);
-            double g = w * derivative(recipe, y, z);
-            for (int j = 0; j < x.length; j++) {
-                theta[j] = (1 - gamma * l2) * theta[j] - gamma * g * x[j];
-            }
-            theta[x.length] -= recipe.intercept ? gamma * g : 0;
-            accumulate();
+            descend(x, w * derivative(recipe, y, z));
         }
         return z;
+    }
+
+    void descend(double[] x, double g) {
+        k++;
+        double gamma = step * Math.pow(1 + (double) (k - 1) / recipe.decayScale, -recipe.decay);
+        for (int j = 0; j < x.length; j++) {
+            theta[j] = (1 - gamma * l2) * theta[j] - gamma * g * x[j];
+        }
+        theta[x.length] -= recipe.intercept ? gamma * g : 0;
+        accumulate();
     }
 
     static double derivative(Recipe recipe, double y, double z) {

@@ -22,6 +22,8 @@ import dev.lockstep.sgd.Loss;
 import dev.lockstep.sgd.Publisher;
 import dev.lockstep.sgd.Row;
 import dev.lockstep.sgd.Sgd;
+import dev.lockstep.sgd.Softmax;
+import dev.lockstep.sgd.SoftmaxModel;
 import dev.lockstep.sgd.StepSize;
 import java.io.IOException;
 import java.lang.reflect.Method;
@@ -44,6 +46,7 @@ class NullArgumentsTest {
         Rows rows = Rows.dense(new double[] {1, -1}, 1, new double[] {1, -1});
         Sgd sgd = Sgd.builder(1).stepSize(StepSize.constant(0.1)).build();
         Fit fit = Trainer.logistic().step(0.1).train(rows);
+        Softmax softmax = Sgd.builder(1).stepSize(StepSize.constant(0.1)).buildSoftmax(2);
         Path file = folder.resolve("model");
         sgd.save(file);
         List<Object> samples = List.of(
@@ -53,6 +56,8 @@ class NullArgumentsTest {
                 file,
                 sgd.model(),
                 sgd.publisher(),
+                softmax,
+                softmax.model(),
                 sgd.checkpoint(),
                 new Hasher(new Hashing(1, 0)),
                 fit.evaluate(rows),
@@ -82,6 +87,8 @@ class NullArgumentsTest {
                 Sgd.class,
                 Sgd.Builder.class,
                 Bank.class,
+                Softmax.class,
+                SoftmaxModel.class,
                 Row.class,
                 Hasher.class,
                 Publisher.class,

@@ -57,6 +57,14 @@ public final class Recipe {
         return recipe;
     }
 
+    /** The same for softmax. */
+    public static Recipe randomSoftmax(SplittableRandom random, int features) {
+        Recipe recipe = random(random, features);
+        recipe.loss = "softmax";
+        recipe.start = new Recipe().start;
+        return recipe;
+    }
+
     @SafeVarargs
     private static <T> T pick(SplittableRandom random, T... options) {
         return options[random.nextInt(options.length)];
@@ -66,6 +74,7 @@ public final class Recipe {
         return switch (loss) {
             case "logistic" -> Loss.logistic();
             case "hinge" -> Loss.hinge();
+            case "softmax" -> Loss.softmax();
             case "huber" -> Loss.huber(huberDelta);
             default -> Loss.squared();
         };

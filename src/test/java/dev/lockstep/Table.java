@@ -54,6 +54,10 @@ public final class Table {
                 weights);
     }
 
+    public Table withClasses(SplittableRandom random, int classes) {
+        return new Table(x, random.ints(x.length, 0, classes).asDoubleStream().toArray(), weights);
+    }
+
     /** The values that rows of float precision hold. */
     public Table roundedToFloat() {
         return new Table(

@@ -10,6 +10,7 @@ import dev.lockstep.sgd.Loss;
 import dev.lockstep.sgd.Publisher;
 import dev.lockstep.sgd.Row;
 import dev.lockstep.sgd.Sgd;
+import dev.lockstep.sgd.Softmax;
 import dev.lockstep.sgd.StepSize;
 import java.io.IOException;
 import java.util.List;
@@ -24,7 +25,7 @@ class WarmUpTest {
         String output = new String(
                 Jvm.start(List.of(), WarmUpTest.class).getInputStream().readAllBytes(), UTF_8);
         assertThat(output.lines().filter(line -> line.startsWith("d = ")))
-                .hasSize(5)
+                .hasSize(6)
                 .allMatch(line -> line.endsWith(": true, 0 bytes"));
     }
 
@@ -34,6 +35,28 @@ class WarmUpTest {
         warmAndUse(1000, "logistic", 1, false);
         warmAndUse(54, "logistic", 3, false);
         warmAndUse(400, "logistic", 1, true);
+        warmAndUseSoftmax(200, 70);
+    }
+
+    private static void warmAndUseSoftmax(int features, int classes) {
+        SplittableRandom random = new SplittableRandom(1);
+        Table table = Table.random(random, 50, features).withClasses(random, classes);
+        Rows[] forms = {table.rows(false, Precision.DOUBLE), table.rows(true, Precision.DOUBLE)};
+        Softmax softmax = new Recipe().builder(features, Precision.DOUBLE).buildSoftmax(classes);
+        boolean settled = softmax.warmUp();
+        Row row = new Row();
+        long least = leastAllocatedBy(() -> {
+            long sum = 0;
+            for (Rows rows : forms) {
+                softmax.train(rows);
+                for (int i = 0; i < 6; i++) {
+                    softmax.step(Table.view(rows, i, row));
+                }
+                sum += softmax.predict(row);
+            }
+            return sum;
+        });
+        System.out.printf("d = %d, %d classes: %b, %d bytes%n", features, classes, settled, least);
     }
 
     private static void warmAndUse(int features, String loss, int chains, boolean dual) {
@@ -66,12 +89,17 @@ class WarmUpTest {
             sgd.train(arrays);
             return sgd.steps();
         };
-        // The JVM allocates now and then as it links and interns. Five calls are far too few to compile a kernel.
+        System.out.printf(
+                "d = %d, %s, %d chains: %b, %d bytes%n", features, loss, chains, settled, leastAllocatedBy(work));
+    }
+
+    /** The JVM allocates now and then as it links and interns. Five calls are far too few to compile a kernel. */
+    private static long leastAllocatedBy(LongSupplier work) {
         long least = Long.MAX_VALUE;
         for (int call = 0; call < 5; call++) {
             least = Math.min(least, Workloads.bytesAllocatedBy(work));
         }
-        System.out.printf("d = %d, %s, %d chains: %b, %d bytes%n", features, loss, chains, settled, least);
+        return least;
     }
 
     @Test

@@ -11,6 +11,8 @@ import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Publisher;
 import dev.lockstep.sgd.Row;
 import dev.lockstep.sgd.Sgd;
+import dev.lockstep.sgd.Softmax;
+import dev.lockstep.sgd.SoftmaxModel;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -95,6 +97,7 @@ final class Workloads {
             }
         }
         addDual(all, random);
+        addSoftmax(all, random);
         all.put("hashed and published", published());
         return all;
     }
@@ -111,6 +114,31 @@ final class Workloads {
                         optimizer(recipe.builder(features, Precision.DOUBLE).build(), rows, rows.size()));
                 all.put("bank, " + name, bank(recipe.bank(features, Precision.DOUBLE, features == 13 ? 11 : 2), rows));
             }
+        }
+    }
+
+    private static void addSoftmax(Map<String, LongSupplier> all, SplittableRandom random) {
+        for (int classes : new int[] {3, 20}) {
+            int features = classes == 3 ? 130 : 9;
+            Table table = Table.random(random, 9, features).withClasses(random, classes);
+            Softmax softmax = new Recipe().builder(features, Precision.DOUBLE).buildSoftmax(classes);
+            SoftmaxModel model = softmax.model();
+            Rows[] forms = {table.rows(false, Precision.DOUBLE), table.rows(true, Precision.FLOAT), table.ones()};
+            Row row = new Row();
+            double[] p = new double[classes];
+            all.put("softmax of " + classes, () -> {
+                long digest = 0;
+                for (Rows rows : forms) {
+                    softmax.reset();
+                    softmax.train(rows);
+                    for (int i = 0; i < 5; i++) {
+                        softmax.step(Table.view(rows, i, row));
+                    }
+                    softmax.scoresInto(row, p);
+                    digest = mix(mix(digest, p[classes - 1]), model.predict(row));
+                }
+                return digest;
+            });
         }
     }
 

@@ -1,12 +1,20 @@
 package dev.lockstep.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -39,6 +47,27 @@ class RealDataTest {
         assertThat(run.number("test.loss")).isLessThan(1.01 * exact);
         assertThat(run.get("converged")).isEqualTo(true);
         assertThat(run.get("warnings")).isEqualTo(List.of());
+    }
+
+    /** scikit-learn's multinomial regression has at best 0.8036 and 0.8827 there, at two different penalties. */
+    @Test
+    void twentyNewsgroupsComeOutBetterThanATunedSolver(@TempDir Path folder) throws IOException {
+        List<String> lines;
+        try (InputStream in = new GZIPInputStream(Files.newInputStream(data("news20.gz")))) {
+            lines = new String(in.readAllBytes(), UTF_8).lines().toList();
+        }
+        Map<Boolean, List<String>> held = IntStream.range(0, lines.size())
+                .boxed()
+                .collect(Collectors.partitioningBy(
+                        i -> i % 7 == 6, Collectors.mapping(lines::get, Collectors.toList())));
+        Run run = Run.of(
+                "train",
+                Files.write(folder.resolve("train"), held.get(false)),
+                "--test",
+                Files.write(folder.resolve("test"), held.get(true)),
+                "--json");
+        assertThat(run.number("test.accuracy")).isGreaterThan(0.8036);
+        assertThat(run.number("test.loss")).isLessThan(0.8827);
     }
 
     @Test

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.lockstep.sgd.LinearModel;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,6 +36,31 @@ class BaselinesTest {
             assertThat(theirs.scores).as("%s", cell).containsExactly(ours.scores, within(tolerance));
             assertThat(actual.intercept()).isCloseTo(expected.intercept(), within(tolerance));
         }
+    }
+
+    @Test
+    void everySoftmaxComputesTheSameAverage() {
+        for (Cell whole : SoftmaxBenchmark.CELLS) {
+            Cell cell = whole.small();
+            LinearModel expected = lastClass(SoftmaxContender.of(cell, Baseline.LOCKSTEP, ""));
+            assertThat(Arrays.stream(expected.weights()).max().orElseThrow()).isGreaterThan(1e-3);
+            for (Baseline rival : SoftmaxBenchmark.rivals(cell)) {
+                for (String matrix : MISSING.containsKey(rival)
+                        ? List.<String>of()
+                        : List.of(SoftmaxContender.BY_CLASS, SoftmaxContender.BY_FEATURE)) {
+                    LinearModel actual = lastClass(SoftmaxContender.of(cell, rival, matrix));
+                    assertThat(actual.weights())
+                            .as("%s, %s", cell, rival)
+                            .containsExactly(expected.weights(), within(1e-10));
+                    assertThat(actual.intercept()).isCloseTo(expected.intercept(), within(1e-10));
+                }
+            }
+        }
+    }
+
+    private static LinearModel lastClass(SoftmaxContender contender) {
+        contender.pass();
+        return contender.estimate(contender.classes - 1);
     }
 
     @SuppressWarnings("ArrayRecordComponent")

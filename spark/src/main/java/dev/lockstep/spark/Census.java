@@ -39,9 +39,12 @@ final class Census implements Serializable {
         return this;
     }
 
-    void requireTwoClasses() {
+    /** One more than the largest label, as Spark counts them. */
+    int classes() {
         if (leastLabel == mostLabel) {
-            throw new IllegalArgumentException("there is one class only: every label is " + (mostLabel > 0 ? 1 : 0));
+            throw new IllegalArgumentException(
+                    "there is one class only: every label is " + (int) Math.max(0, mostLabel));
         }
+        return (int) mostLabel + 1;
     }
 }

@@ -17,9 +17,11 @@ import dev.lockstep.internal.train.Shard;
 import dev.lockstep.internal.train.Source;
 import dev.lockstep.kernel.Backend;
 import dev.lockstep.sgd.DivergenceException;
+import dev.lockstep.sgd.Loss;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.TreeSet;
@@ -61,20 +63,23 @@ final class ClusterSource implements Source, AutoCloseable {
 
     private final List<Runnable> cleanUp = new ArrayList<>();
     private final TreeSet<String> backends = new TreeSet<>();
-    private final Plan plan;
+    private final String lossName;
+    private final int classes;
     private final JavaRDD<Block> dealt;
     private final Census census;
     private @Nullable JavaRDD<Shard> shards;
 
     /** Runs the job that deals the rows and counts them. */
     ClusterSource(JavaRDD<Block> dealt, Plan plan, Preparation preparation) {
-        this.plan = plan;
+
         this.dealt = cached(dealt);
         try {
             census = reduce(dealt.map(Census::new), Census::merge);
-            if (plan.loss().isClassification()) {
-                census.requireTwoClasses();
+            classes = plan.loss().isClassification() ? census.classes() : 0;
+            if (classes > 2) {
+                preparation.takeClasses(classes);
             }
+            lossName = classes > 2 ? Loss.softmax().toString() : plan.lossName();
             preparation.scaleFor(census.columns);
         } catch (Exception e) {
             close();
@@ -136,8 +141,8 @@ final class ClusterSource implements Source, AutoCloseable {
     @Override
     public Measure measure(Models model, Round.Part part) {
         Broadcast<Models> common = shared(model);
-        Plan known = plan;
-        Measure measure = overShards(shard -> shard.measure(common.value(), known.loss(), part), Measure::merge);
+        String loss = lossName;
+        Measure measure = overShards(shard -> shard.measure(common.value(), Loss.named(loss), part), Measure::merge);
         common.unpersist(false);
         return measure;
     }
@@ -148,10 +153,17 @@ final class ClusterSource implements Source, AutoCloseable {
     }
 
     private <T> JavaRDD<T> numbered(Function2<Integer, Block, T> task) {
-        return dealt.mapPartitionsWithIndex(
-                (shard, blocks) ->
-                        (blocks.hasNext() ? List.of(task.call(shard, blocks.next())) : List.<T>of()).iterator(),
-                false);
+        boolean many = classes > 2;
+        return dealt.map(rows -> many ? numberedFromZero(rows) : rows)
+                .mapPartitionsWithIndex(
+                        (shard, blocks) ->
+                                (blocks.hasNext() ? List.of(task.call(shard, blocks.next())) : List.<T>of()).iterator(),
+                        false);
+    }
+
+    private static Block numberedFromZero(Block rows) {
+        return rows.with(
+                Arrays.stream(rows.labels).map(label -> Math.max(0, label)).toArray(), rows.weights);
     }
 
     /** The first such job packs the shards, after which the dealt rows can go. */

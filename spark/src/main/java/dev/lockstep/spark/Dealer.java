@@ -1,6 +1,7 @@
 package dev.lockstep.spark;
 
 import dev.lockstep.data.Precision;
+import dev.lockstep.internal.engine.rule.SoftmaxRule;
 import dev.lockstep.internal.rows.Labels;
 import dev.lockstep.internal.rows.RandomStreams;
 import dev.lockstep.internal.rows.RowCheck;
@@ -44,7 +45,7 @@ final class Dealer implements Iterator<Tuple2<Integer, Hand>> {
         this.rows = rows;
         this.partition = partition;
         this.shards = shards;
-        labels = plan.loss().isClassification() ? new Labels(false, 2) : Labels.NUMBERS;
+        labels = plan.loss().isClassification() ? new Labels(false, SoftmaxRule.MOST_CLASSES) : Labels.NUMBERS;
         random = RandomStreams.SHARDS.of(plan.seed(), 0, partition);
     }
 
@@ -94,7 +95,8 @@ final class Dealer implements Iterator<Tuple2<Integer, Hand>> {
         if (view.weight == 0) {
             return 0;
         }
-        view.label = labels.equals(Labels.NUMBERS) ? view.label : 2 * view.label - 1;
+        // Until all rows are counted, it is open whether the loss is logistic, which wants −1.
+        view.label = !labels.equals(Labels.NUMBERS) && view.label == 0 ? -1 : view.label;
         int shard = random.nextInt(shards);
         hands[shard] = hands[shard] == null ? new RowStore() : hands[shard];
         int before = hands[shard].entries;

@@ -1,7 +1,10 @@
 package dev.lockstep.spark;
 
+import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import java.util.Arrays;
 import org.apache.spark.ml.classification.ProbabilisticClassificationModel;
+import org.apache.spark.ml.linalg.DenseMatrix;
+import org.apache.spark.ml.linalg.Matrix;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.ml.linalg.Vectors;
 import org.apache.spark.ml.param.ParamMap;
@@ -52,14 +55,28 @@ public final class LockstepClassificationModel
         return read().load(path);
     }
 
-    /** Returns the weights, in the rows' own units. */
+    /** Returns the weights of a model of two classes, in the rows' own units. With more it throws {@link IllegalStateException}. */
     public Vector coefficients() {
-        return trained.coefficients();
+        return trained.only().coefficients();
     }
 
-    /** Returns the intercept. */
+    /** Returns the intercept, likewise. */
     public double intercept() {
-        return trained.intercept();
+        return trained.only().intercept();
+    }
+
+    /** Returns the weights with a row for each class, or just one row for two classes. */
+    public Matrix coefficientMatrix() {
+        double[] byRow = trained.lines().stream()
+                .flatMapToDouble(line -> Arrays.stream(line.coefficients().toArray()))
+                .toArray();
+        return new DenseMatrix(trained.lines().size(), numFeatures(), byRow, true);
+    }
+
+    /** Returns the intercept of each of those rows. */
+    public Vector interceptVector() {
+        return Vectors.dense(
+                trained.lines().stream().mapToDouble(Trained.Line::intercept).toArray());
     }
 
     /** Returns the back ends on which the executors trained, such as {@code vector, 256 bits, FMA}. */
@@ -74,24 +91,33 @@ public final class LockstepClassificationModel
 
     @Override
     public int numFeatures() {
-        return coefficients().size();
+        return trained.lines().get(0).coefficients().size();
     }
 
     @Override
     public int numClasses() {
-        return 2;
+        return Math.max(2, trained.lines().size());
     }
 
     @Override
     public Vector predictRaw(Vector features) {
-        double score = trained.score(features);
+        if (numClasses() > 2) {
+            return Vectors.dense(trained.lines().stream()
+                    .mapToDouble(line -> line.score(features))
+                    .toArray());
+        }
+        double score = trained.only().score(features);
         return Vectors.dense(-score, score);
     }
 
     @Override
     public Vector raw2probabilityInPlace(Vector raw) {
         double[] values = raw.toArray();
-        Arrays.setAll(values, i -> 1 / (1 + Math.exp(-values[i])));
+        if (values.length > 2) {
+            SoftmaxLoss.normalise(values, 0, values.length, 0);
+        } else {
+            Arrays.setAll(values, i -> 1 / (1 + Math.exp(-values[i])));
+        }
         return raw;
     }
 

@@ -9,7 +9,7 @@ import org.apache.spark.ml.util.MLReader;
 import org.apache.spark.sql.Dataset;
 
 /**
- * Logistic regression on labels 0 and 1. See {@link LockstepParams}.
+ * Logistic regression on labels 0 and 1, or softmax regression where they go on to 2 and further, below 10,000. See {@link LockstepParams}.
  *
  * <p>{@code fit} reads the data once and caches a packed copy while it trains. A null, a NaN, a bad label or vectors of
  * different sizes make it throw {@link IllegalArgumentException}.

@@ -29,7 +29,7 @@ public interface LockstepParams<T extends LockstepParams<T>> extends Params {
         return new DoubleParam(this, "regParam", "the penalty", ParamValidators.inRange(0, Double.MAX_VALUE));
     }
 
-    /** α in that penalty, from 0, the default, to 1. Any L1 part makes weights exactly 0, and allows no extrapolation. */
+    /** α in that penalty, from 0, the default, to 1. Any L1 part makes weights exactly 0, and allows no extrapolation and no third class. */
     default DoubleParam elasticNetParam() {
         return new DoubleParam(
                 this, "elasticNetParam", "the share of L1 in the penalty", ParamValidators.inRange(0, 1));
@@ -41,7 +41,7 @@ public interface LockstepParams<T extends LockstepParams<T>> extends Params {
                 this, "stepSize", "the step size, or 0 to derive it", ParamValidators.inRange(0, Double.MAX_VALUE));
     }
 
-    /** The number of chains to extrapolate from, 1 to 3; by default 3 for classification with no L1, and otherwise 1. */
+    /** The number of chains to extrapolate from, 1 to 3; by default 3 for two classes with no L1, and otherwise 1. */
     default IntParam richardson() {
         return new IntParam(
                 this, "richardson", "the chains to extrapolate from", ParamValidators.inRange(1, Richardson.MOST));

@@ -50,12 +50,12 @@ public final class LockstepRegressionModel extends RegressionModel<Vector, Locks
 
     /** Returns the weights, in the rows' own units. */
     public Vector coefficients() {
-        return trained.coefficients();
+        return trained.only().coefficients();
     }
 
     /** Returns the intercept. */
     public double intercept() {
-        return trained.intercept();
+        return trained.only().intercept();
     }
 
     /** Returns the back ends on which the executors trained, such as {@code vector, 256 bits, FMA}. */
@@ -75,7 +75,7 @@ public final class LockstepRegressionModel extends RegressionModel<Vector, Locks
 
     @Override
     public double predict(Vector features) {
-        return trained.score(features);
+        return trained.only().score(features);
     }
 
     @Override

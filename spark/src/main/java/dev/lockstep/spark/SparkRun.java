@@ -5,6 +5,9 @@ import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.train.Preparation;
 import dev.lockstep.internal.train.Training;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalInt;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.ml.PredictorParams;
 import org.apache.spark.ml.linalg.Vector;
@@ -26,22 +29,31 @@ final class SparkRun {
                 estimator.getFeaturesCol(),
                 plan);
         try (ClusterSource source = new ClusterSource(shards, plan, preparation)) {
-            Predictor model = Training.run(preparation, source).model();
+            if (preparation.options.isSoftmax() && !estimator.isSet(estimator.richardson())) {
+                // Two classes have lanes to spare for more chains. Many do not, and ship all their weights at each
+                // merge.
+                preparation.options.richardson = OptionalInt.of(1);
+            }
+            List<Predictor> models = Training.run(preparation, source).models();
             preparation.findings.warnings.forEach(LoggerFactory.getLogger(SparkRun.class)::warn);
-            return trained(model, plan, source.backends());
+            return trained(models, plan, source.backends());
         } catch (IOException e) {
             throw new IllegalStateException("training failed: " + e.getMessage(), e);
         }
     }
 
-    private static Trained trained(Predictor model, Plan plan, String backend) {
+    private static Trained trained(List<Predictor> models, Plan plan, String backend) {
         if (backend.contains("scalar")) {
             LoggerFactory.getLogger(SparkRun.class)
                     .warn(
                             "Lockstep's executors ran: {}. Add --add-modules=jdk.incubator.vector to spark.executor.extraJavaOptions.",
                             backend);
         }
-        Vector all = Vectors.dense(model.toArray());
-        return new Trained(plan.l1() > 0 ? all.compressed() : all, model.intercept, backend);
+        List<Trained.Line> lines = new ArrayList<>();
+        for (Predictor model : models) {
+            Vector all = Vectors.dense(model.toArray());
+            lines.add(new Trained.Line(plan.l1() > 0 || models.size() > 1 ? all.compressed() : all, model.intercept));
+        }
+        return new Trained(lines, backend);
     }
 }

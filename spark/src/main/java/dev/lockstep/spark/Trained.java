@@ -2,8 +2,10 @@ package dev.lockstep.spark;
 
 import dev.lockstep.internal.base.Require;
 import java.io.Serializable;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.stream.IntStream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.ml.linalg.SQLDataTypes;
 import org.apache.spark.ml.linalg.SparseVector;
@@ -17,36 +19,48 @@ import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** What both models hold. It is saved as Spark's own are: the params as metadata, and one row of Parquet beside them. */
-record Trained(Vector coefficients, double intercept, String backend) implements Serializable {
-    /** What a model holds between the loading of its params and that of its row. */
-    static final Trained NOTHING = new Trained(Vectors.zeros(0), 0, "");
+/** What both models hold. It is saved as Spark's own are: the params as metadata, and beside them a row of Parquet for each line. */
+record Trained(List<Line> lines, String backend) implements Serializable {
+    /** What a model holds between the loading of its params and that of its rows. */
+    static final Trained NOTHING = new Trained(List.of(new Line(Vectors.zeros(0), 0)), "");
 
-    double score(@Nullable Vector features) {
-        if (features == null) {
-            throw new IllegalArgumentException("the feature vector is null");
+    /** The weights of one score: the only one, or one class's. */
+    record Line(Vector coefficients, double intercept) implements Serializable {
+
+        double score(@Nullable Vector features) {
+            if (features == null) {
+                throw new IllegalArgumentException("the feature vector is null");
+            }
+            if (features.size() != coefficients.size()) {
+                throw new IllegalArgumentException(
+                        "the feature vector has size " + features.size() + "; the model's is " + coefficients.size());
+            }
+            double score =
+                    (coefficients instanceof SparseVector ? byLookUp(features.toSparse()) : features.dot(coefficients))
+                            + intercept;
+            if (!Double.isFinite(score)) {
+                throw new IllegalArgumentException(
+                        "the feature vector has a NaN, an infinity or a huge value: its score is " + score);
+            }
+            return score;
         }
-        if (features.size() != coefficients.size()) {
-            throw new IllegalArgumentException(
-                    "the feature vector has size " + features.size() + "; the model's is " + coefficients.size());
+
+        /** Spark's own product walks all of a sparse model for each row, and passes over a NaN that meets no weight. */
+        private double byLookUp(SparseVector features) {
+            double sum = 0;
+            for (int i = 0; i < features.indices().length; i++) {
+                sum += features.values()[i] * coefficients.apply(features.indices()[i]);
+            }
+            return sum;
         }
-        double score =
-                (coefficients instanceof SparseVector ? byLookUp(features.toSparse()) : features.dot(coefficients))
-                        + intercept;
-        if (!Double.isFinite(score)) {
-            throw new IllegalArgumentException(
-                    "the feature vector has a NaN, an infinity or a huge value: its score is " + score);
-        }
-        return score;
     }
 
-    /** Spark's own product walks all of a sparse model for each row, and passes over a NaN that meets no weight. */
-    private double byLookUp(SparseVector features) {
-        double sum = 0;
-        for (int i = 0; i < features.indices().length; i++) {
-            sum += features.values()[i] * coefficients.apply(features.indices()[i]);
+    Line only() {
+        if (lines.size() > 1) {
+            throw new IllegalStateException(
+                    "a model of " + lines.size() + " classes has a coefficientMatrix and an interceptVector");
         }
-        return sum;
+        return lines.get(0);
     }
 
     MLWriter writer(MLWriter params) {
@@ -57,12 +71,12 @@ record Trained(Vector coefficients, double intercept, String backend) implements
                 StructType schema = new StructType()
                         .add("coefficients", SQLDataTypes.VectorType())
                         .add("intercept", "double")
-                        .add("backend", "string");
-                sparkSession()
-                        .createDataFrame(List.of(RowFactory.create(coefficients, intercept, backend)), schema)
-                        .coalesce(1)
-                        .write()
-                        .parquet(data(path));
+                        .add("backend", "string")
+                        .add("line", "int");
+                List<Row> rows = IntStream.range(0, lines.size())
+                        .mapToObj(c -> RowFactory.create(lines.get(c).coefficients, lines.get(c).intercept, backend, c))
+                        .toList();
+                sparkSession().createDataFrame(rows, schema).coalesce(1).write().parquet(data(path));
             }
         };
     }
@@ -82,10 +96,14 @@ record Trained(Vector coefficients, double intercept, String backend) implements
                         "the stage in " + path,
                         "a " + stage.getClass().getSimpleName(),
                         "a " + type.getSimpleName());
-                Row row = sparkSession().read().parquet(data(path)).head();
+                List<Row> rows = sparkSession().read().parquet(data(path)).collectAsList();
+                // A model of release 0.1.0 has one row, without a number, which a sort never asks for.
+                List<Line> lines = rows.stream()
+                        .sorted(Comparator.comparingInt(row -> row.<Integer>getAs("line")))
+                        .map(row -> new Line(row.getAs("coefficients"), row.getAs("intercept")))
+                        .toList();
                 return fill.apply(
-                        type.cast(stage),
-                        new Trained(row.getAs("coefficients"), row.getAs("intercept"), row.getAs("backend")));
+                        type.cast(stage), new Trained(lines, rows.get(0).getAs("backend")));
             }
         };
     }

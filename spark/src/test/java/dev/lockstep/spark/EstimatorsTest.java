@@ -3,9 +3,11 @@ package dev.lockstep.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.lockstep.data.Rows;
+import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.train.Shard;
 import dev.lockstep.sgd.DivergenceException;
@@ -103,6 +105,39 @@ class EstimatorsTest {
                         .toList())));
         assertThat(Local.CONTEXT.getPersistentRDDs().values())
                 .noneMatch(rdd -> rdd.first() instanceof Block || rdd.first() instanceof Shard);
+    }
+
+    @Test
+    void manyClassesReachSparksMultinomialAndSurviveSaving() throws IOException {
+        Random random = new Random(3);
+        Dataset<Row> data = Local.frame(
+                IntStream.range(0, 6000)
+                        .mapToObj(i -> {
+                            double[] x = random.doubles(3, -2, 2).toArray();
+                            double[] noisy = IntStream.range(0, 3)
+                                    .mapToDouble(c -> x[c] - Math.log(-Math.log(random.nextDouble())))
+                                    .toArray();
+                            return RowFactory.create(
+                                    (double) SoftmaxLoss.top(noisy, 0, 3),
+                                    1.0,
+                                    Vectors.dense(x[0], 50 + 10 * x[1], x[2]));
+                        })
+                        .toList(),
+                3);
+        LogisticRegressionModel exact = new LogisticRegression().setTol(1e-9).fit(data);
+        String path = folder.resolve("many").toString();
+        new LockstepClassifier().fit(data).write().save(path);
+        LockstepClassificationModel model = LockstepClassificationModel.load(path);
+        assertThat(model.numClasses()).isEqualTo(3);
+        for (Row row : model.transform(data).takeAsList(50)) {
+            Vector x = row.getAs("features"), p = row.getAs("probability");
+            assertThat(p.toArray()).containsExactly(exact.predictProbability(x).toArray(), within(0.02));
+            assertThat(row.<Double>getAs("prediction")).isEqualTo(p.argmax());
+            assertThat(model.coefficientMatrix().multiply(x).apply(2)
+                            + model.interceptVector().apply(2))
+                    .isCloseTo(model.predictRaw(x).apply(2), within(1e-12));
+        }
+        assertThatThrownBy(model::coefficients).hasMessageContaining("coefficientMatrix");
     }
 
     @Test

@@ -65,11 +65,7 @@ public final class Options implements Cloneable {
     public Options checked() {
         DualAveraging dual = dual();
         if (dual != null) {
-            Require.that(
-                    !isSoftmax(),
-                    "the loss",
-                    loss,
-                    "another with " + dual + "; name a positive label to have two classes");
+            Require.that(!isSoftmax(), "the loss", loss, "another with " + dual + ", which takes only two classes");
             dual.check(decay, richardson.orElse(1));
             richardson = OptionalInt.of(1);
         }

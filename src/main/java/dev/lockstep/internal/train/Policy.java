@@ -34,7 +34,7 @@ final class Policy {
     /** Fewer held-out rows judge nothing. */
     static final int FEWEST_JUDGES = 4;
 
-    private static final int MOST_HELD_OUT = 100_000, FEW_ROWS = 5000;
+    private static final int MOST_HELD_OUT = 100_000, FEW_ROWS = 5000, CHEAPLY_WHITENED = 128;
 
     /** The estimate, its gradient, and the same in the rows' own units. */
     private static final int MODELS_KEPT = 4;
@@ -107,9 +107,12 @@ final class Policy {
         return evidence < 5.0 * source.statistics().used();
     }
 
-    /** Whether the optimum is likely to do badly on new rows. A wide table has rare columns, however many its rows. */
+    /** Whether the optimum is likely to do badly on new rows. A wide table has rare columns, however many its rows.  */
     boolean wouldOverfit(double evidence) {
-        return options.penalty().isNone() && (source.statistics().used() > Hessian.NARROW || isScarce(evidence));
+        // Among many classes some pairs are separable long before all are, and their optimum is a long way off.
+        boolean dear = options.isSoftmax() && source.statistics().used() > CHEAPLY_WHITENED;
+        return options.penalty().isNone()
+                && (source.statistics().used() > Hessian.NARROW || isScarce(dear ? evidence / 4 : evidence));
     }
 
     Sampling sampling() {
@@ -120,7 +123,8 @@ final class Policy {
     }
 
     Arrangement arrangement(Scaling map, int width, double heldShare, int passes) {
-        return new Arrangement(options, map, width, heldShare, (double) source.size() * width * passes >= VECTOR_WORK);
+        boolean mayBeDense = options.isSoftmax() || (double) source.size() * width * passes >= VECTOR_WORK;
+        return new Arrangement(options, map, width, heldShare, mayBeDense);
     }
 
     /** Refuses at once a softmax that would run out of heap: with its engines, and the models that a run keeps. */

@@ -17,8 +17,11 @@ final class Search {
     /** A gain under this share of the held-out loss ends the passes. */
     private static final double SMALL_GAIN = 0.01;
 
-    /** Held-out rows stop a stretch late, as they can only tell once it is over. */
-    private static final double SHARE_OF_REACH = 0.75;
+    /** Held-out rows stop a stretch late, as they can only tell once it is over. Long rows make that dear for a wide softmax. */
+    private static final double SHARE_OF_REACH = 0.75, SHARE_FOR_WIDE_SOFTMAX = SHARE_OF_REACH / 2;
+
+    /** In negligible gains. */
+    private static final double LAST_GAIN_OF_CLASSES = 8;
 
     private static final int FEW_JUDGES = 20,
             MOST_MENDS = 4,
@@ -53,7 +56,7 @@ final class Search {
         if (race.heldShare > 0) {
             return orOptimum(mend(read(stopEarly())));
         }
-        Gauge.Reading now = descend(read(track.start), race.winner().model());
+        Gauge.Reading now = descend(read(track.start), race.winner().model(), Double.POSITIVE_INFINITY);
         int rest = options.passes.isPresent() ? budget - passes.made : 0;
         Gauge.Reading last = rest == 0 ? now : read(plain(now.model, rest, step(rest), Part.ALL, false));
         return last.objective < now.objective ? last : now;
@@ -84,7 +87,11 @@ final class Search {
         }
         boolean scarce = policy.isScarce(race.evidence);
         int length = options.passes.orElse(Math.max(4, scarce ? made / 2 : made));
-        double step = Math.min(race.winner().step(), (scarce ? SHARE_OF_REACH : 1) * reach / length);
+        double step = Math.min(
+                race.winner().step(),
+                (!scarce ? 1 : options.isSoftmax() && !gauge.isNarrow() ? SHARE_FOR_WIDE_SOFTMAX : SHARE_OF_REACH)
+                        * reach
+                        / length);
         return plain(track.start, length, step, Part.ALL, true);
     }
 
@@ -107,7 +114,9 @@ final class Search {
         }
         double excused = early.gainByOverfitting(race.evidence);
         Runnable forget = passes.findings.mark();
-        Gauge.Reading optimum = excused < early.objective ? descend(early, early.model) : early;
+        Gauge.Reading optimum = excused < (options.isSoftmax() ? early.objective / 2 : early.objective)
+                ? descend(early, early.model, early.objective - excused)
+                : early;
         if (early.objective - optimum.objective > excused) {
             return optimum;
         }
@@ -115,8 +124,8 @@ final class Search {
         return early;
     }
 
-    /** Goes on to the optimum. A stretch that loses is undone, and the next takes smaller steps. */
-    private Gauge.Reading descend(Gauge.Reading now, Models from) throws IOException {
+    /** Goes on to the optimum. A stretch that loses is undone, and the next takes smaller steps. Only an objective below the aim is of use. */
+    private Gauge.Reading descend(Gauge.Reading now, Models from, double aim) throws IOException {
         double caution = 1;
         boolean whitened = false;
         for (int length = lengthFor(0), failures = 0; failures < MOST_FAILURES && passes.made < budget; length *= 2) {
@@ -144,11 +153,19 @@ final class Search {
             }
             from = now.model;
             boolean dear = source.size() >= Policy.SAMPLE || passes.made * source.size() >= 4 * Policy.SAMPLE;
+            if (options.isSoftmax() && dear && gain > 0 && (whitened || !mayWhiten()) && isSpent(now, gain, aim)) {
+                break;
+            }
             if (gauge.isNarrow() ? now.isClose(dear) : gain > 0 && gain < now.negligible()) {
                 break;
             }
         }
         return now;
+    }
+
+    /** A sample may be too small to gauge all the weights of many classes, so their gains are heeded too. Those about halve. */
+    private static boolean isSpent(Gauge.Reading now, double gain, double aim) {
+        return gain < LAST_GAIN_OF_CLASSES * now.negligible() || now.objective - 2 * gain > aim;
     }
 
     private boolean whiteningPays(Gauge.Reading now) {

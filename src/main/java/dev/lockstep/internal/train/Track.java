@@ -38,7 +38,9 @@ final class Track {
         map = penalised
                 ? scale
                 : Preconditioner.of(scale, statistics, rows, options.intercept, classify, lifted, options.isSoftmax());
-        sample = new Shard(map.apply(rows, rows, Precision.DOUBLE, map.features, false), kept, 0, options.intercept);
+        // A short job is done before dense sweeps are compiled, but softmax runs vector code on any row.
+        sample = new Shard(
+                map.apply(rows, rows, Precision.DOUBLE, map.features, options.isSoftmax()), kept, 0, options.intercept);
         start = preparation.start(map, sample.rows);
         stiffness = classify ? Curvature.mostOf(options.loss) : new Curvature(sample.rows, start, options.loss).mean;
         Norms norms = sample.norms;

@@ -17,34 +17,13 @@ import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.Labels;
 import dev.lockstep.internal.simd.Lanes;
 import java.io.IOException;
-import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Two rules that the library does not have, each written here alone, run on its engine and layouts as they are. */
+/** A rule that the library does not have, written here alone, runs on its engine and layouts as they are. */
 class NewRulesTest {
-    /** A class in each lane. */
-    record Softmax(List<Pace> paces) implements Rule {
-        @Override
-        public Labels labels() {
-            return new Labels(false, paces.size());
-        }
-
-        @Override
-        public void setSlopes(Lanes lanes, long step, double label) {
-            double sum = 0;
-            for (int k = 0; k < lanes.count; k++) {
-                lanes.set(SLOPE, k, Math.exp(lanes.get(SCORE, k) - lanes.get(SCORE, 0)));
-                sum += lanes.get(SLOPE, k);
-            }
-            for (int k = 0; k < lanes.count; k++) {
-                lanes.set(SLOPE, k, lanes.get(SLOPE, k) / sum - (k == label ? 1 : 0));
-            }
-        }
-    }
-
     /** Two sequences, A and q, with θₖ = (A + kq)/(k + 1). The linear average of θ is then Σ A + Σ kq over Σp. */
     record Accelerated(List<Pace> paces) implements Rule {
         @Override
@@ -73,23 +52,8 @@ class NewRulesTest {
         }
     }
 
-    static Stream<ReferenceCase> softmaxCases() throws IOException {
-        return ReferenceCase.of("rules.json", "softmax", 6).filter(one -> one.number("richardson") == 1);
-    }
-
     static Stream<ReferenceCase> acceleratedCases() throws IOException {
         return ReferenceCase.of("rules.json", "accelerated", 4);
-    }
-
-    @ParameterizedTest
-    @MethodSource("softmaxCases")
-    void manyClassesAreLanes(ReferenceCase expected) {
-        Rule rule = new Softmax(Collections.nCopies(5, new Pace(expected.number("step"), expected.number("l2"))));
-        for (Engine engine : trained(rule, expected, "kinds")) {
-            for (int k = 0; k < 5; k++) {
-                assertThat(estimate(engine, k)).containsExactly(expected.answer("estimate", k), within(1e-10));
-            }
-        }
     }
 
     @ParameterizedTest
