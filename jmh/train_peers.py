@@ -1,6 +1,7 @@
 """Times `lockstep train` with no options beside LIBLINEAR's command and scikit-learn's solvers, and prints a table.
 
 Run it with a Python that has scikit-learn, and LOCKSTEP_DATA set. Arguments name more launchers, such as an older release's.
+With the one argument --classes, it trains on news20's twenty classes instead.
 """
 
 import gzip
@@ -13,16 +14,19 @@ import sys
 import tempfile
 import time
 import warnings
+from functools import partial
 from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 import numpy as np
-from sklearn.datasets import load_svmlight_files
+from sklearn.datasets import dump_svmlight_file, load_svmlight_files
 from sklearn.linear_model import LogisticRegression, SGDClassifier
-from sklearn.preprocessing import StandardScaler
+from sklearn.metrics import log_loss
+from sklearn.preprocessing import MaxAbsScaler, StandardScaler
 
 ROUNDS = 5
+PENALTIES = 0.3, 1, 3, 10, 30, 100
 LAUNCHER = str(Path(__file__).resolve().parent.parent / "lockstep")
 DATA = Path(os.environ["LOCKSTEP_DATA"])
 
@@ -41,8 +45,19 @@ def corpora():
     yield "Covertype", two_classes(lines("covtype.libsvm.binary.xz"), 1), None
     yield "a9a", lines("a9a.gz"), lines("a9a.t.gz")
     yield "Reuters", lines("reuters_moneyfx.train.gz"), lines("reuters_moneyfx.test.gz")
-    news = two_classes(lines("news20.gz"), 10)
-    yield "news20", [row for i, row in enumerate(news) if i % 7 != 6], news[6::7]
+    yield "news20", *every_seventh(two_classes(lines("news20.gz"), 10))
+
+
+def every_seventh(rows):
+    return [row for i, row in enumerate(rows) if i % 7 != 6], rows[6::7]
+
+
+def written(folder, train_rows, test_rows):
+    paths = [f"{folder}/train", f"{folder}/test" if test_rows else f"{folder}/train"]
+    Path(paths[0]).write_text("".join(train_rows))
+    if test_rows:
+        Path(paths[1]).write_text("".join(test_rows))
+    return paths
 
 
 def mean_loss(scores, labels):
@@ -100,6 +115,53 @@ def sides(files):
     return found | {name: sklearn(model, x, y, x_test, y_test) for name, model in models.items()}
 
 
+def many_classes(files):
+    """Each side gives its accuracy and log loss. scikit-learn has Lockstep's scale, outside the clock, and its best C for each."""
+    x, y, x_test, y_test = load_svmlight_files(files, zero_based=False)
+    scale = MaxAbsScaler().fit(x)
+    x, x_test = scale.transform(x), scale.transform(x_test)
+    for rows in x, x_test:
+        rows.indices, rows.indptr = rows.indices.astype(np.int32), rows.indptr.astype(np.int32)
+    scaled = [file + ".scaled" for file in files]
+    dump_svmlight_file(x, y, scaled[0], zero_based=False)
+    dump_svmlight_file(x_test, y_test, scaled[1], zero_based=False)
+
+    def ours():
+        report = json.loads(run(LAUNCHER, "train", files[0], "--test", files[1], "--json"))
+        return report["seconds"]["train"], lambda: (report["test"]["accuracy"], report["test"]["loss"])
+
+    def judged(labels, chances):
+        order = np.argsort(labels)
+        return np.mean(labels[chances.argmax(1)] == y_test), log_loss(y_test, chances[:, order], labels=labels[order])
+
+    def multinomial(c):
+        start = time.perf_counter()
+        model = LogisticRegression(C=c, max_iter=1000).fit(x, y)
+        return time.perf_counter() - start, lambda: judged(model.classes_, model.predict_proba(x_test))
+
+    def one_against_the_rest(c):
+        def quality():
+            run("liblinear-predict", "-b", "1", scaled[1], model, model + ".out")
+            head, *rows = Path(model + ".out").read_text().splitlines()
+            return judged(np.array(head.split()[1:], float), np.loadtxt(rows)[:, 1:])
+
+        start, model = time.perf_counter(), f"{scaled[0]}.{c}"
+        run("liblinear-train", "-q", "-s", "0", "-B", "1", "-c", str(c), scaled[0], model)
+        return time.perf_counter() - start, quality
+
+    rivals = {"lockstep train": ours}
+    for name, fit in ("scikit-learn", multinomial), ("liblinear-train", one_against_the_rest):
+        tried = {c: fit(c)[1]() for c in PENALTIES}
+        for c in sorted({max(tried, key=lambda c: tried[c][0]), min(tried, key=lambda c: tried[c][1])}):
+            rivals[f"{name}, C = {c}"] = partial(fit, c)
+    ours()
+    print("| side | median, s | range | accuracy | loss |\n|---|---|---|---|---|")
+    rounds = [{side: train() for side, train in rivals.items()} for _ in range(ROUNDS)]
+    for side in rivals:
+        times, (accuracy, loss) = [one[side][0] for one in rounds], rounds[-1][side][1]()
+        print(f"| {side} | {statistics.median(times):.2f} | {min(times):.2f}-{max(times):.2f} | {accuracy:.4f} | {loss:.4f} |")
+
+
 def race(name, rivals):
     """They take turns, after one round that is not counted."""
     seconds, losses = {side: [] for side in rivals}, {}
@@ -114,11 +176,10 @@ def race(name, rivals):
 
 
 warnings.simplefilter("ignore")
-print("| data | side | median, s | range | loss |\n|---|---|---|---|---|")
 with tempfile.TemporaryDirectory() as folder:
-    for title, train_rows, test_rows in corpora():
-        paths = [f"{folder}/train", f"{folder}/test" if test_rows else f"{folder}/train"]
-        Path(paths[0]).write_text("".join(train_rows))
-        if test_rows:
-            Path(paths[1]).write_text("".join(test_rows))
-        race(title, sides(paths))
+    if sys.argv[1:] == ["--classes"]:
+        many_classes(written(folder, *every_seventh(lines("news20.gz"))))
+    else:
+        print("| data | side | median, s | range | loss |\n|---|---|---|---|---|")
+        for title, train_rows, test_rows in corpora():
+            race(title, sides(written(folder, train_rows, test_rows)))

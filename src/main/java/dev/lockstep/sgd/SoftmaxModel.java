@@ -97,6 +97,7 @@ public final class SoftmaxModel {
      * @throws IllegalArgumentException unless the buffer has one element for each class
      */
     public void scoresInto(Row row, double[] scores) {
+        Require.given("row", row);
         oneForEach(each.size(), "scores", scores);
         for (int c = 0; c < scores.length; c++) {
             scores[c] = each.get(c).predict(row);

@@ -24,6 +24,11 @@ class ExamplesTest {
     }
 
     @Test
+    void theQuadrantsAreToldApart() {
+        assertThat(Quadrants.train()[1]).isGreaterThan(0.99);
+    }
+
+    @Test
     void theClickModelServesWhileItLearnsAndGoesOnFromItsFile(@TempDir Path folder) throws Exception {
         Path file = folder.resolve("model");
         ClickModel clicks = new ClickModel(file);

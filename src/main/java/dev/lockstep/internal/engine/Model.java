@@ -63,4 +63,9 @@ public final class Model extends Predictor {
     public Model times(double factor) {
         return new Model(Arrays.stream(weights).map(weight -> factor * weight).toArray(), factor * intercept);
     }
+
+    @Override
+    Predictor withoutColumnZero() {
+        return new Model(Arrays.copyOfRange(weights, 1, features), intercept);
+    }
 }

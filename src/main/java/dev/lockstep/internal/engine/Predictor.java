@@ -40,6 +40,8 @@ public abstract class Predictor implements Serializable {
     abstract double dot(
             int @Nullable [] indices, double @Nullable [] doubles, float @Nullable [] floats, int from, int to);
 
+    abstract Predictor withoutColumnZero();
+
     public final Predictor countingFromOne(boolean does) {
         countsFromOne = does;
         return this;
@@ -61,7 +63,7 @@ public abstract class Predictor implements Serializable {
     private Predictor shifted() {
         Predictor made = shifted;
         if (made == null) {
-            shifted = made = Predictors.of(features - 1, j -> weight(j + 1), intercept, null);
+            shifted = made = withoutColumnZero();
         }
         return made;
     }

@@ -78,6 +78,17 @@ public final class SparseModel extends Predictor {
         return sum;
     }
 
+    @Override
+    Predictor withoutColumnZero() {
+        int[] kept = held().filter(j -> j > 0).toArray();
+        return new SparseModel(
+                features - 1,
+                Arrays.stream(kept).map(j -> j - 1).toArray(),
+                Arrays.stream(kept).mapToDouble(this::weight).toArray(),
+                intercept,
+                null);
+    }
+
     private static double value(double @Nullable [] doubles, float @Nullable [] floats, int i) {
         return doubles != null ? doubles[i] : requireNonNull(floats)[i];
     }

@@ -16,6 +16,7 @@ import dev.lockstep.internal.engine.rule.DualAveraging;
 import dev.lockstep.internal.engine.rule.LossRule;
 import dev.lockstep.internal.engine.rule.Pace;
 import dev.lockstep.internal.engine.rule.Rule;
+import dev.lockstep.internal.engine.rule.Rules;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.io.Section;
@@ -140,7 +141,7 @@ public final class CheckpointFile {
         Settings.Start start = new Settings.Start(new Models(classes, c -> ModelSection.readDense(in)), startStep);
         Decay decay = decays.iterator().next();
         return new Settings(
-                LossRule.of(loss, classes, paces, bank), dual, decay, averaging, intercept, precision, start, hashing);
+                Rules.of(loss, classes, paces, bank), dual, decay, averaging, intercept, precision, start, hashing);
     }
 
     private static Engine readState(ByteBuffer in, Settings settings) {

@@ -84,7 +84,8 @@ final class StripesSimd extends Stripes {
     }
 
     /** Sums the k-th of the vectors that a sweep has left. */
-    public static double sum(double[] sums, int k) {
+    @Override
+    public double sum(double[] sums, int k) {
         return DoubleDenseSimd.sumLanes(sums, k * L);
     }
 }

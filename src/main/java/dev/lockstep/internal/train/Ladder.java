@@ -7,10 +7,10 @@ import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
 import dev.lockstep.internal.engine.Models;
-import dev.lockstep.internal.engine.rule.LossRule;
 import dev.lockstep.internal.engine.rule.Pace;
 import dev.lockstep.internal.engine.rule.Richardson;
 import dev.lockstep.internal.engine.rule.Rule;
+import dev.lockstep.internal.engine.rule.Rules;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.Norms;
@@ -45,7 +45,7 @@ final class Ladder {
                 : options.adapts() ? adaptiveTop(options, rows, start, cheap) : top;
         IntStream rungs = IntStream.range(
                 1 - (cheap ? LONG : options.isSoftmax() && weights > MANY_WEIGHTS ? SHORTEST : SHORT), 1);
-        return LossRule.of(
+        return Rules.of(
                 options.loss,
                 start.count(),
                 rungs.mapToObj(k -> new Pace(Math.scalb(largest, k + doublings), options.l2))

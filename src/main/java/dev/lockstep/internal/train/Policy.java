@@ -11,9 +11,9 @@ import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.engine.rule.Decay;
-import dev.lockstep.internal.engine.rule.LossRule;
 import dev.lockstep.internal.engine.rule.Pace;
 import dev.lockstep.internal.engine.rule.Rule;
+import dev.lockstep.internal.engine.rule.Rules;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
 import dev.lockstep.sgd.DivergenceException;
@@ -142,7 +142,7 @@ final class Policy {
 
     /** Chains that double from this step on. */
     Rule chains(double step) {
-        return LossRule.of(
+        return Rules.of(
                 options.loss,
                 preparation.classes.outputs(),
                 new Pace(step, options.l2).doubling(options.richardson.orElse(1)),

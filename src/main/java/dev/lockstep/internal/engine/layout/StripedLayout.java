@@ -104,8 +104,8 @@ public final class StripedLayout extends BlockLayout {
             int k = i + turn * (stripes - 2 - 2 * i);
             double ca = owedToV < 0 ? 0 : toV[ROWS * k + at], cb = owedToV < 0 ? 0 : toV[ROWS * (k + 1) + at];
             Stripes.SWEEPS.updateAndDot(w, vAt(k), vAt(k + 1), length, owed, ca, cb, next, sums);
-            lanes.set(Lanes.ON_V, k, Stripes.sum(sums, 0));
-            lanes.set(Lanes.ON_V, k + 1, Stripes.sum(sums, 1));
+            lanes.set(Lanes.ON_V, k, Stripes.SWEEPS.sum(sums, 0));
+            lanes.set(Lanes.ON_V, k + 1, Stripes.SWEEPS.sum(sums, 1));
         }
         owedToV = -1;
     }
@@ -189,8 +189,8 @@ public final class StripedLayout extends BlockLayout {
         for (int k = stripes - 2; k >= 0; k -= 2) {
             Stripes.SWEEPS.dot(w, vAt(k), vAt(k + 1), length, slot(0), sums);
             for (int i = 0; i < ROWS; i++) {
-                lanes.set(Lanes.ON_V + i * WIDTH, k, Stripes.sum(sums, i));
-                lanes.set(Lanes.ON_V + i * WIDTH, k + 1, Stripes.sum(sums, ROWS + i));
+                lanes.set(Lanes.ON_V + i * WIDTH, k, Stripes.SWEEPS.sum(sums, i));
+                lanes.set(Lanes.ON_V + i * WIDTH, k + 1, Stripes.SWEEPS.sum(sums, ROWS + i));
             }
         }
         DoubleDenseQuad.SWEEPS.addProducts(w, slots, 0, length, sums, products);

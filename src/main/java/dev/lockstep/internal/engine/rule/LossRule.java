@@ -5,13 +5,8 @@ import dev.lockstep.sgd.Loss;
 import java.util.List;
 
 /** Chains of plain SGD on a loss. They are a bank, or else have steps that double and are extrapolated. */
-public sealed interface LossRule extends Rule permits PlainRule, SoftmaxRule {
+public interface LossRule extends Rule {
     int MOST_CHAINS = 16;
-
-    /** Only softmax has a use for the number of classes. */
-    static LossRule of(Loss loss, int classes, List<Pace> chains, boolean isBank) {
-        return SoftmaxLoss.is(loss) ? new SoftmaxRule(classes, chains, isBank) : new PlainRule(loss, chains, isBank);
-    }
 
     /** Returns a copy, once the chains have proved to make a bank or an extrapolation. */
     static List<Pace> checked(List<Pace> chains, boolean isBank) {
@@ -36,7 +31,5 @@ public sealed interface LossRule extends Rule permits PlainRule, SoftmaxRule {
     }
 
     /** Returns the rule that extrapolates from so many of these chains. */
-    default LossRule select(int first, int count) {
-        return of(loss(), classes(), chains().subList(first, first + count), false);
-    }
+    LossRule select(int first, int count);
 }

@@ -61,4 +61,9 @@ public record PlainRule(Loss loss, List<Pace> paces, boolean isBank) implements 
                 && paces.equals(other.paces)
                 && isBank == other.isBank;
     }
+
+    @Override
+    public LossRule select(int first, int count) {
+        return new PlainRule(loss, paces.subList(first, first + count), false);
+    }
 }

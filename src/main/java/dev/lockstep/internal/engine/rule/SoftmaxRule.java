@@ -77,4 +77,9 @@ public record SoftmaxRule(int classes, List<Pace> chains, boolean isBank) implem
     public SoftmaxRule withClasses(int count) {
         return new SoftmaxRule(count, chains, isBank);
     }
+
+    @Override
+    public LossRule select(int first, int count) {
+        return new SoftmaxRule(classes, chains.subList(first, first + count), false);
+    }
 }

@@ -1,0 +1,14 @@
+package dev.lockstep.internal.engine.rule;
+
+import dev.lockstep.sgd.Loss;
+import java.util.List;
+
+/** Finds the rule for a loss. */
+public final class Rules {
+    private Rules() {}
+
+    /** Only softmax has a use for the number of classes. */
+    public static LossRule of(Loss loss, int classes, List<Pace> chains, boolean isBank) {
+        return SoftmaxLoss.is(loss) ? new SoftmaxRule(classes, chains, isBank) : new PlainRule(loss, chains, isBank);
+    }
+}
