@@ -1,5 +1,6 @@
 package dev.lockstep.sgd;
 
+import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.bridge.Inside;

@@ -228,6 +228,7 @@ class ManyClassesTest {
                     .withWeights(new double[] {1, 0});
             assertThat(fit.probabilities(block)[0]).containsExactly(wanted, within(1e-14));
             assertThat(fit.evaluate(block).loss()).isCloseTo(-Math.log(wanted[0]), within(1e-12));
+            assertThatThrownBy(() -> Trainer.resuming(fit).train(block)).hasMessageContaining("need a column 0");
             assertThatThrownBy(() -> fit.predict(new double[1])).isInstanceOf(RefusedRowException.class);
         }
         // A short row is still a fault where column 0 was there, even if it held only zeros or has no weight.
@@ -258,8 +259,11 @@ class ManyClassesTest {
                 .hasMessageContaining("more than the 10000 classes");
         assertThatThrownBy(() -> Trainer.softmax().train(labelled.apply(500_000, i -> i % 10_000)))
                 .hasMessageMatching("training 10000 classes on 500000 features needs [\\d,]+ MiB, and the heap has .*");
+        assertThatThrownBy(() -> Trainer.softmax().threads(1024, Runnable::run).stream(
+                        sink -> sink.accept(labelled.apply(20_000, i -> i % 50))))
+                .hasMessageMatching("training 50 classes on 20000 features needs [\\d,]+ MiB, and the heap has .*");
         assertThatThrownBy(() -> Trainer.classifier().l1(0.1).train(labelled.apply(30, i -> i % 3)))
-                .hasMessageContainingAll("softmax", "l1");
+                .hasMessageContainingAll("3 classes", "l1");
         assertThatThrownBy(() -> Trainer.softmax().positiveLabel(1).train(DATA.rows()))
                 .hasMessageContaining("positive label");
     }

@@ -26,9 +26,7 @@ final class ClassWeights {
             String[] parts = pair.split("=", -1);
             Require.that(parts.length == 2, "--class-weight", "'" + text + "'", FORM);
             double label = number(parts[0], text) + 0.0;
-            if (weights.put(
-                            label,
-                            Require.notNegative("the weight of class " + parts[0].strip(), number(parts[1], text)))
+            if (weights.put(label, Require.positive("the weight of class " + parts[0].strip(), number(parts[1], text)))
                     != null) {
                 throw new IllegalArgumentException("--class-weight names the label " + parts[0].strip() + " twice");
             }

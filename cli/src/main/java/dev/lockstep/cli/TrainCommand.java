@@ -193,6 +193,9 @@ final class TrainCommand extends Subcommand {
                     .replace("the positive label,", "one with --positive LABEL,")
                     .replace("use softmax", "use --loss softmax")
                     .replace("the squared loss", "--loss squared");
+            cause = resume == null
+                    ? cause
+                    : cause.replaceAll("; name one .*", "; the model that is resumed has two, so train anew");
             throw new IllegalArgumentException(training.placeOf(e.label()) + ": " + cause, e);
         }
         seconds = secondsSince(start);

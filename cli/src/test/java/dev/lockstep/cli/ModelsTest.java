@@ -104,6 +104,11 @@ class ModelsTest {
         Path years = Files.writeString(folder.resolve("years"), "1990 1:1\n1991 1:2\n1995 1:3\n1995 1:4\n");
         Run.of("train", years).assertRefused("only once", "--loss squared");
         Run.of("train", years, "--stream").assertRefused("only once", "--loss squared");
+        Run.of("train", rows(50), "--l1", "0.1").assertRefused("--loss squared");
+        Run.of("train", rows(50, "1", "2", "3"), "--l1", "0.1", "--stream")
+                .assertRefused("only two go with l1", "--positive");
+        Run.of("train", rows(50, "1", "2", "3"), "--resume", trained(rows(50, "1", "2"), ""))
+                .assertRefused("3 classes", "train anew");
         Run.of("train", years, "--loss", "logistic").assertRefused("3 classes", "--positive", "--loss softmax");
     }
 
@@ -139,7 +144,7 @@ class ModelsTest {
         Run.of("train", rows, "--class-weight", "4=2").assertRefused("label 4", "never occurs");
         Run.of("train", rows, "--class-weight", "4=2", "--stream").assertRefused("label 4", "never occurs");
         Run.of("train", rows, "--class-weight", "1:2").assertRefused("LABEL=WEIGHT");
-        Run.of("train", rows, "--class-weight", "1=-2").assertRefused("not negative");
+        Run.of("train", rows, "--class-weight", "1=-2").assertRefused("positive");
         Run.of("train", rows, "--class-weight", "1=2,+1=3").assertRefused("twice");
         Run.of("train", rows, "--class-weight", "balanced", "--loss", "squared").assertRefused("--class-weight");
     }

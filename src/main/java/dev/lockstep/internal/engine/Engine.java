@@ -318,12 +318,13 @@ public final class Engine {
                 start(strip(k), settings.start().of(k).weights, at, Math.min(features, at + Layout.TURN));
             }
         }
-        List<Pace> paces = settings.rule().paces();
+
         for (int k = 0; k < lanes.count; k++) {
             Model start = settings.start().of(k);
 
-            lanes.set(Lanes.STEP, k, paces.get(k).step());
-            lanes.set(Lanes.L2, k, paces.get(k).l2());
+            Pace pace = settings.rule().chains().get(k / settings.rule().classes());
+            lanes.set(Lanes.STEP, k, pace.step());
+            lanes.set(Lanes.L2, k, pace.l2());
             lanes.set(Lanes.BIAS_ROOT, k, 0);
             lanes.setState(
                     k, 1, settings.dual() == null ? startWeight : 0, start.intercept, startWeight * start.intercept);

@@ -65,7 +65,7 @@ public final class Options implements Cloneable {
     public Options checked() {
         DualAveraging dual = dual();
         if (dual != null) {
-            Require.that(!isSoftmax(), "the loss", loss, "another with " + dual + ", which takes only two classes");
+            Require.that(!isSoftmax(), "the loss", loss, "another with " + dual);
             dual.check(decay, richardson.orElse(1));
             richardson = OptionalInt.of(1);
         }

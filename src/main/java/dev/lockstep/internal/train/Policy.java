@@ -1,7 +1,6 @@
 package dev.lockstep.internal.train;
 
 import dev.lockstep.data.Order;
-import dev.lockstep.internal.base.Heap;
 import dev.lockstep.internal.condition.Hessian;
 import dev.lockstep.internal.condition.Penalty;
 import dev.lockstep.internal.condition.Scaling;
@@ -35,9 +34,6 @@ final class Policy {
     static final int FEWEST_JUDGES = 4;
 
     private static final int MOST_HELD_OUT = 100_000, FEW_ROWS = 5000, CHEAPLY_WHITENED = 128;
-
-    /** The estimate, its gradient, and the same in the rows' own units. */
-    private static final int MODELS_KEPT = 4;
 
     /** From so many multiplications on, vector sweeps repay the wait for their compiler. */
     private static final double VECTOR_WORK = 0x1p26;
@@ -127,16 +123,12 @@ final class Policy {
         return new Arrangement(options, map, width, heldShare, mayBeDense);
     }
 
-    /** Refuses at once a softmax that would run out of heap: with its engines, and the models that a run keeps. */
+    /** Refuses at once a softmax that would run out of heap. A stream sees to that as it grows. */
     void requireRoom(int features) {
         if (options.isSoftmax()) {
-            int count = preparation.classes.outputs(),
-                    engines = source.isRemote() ? 3 : source.shards() + (source.shards() > 1 ? 1 : 0);
-            double models = options.step.isPresent() ? MODELS_KEPT : MODELS_KEPT + Race.MOST_KEPT;
-            Heap.require(
-                    "training " + count + " classes on " + features + " features",
-                    engines * Engine.bytesOfClasses(count * options.richardson.orElse(1), features)
-                            + models * Double.BYTES * count * features);
+            int engines = source.isRemote() ? 3 : source.shards() + (source.shards() > 1 ? 1 : 0);
+            int models = options.step.isPresent() ? 0 : Race.MOST_KEPT;
+            preparation.requireRoom(features, engines, options.richardson.orElse(1), models);
         }
     }
 

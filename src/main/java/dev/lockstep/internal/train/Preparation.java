@@ -1,5 +1,7 @@
 package dev.lockstep.internal.train;
 
+import dev.lockstep.fit.RefusedLabelException;
+import dev.lockstep.internal.base.Heap;
 import dev.lockstep.internal.condition.Constant;
 import dev.lockstep.internal.condition.Measure;
 import dev.lockstep.internal.condition.Scaling;
@@ -23,6 +25,9 @@ public final class Preparation {
     /** Rows whose R² is so many times what a scale of their own would give have outgrown the earlier one. */
     private static final double GROWN = 4;
 
+    /** The estimate, its gradient, and the same in the rows' own units. */
+    private static final int MODELS_KEPT = 4;
+
     public final Options options;
     public final Findings findings;
     Classes classes;
@@ -41,6 +46,9 @@ public final class Preparation {
     /** Whether only sparse rows have come, whose indices may start at 1. */
     private boolean countsFromOne = true;
 
+    /** Those of a resumed model that counts so, its column 0 included; else 0. */
+    private int oneBasedColumns;
+
     public Preparation(Options options, @Nullable Outcome resumed) {
         this.options = options.checked();
         classes = resumed == null ? new Classes(options) : resumed.classes().copy(options);
@@ -49,6 +57,8 @@ public final class Preparation {
                 ? new Scaling(options.scale, 0)
                 : resumed.resumable().scaling().copy();
         if (resumed != null) {
+            countsFromOne = resumed.models().get(0).countsFromOne();
+            oneBasedColumns = countsFromOne ? resumed.models().get(0).features : 0;
             learnt = Estimates.models(resumed.resumable().engine(), 0);
             earlier = options.step.equals(resumed.options().step)
                     ? resumed.resumable().engine()
@@ -62,7 +72,12 @@ public final class Preparation {
 
     /** Call this for rows as the user gave them. */
     Block admit(Block rows, int threads) {
-        countsFromOne &= rows.isSparse();
+        if (!rows.isSparse() && rows.features == oneBasedColumns - 1) {
+            throw new IllegalArgumentException(
+                    "the resumed model's columns count from 1, so dense rows to train on need a column 0 before their "
+                            + rows.features + " values");
+        }
+        countsFromOne &= rows.isSparse() || oneBasedColumns > 0;
         return RowCheck.admit(rows, threads, options.executor);
     }
 
@@ -70,6 +85,7 @@ public final class Preparation {
     public void takeClasses(int count) {
         turnToSoftmax(null);
         IntStream.range(0, count).forEach(label -> classes.seen.add((double) label));
+        requirePlainStepsForMany();
     }
 
     /** Whether these rows turn the logistic loss into softmax. */
@@ -85,14 +101,25 @@ public final class Preparation {
         double half = classes.signOfFirst() / 2;
         learnt = reached == null ? null : new Models(2, c -> reached.only().times(c == 0 ? half : -half));
         options.loss = SoftmaxLoss.INSTANCE;
-        classes = classes.asMany(options.checked());
+        classes = classes.asMany(options);
     }
 
     Block relabel(Block rows) {
         if (needsSoftmax(rows)) {
             turnToSoftmax(null);
         }
-        return rows.with(classes.relabel(rows.labels), rows.weights);
+        double[] labels = classes.relabel(rows.labels);
+        requirePlainStepsForMany();
+        return rows.with(labels, rows.weights);
+    }
+
+    private void requirePlainStepsForMany() {
+        if (options.isSoftmax() && options.dual() != null) {
+            throw new RefusedLabelException(
+                    List.copyOf(classes.seen).get(2),
+                    "there are " + classes.seen.size() + " classes, and only two go with " + options.dual()
+                            + "; name the positive label, or do without");
+        }
     }
 
     /** Settles the scale on the first rows, or extends that of an earlier run. */
@@ -135,6 +162,14 @@ public final class Preparation {
         }
         Models known = map.convert(learnt, scale).padded(classes.outputs());
         return lossOf(known, sample) <= 2 * lossOf(constant, sample) ? known : constant;
+    }
+
+    /** Refuses a softmax whose engines, of so many chains, and further models would run out of heap. */
+    void requireRoom(int features, int engines, int chains, int models) {
+        int count = classes.outputs();
+        double bytes = engines * Engine.bytesOfClasses(count * chains, features)
+                + (double) (MODELS_KEPT + models) * Double.BYTES * count * features;
+        Heap.require("training " + count + " classes on " + features + " features", bytes);
     }
 
     private double lossOf(Models model, Block rows) {

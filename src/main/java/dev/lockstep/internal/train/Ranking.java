@@ -17,6 +17,7 @@ final class Ranking {
     private static final int MOST_SCORES = 1 << 18;
 
     /** The weight of each class at each score. */
+    @SuppressWarnings("ArrayRecordComponent") // No one compares two, or changes one.
     private record Run(double[] scores, double[] positives, double[] negatives, boolean isSorted) {
         int size() {
             return scores.length;

@@ -165,11 +165,13 @@ public final class StreamSource implements Source {
         scale.extend(block);
         if (shards.isEmpty()) {
             Engine common = run.start();
+            requireRoom(common, common.features);
             averagedClasses = common.settings.rule().classes();
             shards.addAll(Tasks.map(options.executor, options.threads, shard -> Copies.fork(common)));
         }
         // Widening an engine costs O(features), so it leaves room.
         int had = shards.get(0).features, width = scale.features > had ? Math.max(scale.features, had + had / 4) : had;
+        requireRoom(shards.get(0), width);
         shards.replaceAll(shard -> Copies.withClasses(Copies.widened(shard, width), preparation.classes.outputs()));
         if (options.isSoftmax() && options.average == null) {
             restartIfClassesAreNew(block);
@@ -192,6 +194,14 @@ public final class StreamSource implements Source {
             run.count(rows.size());
         }
         run.trained(shards.get(0));
+    }
+
+    /** Forking and widening each hold one engine more than there are shards. */
+    private void requireRoom(Engine like, int width) {
+        if (options.isSoftmax()) {
+            preparation.requireRoom(
+                    width, options.threads + 1, like.settings.rule().chains().size(), 0);
+        }
     }
 
     /** An average that is mostly of steps before a class came would hardly know it. A rare one is not worth the others' past. */
