@@ -95,7 +95,7 @@ class CommandsTest {
         Run.of("train", train, "--average", "exponential").assertRefused("--forget");
         Run.of("train", train, "--loss", "squared", "--step", "100").assertRefused("diverged at step", "smaller step");
         Run.of("train", train, "--test", file("test", "2\n\n3 1:1\n")).assertRefused("test, line 3", "label 3 never");
-        Run.of("train", file("three", ROWS + "7 1:1\n"))
+        Run.of("train", file("three", ROWS + "7 1:1\n"), "--loss", "logistic")
                 .assertRefused("three, line 101", "(2, 4, 7)", "--positive LABEL");
     }
 

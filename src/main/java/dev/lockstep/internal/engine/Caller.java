@@ -2,8 +2,18 @@ package dev.lockstep.internal.engine;
 
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.simd.DoubleDenseQuad;
+import dev.lockstep.internal.simd.DoubleLanes;
+import dev.lockstep.internal.simd.DoubleSparseRuns;
+import dev.lockstep.internal.simd.DoubleTiles;
 import dev.lockstep.internal.simd.Dual;
 import dev.lockstep.internal.simd.DualLanes;
+import dev.lockstep.internal.simd.FloatLanes;
+import dev.lockstep.internal.simd.FloatSparseRuns;
+import dev.lockstep.internal.simd.Lanes;
+import dev.lockstep.internal.simd.OnesLanes;
+import dev.lockstep.internal.simd.OnesSparseRuns;
+import dev.lockstep.internal.simd.Stripes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * it still allocates for all others. So a warm-up ends with a new copy of this class, which is as cold as they are.
  */
 final class Caller implements Calls {
+    private final double[] products = new double[6];
+
     @Override
     public void train(Engine engine, Block rows, int count) {
         engine.train(rows, 0, count);
@@ -41,6 +53,36 @@ final class Caller implements Calls {
                 DualLanes.SWEEPS.push(places, cells, count, state, scalars, 0);
                 DualLanes.SWEEPS.moveIntercept(scalars, 0, 0, 0);
             }
+        }
+    }
+
+    @Override
+    public void sweepClasses(RowView row, int vectors, double[] weights, double[] scratch) {
+        int[] indices = row.indices;
+        int from = row.from, to = row.to, features = weights.length - scratch.length;
+        if (row.doubles != null) {
+            DoubleSparseRuns.of(vectors).dot(indices, row.doubles, from, to, weights, 0, 1, features, scratch, 0);
+            DoubleSparseRuns.of(vectors).add(indices, row.doubles, from, to, weights, 0, 1, scratch, 0);
+            DoubleLanes.SWEEPS.dot(indices, row.doubles, from, to, weights, 0, 1, features, scratch, 0);
+        } else if (row.floats != null) {
+            FloatSparseRuns.of(vectors).dot(indices, row.floats, from, to, weights, 0, 1, features, scratch, 0);
+            FloatSparseRuns.of(vectors).add(indices, row.floats, from, to, weights, 0, 1, scratch, 0);
+            FloatLanes.SWEEPS.dot(indices, row.floats, from, to, weights, 0, 1, features, scratch, 0);
+        } else {
+            OnesSparseRuns.of(vectors).dot(indices, from, to, weights, 0, 1, features, scratch, 0);
+            OnesSparseRuns.of(vectors).add(indices, from, to, weights, 0, 1, scratch, 0);
+            OnesLanes.SWEEPS.dot(indices, from, to, weights, 0, 1, features, scratch, 0);
+        }
+    }
+
+    @Override
+    public void sweepStripes(int[] rows, double[] weights, double[] scratch) {
+        for (int n = Lanes.WIDTH; Lanes.ROWS * n <= weights.length; n += Lanes.WIDTH) {
+            Stripes.SWEEPS.updateAndDot(weights, 0, n, n, 0, 0, 0, 0, scratch);
+            Stripes.SWEEPS.update(weights, 0, n, n, rows, scratch, 0);
+            Stripes.SWEEPS.dot(weights, 0, n, n, 0, scratch);
+            DoubleDenseQuad.SWEEPS.addProducts(weights, rows, 0, n, scratch, products);
+            scratch[0] = DoubleTiles.dot(weights, 0, weights, 0, n);
         }
     }
 

@@ -14,6 +14,10 @@ interface Calls {
 
     void sweepDual(boolean lone, int[] places, double[] cells, double[] state, double[] scalars);
 
+    void sweepClasses(RowView row, int vectors, double[] weights, double[] scratch);
+
+    void sweepStripes(int[] rows, double[] weights, double[] scratch);
+
     void score(Engine engine, Block rows, double[] scores);
 
     void score(Model model, Block rows, RowView row, double[] scores);

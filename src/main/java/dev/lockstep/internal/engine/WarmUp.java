@@ -2,6 +2,7 @@ package dev.lockstep.internal.engine;
 
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.engine.layout.FloatDenseLayout;
+import dev.lockstep.internal.engine.layout.StripedLayout;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.engine.rule.SoftmaxRule;
@@ -9,6 +10,7 @@ import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.Outside;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.simd.Clones;
+import dev.lockstep.internal.simd.DoubleDenseQuad;
 import dev.lockstep.internal.simd.DoubleDenseRow;
 import dev.lockstep.internal.simd.DoubleSparseRuns;
 import dev.lockstep.internal.simd.DoubleTiles;
@@ -80,6 +82,9 @@ public final class WarmUp {
         if (real.settings.dual() != null) {
             rest.addDualSweeps();
         }
+        if (real.settings.rule().classes() > 1 && StripedLayout.suits(narrow)) {
+            rest.addStripeSweeps();
+        }
         List<Runnable> work = byNewCaller(parts);
         for (int callers = 1; callers < MOST_CALLERS && Jit.settle(Jit.PATIENCE, QUIET, work); callers++) {
             work = byNewCaller(parts);
@@ -114,6 +119,7 @@ public final class WarmUp {
         addSingles(engine, rows);
         parts.add(calls -> calls.score(engine, rows, scores));
         addModel(rows);
+        addClassSweeps(rows);
         // A lone lane converts rows of the other type, and several have sweeps for them.
         if (real.settings.rule().loneLoss() == null) {
             Block other = dense(own == Precision.DOUBLE ? Precision.FLOAT : Precision.DOUBLE, ROWS);
@@ -136,6 +142,7 @@ public final class WarmUp {
             addTraining(engine, made(rows));
             addSingles(engine, rows);
             addModel(rows);
+            addClassSweeps(rows);
         }
     }
 
@@ -151,6 +158,30 @@ public final class WarmUp {
         double[] cells = new double[DualCells.LENGTH], state = new double[DualCells.LENGTH];
         double[] scalars = new double[real.lanes.first.length];
         parts.add(calls -> calls.sweepDual(lone, places, cells, state, scalars));
+    }
+
+    /** Likewise for the sweeps of softmax, in the forms that so many lanes take: for v alone, and with u. */
+    private void addClassSweeps(Block rows) {
+        int lanes = rule.paces().size(), most = DoubleSparseRuns.MOST_VECTORS;
+        if (rule.classes() == 1 || lanes <= Lanes.WIDTH) {
+            return;
+        }
+        double[] scratch = new double[most * Lanes.WIDTH], weights = new double[features + scratch.length];
+        IntStream.of(lanes, 2 * lanes)
+                .map(length -> (length - 1) / Lanes.WIDTH)
+                .flatMap(last -> IntStream.of(last % most + 1, Math.min(last + 1, most)))
+                .distinct()
+                .forEach(vectors -> parts.add(calls -> {
+                    for (int i = 0; i < ROWS; i++) {
+                        calls.sweepClasses(rows.load(i, row), vectors, weights, scratch);
+                    }
+                }));
+    }
+
+    private void addStripeSweeps() {
+        int[] rows = new int[2 * Lanes.ROWS];
+        double[] weights = new double[ROWS * Lanes.ROWS * Lanes.WIDTH], scratch = new double[DoubleDenseQuad.SUMS];
+        parts.add(calls -> calls.sweepStripes(rows, weights, scratch));
     }
 
     private void addModel(Block rows) {

@@ -19,6 +19,8 @@ public record Labels(boolean signs, int classes) {
 
     @Override
     public String toString() {
-        return signs ? "-1 or +1" : classes == 0 ? "finite" : classes == 2 ? "0 or 1" : "whole and below " + classes;
+        return signs
+                ? "-1 or +1"
+                : classes == 0 ? "finite" : classes == 2 ? "0 or 1" : "a whole number from 0 to " + (classes - 1);
     }
 }
