@@ -83,7 +83,7 @@ class SoftmaxTest {
     void anyMixOfCallsFollowsTheLiteralRecursion() {
         for (int seed = 0; seed < 60; seed++) {
             SplittableRandom random = new SplittableRandom(seed);
-            int features = seed % 2 == 0 ? random.nextInt(1, 20) : random.nextInt(128, 150);
+            int features = seed % 2 == 0 ? random.nextInt(1, 20) : random.nextInt(128, seed % 4 == 1 ? 150 : 600);
             int classes = random.nextInt(2, seed % 3 == 0 ? 6 : 30), chains = random.nextInt(1, 4);
             Recipe recipe = Recipe.randomSoftmax(random, features);
             Table table = Table.random(random, 70, features).roundedToFloat().withClasses(random, classes);

@@ -29,7 +29,8 @@ final class ClassHessian {
     private final double l2;
     private final boolean intercept;
     private final int classes, size;
-    private final int[] placeOf;
+    private final int[] placeOf, places;
+    private final double[] values;
     private final double[][] chances;
 
     ClassHessian(Block sample, Models models, Hessian shared, boolean intercept, double l2) {
@@ -40,6 +41,8 @@ final class ClassHessian {
         size = shared.factor.size;
         rows = sample.spaced(MOST_CHANCES / classes);
         placeOf = shared.places(sample.features);
+        places = new int[size];
+        values = new double[size];
         chances = new double[rows.size()][classes];
         rows.forEach(row -> setChances(models.score(row, chances[row.number]), (int) row.label));
     }
@@ -132,11 +135,10 @@ final class ClassHessian {
 
     /** The row's slopes change by diag(p) − ppᵀ times its scores' change. */
     private void addRow(RowView row, double[][] moves, double[] change, double[][] sums) {
+        int count = gather(row);
         System.arraycopy(moves[0], 0, change, 0, classes);
-        for (int at = row.from; at < row.to; at++) {
-            if (placeOf[row.column(at)] > 0) {
-                Cholesky.add(row.value(at), moves[placeOf[row.column(at)]], change, 0);
-            }
+        for (int i = 0; i < count; i++) {
+            Cholesky.add(values[i], moves[places[i]], change, 0);
         }
         double[] p = chances[row.number];
         double mean = Cholesky.dot(p, change, 0);
@@ -144,10 +146,19 @@ final class ClassHessian {
             change[c] = row.weight / rows.size() * p[c] * (change[c] - mean);
         }
         Cholesky.add(intercept ? 1 : 0, change, sums[0], 0);
-        for (int at = row.from; at < row.to; at++) {
-            if (placeOf[row.column(at)] > 0) {
-                Cholesky.add(row.value(at), change, sums[placeOf[row.column(at)]], 0);
-            }
+        for (int i = 0; i < count; i++) {
+            Cholesky.add(values[i], change, sums[places[i]], 0);
         }
+    }
+
+    /** Lists a row's covered entries, with no branch to mispredict, and returns their count. */
+    private int gather(RowView row) {
+        int count = 0;
+        for (int at = row.from; at < row.to; at++) {
+            places[count] = placeOf[row.column(at)];
+            values[count] = row.value(at);
+            count += Integer.signum(places[count]);
+        }
+        return count;
     }
 }

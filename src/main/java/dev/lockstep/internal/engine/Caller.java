@@ -79,8 +79,8 @@ final class Caller implements Calls {
     public void sweepStripes(int[] rows, double[] weights, double[] scratch) {
         for (int n = Lanes.WIDTH; Lanes.ROWS * n <= weights.length; n += Lanes.WIDTH) {
             Stripes.SWEEPS.updateAndDot(weights, 0, n, n, 0, 0, 0, 0, scratch);
-            Stripes.SWEEPS.update(weights, 0, n, n, rows, scratch, 0);
-            Stripes.SWEEPS.dot(weights, 0, n, n, 0, scratch);
+            Stripes.SWEEPS.update(weights, 0, n, n, rows, 0, scratch, 0);
+            Stripes.SWEEPS.dot(weights, 0, n, n, 0, n, scratch, 0);
             DoubleDenseQuad.SWEEPS.addProducts(weights, rows, 0, n, scratch, products);
             scratch[0] = DoubleTiles.dot(weights, 0, weights, 0, n);
         }

@@ -36,10 +36,10 @@ final class StripesSimd extends Stripes {
         EXACT.cast(b0.add(b1)).intoArray(sums, L);
     }
 
-    /** Adds multiples of four rows to the stripes, one after another. The four for a start at {@code moves[at]}, and b's follow. */
+    /** Adds multiples of four rows, from a feature on, to the stripes, one after another. The four for a start at {@code moves[at]}, and b's follow. */
     @Override
-    public void update(double[] w, int a, int b, int n, int[] rows, double[] moves, int at) {
-        int p = rows[0], q = rows[1], r = rows[2], s = rows[3];
+    public void update(double[] w, int a, int b, int n, int[] rows, int from, double[] moves, int at) {
+        int p = rows[0] + from, q = rows[1] + from, r = rows[2] + from, s = rows[3] + from;
         DoubleVector pa = broadcast(S, moves[at]), qa = broadcast(S, moves[at + 1]);
         DoubleVector ra = broadcast(S, moves[at + 2]), sa = broadcast(S, moves[at + 3]);
         DoubleVector pb = broadcast(S, moves[at + 4]), qb = broadcast(S, moves[at + 5]);
@@ -54,12 +54,14 @@ final class StripesSimd extends Stripes {
         }
     }
 
-    /** Leaves a vector in {@code sums} for a's product with each of four rows that lie end to end from p, and then for b's. */
+    /** Adds to a vector from {@code sums[at]} on a's product with each of four rows, and then b's. They lie a gap apart from p. */
     @Override
-    public void dot(double[] w, int a, int b, int n, int p, double[] sums) {
-        int q = p + n, r = q + n, s = r + n;
-        DoubleVector pa = zero(S), qa = zero(S), ra = zero(S), sa = zero(S);
-        DoubleVector pb = zero(S), qb = zero(S), rb = zero(S), sb = zero(S);
+    public void dot(double[] w, int a, int b, int n, int p, int gap, double[] sums, int at) {
+        int q = p + gap, r = q + gap, s = r + gap;
+        DoubleVector pa = fromArray(S, sums, at), qa = fromArray(S, sums, at + L);
+        DoubleVector ra = fromArray(S, sums, at + 2 * L), sa = fromArray(S, sums, at + 3 * L);
+        DoubleVector pb = fromArray(S, sums, at + 4 * L), qb = fromArray(S, sums, at + 5 * L);
+        DoubleVector rb = fromArray(S, sums, at + 6 * L), sb = fromArray(S, sums, at + 7 * L);
         for (int i = 0; i < n; i += L) {
             DoubleVector ai = fromArray(S, w, a + i), bi = fromArray(S, w, b + i);
             DoubleVector xp = fromArray(S, w, p + i), xq = fromArray(S, w, q + i);
@@ -73,14 +75,14 @@ final class StripesSimd extends Stripes {
             rb = xr.fma(bi, rb);
             sb = xs.fma(bi, sb);
         }
-        EXACT.cast(pa).intoArray(sums, 0);
-        EXACT.cast(qa).intoArray(sums, L);
-        EXACT.cast(ra).intoArray(sums, 2 * L);
-        EXACT.cast(sa).intoArray(sums, 3 * L);
-        EXACT.cast(pb).intoArray(sums, 4 * L);
-        EXACT.cast(qb).intoArray(sums, 5 * L);
-        EXACT.cast(rb).intoArray(sums, 6 * L);
-        EXACT.cast(sb).intoArray(sums, 7 * L);
+        EXACT.cast(pa).intoArray(sums, at);
+        EXACT.cast(qa).intoArray(sums, at + L);
+        EXACT.cast(ra).intoArray(sums, at + 2 * L);
+        EXACT.cast(sa).intoArray(sums, at + 3 * L);
+        EXACT.cast(pb).intoArray(sums, at + 4 * L);
+        EXACT.cast(qb).intoArray(sums, at + 5 * L);
+        EXACT.cast(rb).intoArray(sums, at + 6 * L);
+        EXACT.cast(sb).intoArray(sums, at + 7 * L);
     }
 
     /** Sums the k-th of the vectors that a sweep has left. */

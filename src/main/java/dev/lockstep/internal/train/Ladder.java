@@ -25,10 +25,7 @@ import java.util.stream.IntStream;
 /** Steps that double, run as one bank: the choice of a stream, which may not come again, and of dual averaging. */
 final class Ladder {
     /** Up to this many features, a long ladder costs little beside the parsing. */
-    private static final int FEW_FEATURES = 4096, SHORT = 8, LONG = 16;
-
-    /** Each rung of a softmax has all its classes, so past so many weights it has fewer rungs. */
-    private static final int MANY_WEIGHTS = 1 << 17, SHORTEST = 4;
+    private static final int FEW_FEATURES = 4096, SHORTEST = 4, SHORT = 8, LONG = 16;
 
     private Ladder() {}
 
@@ -44,7 +41,7 @@ final class Ladder {
                 ? Math.min(top, 0.5 / options.l2)
                 : options.adapts() ? adaptiveTop(options, rows, start, cheap) : top;
         IntStream rungs = IntStream.range(
-                1 - (cheap ? LONG : options.isSoftmax() && weights > MANY_WEIGHTS ? SHORTEST : SHORT), 1);
+                1 - (cheap ? LONG : options.isSoftmax() && weights > Policy.MANY_WEIGHTS ? SHORTEST : SHORT), 1);
         return Rules.of(
                 options.loss,
                 start.count(),

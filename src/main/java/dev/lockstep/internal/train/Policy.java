@@ -33,6 +33,9 @@ final class Policy {
     /** Fewer held-out rows judge nothing. */
     static final int FEWEST_JUDGES = 4;
 
+    /** Past so many weights a softmax tries fewer steps, as each has all its classes. */
+    static final int MANY_WEIGHTS = 1 << 17;
+
     private static final int MOST_HELD_OUT = 100_000, FEW_ROWS = 5000, CHEAPLY_WHITENED = 128;
 
     /** From so many multiplications on, vector sweeps repay the wait for their compiler. */
@@ -97,6 +100,11 @@ final class Policy {
         }
         double share = options.loss.isClassification() ? Math.min(positive, all - positive) / all : 1;
         return share * (double) source.size();
+    }
+
+    boolean hasManyWeights() {
+        return options.isSoftmax()
+                && (long) preparation.classes.outputs() * source.statistics().used() > MANY_WEIGHTS;
     }
 
     boolean isScarce(double evidence) {

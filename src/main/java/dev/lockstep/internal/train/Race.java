@@ -51,9 +51,11 @@ final class Race {
         boolean holdsOut = policy.wouldOverfit(evidence) && sample.heldOut.size() >= Policy.FEWEST_JUDGES;
         heldShare = holdsOut ? policy.sampling().heldShare() : 0;
         int kept = holdsOut ? sample.kept.size() : rows.size();
+        // With many weights, starting and reading a runner costs more than its steps, so all goes by fours.
+        int ratio = policy.hasManyWeights() ? 4 : 2;
         for (boolean lifted : holdsOut ? List.of(false, true) : List.of(true)) {
             Track track = new Track(preparation, source.statistics(), policy.order(), rows, kept, lifted);
-            for (int k = 0; k < RUNGS; k++) {
+            for (int k = 0; k < RUNGS; k += ratio / 2) {
                 runners.add(new Runner(track, Math.scalb(track.topStep, -k), track.start, 0));
             }
         }
@@ -61,13 +63,14 @@ final class Race {
         Executor executor = options.threads > 1 ? options.executor : Runnable::run;
         Comparator<Runner> byLoss =
                 Comparator.comparingDouble(it -> it.loss * (it.track.lifted ? LIFT_MUST_WIN_BY : 1));
-        for (int left = runners.size(); left > 1; left /= 2) {
-            double to = 2 * passes / left, from = left == runners.size() ? 0 : to / 2;
+        for (int left = runners.size(); left > 1; left /= ratio) {
+            double to = left <= ratio ? passes : 2 * passes / left, from = left == runners.size() ? 0 : to / ratio;
             List<Runner> ran = Tasks.map(executor, left, i -> run(runners.get(i), from, to));
             runners.subList(0, left).clear();
             runners.addAll(0, ran.stream().sorted(byLoss).toList());
             // Those that drop out need no model.
-            runners.subList(left / 2, left).replaceAll(it -> new Runner(it.track, it.step, it.track.start, it.loss));
+            runners.subList(Math.max(1, left / ratio), left)
+                    .replaceAll(it -> new Runner(it.track, it.step, it.track.start, it.loss));
         }
         runners.sort(byLoss);
         steps = passes * kept;

@@ -18,7 +18,7 @@ final class Search {
     private static final double SMALL_GAIN = 0.01;
 
     /** Held-out rows stop a stretch late, as they can only tell once it is over. Long rows make that dear for a wide softmax. */
-    private static final double SHARE_OF_REACH = 0.75, SHARE_FOR_WIDE_SOFTMAX = SHARE_OF_REACH / 2;
+    private static final double SHARE_OF_REACH = 0.75, SHARE_FOR_WIDE_SOFTMAX = 0.5;
 
     /** In negligible gains. */
     private static final double LAST_GAIN_OF_CLASSES = 8;
@@ -72,7 +72,9 @@ final class Search {
         double reach = race.winner().step() * race.steps / policy.shardSize();
         // A few long rows make the loss of many classes noisy, so one small gain proves little.
         int made = 0, smallGains = 0, patience = options.isSoftmax() ? 2 : 1;
-        for (int length = 1; caution > 0.25 && made + length <= Math.min(budget, MOST_JUDGED_PASSES); ) {
+        boolean scarce = policy.isScarce(race.evidence), wide = scarce && options.isSoftmax() && !gauge.isNarrow();
+        int most = Math.min(budget, wide ? MOST_JUDGED_PASSES / 2 : MOST_JUDGED_PASSES);
+        for (int length = 1; caution > 0.25 && made + length <= most; ) {
             Models next = plain(model, length, caution * step(length), Part.KEPT, true);
             double gain = loss - source.measure(next, Part.HELD_OUT).loss();
             made += length;
@@ -85,13 +87,9 @@ final class Search {
             smallGains = gain > SMALL_GAIN * loss ? 0 : smallGains + (gain > 0 ? 1 : 0);
             caution = gain <= 0 ? caution / 2 : smallGains < patience ? caution : 0;
         }
-        boolean scarce = policy.isScarce(race.evidence);
-        int length = options.passes.orElse(Math.max(4, scarce ? made / 2 : made));
-        double step = Math.min(
-                race.winner().step(),
-                (!scarce ? 1 : options.isSoftmax() && !gauge.isNarrow() ? SHARE_FOR_WIDE_SOFTMAX : SHARE_OF_REACH)
-                        * reach
-                        / length);
+        int length = options.passes.orElse(Math.max(4, wide ? made - made / 4 : scarce ? made / 2 : made));
+        double share = wide ? SHARE_FOR_WIDE_SOFTMAX : scarce ? SHARE_OF_REACH : 1;
+        double step = Math.min(race.winner().step(), share * reach / length);
         return plain(track.start, length, step, Part.ALL, true);
     }
 

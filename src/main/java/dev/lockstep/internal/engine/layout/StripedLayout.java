@@ -26,7 +26,12 @@ public final class StripedLayout extends BlockLayout {
     /** Shorter rows do not repay the sums across vectors. Longer ones are nearly always sparse, and the room would be wasted. */
     private static final int SHORTEST = 16 * WIDTH, LONGEST = 1 << 14;
 
+    private static final int LONGEST_TILE = 256;
+
     private final int length = (features + WIDTH - 1) & -WIDTH;
+
+    /** Four rows' tiles stay in the first cache while all stripes pass. Whole rows would come from the second each time. */
+    private final int tile = (length / ((length - 1) / LONGEST_TILE + 1) + WIDTH - 1) & -WIDTH;
 
     /** The sweeps take two stripes at a time. */
     private final int stripes = (lanes.count + 1) & -2;
@@ -41,7 +46,7 @@ public final class StripedLayout extends BlockLayout {
     private final double[] toV = new double[ROWS * stripes], toU = new double[ROWS * stripes];
 
     private final int[] slots = new int[2 * ROWS];
-    private final double[] sums = new double[DoubleDenseQuad.SUMS];
+    private final double[] sums = new double[Math.max(DoubleDenseQuad.SUMS, ROWS * stripes * WIDTH)];
 
     /** The slots that u is owed, and the one that v is: −1 for none. */
     private int owedToU, owedToV = -1;
@@ -82,17 +87,17 @@ public final class StripedLayout extends BlockLayout {
         if (owedToU == ROWS) {
             settleU();
         }
-        copy(row.doubles, row.floats, row.from, owedToU);
+        copy(row.doubles, row.floats, row.from, slot(owedToU), features);
         settleV(slot(owedToU));
         return lanes.first[Lanes.ON_V];
     }
 
-    private void copy(double @Nullable [] doubles, float @Nullable [] floats, int from, int slot) {
+    private void copy(double @Nullable [] doubles, float @Nullable [] floats, int from, int at, int count) {
         if (doubles != null) {
-            System.arraycopy(doubles, from, w, slot(slot), features);
+            System.arraycopy(doubles, from, w, at, count);
             return;
         }
-        for (int j = 0, at = slot(slot); j < features; j++) {
+        for (int j = 0; j < count; j++) {
             w[at + j] = requireNonNull(floats)[from + j];
         }
     }
@@ -114,15 +119,18 @@ public final class StripedLayout extends BlockLayout {
         for (int i = 0; i < ROWS; i++) {
             slots[i] = i < owedToU ? slot(i) : zeros;
         }
-        update(uAt(0), toU);
+        for (int from = 0; from < length; from += tile) {
+            update(uAt(0), from, toU);
+        }
+        Arrays.fill(toU, 0);
         owedToU = 0;
     }
 
-    private void update(int first, double[] moves) {
-        for (int k = 0; k < stripes; k += 2) {
-            Stripes.SWEEPS.update(w, first + k * length, first + (k + 1) * length, length, slots, moves, ROWS * k);
+    private void update(int first, int from, double[] moves) {
+        int n = Math.min(tile, length - from);
+        for (int k = 0, at = first + from; k < stripes; k += 2, at += 2 * length) {
+            Stripes.SWEEPS.update(w, at, at + length, n, slots, from, moves, ROWS * k);
         }
-        Arrays.fill(moves, 0);
     }
 
     private void settle() {
@@ -181,19 +189,28 @@ public final class StripedLayout extends BlockLayout {
             slots[i] = slot(starts[i] == starts[0] ? 0 : i);
             noteMoves(i, i);
         }
-        update(uAt(0), toU);
-        update(vAt(0), toV);
-        for (int i = 0; i < ROWS; i++) {
-            copy(rows.doubles, rows.floats, starts[ROWS + i], i);
+        Arrays.fill(sums, 0);
+        for (int from = 0; from < length; from += tile) {
+            sweepTile(rows, from, Math.min(tile, length - from));
         }
-        for (int k = stripes - 2; k >= 0; k -= 2) {
-            Stripes.SWEEPS.dot(w, vAt(k), vAt(k + 1), length, slot(0), sums);
+        Arrays.fill(toU, 0);
+        for (int k = 0; k < stripes; k++) {
             for (int i = 0; i < ROWS; i++) {
-                lanes.set(Lanes.ON_V + i * WIDTH, k, Stripes.SWEEPS.sum(sums, i));
-                lanes.set(Lanes.ON_V + i * WIDTH, k + 1, Stripes.SWEEPS.sum(sums, ROWS + i));
+                lanes.set(Lanes.ON_V + i * WIDTH, k, Stripes.SWEEPS.sum(sums, ROWS * k + i));
             }
         }
         DoubleDenseQuad.SWEEPS.addProducts(w, slots, 0, length, sums, products);
+    }
+
+    private void sweepTile(Block rows, int from, int n) {
+        update(uAt(0), from, toU);
+        update(vAt(0), from, toV);
+        for (int i = 0; i < ROWS; i++) {
+            copy(rows.doubles, rows.floats, starts[ROWS + i] + from, slot(i) + from, Math.min(n, features - from));
+        }
+        for (int k = stripes - 2; k >= 0; k -= 2) {
+            Stripes.SWEEPS.dot(w, vAt(k) + from, vAt(k + 1) + from, n, slot(0) + from, length, sums, ROWS * k * WIDTH);
+        }
     }
 
     /** A move that has overflowed, times the padding's zeros, would stay there as NaN. */
