@@ -329,7 +329,13 @@ public final class Engine {
             lanes.setState(
                     k, 1, settings.dual() == null ? startWeight : 0, start.intercept, startWeight * start.intercept);
         }
-        fold();
+        if (startWeight > 0 || settings.dual() != null) {
+            fold();
+        } else {
+            // With no average yet, a fold would leave the weights as they are.
+            schedule.fold();
+            resume();
+        }
     }
 
     private static void start(Strip strip, double[] weights, int from, int to) {

@@ -11,6 +11,7 @@ import dev.lockstep.internal.simd.Lanes;
 import dev.lockstep.sgd.DivergenceException;
 import java.util.Arrays;
 import java.util.function.IntToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 
 /** Reads an engine's averages: the scores of a row, or the weights themselves. An output is a rule's sum of lanes. */
 public final class Estimates {
@@ -107,17 +108,19 @@ public final class Estimates {
 
     /** The outputs that make one model: those of a bank's chain, or else of chain 0. */
     public static Models models(Engine engine, int chain) {
+        return models(engine, chain, null);
+    }
+
+    /** The same in the arrays of a spare of the same shape, which must then not be used. */
+    public static Models models(Engine engine, int chain, @Nullable Models spare) {
         int classes = engine.settings.rule().classes();
-        double[][] weights = new double[classes][engine.features];
+        double[][] weights = new double[classes][];
+        Arrays.setAll(weights, c -> spare == null ? new double[engine.features] : spare.get(c).weights);
         for (int from = 0; from < engine.features; from += Layout.TURN) {
+            int to = Math.min(engine.features, from + Layout.TURN);
             for (int c = 0; c < classes; c++) {
-                addRange(
-                        engine,
-                        chain * classes + c,
-                        from,
-                        Math.min(engine.features, from + Layout.TURN),
-                        weights[c],
-                        0);
+                Arrays.fill(weights[c], from, to, 0);
+                addRange(engine, chain * classes + c, from, to, weights[c], 0);
             }
         }
         return new Models(classes, c -> {

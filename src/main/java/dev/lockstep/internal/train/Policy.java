@@ -49,6 +49,8 @@ final class Policy {
     /** The race may run on several threads. */
     private final Queue<Engine> spares = new ConcurrentLinkedQueue<>();
 
+    private final Queue<Models> spareModels = new ConcurrentLinkedQueue<>();
+
     Policy(Preparation preparation, Source source) {
         options = preparation.options;
         this.preparation = preparation;
@@ -168,13 +170,27 @@ final class Policy {
         }
     }
 
-    /** Weights whose squares overflow have diverged too, as their scores may. */
+    /** Likewise a model that {@link #estimateInSpare} returned. */
+    void recycle(Models model) {
+        if (options.isSoftmax()) {
+            spareModels.add(model);
+        }
+    }
+
+    Models estimateInSpare(Engine engine) {
+        return checked(Estimates.models(engine, 0, spareModels.poll()), engine);
+    }
+
     static Models estimate(Engine engine) {
         return estimate(engine, 0);
     }
 
     static Models estimate(Engine engine, int chain) {
-        Models model = Estimates.models(engine, chain);
+        return checked(Estimates.models(engine, chain), engine);
+    }
+
+    /** Weights whose squares overflow have diverged too, as their scores may. */
+    private static Models checked(Models model, Engine engine) {
         if (!Double.isFinite(new Penalty(0, 1).of(model))) {
             throw new DivergenceException(engine.schedule.steps());
         }

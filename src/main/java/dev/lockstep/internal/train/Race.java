@@ -51,8 +51,10 @@ final class Race {
         boolean holdsOut = policy.wouldOverfit(evidence) && sample.heldOut.size() >= Policy.FEWEST_JUDGES;
         heldShare = holdsOut ? policy.sampling().heldShare() : 0;
         int kept = holdsOut ? sample.kept.size() : rows.size();
-        // With many weights, starting and reading a runner costs more than its steps, so all goes by fours.
-        int ratio = policy.hasManyWeights() ? 4 : 2;
+        // With many weights a runner's model costs more than its steps, so all goes by fours, and each heat starts
+        // afresh.
+        boolean afresh = policy.hasManyWeights();
+        int ratio = afresh ? 4 : 2;
         for (boolean lifted : holdsOut ? List.of(false, true) : List.of(true)) {
             Track track = new Track(preparation, source.statistics(), policy.order(), rows, kept, lifted);
             for (int k = 0; k < RUNGS; k += ratio / 2) {
@@ -64,8 +66,9 @@ final class Race {
         Comparator<Runner> byLoss =
                 Comparator.comparingDouble(it -> it.loss * (it.track.lifted ? LIFT_MUST_WIN_BY : 1));
         for (int left = runners.size(); left > 1; left /= ratio) {
-            double to = left <= ratio ? passes : 2 * passes / left, from = left == runners.size() ? 0 : to / ratio;
-            List<Runner> ran = Tasks.map(executor, left, i -> run(runners.get(i), from, to));
+            boolean last = left <= ratio;
+            double to = last ? passes : 2 * passes / left, from = afresh || left == runners.size() ? 0 : to / 2;
+            List<Runner> ran = Tasks.map(executor, left, i -> run(runners.get(i), from, to, last || !afresh));
             runners.subList(0, left).clear();
             runners.addAll(0, ran.stream().sorted(byLoss).toList());
             // Those that drop out need no model.
@@ -76,18 +79,22 @@ final class Race {
         steps = passes * kept;
     }
 
-    private Runner run(Runner runner, double from, double to) {
+    private Runner run(Runner runner, double from, double to, boolean keepsModel) {
         Track track = runner.track;
         Shard sample = track.sample;
         Averaging tail = new Averaging(Averaging.Kind.UNIFORM, 1, (long) ((to - from) * sample.firstHeld / 2));
         Engine engine = policy.engine(runner.step, tail, options.intercept, runner.model);
         Round.Feed feed = new Round.Feed(Part.KEPT, track.limit(runner.step), null);
         try {
-            Models model =
-                    Policy.estimate(sample.train(engine, new Round(policy.order(), options.seed, -1, from, to, feed)));
+            Models model = policy.estimateInSpare(
+                    sample.train(engine, new Round(policy.order(), options.seed, -1, from, to, feed)));
             int end = sample.rows.size(), first = heldShare > 0 ? sample.firstHeld : Math.max(0, end - JUDGES);
             Measure measure = new Measure(sample.rows, first, end, model, options.loss, false);
-            return new Runner(track, runner.step, model, measure.objective(model, options.penalty()));
+            double loss = measure.objective(model, options.penalty());
+            if (!keepsModel) {
+                policy.recycle(model);
+            }
+            return new Runner(track, runner.step, keepsModel ? model : track.start, loss);
         } catch (DivergenceException e) {
             return new Runner(track, runner.step, track.start, Double.POSITIVE_INFINITY);
         } finally {

@@ -78,6 +78,11 @@ final class Search {
             Models next = plain(model, length, caution * step(length), Part.KEPT, true);
             double gain = loss - source.measure(next, Part.HELD_OUT).loss();
             made += length;
+            Models spent = gain > 0 ? model : next;
+            // Neither a stretch that diverged nor the race has a model to give up.
+            if (!next.equals(model) && !spent.equals(race.winner().model())) {
+                policy.recycle(spent);
+            }
             if (gain > 0) {
                 model = next;
                 loss -= gain;
@@ -219,7 +224,7 @@ final class Search {
         Engine engine =
                 policy.engine(step, averaging, options.intercept && map == null, map == null ? from : map.start());
         Function<Engine, Models> estimate =
-                it -> map == null ? Policy.estimate(it) : map.moved(from, Policy.estimate(it));
+                it -> map == null ? policy.estimateInSpare(it) : map.moved(from, Policy.estimate(it));
         try {
             return estimate.apply(passes.make(length, feed, tail, () -> engine, estimate));
         } catch (DivergenceException e) {

@@ -24,7 +24,7 @@ public final class PackedLayout extends Layout {
     /** A row's longer runs would leave the cache again before their update. */
     private static final int LONGEST_READ_AHEAD = 256;
 
-    private final int stride = (2 * lanes.count + WIDTH - 1) & -WIDTH;
+    private final int stride = (2 * lanes.count + WIDTH - 1) & -WIDTH, ofV = (lanes.count + WIDTH - 1) & -WIDTH;
     private final double[] weights, totals;
 
     /** Runs of each lane's ⟨x, v⟩ and then ⟨x, u⟩; and of its c and then e. */
@@ -42,7 +42,7 @@ public final class PackedLayout extends Layout {
                         : null;
         weights = old != null ? old.weights : new double[PAD + features * stride];
         totals = old != null ? old.totals : LaneDots.newTotals(features, lanes);
-        read = Lookahead.pays(weights) && stride <= LONGEST_READ_AHEAD ? stride : (lanes.count + WIDTH - 1) & -WIDTH;
+        read = Lookahead.pays(weights) && stride <= LONGEST_READ_AHEAD ? stride : ofV;
         for (int k = 0; k < lanes.count; k++) {
             strips[k] = new LazyStrip(PAD + k, stride, lanes.count, totals, k, lanes.count).in(weights, weights);
         }
@@ -59,13 +59,12 @@ public final class PackedLayout extends Layout {
 
     @Override
     public boolean tryStep(RowView row) {
-
         return takes(row) && tryStep(row, dot(row));
     }
 
     @Override
     public double dot(RowView row) {
-        takeDots(row, read);
+        takeDots(row, isAveraging() ? read : ofV);
         return lanes.first[Lanes.ON_V];
     }
 
@@ -74,6 +73,11 @@ public final class PackedLayout extends Layout {
         takeDots(row, stride);
         spread(lanes.count, Lanes.ON_U);
         LaneDots.takeAll(row, totals, 0, lanes.count, features, lanes, Lanes.ON_TOTAL);
+    }
+
+    /** Until the average starts, P is 0 and u stands still. */
+    private boolean isAveraging() {
+        return lanes.first[Lanes.WEIGHT_SUM] != 0;
     }
 
     private void takeDots(RowView row, int length) {
@@ -110,6 +114,7 @@ public final class PackedLayout extends Layout {
 
     @Override
     public boolean tryStep(RowView row, double dot) {
+        int length = isAveraging() ? stride : ofV;
         if (!stepper.tryStep(row.label, row.weight)) {
             return false;
         }
@@ -117,8 +122,8 @@ public final class PackedLayout extends Layout {
             System.arraycopy(lanes.groups[g], Lanes.C, moves, g * WIDTH, live(g));
             System.arraycopy(lanes.groups[g], Lanes.E, moves, lanes.count + g * WIDTH, live(g));
         }
-        for (int at = 0; at < stride; at += PART) {
-            add(row, at, Math.min(PART, stride - at) / WIDTH);
+        for (int at = 0; at < length; at += PART) {
+            add(row, at, Math.min(PART, length - at) / WIDTH);
         }
         return true;
     }
