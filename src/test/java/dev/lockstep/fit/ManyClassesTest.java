@@ -95,6 +95,39 @@ class ManyClassesTest {
                 .isBetween(0.995 * DATA.plantedLoss, (1 + share) * DATA.plantedLoss);
     }
 
+    /** Each row has four of its class's hundred words, and eight of any. */
+    private static Rows documents(int size, long seed) {
+        int classes = 20, words = 12_000, length = 12;
+        SplittableRandom random = new SplittableRandom(seed);
+        int[] indices = new int[size * length];
+        Arrays.setAll(
+                indices,
+                at -> at % length < 4 ? at / length % classes * 100 + random.nextInt(100) : random.nextInt(words));
+        int[] offsets = IntStream.rangeClosed(0, size).map(i -> i * length).toArray();
+        return Rows.ones(
+                offsets,
+                indices,
+                words,
+                IntStream.range(0, size).mapToDouble(i -> i % classes).toArray());
+    }
+
+    /** The search reuses its models' memory, which must show neither in the result nor between threads. */
+    @ParameterizedTest
+    @ValueSource(doubles = {0, 1e-4})
+    void manyWeightsGetFourTrialsAndTheSameModelOnAnyExecutor(double l2) {
+        Rows rows = documents(3000, 1);
+        Fit fit = Trainer.softmax().l2(l2).threads(2, Runnable::run).train(rows);
+        assertThat(fit.trials()).hasSize(4);
+        assertThat(fit.trials().get(1).step()).isCloseTo(4 * fit.trials().get(0).step(), within(1e-12));
+        assertThat(fit.evaluate(documents(1000, 2)).accuracy()).isGreaterThan(0.97);
+        assertThat(Trainer.softmax()
+                        .l2(l2)
+                        .threads(2, ForkJoinPool.commonPool())
+                        .train(rows)
+                        .softmaxModel())
+                .isEqualTo(fit.softmaxModel());
+    }
+
     @Test
     void withNoOptionsItReachesTheOptimumAndSaysWhenItHasNot() {
         Fit fit = Trainer.classifier().train(DATA.rows());
