@@ -13,6 +13,8 @@
 
   <properties>
     <twins>${project.build.directory}/generated-sources/twins</twins>
+    <!-- These keep two cores busy for two minutes. CI runs them on every back end. -->
+    <excludedGroups>histories</excludedGroups>
   </properties>
 
   <dependencies>

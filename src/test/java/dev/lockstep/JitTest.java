@@ -8,6 +8,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Runs last, when the other tests have polluted the JIT's profiles. A JIT cliff shows as boxed vectors. */
@@ -19,6 +20,7 @@ class JitTest {
     }
 
     @Test
+    @Tag("histories")
     void noHistoryLeavesAKernelAllocating() throws IOException {
         Map<JitHistory, Process> children = new EnumMap<>(JitHistory.class);
         for (JitHistory history : JitHistory.values()) {
