@@ -111,6 +111,7 @@
         <replaceregex pattern="broadcast\(S, " replace="(" flags="g"/>
         <replaceregex pattern="fromArray\(S, ([\w.]+), ((?:[^()]|\([^()]*\))*)\)" replace="\1[\2]" flags="g"/>
         <replaceregex pattern="EXACT\.cast(\([^;]*\))\s*\.intoArray\((\w+), ([^;]*)\);" replace="\2[\3] = \1;" flags="g"/>
+        <replaceregex pattern="EXACT\.cast" replace="" flags="g"/>
         <replaceregex pattern="(\w+)\.lane\(lane\) \+ \w+\.lane\(lane \+ 1\)" replace="\1" flags="g"/>
         <replaceregex pattern="\.add\(" replace=" + (" flags="g"/>
         <replaceregex pattern="\.sub\(" replace=" - (" flags="g"/>

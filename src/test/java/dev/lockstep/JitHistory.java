@@ -36,6 +36,24 @@ enum JitHistory {
                 OtherVectorCode.run();
             }
         }
+    },
+
+    /**
+     * On long rows a sweep reaches C2 after a few hundred calls, too few for a profile of the JDK methods that it calls only
+     * before its loop. That is a race, which thresholds out of reach decide.
+     */
+    FEW_CALLS_ON_LONG_ROWS {
+        @Override
+        List<String> flags() {
+            String unripe = "-XX:CompileCommand=CompileThresholdScaling,jdk.incubator.vector.*::%s,10000.0";
+            return List.of(
+                    "-Xbatch", unripe.formatted("broadcast*"), unripe.formatted("zero"), unripe.formatted("add"));
+        }
+
+        @Override
+        void replay(Map<String, LongSupplier> workloads) {
+            workloads.keySet().removeIf(name -> !name.matches("(?!bank).*(streamed|d=\\d{3}.*)|softmax of 3"));
+        }
     };
 
     /** Compiling in the foreground makes the order of events repeatable. */

@@ -29,7 +29,8 @@ final class DoubleDensePairSimd extends DoubleDensePair {
             DoubleDenseWeights weights) {
         double[] w = weights.v;
         int vAt = weights.vAt, tail = weights.tail, uAt = weights.uAt, last = weights.features - L;
-        DoubleVector cas = broadcast(S, ca), eas = broadcast(S, ea), cbs = broadcast(S, cb), ebs = broadcast(S, eb);
+        DoubleVector cas = EXACT.cast(broadcast(S, ca)), eas = EXACT.cast(broadcast(S, ea));
+        DoubleVector cbs = EXACT.cast(broadcast(S, cb)), ebs = EXACT.cast(broadcast(S, eb));
         DoubleVector pv = zero(S), qv = zero(S), pq = zero(S);
         for (int i = 0; i < tail; i += L) {
             DoubleVector xa = fromArray(S, x, a + i), xb = fromArray(S, x, b + i);

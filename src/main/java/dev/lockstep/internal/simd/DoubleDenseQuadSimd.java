@@ -68,10 +68,10 @@ final class DoubleDenseQuadSimd extends DoubleDenseQuad {
         int vAt = weights.vAt, uAt = weights.uAt;
         int a = rows[0] + by, b = rows[1] + by, c = rows[2] + by, d = rows[3] + by;
         int p = rows[4] + by, q = rows[5] + by, r = rows[6] + by, s = rows[7] + by;
-        DoubleVector ca = broadcast(S, moves[0]), ea = broadcast(S, moves[1]);
-        DoubleVector cb = broadcast(S, moves[2]), eb = broadcast(S, moves[3]);
-        DoubleVector cc = broadcast(S, moves[4]), ec = broadcast(S, moves[5]);
-        DoubleVector cd = broadcast(S, moves[6]), ed = broadcast(S, moves[7]);
+        DoubleVector ca = EXACT.cast(broadcast(S, moves[0])), ea = EXACT.cast(broadcast(S, moves[1]));
+        DoubleVector cb = EXACT.cast(broadcast(S, moves[2])), eb = EXACT.cast(broadcast(S, moves[3]));
+        DoubleVector cc = EXACT.cast(broadcast(S, moves[4])), ec = EXACT.cast(broadcast(S, moves[5]));
+        DoubleVector cd = EXACT.cast(broadcast(S, moves[6])), ed = EXACT.cast(broadcast(S, moves[7]));
         DoubleVector pv = fromArray(S, sums, 0), qv = fromArray(S, sums, L);
         DoubleVector rv = fromArray(S, sums, 2 * L), sv = fromArray(S, sums, 3 * L);
         DoubleVector pq = fromArray(S, sums, 4 * L), pr = fromArray(S, sums, 5 * L), ps = fromArray(S, sums, 6 * L);

@@ -58,7 +58,8 @@ final class DoubleDenseRowSimd extends DoubleDenseRow {
         double[] w = weights.v;
         int vAt = weights.vAt, tail = tail(weights), uAt = vAt + tail + L;
         // JDK 25 would repeat a bare broadcast for each vector of an unrolled loop.
-        DoubleVector cs = broadcast(S, c).add(zero(S)), es = broadcast(S, e).add(zero(S));
+        DoubleVector cs = EXACT.cast(broadcast(S, c)).add(EXACT.cast(zero(S)));
+        DoubleVector es = EXACT.cast(broadcast(S, e)).add(EXACT.cast(zero(S)));
         for (int i = 0; i < tail; i += L) {
             DoubleVector xi = fromArray(S, x, at + i), ui = xi.fma(es, fromArray(S, w, uAt + i));
             EXACT.cast(xi.fma(cs, fromArray(S, w, vAt + i))).intoArray(w, vAt + i);
@@ -74,7 +75,9 @@ final class DoubleDenseRowSimd extends DoubleDenseRow {
             double[] x, int at, double c, double e, double[] y, int next, DoubleDenseWeights weights) {
         double[] w = weights.v;
         int vAt = weights.vAt, tail = tail(weights), uAt = vAt + tail + L, last = tail - weights.shared;
-        DoubleVector cs = broadcast(S, c).add(zero(S)), es = broadcast(S, e).add(zero(S)), s0 = zero(S), s1 = zero(S);
+        DoubleVector cs = EXACT.cast(broadcast(S, c)).add(EXACT.cast(zero(S)));
+        DoubleVector es = EXACT.cast(broadcast(S, e)).add(EXACT.cast(zero(S)));
+        DoubleVector s0 = zero(S), s1 = zero(S);
         for (int i = 0; i < tail; i += L) {
             DoubleVector xi = fromArray(S, x, at + i);
             DoubleVector vi = xi.fma(cs, fromArray(S, w, vAt + i)), ui = xi.fma(es, fromArray(S, w, uAt + i));

@@ -14,7 +14,8 @@ import jdk.incubator.vector.VectorSpecies;
  * <ul>
  *   <li>No vector crosses a method boundary, where a missed inlining would box it.
  *   <li>A vector is cast to its {@code EXACT} class before a store. That costs no instruction, and without it JDK 17 has
- *       to guess the class, which it stops doing, and boxes, once it has counted enough traps.
+ *       to guess the class, which it stops doing, and boxes, once it has counted enough traps. A broadcast before
+ *       a loop is cast too: on long rows, C2 comes before the JDK's method has had enough calls to guess by.
  *   <li>There is no scalar tail. The last vector overlaps the one before it: sums mask the shared lanes. Updates here
  *       compute it first and store it last, which writes the shared lanes twice with the same value.
  *   <li>A new row is read in address order. Even one load from its far end throws the prefetcher off.
@@ -72,7 +73,7 @@ final class DoubleDenseSimd extends DoubleDense {
             return;
         }
         int last = n - L;
-        DoubleVector cs = broadcast(S, c), es = broadcast(S, e);
+        DoubleVector cs = EXACT.cast(broadcast(S, c)), es = EXACT.cast(broadcast(S, e));
         DoubleVector xLast = fromArray(S, x, xAt + last);
         DoubleVector vLast = xLast.fma(cs, fromArray(S, v, vAt + last));
         DoubleVector uLast = xLast.fma(es, fromArray(S, u, uAt + last));
@@ -95,7 +96,7 @@ final class DoubleDenseSimd extends DoubleDense {
             return super.updateAndDot(x, xAt, c, e, y, yAt, v, u, vAt, n);
         }
         int last = n - L;
-        DoubleVector cs = broadcast(S, c), es = broadcast(S, e);
+        DoubleVector cs = EXACT.cast(broadcast(S, c)), es = EXACT.cast(broadcast(S, e));
         DoubleVector xLast = fromArray(S, x, xAt + last);
         DoubleVector vLast = xLast.fma(cs, fromArray(S, v, vAt + last));
         DoubleVector uLast = xLast.fma(es, fromArray(S, u, vAt + last));

@@ -79,10 +79,11 @@ final class DoubleLanesSimd extends DoubleLanes {
     @Override
     public void updateAndDot(double[] x, int[] rows, int from, int to, double[] w, double[] s, int size) {
         // Beside a c that is a bare load, C2 would load each x and then broadcast it, which takes a vector unit.
-        DoubleVector c0 = fromArray(S, s, MOVES).add(zero(S)), e0 = fromArray(S, s, MOVES + WIDTH);
-        DoubleVector c1 = fromArray(S, s, MOVES + 2 * WIDTH).add(zero(S)), e1 = fromArray(S, s, MOVES + 3 * WIDTH);
-        DoubleVector c2 = fromArray(S, s, MOVES + 4 * WIDTH).add(zero(S)), e2 = fromArray(S, s, MOVES + 5 * WIDTH);
-        DoubleVector c3 = fromArray(S, s, MOVES + 6 * WIDTH).add(zero(S)), e3 = fromArray(S, s, MOVES + 7 * WIDTH);
+        DoubleVector none = EXACT.cast(zero(S));
+        DoubleVector c0 = fromArray(S, s, MOVES).add(none), e0 = fromArray(S, s, MOVES + WIDTH);
+        DoubleVector c1 = fromArray(S, s, MOVES + 2 * WIDTH).add(none), e1 = fromArray(S, s, MOVES + 3 * WIDTH);
+        DoubleVector c2 = fromArray(S, s, MOVES + 4 * WIDTH).add(none), e2 = fromArray(S, s, MOVES + 5 * WIDTH);
+        DoubleVector c3 = fromArray(S, s, MOVES + 6 * WIDTH).add(none), e3 = fromArray(S, s, MOVES + 7 * WIDTH);
         int done0 = rows[0], done1 = rows[1], done2 = rows[2], done3 = rows[3];
         int next0 = rows[4], next1 = rows[5], next2 = rows[6], next3 = rows[7];
         DoubleVector d0 = zero(S), d1 = zero(S), d2 = zero(S), d3 = zero(S);

@@ -16,7 +16,7 @@ final class DoubleSparseSimd extends DoubleSparse {
 
     @Override
     public void update(int[] indices, double[] x, int from, int to, double c, double e, double[] pairs) {
-        DoubleVector ce = broadcast(PAIR, c).withLane(1, e);
+        DoubleVector ce = EXACT.cast(broadcast(PAIR, c)).withLane(1, e);
         for (int i = from; i < to; i++) {
             int at = 2 * indices[i];
             double xi = x[i];

@@ -29,7 +29,8 @@ final class DualSimd extends Dual {
     public double read(double[] cells, int count, double threshold, double base) {
         // The last vector runs on into old cells, which must not count.
         EXACT.cast(zero(S)).intoArray(cells, X + count);
-        DoubleVector edge = broadcast(S, threshold), least = broadcast(S, 2 * base), dot = zero(S);
+        DoubleVector edge = EXACT.cast(broadcast(S, threshold)), least = EXACT.cast(broadcast(S, 2 * base));
+        DoubleVector dot = zero(S);
         for (int i = 0; i < count; i += WIDTH) {
             DoubleVector sum = fromArray(S, cells, SUM + i), root = fromArray(S, cells, ROOT + i);
             // Twice the soft threshold, and exactly 0 inside it. Java's min and max take five instructions each.
@@ -52,7 +53,7 @@ final class DualSimd extends Dual {
     /** For cells that have been read: n grows by (gain·x)², and γs by what keeps θ as it was, and by push·x. */
     @Override
     public void step(double[] cells, int count, double gain, double push) {
-        DoubleVector gains = broadcast(S, gain), pushes = broadcast(S, push);
+        DoubleVector gains = EXACT.cast(broadcast(S, gain)), pushes = EXACT.cast(broadcast(S, push));
         for (int i = 0; i < count; i += WIDTH) {
             DoubleVector x = fromArray(S, cells, X + i), root = fromArray(S, cells, ROOT + i);
             DoubleVector gradient = x.mul(gains), squares = gradient.fma(gradient, root.mul(root));

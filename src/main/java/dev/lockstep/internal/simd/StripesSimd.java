@@ -19,7 +19,7 @@ final class StripesSimd extends Stripes {
     /** Adds multiples of the row at x to the stripes, and leaves a vector in {@code sums} for each one's product with the row at y. */
     @Override
     public void updateAndDot(double[] w, int a, int b, int n, int x, double ca, double cb, int y, double[] sums) {
-        DoubleVector toA = broadcast(S, ca), toB = broadcast(S, cb);
+        DoubleVector toA = EXACT.cast(broadcast(S, ca)), toB = EXACT.cast(broadcast(S, cb));
         DoubleVector a0 = zero(S), a1 = zero(S), b0 = zero(S), b1 = zero(S);
         for (int i = 0; i < n; i += L) {
             DoubleVector xi = fromArray(S, w, x + i), yi = fromArray(S, w, y + i);
@@ -40,10 +40,10 @@ final class StripesSimd extends Stripes {
     @Override
     public void update(double[] w, int a, int b, int n, int[] rows, int from, double[] moves, int at) {
         int p = rows[0] + from, q = rows[1] + from, r = rows[2] + from, s = rows[3] + from;
-        DoubleVector pa = broadcast(S, moves[at]), qa = broadcast(S, moves[at + 1]);
-        DoubleVector ra = broadcast(S, moves[at + 2]), sa = broadcast(S, moves[at + 3]);
-        DoubleVector pb = broadcast(S, moves[at + 4]), qb = broadcast(S, moves[at + 5]);
-        DoubleVector rb = broadcast(S, moves[at + 6]), sb = broadcast(S, moves[at + 7]);
+        DoubleVector pa = EXACT.cast(broadcast(S, moves[at])), qa = EXACT.cast(broadcast(S, moves[at + 1]));
+        DoubleVector ra = EXACT.cast(broadcast(S, moves[at + 2])), sa = EXACT.cast(broadcast(S, moves[at + 3]));
+        DoubleVector pb = EXACT.cast(broadcast(S, moves[at + 4])), qb = EXACT.cast(broadcast(S, moves[at + 5]));
+        DoubleVector rb = EXACT.cast(broadcast(S, moves[at + 6])), sb = EXACT.cast(broadcast(S, moves[at + 7]));
         for (int i = 0; i < n; i += L) {
             DoubleVector xp = fromArray(S, w, p + i), xq = fromArray(S, w, q + i);
             DoubleVector xr = fromArray(S, w, r + i), xs = fromArray(S, w, s + i);

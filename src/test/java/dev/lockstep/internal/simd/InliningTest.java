@@ -10,14 +10,14 @@ import java.util.spi.ToolProvider;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** A bank's steps wait for each other, and only inlining keeps the vectors between their parts in registers. */
+/** Steps wait for each other, and only inlining keeps the numbers between their parts in registers. */
 class InliningTest {
     /** HotSpot's default {@code FreqInlineSize} on x86-64 and AArch64. */
     private static final int MOST_BYTES = 325;
 
     @ParameterizedTest
-    @CsvSource({"LaneStepSimd, score", "SigmoidSimd, slopes", "LaneStepSimd, move"})
-    void eachPartOfABanksStepIsSmallEnoughToInline(String type, String method) {
+    @CsvSource({"LaneStepSimd, score", "SigmoidSimd, slopes", "LaneStepSimd, move", "DoubleDenseRowSimd, update"})
+    void eachPartOfAStepIsSmallEnoughToInline(String type, String method) {
         String file =
                 Objects.requireNonNull(Lanes.class.getResource(type + ".class")).toString();
         StringWriter listing = new StringWriter();
