@@ -73,9 +73,17 @@ final class Forks {
         try (ObjectOutputStream out = new ObjectOutputStream(Files.newOutputStream(partial))) {
             out.writeObject(new Runner(options.build()).runSingle());
         } catch (RunnerException e) {
-            throw new IOException(job.name() + " failed: " + e.getMessage() + "; see " + log, e);
+            throw new IOException(job.name() + " failed: " + cause(e) + "; see " + log, e);
         }
         Files.move(partial, file(job, fork), StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    /** JMH hangs what a fork threw on its own exception's cause, as suppressed. */
+    private static String cause(RunnerException failure) {
+        Throwable[] thrown = failure.getCause() == null
+                ? new Throwable[0]
+                : failure.getCause().getSuppressed();
+        return String.valueOf(thrown.length > 0 ? thrown[0] : failure.getMessage());
     }
 
     /** Returns a job's forks as the one result that JMH would have made of them. */
