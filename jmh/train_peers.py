@@ -1,7 +1,7 @@
 """Times `lockstep train` with no options beside LIBLINEAR's command and scikit-learn's solvers, and prints a table.
 
 Run it with a Python that has scikit-learn, and LOCKSTEP_DATA set. Arguments name more launchers, such as an older release's.
-With the one argument --classes, it trains on news20's twenty classes instead.
+With the one argument --classes, it trains on news20's twenty classes instead; with --kernel, a kernel on Covertype.
 """
 
 import gzip
@@ -21,6 +21,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 import numpy as np
 from sklearn.datasets import dump_svmlight_file, load_svmlight_files
+from sklearn.kernel_approximation import RBFSampler
 from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.metrics import log_loss
 from sklearn.preprocessing import MaxAbsScaler, StandardScaler
@@ -45,11 +46,11 @@ def corpora():
     yield "Covertype", two_classes(lines("covtype.libsvm.binary.xz"), 1), None
     yield "a9a", lines("a9a.gz"), lines("a9a.t.gz")
     yield "Reuters", lines("reuters_moneyfx.train.gz"), lines("reuters_moneyfx.test.gz")
-    yield "news20", *every_seventh(two_classes(lines("news20.gz"), 10))
+    yield "news20", *holding_out(7, two_classes(lines("news20.gz"), 10))
 
 
-def every_seventh(rows):
-    return [row for i, row in enumerate(rows) if i % 7 != 6], rows[6::7]
+def holding_out(every, rows):
+    return [row for i, row in enumerate(rows, 1) if i % every], rows[every - 1 :: every]
 
 
 def written(folder, train_rows, test_rows):
@@ -155,11 +156,56 @@ def many_classes(files):
         for c in sorted({max(tried, key=lambda c: tried[c][0]), min(tried, key=lambda c: tried[c][1])}):
             rivals[f"{name}, C = {c}"] = partial(fit, c)
     ours()
+    take_turns(rivals)
+
+
+def take_turns(rivals):
+    """Each gives its seconds, and a function for its accuracy and loss."""
     print("| side | median, s | range | accuracy | loss |\n|---|---|---|---|---|")
     rounds = [{side: train() for side, train in rivals.items()} for _ in range(ROUNDS)]
     for side in rivals:
         times, (accuracy, loss) = [one[side][0] for one in rounds], rounds[-1][side][1]()
         print(f"| {side} | {statistics.median(times):.2f} | {min(times):.2f}-{max(times):.2f} | {accuracy:.4f} | {loss:.4f} |")
+
+
+def kernel(files):
+    """scikit-learn has Lockstep's scale, outside the clock, and the bandwidth that Lockstep chose. Its mapped rows are floats."""
+    x, y, x_test, y_test = load_svmlight_files(files, zero_based=False)
+    x, x_test = x.toarray(), x_test.toarray()
+    scale = StandardScaler().fit(x[:, :10])
+    for rows in x, x_test:
+        rows[:, :10] = scale.transform(rows[:, :10])
+    x, x_test = x.astype(np.float32), x_test.astype(np.float32)
+
+    def report(*options):
+        return json.loads(run(LAUNCHER, "train", files[0], "--test", files[1], "--kernel", "rbf", "--json", *options))
+
+    def ours(*options):
+        found = report(*options)
+        return found["seconds"]["train"], lambda: (found["test"]["accuracy"], found["test"]["loss"])
+
+    def theirs(**options):
+        def quality():
+            scores = model.decision_function(sampler.transform(x_test))
+            return np.mean(np.sign(scores) == y_test), mean_loss(scores, y_test)
+
+        start = time.perf_counter()
+        sampler = RBFSampler(gamma=0.5 / chosen["bandwidth"] ** 2, n_components=chosen["kernelFeatures"], random_state=0)
+        model = SGDClassifier("log_loss", random_state=0, **options).fit(sampler.fit_transform(x), y)
+        return time.perf_counter() - start, quality
+
+    chosen = report()
+    alike = {"penalty": None, "learning_rate": "constant", "eta0": chosen["step"], "average": True, "tol": None}
+    take_turns(
+        {
+            "lockstep train": ours,
+            "the same, given its bandwidth, step and passes": partial(
+                ours, *(f"--{name}={chosen[name]}" for name in ("bandwidth", "step", "passes"))
+            ),
+            "scikit-learn, by default": theirs,
+            "scikit-learn, averaged, with that step and passes": partial(theirs, max_iter=chosen["passes"], **alike),
+        }
+    )
 
 
 def race(name, rivals):
@@ -178,7 +224,9 @@ def race(name, rivals):
 warnings.simplefilter("ignore")
 with tempfile.TemporaryDirectory() as folder:
     if sys.argv[1:] == ["--classes"]:
-        many_classes(written(folder, *every_seventh(lines("news20.gz"))))
+        many_classes(written(folder, *holding_out(7, lines("news20.gz"))))
+    elif sys.argv[1:] == ["--kernel"]:
+        kernel(written(folder, *holding_out(5, two_classes(lines("covtype.libsvm.binary.xz"), 1))))
     else:
         print("| data | side | median, s | range | loss |\n|---|---|---|---|---|")
         for title, train_rows, test_rows in corpora():

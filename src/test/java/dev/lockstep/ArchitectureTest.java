@@ -109,7 +109,7 @@ class ArchitectureTest {
                 .resideInAPackage(INSIDE + "engine.rule")
                 .should()
                 .dependOnClassesThat()
-                .haveNameMatching(".*\\.simd\\.(?!(Lanes|LaneStep|LoneStep|Sigmoid|Slope)\\b).*")
+                .haveNameMatching(".*\\.simd\\.(?!(Lanes|LaneStep|LoneStep|TwinStep|Sigmoid|Slope)\\b).*")
                 .check(LIBRARY);
         noClasses()
                 .that()

@@ -38,6 +38,7 @@ class JitTest {
     }
 
     @Test
+    @Tag("histories")
     void coldAndWarmGiveTheSameBits() throws IOException {
         List<String> lines = linesOf(Jvm.start(List.of(), Workloads.class));
         List<String> here = Workloads.all().entrySet().stream()

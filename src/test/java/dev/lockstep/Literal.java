@@ -7,7 +7,7 @@ public final class Literal {
     private final Recipe recipe;
     private final double step;
     private final double l2;
-    private final double[] theta;
+    private final double[] theta, q;
     private final double[] sum;
     private double weightSum;
     private long k;
@@ -22,6 +22,7 @@ public final class Literal {
         this.l2 = l2;
         theta = Arrays.copyOf(recipe.start.weights(), features + 1);
         theta[features] = recipe.start.intercept();
+        q = theta.clone();
         sum = new double[features + 1];
         k = recipe.startStep;
         accumulate();
@@ -42,6 +43,10 @@ public final class Literal {
             theta[j] = (1 - gamma * l2) * theta[j] - gamma * g * x[j];
         }
         theta[x.length] -= recipe.intercept ? gamma * g : 0;
+        for (int j = 0; j <= x.length && recipe.momentumStep > 0; j++) {
+            q[j] -= recipe.momentumStep * (double) k * g * (j < x.length ? x[j] : recipe.intercept ? 1 : 0);
+            theta[j] = ((double) k * theta[j] + q[j]) / (double) (k + 1);
+        }
         accumulate();
     }
 

@@ -20,6 +20,7 @@ import dev.lockstep.sgd.Hashing;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
 import dev.lockstep.sgd.Publisher;
+import dev.lockstep.sgd.RbfMap;
 import dev.lockstep.sgd.Row;
 import dev.lockstep.sgd.Sgd;
 import dev.lockstep.sgd.Softmax;
@@ -59,6 +60,7 @@ class NullArgumentsTest {
                 softmax,
                 softmax.model(),
                 sgd.checkpoint(),
+                RbfMap.of(1, 1, 1, 0),
                 new Hasher(new Hashing(1, 0)),
                 fit.evaluate(rows),
                 Loss.logistic(),
@@ -91,6 +93,7 @@ class NullArgumentsTest {
                 SoftmaxModel.class,
                 Row.class,
                 Hasher.class,
+                RbfMap.class,
                 Publisher.class,
                 Checkpoint.class,
                 LinearModel.class,

@@ -20,6 +20,10 @@ public final class Recipe {
     public double decayScale = 1;
     public double l1, l2;
     public boolean adaptive;
+
+    /** Above 0 for acceleration. */
+    public double momentumStep;
+
     public boolean intercept = true;
     public String average = "uniform";
     public double forget = 0.9;
@@ -57,6 +61,16 @@ public final class Recipe {
         return recipe;
     }
 
+    /** The same for acceleration. */
+    public static Recipe randomAccelerated(SplittableRandom random, int features) {
+        Recipe recipe = random(random, features);
+        recipe.loss = "squared";
+        recipe.decay = recipe.l2 = 0;
+        recipe.momentumStep = recipe.step * random.nextDouble(0.1, 1) / (features + 1);
+        recipe.startStep = pick(random, 0, 0, 5);
+        return recipe;
+    }
+
     /** The same for softmax. */
     public static Recipe randomSoftmax(SplittableRandom random, int features) {
         Recipe recipe = random(random, features);
@@ -91,7 +105,8 @@ public final class Recipe {
     }
 
     public Sgd.Builder builder(int features, Precision precision) {
-        return shared(features, precision).stepSize(stepSize()).l2(l2);
+        Sgd.Builder builder = shared(features, precision).stepSize(stepSize()).l2(l2);
+        return momentumStep > 0 ? builder.accelerated(true).momentumStep(momentumStep) : builder;
     }
 
     public StepSize stepSize() {

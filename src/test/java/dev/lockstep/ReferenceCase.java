@@ -46,6 +46,7 @@ public record ReferenceCase(String name, Map<?, ?> fields, Map<?, ?> data) {
         recipe.l2 = number("l2");
         recipe.l1 = fields.containsKey("l1") ? number("l1") : 0;
         recipe.adaptive = Boolean.TRUE.equals(fields.get("adaptive"));
+        recipe.momentumStep = fields.containsKey("momentumStep") ? number("momentumStep") : 0;
         recipe.intercept = (Boolean) fields.get("intercept");
         recipe.average = (String) fields.get("average");
         recipe.forget = number("forget");

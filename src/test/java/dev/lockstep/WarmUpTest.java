@@ -8,6 +8,7 @@ import dev.lockstep.data.Rows;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
 import dev.lockstep.sgd.Publisher;
+import dev.lockstep.sgd.RbfMap;
 import dev.lockstep.sgd.Row;
 import dev.lockstep.sgd.Sgd;
 import dev.lockstep.sgd.Softmax;
@@ -25,17 +26,42 @@ class WarmUpTest {
         String output = new String(
                 Jvm.start(List.of(), WarmUpTest.class).getInputStream().readAllBytes(), UTF_8);
         assertThat(output.lines().filter(line -> line.startsWith("d = ")))
-                .hasSize(6)
+                .hasSize(7)
                 .allMatch(line -> line.endsWith(": true, 0 bytes"));
     }
 
     public static void main(String[] arguments) {
+        warmAndUseKernel();
         warmAndUse(16, "hinge", 1, false);
         warmAndUse(16, "logistic", 1, false);
         warmAndUse(1000, "logistic", 1, false);
         warmAndUse(54, "logistic", 3, false);
         warmAndUse(400, "logistic", 1, true);
         warmAndUseSoftmax(200, 70);
+    }
+
+    private static void warmAndUseKernel() {
+        Table table = Table.random(new SplittableRandom(1), 20, 54);
+        Rows[] forms = {table.rows(false, Precision.DOUBLE), table.rows(true, Precision.FLOAT)};
+        RbfMap map = RbfMap.of(54, 1000, 3, 0);
+        Sgd sgd = Sgd.builder(1000)
+                .loss(Loss.squared())
+                .stepSize(StepSize.constant(0.1))
+                .accelerated(true)
+                .build();
+        boolean settled = map.warmUp() && sgd.warmUp();
+        double[] values = new double[20 * 1000], one = new double[1000];
+        Rows mapped = Rows.dense(values, 1000, table.labels);
+        Row row = new Row();
+        long least = leastAllocatedBy(() -> {
+            for (Rows rows : forms) {
+                map.mapInto(rows, 0, 20, values);
+                sgd.train(mapped);
+                sgd.step(map.mapInto(Table.view(rows, 0, row), one), 1);
+            }
+            return sgd.steps();
+        });
+        System.out.printf("d = 54, mapped and accelerated: %b, %d bytes%n", settled, least);
     }
 
     private static void warmAndUseSoftmax(int features, int classes) {

@@ -9,6 +9,7 @@ import dev.lockstep.sgd.Hasher;
 import dev.lockstep.sgd.Hashing;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Publisher;
+import dev.lockstep.sgd.RbfMap;
 import dev.lockstep.sgd.Row;
 import dev.lockstep.sgd.Sgd;
 import dev.lockstep.sgd.Softmax;
@@ -99,6 +100,19 @@ final class Workloads {
         addDual(all, random);
         addSoftmax(all, random);
         all.put("hashed and published", published());
+        for (int features : new int[] {13, 300}) {
+            Recipe recipe = Recipe.randomAccelerated(random, features);
+            Table table = Table.random(random, 5, features);
+            for (boolean sparse : new boolean[] {false, true}) {
+                all.put(
+                        "accelerated, d=" + features + (sparse ? ", sparse" : ""),
+                        optimizer(
+                                recipe.builder(features, Precision.DOUBLE).build(),
+                                table.rows(sparse, Precision.DOUBLE),
+                                5));
+            }
+            all.put("mapped, d=" + features, mapped(table.rows(features == 13, Precision.DOUBLE)));
+        }
         return all;
     }
 
@@ -140,6 +154,20 @@ final class Workloads {
                 return digest;
             });
         }
+    }
+
+    private static LongSupplier mapped(Rows rows) {
+        RbfMap map = RbfMap.of(rows.features(), 70, 2, 1);
+        double[] out = new double[2 * map.features()];
+        Row row = new Row();
+        return () -> {
+            map.mapInto(Table.view(rows, 2, row), map.mapInto(rows, 0, 2, out));
+            long digest = 0;
+            for (double feature : out) {
+                digest = mix(digest, feature);
+            }
+            return digest;
+        };
     }
 
     private static LongSupplier published() {

@@ -8,10 +8,13 @@ import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.bridge.Inside;
 import dev.lockstep.internal.format.FitFile;
 import dev.lockstep.internal.io.ModelFile;
+import dev.lockstep.internal.rows.Fourier;
 import dev.lockstep.internal.train.Classes;
+import dev.lockstep.internal.train.Errors;
 import dev.lockstep.internal.train.Outcome;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
+import dev.lockstep.sgd.RbfMap;
 import dev.lockstep.sgd.Row;
 import dev.lockstep.sgd.SoftmaxModel;
 import java.io.IOException;
@@ -20,12 +23,14 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
 
 /** A trained model, with its labels, what the {@link Trainer} chose on the way, and the state to go on from. Immutable. */
 public final class Fit {
     final Outcome outcome;
     private final List<LinearModel> models;
     private final Predictions predictions;
+    private final @Nullable RbfMap map;
 
     /**
      * One candidate of the search for a step.
@@ -53,10 +58,12 @@ public final class Fit {
         this.outcome = outcome;
         this.models = models;
         predictions = new Predictions(outcome);
+        Fourier kernel = outcome.kernel();
+        map = kernel == null ? null : Inside.wrap(kernel);
     }
 
     /**
-     * Reads what {@link #save} wrote. Trials, curve, warnings and held-out metrics are not stored.
+     * Reads what {@link #save} wrote. Trials, curve, held-out metrics and all warnings but those of intervals are not stored.
      *
      * @throws ModelFormatException if the file is no fit, is damaged, has a newer format, or needs your own loss
      */
@@ -88,7 +95,7 @@ public final class Fit {
     }
 
     /**
-     * Returns the model, in the units of the rows that were given.
+     * Returns the model, in the units of the rows that were given. With a {@link #kernel} it scores only rows that have been mapped.
      *
      * @throws IllegalStateException for softmax, which has {@link #softmaxModel}
      */
@@ -110,6 +117,43 @@ public final class Fit {
             throw new IllegalStateException("this fit has the " + loss() + " loss, not softmax; ask for its model");
         }
         return SoftmaxModel.of(models);
+    }
+
+    /**
+     * Returns the kernel's feature map, if it was trained with one. It takes rows in their own units, scales them first, and counts
+     * columns that training never saw as zero. {@link #predict}, {@link #probabilities} and {@link #evaluate} apply it themselves.
+     */
+    public Optional<RbfMap> kernel() {
+        return Optional.ofNullable(map);
+    }
+
+    /**
+     * Returns a weight's confidence interval. It is empty if the column was always zero, or for a cause that {@link #warnings} names.
+     *
+     * @throws IllegalStateException unless it was trained with {@link Trainer#intervals}
+     * @throws IndexOutOfBoundsException if the model has no such feature
+     */
+    public Optional<Interval> interval(int feature) {
+        double error = errors().of(Objects.checkIndex(feature, model().features()));
+        return interval(model().weight(feature), error);
+    }
+
+    /** The same for the intercept. */
+    public Optional<Interval> interceptInterval() {
+        double error = errors().ofIntercept();
+        return interval(model().intercept(), error);
+    }
+
+    private Errors errors() {
+        Errors errors = outcome.findings().errors;
+        if (errors == null) {
+            throw new IllegalStateException("this fit has no intervals; ask the trainer for them");
+        }
+        return errors;
+    }
+
+    private static Optional<Interval> interval(double estimate, double error) {
+        return Double.isNaN(error) ? Optional.empty() : Optional.of(new Interval(estimate, error));
     }
 
     /**
@@ -156,7 +200,8 @@ public final class Fit {
     }
 
     private double[] scores(Row row) {
-        return models.stream().mapToDouble(model -> model.predict(row)).toArray();
+        Row seen = map == null ? row : dense(map.mapInto(row, new double[map.features()]));
+        return models.stream().mapToDouble(model -> model.predict(seen)).toArray();
     }
 
     private static Row dense(double[] x) {
@@ -198,6 +243,11 @@ public final class Fit {
     /** Returns the first step size γ for the scaled features; under a preconditioner, the one that moves a score as far. */
     public double step() {
         return outcome.options().step.orElseThrow();
+    }
+
+    /** Returns acceleration's second step size α; empty if it was not accelerated. */
+    public OptionalDouble momentumStep() {
+        return outcome.options().momentumStep;
     }
 
     /** Returns the number of chains behind the model: 1 for a plain average, 2 or 3 for an extrapolation. */

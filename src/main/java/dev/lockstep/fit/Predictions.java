@@ -1,13 +1,14 @@
 package dev.lockstep.fit;
 
-import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.Scores;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.Stage;
 import dev.lockstep.internal.train.Outcome;
 import dev.lockstep.sgd.Loss;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
 
 /** Turns a fit's scores into its labels and their probabilities. */
@@ -15,7 +16,7 @@ final class Predictions {
     /** So many scores of a block are taken at a time. */
     private static final int BATCH_SCORES = 1 << 16;
 
-    private final List<Predictor> models;
+    private final Outcome fit;
     private final Loss loss;
 
     /** Ascending; empty for regression. */
@@ -25,7 +26,7 @@ final class Predictions {
     private final int positive;
 
     Predictions(Outcome fit) {
-        models = fit.models();
+        this.fit = fit;
         loss = fit.options().loss;
         labels = fit.classes().predicted();
         positive = labels.indexOf(fit.classes().positive().orElse(Double.NaN));
@@ -59,13 +60,22 @@ final class Predictions {
 
     /** Hands over each row's scores, in a new array, with the row's number. */
     void forEach(Block rows, ObjIntConsumer<double[]> action) {
-        int count = models.size(), batch = Math.min(rows.size(), BATCH_SCORES / count);
+        int[] done = {0};
+        Stage.inBatches(
+                fit.mapped(rows),
+                0,
+                rows.size(),
+                (block, from, to) -> forEach(block, from, to, scores -> action.accept(scores, done[0]++)));
+    }
+
+    private void forEach(Block rows, int first, int end, Consumer<double[]> action) {
+        int count = fit.models().size(), batch = Math.min(end - first, BATCH_SCORES / count);
         double[] scores = new double[batch * count];
-        for (int from = 0, to; from < rows.size(); from = to) {
-            to = from + Math.min(rows.size() - from, batch);
-            Scores.ofClasses(models, rows, from, to, scores);
+        for (int from = first, to; from < end; from = to) {
+            to = from + Math.min(end - from, batch);
+            Scores.ofClasses(fit.models(), rows, from, to, scores);
             for (int row = from; row < to; row++) {
-                action.accept(Arrays.copyOfRange(scores, (row - from) * count, (row - from + 1) * count), row);
+                action.accept(Arrays.copyOfRange(scores, (row - from) * count, (row - from + 1) * count));
             }
         }
     }

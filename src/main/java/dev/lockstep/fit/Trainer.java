@@ -8,6 +8,7 @@ import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.bridge.Inside;
 import dev.lockstep.internal.engine.rule.Decay;
 import dev.lockstep.internal.engine.rule.Richardson;
+import dev.lockstep.internal.rows.Fourier;
 import dev.lockstep.internal.train.MemorySource;
 import dev.lockstep.internal.train.Options;
 import dev.lockstep.internal.train.Preparation;
@@ -36,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 public final class Trainer {
     private final Options options;
     private final @Nullable Fit earlier;
-    private boolean orderWasSet;
+    private boolean orderWasSet, momentumWasSet;
 
     private Trainer(Options options, @Nullable Fit earlier) {
         this.options = options;
@@ -50,7 +51,7 @@ public final class Trainer {
 
     /**
      * Returns a trainer that goes on from a fit, on the same rows or new ones, with its scaling and labels. Step, passes,
-     * order, seed, threads, progress and trace may be set anew; any other setter accepts only the value that the fit has. If
+     * order, seed, threads, intervals, progress and trace may be set anew; any other setter accepts only the value that the fit has. If
      * no step is set and the fit's does not suit the rows, another is chosen.
      *
      * @throws IllegalArgumentException if the fit has no state
@@ -60,7 +61,7 @@ public final class Trainer {
         Options options = fit.outcome.options().copy();
         options.passes = OptionalInt.empty();
         options.inherited = true;
-        options.takesMoreClasses = false;
+        options.takesMoreClasses = options.intervals = false;
         return new Trainer(options, fit)
                 .threads(1, Runnable::run)
                 .progress(share -> {})
@@ -148,6 +149,59 @@ public final class Trainer {
         return this;
     }
 
+    /**
+     * Sets whether to {@linkplain dev.lockstep.sgd.Sgd.Builder#accelerated accelerate} least squares; false by default. A step that is
+     * chosen is chosen together with its momentum step. It takes no penalty, decay, adaptive steps or richardson.
+     */
+    public Trainer accelerated(boolean accelerated) {
+        options.accelerated = unchanged("acceleration", accelerated, fit -> fit.outcome.options().accelerated);
+        return this;
+    }
+
+    /** Sets acceleration's α, beside a given {@link #step}; by default that step over the number of features in use, the intercept included. */
+    public Trainer momentumStep(double step) {
+        options.momentumStep = OptionalDouble.of(Require.positive("momentumStep", step));
+        momentumWasSet = true;
+        return this;
+    }
+
+    /**
+     * Sets whether to train on the {@linkplain dev.lockstep.sgd.RbfMap Gaussian kernel's features} of the scaled rows; false by
+     * default. They are made as they are needed, always in double, and a step or a penalty applies to their weights.
+     */
+    public Trainer rbfKernel(boolean kernel) {
+        options.kernel = unchanged("the rbf kernel", kernel, fit -> fit.kernel().isPresent());
+        return this;
+    }
+
+    /** Sets the number of the kernel's features, up to 2²⁰; 1,024 by default. */
+    public Trainer kernelFeatures(int features) {
+        options.kernelFeatures = OptionalInt.of(unchanged(
+                "the number of kernel features",
+                Fourier.checkFeatures(features),
+                fit -> fit.outcome.options().kernelFeatures.orElse(0)));
+        return this;
+    }
+
+    /** Sets the kernel's bandwidth, as a distance between scaled rows. By default it is chosen on a sample. */
+    public Trainer bandwidth(double bandwidth) {
+        options.bandwidth = OptionalDouble.of(unchanged(
+                "the bandwidth",
+                Require.positive("the bandwidth", bandwidth),
+                fit -> fit.outcome.options().bandwidth.orElse(0)));
+        return this;
+    }
+
+    /**
+     * Sets whether to find {@linkplain Fit#interval confidence intervals}; false by default. They need the squared, logistic or Huber
+     * loss, no penalty, no kernel, and at most 4,096 columns in use. Newton's method then takes the model the rest of the way to the
+     * optimum of this run's rows. That reads a stream once more, or a few times if training had not come near.
+     */
+    public Trainer intervals(boolean intervals) {
+        options.intervals = intervals;
+        return this;
+    }
+
     /** Sets the number of passes. By default it is as many as the rows need; 5 to 50 if the step is set; and 1 for a stream. */
     public Trainer passes(int passes) {
         Require.that(passes > 0, "passes", passes, "1 or more");
@@ -162,7 +216,7 @@ public final class Trainer {
         return this;
     }
 
-    /** Sets the average; by default the uniform one over the second half of the steps, and the linear one for a stream. */
+    /** Sets the average; by default the uniform one over the second half of the steps, and the linear one for a stream or acceleration. */
     public Trainer average(Average average) {
         unchanged("the average", Inside.of(average).toString(), fit -> fit.outcome.findings().average);
         options.average = Inside.of(average);
@@ -262,6 +316,10 @@ public final class Trainer {
     }
 
     private Preparation preparation() {
-        return new Preparation(options.copy(), earlier == null ? null : earlier.outcome);
+        Options copy = options.copy();
+        if (earlier != null && !momentumWasSet && !copy.step.equals(earlier.outcome.options().step)) {
+            copy.momentumStep = OptionalDouble.empty();
+        }
+        return new Preparation(copy, earlier == null ? null : earlier.outcome);
     }
 }

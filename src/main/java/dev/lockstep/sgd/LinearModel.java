@@ -8,6 +8,7 @@ import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.Predictors;
 import dev.lockstep.internal.engine.Scores;
+import dev.lockstep.internal.format.KernelSection;
 import dev.lockstep.internal.format.ModelSection;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.io.SectionWriter;
@@ -54,7 +55,7 @@ public final class LinearModel {
      * @throws ModelFormatException if the file is no model, is damaged, or has a newer format
      */
     public static LinearModel load(Path path) throws IOException {
-        return new LinearModel(ModelSection.read(ModelFile.read(path)));
+        return new LinearModel(ModelSection.read(KernelSection.refuseIn(ModelFile.read(path))));
     }
 
     /** Writes the model, of up to 2 GiB. A crash leaves the file as it was, or else whole. */

@@ -25,6 +25,7 @@ import java.util.Optional;
  * <p>A feature takes 48 bytes in an {@code Sgd} of one chain, or 40 in float. Otherwise it takes 24 a chain, and 16 for each
  * lane that the chains leave idle in their last vector. Under dual averaging it takes 32 for each chain and idle
  * lane. Up to 65,536 features, each takes 8 more, for scoring. Each class of a softmax counts as a chain.
+ * Acceleration counts as two, and takes 56 more.
  */
 public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
     Engine engine;
@@ -127,6 +128,7 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
      * Pools another shard with this one, in O(features), and leaves the other as it is. Iterates, averages and step counts
      * become their means, weighted by the steps that each side has taken or merged in since it was forked or built. Any
      * grouping of merges gives the same estimate, to rounding. The rows must have been dealt to the shards at random.
+     * Acceleration takes the means of its two sequences, which make the mean iterate where the shards have taken as many steps.
      *
      * @throws IllegalArgumentException unless the other has the same features and options, but for precision and start
      * @throws DivergenceException if the weights of either {@link Sgd} have overflowed, which changes neither

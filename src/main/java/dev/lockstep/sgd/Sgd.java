@@ -13,6 +13,7 @@ import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.Scores;
 import dev.lockstep.internal.engine.Settings;
+import dev.lockstep.internal.engine.rule.AcceleratedRule;
 import dev.lockstep.internal.engine.rule.Decay;
 import dev.lockstep.internal.engine.rule.DualAveraging;
 import dev.lockstep.internal.engine.rule.LossRule;
@@ -30,6 +31,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,7 +41,8 @@ import org.jspecify.annotations.Nullable;
  * <pre>z = ⟨θ, x⟩ + b,   g = w·ℓ′(y, z),   θ ← (1 − γλ)θ − γgx,   b ← b − γg</pre>
  *
  * and keeps the {@linkplain Average average} of the iterates, which is the <i>estimate</i>. With
- * {@link Builder#l1} or {@link Builder#adaptive} it takes the steps of dual averaging instead.
+ * {@link Builder#l1} or {@link Builder#adaptive} it takes the steps of dual averaging instead, and
+ * with {@link Builder#accelerated} steps with momentum.
  *
  * <p>See {@link Optimizer} for costs and threads; hand other threads a {@link #model} or the {@link #publisher}. Overflow, in any chain of an
  * extrapolation, throws {@link DivergenceException}, as does every later use until {@link #reset}. A prediction
@@ -49,13 +53,13 @@ public final class Sgd extends Optimizer {
     private final RowView bare = new RowView();
 
     /** It stands apart from the engine, as a publisher's readers ask for it. */
-    private final PlainRule rule;
+    private final LossRule rule;
 
     private @Nullable Publisher publisher;
 
     Sgd(Engine engine) {
         super(engine);
-        rule = (PlainRule) engine.settings.rule();
+        rule = (LossRule) engine.settings.rule();
     }
 
     /**
@@ -162,7 +166,7 @@ public final class Sgd extends Optimizer {
     }
 
     void requireLogistic() {
-        if (!rule.isLogistic()) {
+        if (!(rule instanceof PlainRule plain && plain.isLogistic())) {
             throw new IllegalStateException("probabilities need the logistic loss; this optimizer has " + rule.loss());
         }
     }
@@ -225,9 +229,10 @@ public final class Sgd extends Optimizer {
         private Loss loss = Loss.logistic();
         private @Nullable StepSize stepSize;
         private double l1, l2;
-        private boolean adaptive;
+        private boolean adaptive, accelerated;
+        private OptionalDouble momentumStep = OptionalDouble.empty();
         private int richardson = 1;
-        private Average average = Average.uniform();
+        private @Nullable Average average;
         private boolean intercept = true;
         private Precision precision = Precision.DOUBLE;
         private Predictor start = Model.ZERO;
@@ -276,6 +281,29 @@ public final class Sgd extends Optimizer {
         }
 
         /**
+         * Sets whether to accelerate least squares; false by default. A second sequence q, from the same start, makes step k
+         *
+         * <pre>q ← q − αkgx,   θ ← (k(θ − γgx) + q)/(k + 1)</pre>
+         *
+         * That forgets the start far sooner on ill-conditioned rows, and lets in more noise. With R² the mean of w‖x‖², take
+         * γ = 1/(3R²). It needs the squared loss and a constant step, takes no penalty, adaptive steps or richardson, and is always
+         * in double.
+         */
+        public Builder accelerated(boolean accelerated) {
+            this.accelerated = accelerated;
+            return this;
+        }
+
+        /**
+         * Sets α for {@link #accelerated}. By default it is γ over the number of features, the intercept included. Twice that can
+         * diverge. Noisy labels want less, and a column of size x in a share p of the rows needs α under about p/x².
+         */
+        public Builder momentumStep(double step) {
+            momentumStep = OptionalDouble.of(Require.positive("momentumStep", step));
+            return this;
+        }
+
+        /**
          * Runs 1, 2 or 3 chains, at γ, 2γ and 4γ, and extrapolates their averages towards γ = 0; 1 by default. This cancels
          * the bias of a constant step on a smooth loss. The largest step must be stable, and its γλ below 1.
          */
@@ -284,7 +312,7 @@ public final class Sgd extends Optimizer {
             return this;
         }
 
-        /** Sets the average; uniform from the start by default. */
+        /** Sets the average; by default uniform from the start, and linear if {@link #accelerated}. */
         public Builder average(Average average) {
             this.average = Require.given("average", average);
             return this;
@@ -332,7 +360,15 @@ public final class Sgd extends Optimizer {
          * @throws IllegalArgumentException if options do not go together
          */
         public Sgd build() {
-            return new Sgd(create(new PlainRule(loss, chains(), false), stepSize().decay, start()));
+            return new Sgd(create(
+                    accelerated ? withMomentum() : new PlainRule(loss, chains(), false), stepSize().decay, start()));
+        }
+
+        private Rule withMomentum() {
+            AcceleratedRule.check(loss, l2, stepSize().decay.power(), richardson, DualAveraging.of(l1, adaptive));
+            double step = stepSize().initial();
+            return AcceleratedRule.of(
+                    step, momentumStep.orElse(step * AcceleratedRule.usualMomentum(features, intercept)));
         }
 
         /**
@@ -410,10 +446,17 @@ public final class Sgd extends Optimizer {
         }
 
         private Engine create(Rule rule, Decay decay, Models first) {
+            Require.that(
+                    !accelerated || rule instanceof AcceleratedRule,
+                    "acceleration",
+                    "on",
+                    "off in a bank or a softmax");
+            Require.that(accelerated || momentumStep.isEmpty(), "acceleration", "off", "on with a momentumStep");
+            Average chosen = Objects.requireNonNullElse(average, accelerated ? Average.linear() : Average.uniform());
             Settings.Start from = new Settings.Start(first, startStep);
             DualAveraging dual = DualAveraging.of(l1, adaptive);
             return new Engine(
-                    new Settings(rule, dual, decay, average.averaging, intercept, precision, from, hashing), features);
+                    new Settings(rule, dual, decay, chosen.averaging, intercept, precision, from, hashing), features);
         }
     }
 }

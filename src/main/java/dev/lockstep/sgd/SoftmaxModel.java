@@ -8,6 +8,7 @@ import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.Scores;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.internal.engine.rule.SoftmaxRule;
+import dev.lockstep.internal.format.KernelSection;
 import dev.lockstep.internal.format.ModelSection;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.io.SectionWriter;
@@ -55,7 +56,7 @@ public final class SoftmaxModel {
      * @throws ModelFormatException if the file is no such model, is damaged, or has a newer format
      */
     public static SoftmaxModel load(Path path) throws IOException {
-        return new SoftmaxModel(ModelSection.readClasses(ModelFile.read(path)).stream()
+        return new SoftmaxModel(ModelSection.readClasses(KernelSection.refuseIn(ModelFile.read(path))).stream()
                 .map(LinearModel::new)
                 .toList());
     }

@@ -20,7 +20,8 @@ class ReferenceCasesTest {
         return Stream.of(
                         ReferenceCase.of("steps.json", "plain", 72),
                         ReferenceCase.of("rules.json", "plain", 20),
-                        ReferenceCase.of("rules.json", "dual", 22))
+                        ReferenceCase.of("rules.json", "dual", 22),
+                        ReferenceCase.of("rules.json", "accelerated", 4))
                 .flatMap(cases -> cases);
     }
 

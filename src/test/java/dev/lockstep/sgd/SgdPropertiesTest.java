@@ -10,6 +10,7 @@ import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
 import java.util.Arrays;
 import java.util.SplittableRandom;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
@@ -24,10 +25,20 @@ class SgdPropertiesTest {
 
     @Property(tries = 3, seed = "1")
     void everyWidthFollowsTheRecursion(@ForAll long seed, @ForAll Precision precision) {
+        atEveryWidth(seed, precision, Recipe::random);
+    }
+
+    @Example
+    void soDoesAccelerationAtEveryWidth() {
+        atEveryWidth(8, Precision.DOUBLE, Recipe::randomAccelerated);
+    }
+
+    private static void atEveryWidth(
+            long seed, Precision precision, BiFunction<SplittableRandom, Integer, Recipe> recipes) {
         SplittableRandom random = new SplittableRandom(seed);
         IntStream.concat(IntStream.rangeClosed(0, 70), IntStream.of(4096, 4097, 8203))
                 .forEach(features -> {
-                    Recipe recipe = Recipe.random(random, features);
+                    Recipe recipe = recipes.apply(random, features);
                     Table table = Table.random(random, features > 100 ? 12 : 150, features, recipe)
                             .in(precision);
                     Literal literal = new Literal(recipe, features);
@@ -65,9 +76,19 @@ class SgdPropertiesTest {
 
     @Property(tries = 200, seed = "2")
     void anyMixOfCallsFollowsTheRecursion(@ForAll long seed, @ForAll Precision precision) {
+        mixCalls(seed, precision, Recipe::random);
+    }
+
+    @Property(tries = 60, seed = "9")
+    void soDoesAnyMixOfAcceleratedCalls(@ForAll long seed) {
+        mixCalls(seed, Precision.DOUBLE, Recipe::randomAccelerated);
+    }
+
+    private static void mixCalls(
+            long seed, Precision precision, BiFunction<SplittableRandom, Integer, Recipe> recipes) {
         SplittableRandom random = new SplittableRandom(seed);
         int features = random.nextInt(1, 40);
-        Recipe recipe = Recipe.random(random, features);
+        Recipe recipe = recipes.apply(random, features);
         Table table = Table.random(random, 200, features, recipe);
         Rows[] forms = IntStream.range(0, 4)
                 .mapToObj(form -> table.rows(form >= 2, form % 2 == 0 ? Precision.DOUBLE : Precision.FLOAT))

@@ -19,6 +19,9 @@ final class LiblinearModel {
 
     /** Prints nothing if it refuses. */
     static void write(Saved saved, PrintWriter out, Consumer<String> warn) {
+        if (saved.kernel() != null) {
+            throw new IllegalArgumentException("the model has a kernel, and LIBLINEAR takes only linear ones");
+        }
         List<LinearModel> columns = saved.models();
         if (saved.features() > 0 && columns.stream().anyMatch(model -> model.weight(0) != 0)) {
             throw new IllegalArgumentException(

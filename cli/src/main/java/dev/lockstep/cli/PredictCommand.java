@@ -7,7 +7,9 @@ import dev.lockstep.data.LibSvm;
 import dev.lockstep.data.Rows;
 import dev.lockstep.fit.Metrics;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
+import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
+import dev.lockstep.sgd.RbfMap;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -73,9 +75,15 @@ final class PredictCommand extends Subcommand {
         PrintWriter out = spec.commandLine().getOut();
         StringBuilder lines = new StringBuilder();
         double[] ofRow = new double[saved.models().size()];
+        RbfMap kernel = saved.kernel();
+        double[] mapped = new double[kernel == null ? 0 : kernel.features()];
         for (int row = 0; row < block.size(); row++) {
+            if (kernel != null) {
+                kernel.mapInto(block, row, row + 1, mapped);
+            }
             for (int c = 0; c < ofRow.length; c++) {
-                ofRow[c] = saved.models().get(c).predict(block, row);
+                LinearModel one = saved.models().get(c);
+                ofRow[c] = kernel == null ? one.predict(block, row) : one.predict(mapped);
             }
             lines.append(output.apply(ofRow)).append('\n');
             if (lines.length() > BUFFERED_CHARACTERS) {

@@ -18,10 +18,12 @@ import dev.lockstep.internal.format.ModelSection;
 import dev.lockstep.internal.format.StoredLoss;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.io.Section;
+import dev.lockstep.internal.train.Errors;
 import dev.lockstep.internal.train.Options;
 import dev.lockstep.internal.train.Outcome;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
+import dev.lockstep.sgd.RbfMap;
 import dev.lockstep.sgd.SoftmaxModel;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -41,6 +43,7 @@ import org.jspecify.annotations.Nullable;
  * @param positive which of two classes a score above 0 stands for
  * @param labels those that it was trained on
  * @param judge null where there is no loss to judge by
+ * @param kernel what the rows go through before the models
  * @param facts how it was made
  */
 record Saved(
@@ -50,6 +53,8 @@ record Saved(
         int positive,
         List<Double> labels,
         @Nullable Function<Rows, Metrics> judge,
+        @Nullable RbfMap kernel,
+        @Nullable IntervalTable intervals,
         Map<String, Object> facts) {
 
     /** Stands in for a loss of the user's own, which no file holds. It lets one be read, and judges nothing. */
@@ -112,6 +117,8 @@ record Saved(
                 "decay",
                 settings.decay().power()));
         facts.putAll(penalties(rule.chains().get(chain).l2(), settings.dual()));
+        facts.put("accelerated", rule.momentumStep().isPresent());
+        rule.momentumStep().ifPresent(step -> facts.put("momentumStep", step));
         facts.putAll(object("average", settings.averaging().toString(), "fitsIntercept", settings.intercept()));
         List<LinearModel> models = IntStream.range(0, rule.classes())
                 .mapToObj(c -> Inside.wrap(Estimates.compact(engine, chain * rule.classes() + c)))
@@ -137,6 +144,8 @@ record Saved(
                 1,
                 labels.stream().map(Integer::doubleValue).toList(),
                 judge,
+                null,
+                null,
                 facts);
     }
 
@@ -156,6 +165,7 @@ record Saved(
                 options.automatic));
         facts.putAll(object("richardson", fit.richardson(), "decay", options.decay));
         facts.putAll(penalties(options.l2, options.dual()));
+        facts.putAll(methodOf(fit));
         facts.putAll(object(
                 "average", outcome.findings().average, "fitsIntercept", options.intercept, "scaled", options.scale));
         facts.putAll(object(
@@ -175,7 +185,29 @@ record Saved(
                 positive,
                 fit.labels(),
                 own ? null : fit::evaluate,
+                fit.kernel().orElse(null),
+                intervalsOf(fit),
                 facts);
+    }
+
+    /** Acceleration and the kernel. */
+    static Map<String, Object> methodOf(Fit fit) {
+        Map<String, Object> facts = object("accelerated", fit.momentumStep().isPresent());
+        fit.momentumStep().ifPresent(step -> facts.put("momentumStep", step));
+        fit.kernel()
+                .ifPresent(map -> facts.putAll(
+                        object("kernel", "rbf", "kernelFeatures", map.features(), "bandwidth", map.bandwidth())));
+        return facts;
+    }
+
+    static @Nullable IntervalTable intervalsOf(Fit fit) {
+        Errors errors = Inside.of(fit).findings().errors;
+        return errors == null ? null : new IntervalTable(fit.model(), errors);
+    }
+
+    /** The length of a dense row of the user's. */
+    static int columnsOf(Fit fit) {
+        return Inside.of(fit).columns();
     }
 
     static List<LinearModel> modelsOf(Fit fit) {
@@ -191,7 +223,7 @@ record Saved(
     }
 
     int features() {
-        return models.get(0).features();
+        return kernel != null ? kernel.inputs() : models.get(0).features();
     }
 
     boolean isBareModel() {

@@ -18,7 +18,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "show",
-        description = "Print how a model was made, its labels and its largest weights.",
+        description = "Print how a model was made, its labels, and its largest weights or its intervals.",
         sortOptions = false)
 final class ShowCommand extends Subcommand {
     private static final int LARGEST = 10, LARGEST_OF_A_CLASS = 5;
@@ -71,6 +71,11 @@ final class ShowCommand extends Subcommand {
         json.putAll(saved.facts());
         json.put("intercept", oneOrEach(models, LinearModel::intercept));
         json.put("weights", oneOrEach(models, LinearModel::weights));
+        IntervalTable intervals = saved.intervals();
+        if (intervals != null) {
+            json.putAll(intervals.json());
+            json.put("warnings", intervals.errors().notes());
+        }
         return json;
     }
 
@@ -102,6 +107,19 @@ final class ShowCommand extends Subcommand {
                 format(
                         "%,d non-zero; largest index %,d",
                         models.stream().mapToLong(LinearModel::nonZeros).sum(), saved.features() - 1));
+        IntervalTable intervals = saved.intervals();
+        if (intervals != null) {
+            intervals.errors().notes().forEach(note -> line("warning", note));
+            intervals.lines().forEach(line -> print("%s", line));
+        }
+        // A kernel's weights belong to no column.
+        if (saved.kernel() == null && (intervals == null || intervals.lines().isEmpty())) {
+            printLargest(saved);
+        }
+    }
+
+    private void printLargest(Saved saved) {
+        List<LinearModel> models = saved.models();
         if (models.size() == 1) {
             line("intercept", brief(models.get(0).intercept()));
             print("%nThe largest weights, in the units of the rows:%n%10s  %s", "feature", "weight");

@@ -82,8 +82,7 @@ final class TrainCommand extends Subcommand {
         Fit earlier = resume == null ? null : Fit.load(resume);
         Trainer trainer =
                 options.trainer(earlier).threads(threads, DataFile.THREADS).trace(plot != null);
-        int limit = Math.max(
-                maxIndex, earlier == null ? 0 : Saved.modelsOf(earlier).get(0).features() - 1);
+        int limit = Math.max(maxIndex, earlier == null ? 0 : Saved.columnsOf(earlier) - 1);
         DataFile training = new DataFile(file, limit, threads);
         DataFile test = testFile == null ? null : new DataFile(testFile, limit, threads);
         classWeights = options.classWeights(earlier);
@@ -113,6 +112,10 @@ final class TrainCommand extends Subcommand {
         if (stream && options.passes != null && options.passes > 1 && !training.canBeReadAgain()) {
             throw new IllegalArgumentException(
                     training.name() + " can be read only once, so --stream makes only one pass");
+        }
+        if (stream && options.intervals && !training.canBeReadAgain()) {
+            throw new IllegalArgumentException(training.name()
+                    + " can be read only once, and --intervals needs another pass; leave out --stream, or name a file");
         }
         if (test != null) {
             if (test.isStandardInput() && training.isStandardInput()) {

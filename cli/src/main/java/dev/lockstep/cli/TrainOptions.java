@@ -22,6 +22,11 @@ final class TrainOptions {
         NONE
     }
 
+    enum Kernel {
+        RBF,
+        NONE
+    }
+
     enum Scale {
         AUTO,
         NONE
@@ -58,6 +63,39 @@ final class TrainOptions {
             names = "--adaptive",
             description = "Give each feature a step of its own, as the automatic step does with --l1.")
     boolean adaptive;
+
+    @Option(
+            names = "--accelerate",
+            description = "Add momentum to least squares, for ill-conditioned rows with little noise.")
+    boolean accelerate;
+
+    @Option(
+            names = "--momentum-step",
+            paramLabel = "SIZE",
+            description = "Its second step size; by default chosen, or a given --step over the features.")
+    @Nullable
+    Double momentumStep;
+
+    @Option(
+            names = "--kernel",
+            paramLabel = "NAME",
+            description = "none (default), or rbf: fit a smooth function of the scaled rows.")
+    @Nullable
+    Kernel kernel;
+
+    @Option(names = "--kernel-features", paramLabel = "M", description = "The kernel's random features (1024).")
+    @Nullable
+    Integer kernelFeatures;
+
+    @Option(
+            names = "--bandwidth",
+            paramLabel = "S",
+            description = "auto (default), or the kernel's width, as a distance between scaled rows.")
+    @Nullable
+    String bandwidth;
+
+    @Option(names = "--intervals", description = "Give each weight a standard error and a 95%% confidence interval.")
+    boolean intervals;
 
     @Option(
             names = "--passes",
@@ -149,6 +187,21 @@ final class TrainOptions {
         if (adaptive) {
             trainer.adaptive(true);
         }
+        if (accelerate) {
+            trainer.accelerated(true);
+        }
+        trainer.intervals(intervals);
+        Optional.ofNullable(momentumStep).ifPresent(trainer::momentumStep);
+        Optional.ofNullable(kernel).ifPresent(name -> trainer.rbfKernel(name == Kernel.RBF));
+        Optional.ofNullable(kernelFeatures).ifPresent(trainer::kernelFeatures);
+        if (bandwidth != null) {
+            boolean has =
+                    kernel == Kernel.RBF || (earlier != null && earlier.kernel().isPresent());
+            Require.that(has, "--kernel", "none", "rbf with --bandwidth");
+            if (!bandwidth.equals("auto")) {
+                trainer.bandwidth(parse("--bandwidth", bandwidth));
+            }
+        }
         Optional.ofNullable(l1).ifPresent(trainer::l1);
         Optional.ofNullable(decay).ifPresent(trainer::decay);
         Optional.ofNullable(l2).ifPresent(trainer::l2);
@@ -159,13 +212,16 @@ final class TrainOptions {
         if ("auto".equals(step)) {
             trainer.chooseStep();
         } else if (step != null) {
-            trainer.step(parseStep(step));
+            trainer.step(parse("--step", step));
         }
         Optional.ofNullable(passes).ifPresent(trainer::passes);
         Optional.ofNullable(order).ifPresent(trainer::order);
         Optional.ofNullable(positive).ifPresent(trainer::positiveLabel);
         if (average != null || forget != null || averageFrom != null) {
-            trainer.average(average().from(averageFrom == null ? 0 : averageFrom));
+            boolean accelerated =
+                    accelerate || (earlier != null && earlier.momentumStep().isPresent());
+            trainer.average(average(accelerated ? AverageName.LINEAR : AverageName.UNIFORM)
+                    .from(averageFrom == null ? 0 : averageFrom));
         }
         return trainer;
     }
@@ -183,22 +239,22 @@ final class TrainOptions {
         return new ClassWeights(String.join(",", classWeight), positive != null ? positive : inherited);
     }
 
-    private static double parseStep(String step) {
+    private static double parse(String flag, String text) {
         try {
-            return Double.parseDouble(step);
+            return Double.parseDouble(text);
         } catch (NumberFormatException e) {
-            throw new IllegalArgumentException("--step is '" + step + "'; it must be auto or a number", e);
+            throw new IllegalArgumentException(flag + " is '" + text + "'; it must be auto or a number", e);
         }
     }
 
-    private Average average() {
+    private Average average(AverageName usual) {
         if (forget != null) {
             if (average != null && average != AverageName.EXPONENTIAL) {
                 throw new IllegalArgumentException("--forget goes only with --average exponential");
             }
             return Average.exponential(forget);
         }
-        return switch (average == null ? AverageName.UNIFORM : average) {
+        return switch (average == null ? usual : average) {
             case UNIFORM -> Average.uniform();
             case LINEAR -> Average.linear();
             case NONE -> Average.none();

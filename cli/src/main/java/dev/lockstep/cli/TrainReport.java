@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 
 /** What {@code train} prints. The times are in seconds; reading counts only where it held training up. */
 record TrainReport(Fit fit, Map<String, Metrics> metrics, double reading, double training) {
@@ -34,8 +35,10 @@ record TrainReport(Fit fit, Map<String, Metrics> metrics, double reading, double
                 fit.loss().toString(),
                 "labels",
                 fit.classNames()));
+        report.putAll(Saved.methodOf(fit));
         report.put("seconds", object("read", reading, "train", training));
         metrics.forEach((name, m) -> report.put(name, quality(m).json()));
+        intervals().ifPresent(table -> report.putAll(table.json()));
         return report;
     }
 
@@ -47,9 +50,14 @@ record TrainReport(Fit fit, Map<String, Metrics> metrics, double reading, double
         lines.add(format(
                 "trained   %,d steps in %.2f s: %d %s, %s order",
                 fit.steps(), training, fit.passes(), fit.passes() == 1 ? "pass" : "passes", order()));
-        String estimate = fit.adaptive()
-                ? "adaptive"
-                : fit.richardson() == 1 ? "no extrapolation" : "richardson " + fit.richardson();
+        fit.kernel()
+                .ifPresent(map -> lines.add(
+                        format("kernel    rbf, %,d features, bandwidth %.4g", map.features(), map.bandwidth())));
+        String estimate = fit.momentumStep().isPresent()
+                ? format("momentum step %.4g", fit.momentumStep().getAsDouble())
+                : fit.adaptive()
+                        ? "adaptive"
+                        : fit.richardson() == 1 ? "no extrapolation" : "richardson " + fit.richardson();
         lines.add(format(
                 "step      %.4g, %s%s",
                 fit.step(),
@@ -66,11 +74,16 @@ record TrainReport(Fit fit, Map<String, Metrics> metrics, double reading, double
                 title = "";
             }
         });
+        intervals().ifPresent(table -> lines.addAll(table.lines()));
         return lines;
     }
 
+    private Optional<IntervalTable> intervals() {
+        return Optional.ofNullable(Saved.intervalsOf(fit));
+    }
+
     private int features() {
-        return Saved.modelsOf(fit).get(0).features();
+        return Saved.columnsOf(fit);
     }
 
     private long nonZeros() {
@@ -90,6 +103,7 @@ record TrainReport(Fit fit, Map<String, Metrics> metrics, double reading, double
         if (fit.heldOut().isPresent()) {
             return (fit.adaptive() ? penalised : "") + "held-out loss";
         }
-        return penalised + (fit.adaptive() ? "loss after the first passes" : "loss on a sample");
+        return penalised
+                + (fit.adaptive() || fit.kernel().isPresent() ? "loss after the first passes" : "loss on a sample");
     }
 }

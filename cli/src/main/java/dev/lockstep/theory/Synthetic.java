@@ -32,6 +32,18 @@ public final class Synthetic {
         return Rows.dense(values, features, labels);
     }
 
+    /** The planted score plus a noise that grows with the first feature, which misleads the textbook's standard errors. */
+    static Rows unevenNoise(int size, int features, long seed) {
+        Random random = new Random(seed);
+        double[] values = new double[size * features], weights = planted(features), labels = new double[size];
+        Arrays.setAll(values, at -> random.nextGaussian());
+        for (int i = 0; i < size; i++) {
+            double[] x = Arrays.copyOfRange(values, i * features, (i + 1) * features);
+            labels[i] = Vectors.dot(weights, x) + (0.2 + Math.abs(x[0])) * random.nextGaussian();
+        }
+        return Rows.dense(values, features, labels);
+    }
+
     /** Features ±1, so that every row has one norm, and the planted score plus a noise of ±1 as the label. */
     static Rows bounded(int size, int features, long seed) {
         Random random = new Random(seed);

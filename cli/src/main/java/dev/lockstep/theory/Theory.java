@@ -15,6 +15,8 @@ public final class Theory {
     /** A run of least squares is short, so it can afford this many seeds for each of the others'. */
     private static final int SQUARES_SEEDS = 20;
 
+    private static final int SETS_FOR_SIX_SEEDS = 400;
+
     private Theory() {}
 
     /** Takes the length of the logistic runs, the runs in each mean, and what {@link Covertype#of} made, if anything. */
@@ -38,6 +40,11 @@ public final class Theory {
             experiments.add(new LogisticRuns(risk, 1 / risk.meanSquaredNorm(), length, (seeds + 1) / 2)
                     .extrapolation("Covertype", 3, 8));
         }
+        progress.accept(0.8);
+        experiments.addAll(List.of(
+                CoverageRuns.run((SETS_FOR_SIX_SEEDS * seeds + 5) / 6),
+                AcceleratedRuns.run(seeds),
+                KernelRuns.run(seeds)));
         return experiments;
     }
 }

@@ -16,8 +16,8 @@ class ReproduceTest {
     void everyClaimHoldsOnASmallSeededRun() throws IOException {
         Run run = Run.of("reproduce", "--steps", "6000000", "--seeds", "2", "--out", folder, "--json");
         assertThat(run.exit()).as(run.out()).isZero();
-        assertThat((List<?>) run.get("claims")).hasSize(15);
-        assertThat(folder.toFile().list()).hasSize(6);
+        assertThat((List<?>) run.get("claims")).hasSize(20);
+        assertThat(folder.toFile().list()).hasSize(9);
     }
 
     @Test

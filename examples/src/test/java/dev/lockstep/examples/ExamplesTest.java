@@ -24,6 +24,11 @@ class ExamplesTest {
     }
 
     @Test
+    void theWaveIsLearnt() {
+        assertThat(Wave.train()).isCloseTo(Math.sin(3), within(0.005));
+    }
+
+    @Test
     void theQuadrantsAreToldApart() {
         assertThat(Quadrants.train()[1]).isGreaterThan(0.99);
     }

@@ -79,6 +79,11 @@ record Job(String name, String method, Map<String, String> parameters, int opera
             jobs.addAll(softmax(cell, Baseline.LOCKSTEP));
             SoftmaxBenchmark.rivals(cell).forEach(rival -> jobs.addAll(softmax(cell, rival)));
         }
+        for (Cell cell : AcceleratedBenchmark.CELLS) {
+            jobs.addAll(List.of(
+                    momentum(cell, AcceleratedBenchmark.ACCELERATED), momentum(cell, AcceleratedBenchmark.PLAIN)));
+        }
+        Stream.concat(MapBenchmark.OURS.stream(), MapBenchmark.LOOPS.stream()).forEach(form -> jobs.add(map(form)));
         jobs.addAll(List.of(reader("lockstep"), reader("liblinear")));
         for (String method : List.of("pass", "twentyPasses")) {
             jobs.addAll(List.of(train(method, 1), train(method, 2)));
@@ -114,6 +119,16 @@ record Job(String name, String method, Map<String, String> parameters, int opera
                         .perRowOf(cell)
                         .withForks(baseline.isPrimary() ? PRIMARY_FORKS : OTHER_FORKS))
                 .toList();
+    }
+
+    static Job momentum(Cell cell, String rule) {
+        return of(AcceleratedBenchmark.class, "pass", "cell", cell.toString(), "rule", rule)
+                .perRowOf(cell);
+    }
+
+    static Job map(String form) {
+        Job job = of(MapBenchmark.class, "pass", "form", form);
+        return new Job(job.name, job.method, job.parameters, MapBenchmark.ROWS, job.forks);
     }
 
     static Job reader(String reader) {

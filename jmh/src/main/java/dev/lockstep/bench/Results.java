@@ -81,7 +81,18 @@ record Results(Map<String, RunResult> byName) {
                         score(Job.click(learner))));
         add(new Cell(true, true, true, true, Clicks.HASHING.width(), Use.STEP), "dual", times, cells, Map.of());
         SoftmaxBenchmark.CELLS.forEach(cell -> addSoftmax(cell, cells));
+        AcceleratedBenchmark.CELLS.forEach(cell -> addAccelerated(cell, cells));
         return cells;
+    }
+
+    private void addAccelerated(Cell cell, List<Map<String, Object>> cells) {
+        Map<String, Double> times = new LinkedHashMap<>();
+        Stream.of(AcceleratedBenchmark.ACCELERATED, AcceleratedBenchmark.PLAIN)
+                .filter(rule -> has(Job.momentum(cell, rule)))
+                .forEach(rule -> times.put(
+                        rule.equals(AcceleratedBenchmark.PLAIN) ? rule : Baseline.LOCKSTEP.key,
+                        score(Job.momentum(cell, rule))));
+        add(cell, "accelerated", times, cells, Map.of());
     }
 
     private void addSoftmax(Cell cell, List<Map<String, Object>> cells) {

@@ -64,6 +64,17 @@ final class Targets {
                         .flatMap(rival -> results.ratio(Job.click(rival), Job.click(ClickLearner.OURS)).stream())
                         .toList()));
         SoftmaxBenchmark.CELLS.forEach(this::softmax);
+        AcceleratedBenchmark.CELLS.forEach(this::acceleration);
+        for (String form : MapBenchmark.OURS) {
+            atLeast(
+                    5,
+                    "feature map, " + form + ": faster loops / Lockstep",
+                    results
+                            .fastest(MapBenchmark.LOOPS.stream().map(Job::map))
+                            .flatMap(rival -> results.ratio(rival, Job.map(form)))
+                            .stream()
+                            .toList());
+        }
         Job reader = Job.reader("lockstep");
         if (results.has(reader)) {
             double[] speeds = Arrays.stream(results.forks(reader))
@@ -100,6 +111,14 @@ final class Targets {
                         + " / Lockstep",
                 results.fastest(rivals).flatMap(rival -> results.ratio(rival, ours)).stream()
                         .toList());
+    }
+
+    private void acceleration(Cell cell) {
+        String what = cell.layout() + ", d = " + cell.features() + ", " + cell.use().call + ": accelerated / plain";
+        results.ratio(
+                        Job.momentum(cell, AcceleratedBenchmark.ACCELERATED),
+                        Job.momentum(cell, AcceleratedBenchmark.PLAIN))
+                .ifPresent(ratio -> add(what, Report.interval(ratio), "at most 2.2", ratio.value() <= 2.2));
     }
 
     private List<Ratio> bankSpeedUps(int chains) {

@@ -6,9 +6,11 @@ import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.Fourier;
 import dev.lockstep.internal.train.Outcome;
 import dev.lockstep.sgd.Average;
 import dev.lockstep.sgd.LinearModel;
+import dev.lockstep.sgd.RbfMap;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.lang.reflect.Constructor;
@@ -18,6 +20,8 @@ public final class Inside {
     private static final VarHandle BLOCK = field(Rows.class, "block", Block.class);
     private static final VarHandle AVERAGING = field(Average.class, "averaging", Averaging.class);
     private static final VarHandle MODEL = field(LinearModel.class, "model", Predictor.class);
+
+    private static final VarHandle OUTCOME = field(Fit.class, "outcome", Outcome.class);
 
     private Inside() {}
 
@@ -41,8 +45,16 @@ public final class Inside {
         return (Predictor) MODEL.get(Require.given("model", model));
     }
 
+    public static Outcome of(Fit fit) {
+        return (Outcome) OUTCOME.get(fit);
+    }
+
     public static LinearModel wrap(Predictor model) {
         return wrap(LinearModel.class, Predictor.class, model);
+    }
+
+    public static RbfMap wrap(Fourier map) {
+        return wrap(RbfMap.class, Fourier.class, map);
     }
 
     public static Fit wrap(Outcome outcome) {

@@ -8,8 +8,12 @@ final class Cholesky {
     final double[][] upper;
     final int size, rank;
 
-    /** Factors in place a matrix of which the upper triangle is filled. Each inner loop is one that C2 vectorizes. */
     Cholesky(double[][] matrix) {
+        this(matrix, DEPENDENT);
+    }
+
+    /** Factors in place a matrix of which the upper triangle is filled. Each inner loop is one that C2 vectorizes. */
+    Cholesky(double[][] matrix, double dependent) {
         upper = matrix;
         size = matrix.length;
         int independent = 0;
@@ -19,7 +23,7 @@ final class Cholesky {
             for (int k = 0; k < i; k++) {
                 add(-upper[k][i], upper[k], row, i);
             }
-            double factor = row[i] > DEPENDENT * square ? 1 / Math.sqrt(row[i]) : 0;
+            double factor = row[i] > dependent * square ? 1 / Math.sqrt(row[i]) : 0;
             for (int j = i; j < size; j++) {
                 row[j] = factor > 0 ? factor * row[j] : 0;
             }

@@ -32,8 +32,13 @@ public final class Gauge {
     /** A column that so many rows have can hide a near copy of itself from a scale for each. */
     private static final double FREQUENT = 0.25;
 
+    private static final int OF_KERNEL = 64;
+
     private final Block sample;
-    private final Scaling map;
+
+    /** Null for a kernel's features. */
+    private final @Nullable Scaling map;
+
     private final Loss loss;
     private final boolean intercept, cheap;
     private final Penalty penalty;
@@ -151,7 +156,10 @@ public final class Gauge {
 
         /** The user's columns that have far to go. */
         public List<Integer> suspects() {
-            return distance().suspects().stream().map(j -> map.columnOf[j]).toList();
+            Scaling known = map;
+            return known == null
+                    ? List.of()
+                    : distance().suspects().stream().map(j -> known.columnOf[j]).toList();
         }
 
         /** The number of frequent columns, if there are more than the Hessian covers; else 0. */
@@ -163,21 +171,56 @@ public final class Gauge {
     /** The sample must be under the map. */
     public Gauge(
             Block sample, Scaling map, ColumnStatistics statistics, Loss loss, boolean intercept, Penalty penalty) {
+        this(
+                sample,
+                map,
+                Hessian.cover(map, statistics),
+                statistics.rowLength(),
+                frequent(statistics),
+                loss,
+                intercept,
+                penalty);
+    }
+
+    /** For a kernel's features. They are drawn alike, so the first stand for all. */
+    public Gauge(Block sample, Loss loss, boolean intercept, Penalty penalty) {
+        this(
+                sample,
+                null,
+                IntStream.range(0, Math.min(sample.features, OF_KERNEL)).toArray(),
+                sample.features,
+                0,
+                loss,
+                intercept,
+                penalty);
+    }
+
+    private Gauge(
+            Block sample,
+            @Nullable Scaling map,
+            int[] covered,
+            double rowLength,
+            int frequent,
+            Loss loss,
+            boolean intercept,
+            Penalty penalty) {
         this.sample = sample;
         this.map = map;
         this.loss = loss;
         this.intercept = intercept;
         this.penalty = penalty;
-        covered = Hessian.cover(map, statistics);
-        cheap = sample.size() * Math.pow(Math.min(statistics.rowLength(), covered.length), 2)
-                        + Math.pow(covered.length, 3) / 3
+        this.covered = covered;
+        cheap = sample.size() * Math.pow(Math.min(rowLength, covered.length), 2) + Math.pow(covered.length, 3) / 3
                 < CHEAP;
         zeroLoss = loss.isClassification() ? 0 : lossOf(Constant.of(sample, loss, 1, false));
         constantLoss = loss.isClassification() ? 0 : lossOf(Constant.of(sample, loss, 1, intercept));
-        int frequent = (int) IntStream.range(0, isNarrow() ? 0 : statistics.columns.count)
+        unchecked = frequent > covered.length ? frequent : 0;
+    }
+
+    private static int frequent(ColumnStatistics statistics) {
+        return (int) IntStream.range(0, statistics.columns.count)
                 .filter(slot -> statistics.share(slot) >= FREQUENT)
                 .count();
-        unchecked = frequent > covered.length ? frequent : 0;
     }
 
     private double lossOf(Models model) {
@@ -186,7 +229,7 @@ public final class Gauge {
 
     /** Whether it covers every feature. */
     public boolean isNarrow() {
-        return covered.length == map.features;
+        return covered.length == (map == null ? sample.features : map.features);
     }
 
     private double rounding(double ofFit) {

@@ -6,6 +6,7 @@ import dev.lockstep.internal.engine.Scores;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.rows.Stage;
 import dev.lockstep.sgd.Loss;
 import java.io.Serializable;
 
@@ -27,6 +28,10 @@ public final class Measure implements Serializable {
         gradients = new double[models.count()][withGradient ? models.features() : 0];
         slopes = new double[models.count()];
         rows = (long) to - from;
+        Stage.inBatches(block, from, to, (batch, first, end) -> add(batch, first, end, models, loss, withGradient));
+    }
+
+    private void add(Block block, int from, int to, Models models, Loss loss, boolean withGradient) {
         if (models.count() > 1) {
             addClasses(block, from, to, models, withGradient);
             return;

@@ -5,6 +5,7 @@ import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
+import dev.lockstep.internal.rows.Inputs;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.rows.Toucher;
 import java.io.Serializable;
@@ -241,6 +242,16 @@ public final class Scaling implements Serializable {
             intercept -= weights[columnOf[j]] * centre[j];
         }
         return Model.checked(weights, intercept);
+    }
+
+    /** Returns it as it now stands, for a kernel to read its columns by. */
+    public Inputs inputs(boolean countsFromOne) {
+        return new Inputs(
+                columns,
+                Arrays.copyOf(columnOf, features),
+                Arrays.copyOf(centre, features),
+                Arrays.copyOf(spread, features),
+                countsFromOne);
     }
 
     public Scaling copy() {

@@ -39,9 +39,8 @@ public final class Copies {
     /** Returns an engine that extrapolates from so many of a bank's chains. */
     public static Engine select(Engine bank, int first, int chains) {
         LossRule rule = (LossRule) bank.settings.rule();
-        int firstLane = first * rule.classes();
-        IntStream.range(firstLane, firstLane + Richardson.check(chains) * rule.classes())
-                .forEach(bank::requireLive);
+        int each = rule.classes() * rule.sequences(), firstLane = first * each;
+        IntStream.range(firstLane, firstLane + Richardson.check(chains) * each).forEach(bank::requireLive);
         Engine copy = copy(bank, bank.settings.with(rule.select(first, chains)), k -> firstLane + k, bank.features);
         copy.fold();
         return copy;

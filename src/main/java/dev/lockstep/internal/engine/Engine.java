@@ -13,6 +13,7 @@ import dev.lockstep.internal.engine.layout.PackedLayout;
 import dev.lockstep.internal.engine.layout.SparseLayout;
 import dev.lockstep.internal.engine.layout.Strip;
 import dev.lockstep.internal.engine.layout.StripedLayout;
+import dev.lockstep.internal.engine.layout.TwinLayout;
 import dev.lockstep.internal.engine.rule.DualAveraging;
 import dev.lockstep.internal.engine.rule.Pace;
 import dev.lockstep.internal.engine.rule.Rule;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * A rule on a layout. Routine rows go the layout's fast way; this class does what is rare: folds, divergence, a change of
  * layout, and rows that need a closer look.
  *
- * <p>A lone lane, and a softmax of middling width, have a layout for each kind of row, and move their weights when the kind changes. That costs O(d), like the
+ * <p>A lone lane, an accelerated chain and a softmax of middling width have a layout for each kind of row, and move their weights when the kind changes. That costs O(d), like the
  * dense step on one side of the change. The sparse one is double, so it also holds the start, and what float cannot.
  */
 public final class Engine {
@@ -103,7 +104,9 @@ public final class Engine {
             sparse = classes && lanes.groups.length > 1
                     ? new PackedLayout(stepper, features, spare == null ? null : spare.sparse)
                     : new LanesLayout(stepper, features, settings.precision());
-            dense = classes && StripedLayout.suits(features) ? new StripedLayout(sparse) : sparse;
+            dense = settings.rule().sequences() == 2 && lanes.count == 2
+                    ? new TwinLayout(stepper, features)
+                    : classes && StripedLayout.suits(features) ? new StripedLayout(sparse) : sparse;
         }
         layout = sparse;
         reset();
@@ -158,7 +161,7 @@ public final class Engine {
     private void trainInBatches(Block rows, int row, int to) {
         while (row < to) {
             Block batch = stage.blockFor(rows);
-            int count = Stage.fill(batch, rows, row, to);
+            int count = stage.fill(batch, rows, row, to);
             if (count > 0) {
                 trainInPlace(batch, 0, count);
             } else {
@@ -168,7 +171,7 @@ public final class Engine {
         }
     }
 
-    /** Returns the first lane's score before the update. */
+    /** Returns the first iterate's score before the update. */
     public double step(RowView row) {
         beforeStep(row);
         return layout.tryStep(row) ? stepped() : stepChecked(row);
@@ -319,15 +322,15 @@ public final class Engine {
             }
         }
 
+        settings.rule().setEmphases(lanes, schedule.steps());
         for (int k = 0; k < lanes.count; k++) {
             Model start = settings.start().of(k);
-
-            Pace pace = settings.rule().chains().get(k / settings.rule().classes());
+            Pace pace = settings.rule().pace(k);
+            double p = startWeight * lanes.get(Lanes.EMPHASIS, k);
             lanes.set(Lanes.STEP, k, pace.step());
             lanes.set(Lanes.L2, k, pace.l2());
             lanes.set(Lanes.BIAS_ROOT, k, 0);
-            lanes.setState(
-                    k, 1, settings.dual() == null ? startWeight : 0, start.intercept, startWeight * start.intercept);
+            lanes.setState(k, 1, settings.dual() == null ? p : 0, start.intercept, p * start.intercept);
         }
         if (startWeight > 0 || settings.dual() != null) {
             fold();

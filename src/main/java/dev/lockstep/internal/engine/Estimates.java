@@ -91,14 +91,20 @@ public final class Estimates {
 
     private static double laneScore(Engine engine, Lanes lanes, int k) {
         double onV = lanes.get(Lanes.ON_V, k), onU = lanes.get(Lanes.ON_U, k), onTotal = lanes.get(Lanes.ON_TOTAL, k);
-        double sigma = lanes.get(Lanes.SIGMA, k), mass = lanes.get(Lanes.MASS, k);
+        double sigma = inIterate(lanes, Lanes.SIGMA, k), mass = lanes.get(Lanes.MASS, k);
         double average = Moment.average(sigma, mass, engine.schedule.weightSum(), onV, onU, onTotal);
         return engine.divergedAt[k] == 0 ? average + intercept(engine, k) : Double.NaN;
     }
 
     static double intercept(Engine engine, int k) {
         double weightSum = engine.schedule.weightSum();
-        return weightSum == 0 ? engine.lanes.get(Lanes.BIAS, k) : engine.lanes.get(Lanes.BIAS_SUM, k) / weightSum;
+        return weightSum == 0
+                ? inIterate(engine.lanes, Lanes.BIAS, k)
+                : engine.lanes.get(Lanes.BIAS_SUM, k) / weightSum;
+    }
+
+    private static double inIterate(Lanes lanes, int quantity, int k) {
+        return lanes.get(Lanes.EMPHASIS, k) * lanes.get(quantity, k);
     }
 
     public static Model model(Engine engine, int output) {
@@ -198,14 +204,19 @@ public final class Estimates {
         }
     }
 
-    /** Writes a lane's last iterate, and returns its intercept. */
+    /** Writes the last iterate that starts at a lane, and returns its intercept. */
     public static double copyIterate(Engine engine, int lane, double[] weights) {
         checkBuffer(engine, lane, weights);
-        for (int j = 0; j < weights.length; j++) {
-            weights[j] =
-                    engine.lanes.get(Lanes.SIGMA, lane) * engine.strip(lane).v(j);
+        Arrays.fill(weights, 0);
+        double intercept = 0;
+        for (int k = lane; k < lane + engine.settings.rule().sequences(); k++) {
+            for (int j = 0; j < weights.length; j++) {
+                weights[j] += inIterate(engine.lanes, Lanes.SIGMA, k)
+                        * engine.strip(k).v(j);
+            }
+            intercept += inIterate(engine.lanes, Lanes.BIAS, k);
         }
-        return requireFinite(engine, lane, weights, engine.lanes.get(Lanes.BIAS, lane));
+        return requireFinite(engine, lane, weights, intercept);
     }
 
     private static void checkBuffer(Engine engine, int lane, double[] weights) {

@@ -3,6 +3,7 @@ package dev.lockstep.internal.engine;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.engine.layout.FloatDenseLayout;
 import dev.lockstep.internal.engine.layout.StripedLayout;
+import dev.lockstep.internal.engine.rule.AcceleratedRule;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.engine.rule.SoftmaxRule;
@@ -63,10 +64,19 @@ public final class WarmUp {
         this.features = features;
         this.parts = parts;
 
-        rule = real.settings.rule() instanceof SoftmaxRule many
-                ? many.withClasses(Math.min(many.classes(), SAME_FORMS + many.classes() % SAME_FORMS))
-                : real.settings.rule();
+        rule = standIn(real.settings.rule(), features);
         ofOutputs = new double[rule.paces().size() / rule.lanesPerOutput()];
+    }
+
+    /** One that runs the same code, with fewer classes, or with a momentum that is stable on any rows. */
+    private static Rule standIn(Rule rule, int features) {
+        if (rule instanceof SoftmaxRule many) {
+            return many.withClasses(Math.min(many.classes(), SAME_FORMS + many.classes() % SAME_FORMS));
+        }
+        double step = rule.pace(0).step();
+        return rule instanceof AcceleratedRule
+                ? AcceleratedRule.of(step, step * AcceleratedRule.usualMomentum(features, true))
+                : rule;
     }
 
     /** Returns whether the steps stopped allocating. */

@@ -10,6 +10,7 @@ import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.engine.layout.Strip;
+import dev.lockstep.internal.engine.rule.AcceleratedRule;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.engine.rule.Decay;
 import dev.lockstep.internal.engine.rule.DualAveraging;
@@ -28,6 +29,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.function.DoubleConsumer;
 import java.util.function.DoubleSupplier;
@@ -66,6 +68,7 @@ public final class CheckpointFile {
         }
         ModelSection.write(engine.settings.hashing(), out);
         DualSection.write(engine.settings.dual(), out);
+        MomentumSection.write(engine.settings.rule().momentumStep(), out);
         write(engine.settings, out.section(Section.OPTIMIZER));
         out.putInt(engine.features).putBoolean(engine.liesFor(/* sparseRow= */ true));
         Arrays.stream(engine.schedule.clock()).forEach(out::putLong);
@@ -113,7 +116,11 @@ public final class CheckpointFile {
     public static Engine read(ModelFile file, @Nullable Loss loss, @Nullable Kind kind) throws ModelFormatException {
         return file.parse(Section.OPTIMIZER, "optimizer; open it as a LinearModel or a Fit", in -> {
             Settings settings = readSettings(
-                    in, StoredLoss.read(file, in, loss), DualSection.read(file), ModelSection.readHashing(file));
+                    in,
+                    StoredLoss.read(file, in, loss),
+                    DualSection.read(file),
+                    MomentumSection.read(file),
+                    ModelSection.readHashing(file));
             Kind held = Kind.of(settings.rule());
             if (kind != null && held != kind) {
                 throw file.refuse("the file holds " + held.words + ", not " + kind.words);
@@ -123,7 +130,11 @@ public final class CheckpointFile {
     }
 
     private static Settings readSettings(
-            ByteBuffer in, Loss loss, @Nullable DualAveraging dual, @Nullable Hashing hashing) {
+            ByteBuffer in,
+            Loss loss,
+            @Nullable DualAveraging dual,
+            OptionalDouble momentum,
+            @Nullable Hashing hashing) {
         int classes = SoftmaxLoss.is(loss) ? ModelFile.count(in, Double.BYTES) : 1;
         boolean bank = getBoolean(in);
         List<Pace> paces = new ArrayList<>();
@@ -140,8 +151,12 @@ public final class CheckpointFile {
         long startStep = in.getLong();
         Settings.Start start = new Settings.Start(new Models(classes, c -> ModelSection.readDense(in)), startStep);
         Decay decay = decays.iterator().next();
-        return new Settings(
-                Rules.of(loss, classes, paces, bank), dual, decay, averaging, intercept, precision, start, hashing);
+        Rule rule = Rules.of(loss, classes, paces, bank);
+        if (momentum.isPresent()) {
+            AcceleratedRule.check(loss, paces.get(0).l2(), decay.power(), paces.size(), dual);
+            rule = AcceleratedRule.of(paces.get(0).step(), momentum.getAsDouble());
+        }
+        return new Settings(rule, dual, decay, averaging, intercept, precision, start, hashing);
     }
 
     private static Engine readState(ByteBuffer in, Settings settings) {

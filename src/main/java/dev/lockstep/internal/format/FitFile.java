@@ -16,7 +16,9 @@ import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.io.Section;
 import dev.lockstep.internal.io.SectionWriter;
+import dev.lockstep.internal.rows.Fourier;
 import dev.lockstep.internal.train.Classes;
+import dev.lockstep.internal.train.Errors;
 import dev.lockstep.internal.train.Findings;
 import dev.lockstep.internal.train.Options;
 import dev.lockstep.internal.train.Outcome;
@@ -43,6 +45,9 @@ public final class FitFile {
         ModelSection.write(fit.models(), out);
         Options options = fit.options();
         DualSection.write(options.dual(), out);
+        MomentumSection.write(options.momentumStep, out);
+        KernelSection.write(fit.kernel(), out);
+        ErrorsSection.write(fit.findings().errors, out);
         out.section(Section.FIT).putString(StoredLoss.name(options.loss));
         out.putDouble(options.step.orElseThrow()).putInt(options.richardson.orElse(1));
         out.putDouble(options.decay).putDouble(options.l2);
@@ -84,17 +89,29 @@ public final class FitFile {
     }
 
     public static Outcome readWithoutState(ModelFile file, @Nullable Loss loss) throws ModelFormatException {
+        Fourier kernel = KernelSection.read(file);
         Outcome fit = file.parse(Section.FIT, "labels and options, as it was not saved by a trainer", in -> {
             Options options = readOptions(in, StoredLoss.read(file, in, loss));
             DualAveraging dual = DualSection.read(file);
             options.l1 = dual == null ? 0 : dual.l1();
             options.adaptive = Optional.of(dual != null && dual.adaptive());
+            options.momentumStep = MomentumSection.read(file);
+            options.accelerated = options.momentumStep.isPresent();
             List<Predictor> models =
                     options.isSoftmax() ? ModelSection.readClasses(file) : List.of(ModelSection.read(file));
             Classes classes = readClasses(in, options);
             Require.same("the number of models", models.size(), classes.outputs(), "the labels");
-            return new Outcome(models, options, classes, readFindings(in), null);
+            if (kernel != null) {
+                Require.same("the number of weights", models.get(0).features, kernel.features, "the kernel");
+                options.kernel = true;
+                options.kernelFeatures = OptionalInt.of(kernel.features);
+                options.bandwidth = OptionalDouble.of(kernel.bandwidth);
+            }
+            return new Outcome(models, kernel, options, classes, readFindings(in), null);
         });
+        Errors errors = ErrorsSection.read(file, fit.columns());
+        fit.findings().errors = errors;
+        fit.findings().warnings.addAll(errors == null ? List.of() : errors.notes());
         if (file.has(Section.VERDICT)) {
             file.parse(Section.VERDICT, "verdict", in -> {
                 fit.options().automatic = getBoolean(in);
@@ -106,7 +123,7 @@ public final class FitFile {
     }
 
     private static Outcome.State readState(ModelFile file, ByteBuffer in, Outcome fit) throws ModelFormatException {
-        int columns = fit.models().get(0).features;
+        int columns = fit.columns();
         Scaling scaling = new Scaling(fit.options().scale, columns);
         for (int left = ModelFile.count(in, Integer.BYTES + 2 * Double.BYTES); left > 0; left--) {
             int column = Require.within("a scaled column", in.getInt(), 0, columns - 1);
@@ -121,7 +138,8 @@ public final class FitFile {
                 engine.settings.rule().classes(),
                 fit.models().size(),
                 "the model");
-        Require.within("the number of scaled features", scaling.features, 0, engine.features);
+        Require.within(
+                "the number of scaled features", scaling.features, 0, fit.kernel() == null ? engine.features : columns);
         return new Outcome.State(scaling, engine);
     }
 

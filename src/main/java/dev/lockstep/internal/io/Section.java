@@ -18,10 +18,26 @@ public record Section(String tag, int format) {
     public static final Section VERDICT = new Section("VRDT", 1);
     public static final Section HASHING = new Section("HASH", 1);
     public static final Section FROM_ONE = new Section("BASE", 1);
+    public static final Section ERRORS = new Section("ERRS", 1);
     public static final Section SPARSE_MODEL = new Section("SPRS", 2);
     public static final Section DUAL = new Section("DUAL", 2);
     public static final Section CLASSES = new Section("CLSS", 2);
+    public static final Section MOMENTUM = new Section("ACCL", 2);
+    public static final Section KERNEL = new Section("KERN", 2);
 
-    static final List<Section> KNOWN =
-            List.of(INFO, MODEL, OPTIMIZER, FIT, RESUME, VERDICT, HASHING, FROM_ONE, SPARSE_MODEL, DUAL, CLASSES);
+    static final List<Section> KNOWN = List.of(
+            INFO,
+            MODEL,
+            OPTIMIZER,
+            FIT,
+            RESUME,
+            VERDICT,
+            HASHING,
+            FROM_ONE,
+            ERRORS,
+            SPARSE_MODEL,
+            DUAL,
+            CLASSES,
+            MOMENTUM,
+            KERNEL);
 }

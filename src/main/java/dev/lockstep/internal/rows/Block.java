@@ -190,6 +190,11 @@ public final class Block implements Serializable {
         return indices != null && doubles == null && floats == null;
     }
 
+    /** Whether these are a kernel's features, which are made when they are read. A {@link Stage} does that faster than {@link #load}. */
+    public boolean isMade() {
+        return outside != null && outside.maker != null;
+    }
+
     /** Whether dense rows lie end to end. */
     public boolean isContiguous() {
         return offsets == null;
@@ -212,9 +217,23 @@ public final class Block implements Serializable {
         view.number = firstNumber + row;
         view.label = labels[row];
         view.weight = weight(row);
+        if (isMade()) {
+            return make(row, view);
+        }
         return outside == null
                 ? view.point(indices, doubles, floats, from(row), to(row))
                 : outside.load(from(row), to(row), view);
+    }
+
+    private RowView make(int row, RowView view) {
+        view.pointAtOwn(false, true, false, features);
+        make(new int[] {from(row)}, 1, Objects.requireNonNull(view.doubles));
+        return view;
+    }
+
+    /** Makes the rows that start at these places. */
+    void make(int[] starts, int count, double[] out) {
+        Objects.requireNonNull(Objects.requireNonNull(outside).maker).make(starts, count, out);
     }
 
     /** Shows each row in turn, in one view. */

@@ -22,7 +22,8 @@ public final class Norms implements Serializable {
         RowView row = new RowView();
         double sum = 0, most = 0;
         for (int i = 0; i < ofRow.length; i++) {
-            ofRow[i] = of(rows.load(i, row), intercept);
+            // A kernel's features have a norm of about 1, and making them would cost a pass.
+            ofRow[i] = rows.isMade() ? rows.weight(i) * (intercept ? 2 : 1) : of(rows.load(i, row), intercept);
             sum += ofRow[i];
             most = Math.max(most, ofRow[i]);
         }

@@ -10,12 +10,18 @@ import java.nio.IntBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Entries that are in no one array: dense rows with an array each, or buffers, which JDK 17 and 25 share no way to load into
- * vectors. A range counts rows for the former, and entries for the latter. Reads are absolute, so threads may share this.
+ * Entries that are in no one array: dense rows with an array each, dense rows that are made when they are read, or buffers, which JDK 17 and 25 share no way to load into
+ * vectors. A range counts entries for buffers, and otherwise rows. Reads are absolute, so threads may share this.
  */
 public final class Outside {
+    /** Writes the rows of so many numbers, end to end. */
+    interface Maker {
+        void make(int[] numbers, int count, double[] out);
+    }
+
     public final double @Nullable [] @Nullable [] doubleRows;
     public final float @Nullable [] @Nullable [] floatRows;
+    final @Nullable Maker maker;
     private final @Nullable IntBuffer indices;
     private final @Nullable DoubleBuffer doubles;
     private final @Nullable FloatBuffer floats;
@@ -26,6 +32,16 @@ public final class Outside {
         indices = null;
         doubles = null;
         floats = null;
+        maker = null;
+    }
+
+    Outside(Maker maker) {
+        this.maker = maker;
+        doubleRows = null;
+        floatRows = null;
+        indices = null;
+        doubles = null;
+        floats = null;
     }
 
     /** Takes what remains of each buffer, whatever its owner later does to its position and limit. */
@@ -33,6 +49,7 @@ public final class Outside {
         this.indices = indices == null ? null : indices.slice();
         this.doubles = doubles == null ? null : doubles.slice();
         this.floats = floats == null ? null : floats.slice();
+        maker = null;
         doubleRows = null;
         floatRows = null;
     }
@@ -43,7 +60,7 @@ public final class Outside {
     }
 
     double @Nullable [] emptyDoubles() {
-        return doubles == null && doubleRows == null ? null : NO_DOUBLES;
+        return doubles == null && doubleRows == null && maker == null ? null : NO_DOUBLES;
     }
 
     float @Nullable [] emptyFloats() {
@@ -51,7 +68,7 @@ public final class Outside {
     }
 
     public boolean isBuffered() {
-        return doubleRows == null && floatRows == null;
+        return doubleRows == null && floatRows == null && maker == null;
     }
 
     /** Whether the range is one of the entries. Only sparse rows can miss, as their owner may rewrite the offsets. */

@@ -8,7 +8,8 @@ public enum RandomStreams {
     SHARDS,
     HOLDOUT,
     STORE,
-    SAMPLE;
+    SAMPLE,
+    BANDWIDTH;
 
     public SplittableRandom of(long seed, long round, int shard) {
         long mixed = new SplittableRandom(seed).nextLong() + name().hashCode();

@@ -100,7 +100,7 @@ public final class RowCheck {
         return ascending;
     }
 
-    private static RefusedRowException refuse(RowView row, String cause) {
+    static RefusedRowException refuse(RowView row, String cause) {
         return new RefusedRowException(row.number, cause);
     }
 }

@@ -5,33 +5,56 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.data.Precision;
 import org.jspecify.annotations.Nullable;
 
-/** Brings rows that lie in buffers into a block that stays in cache, a batch at a time. One serves one width. */
+/** Brings rows that lie in buffers, or have to be made, into a block that stays in cache, a batch at a time. One serves one width. */
 public final class Stage {
-    private static final int MOST_ROWS = 256, VALUES = 4096;
+    private static final int MOST_ROWS = 256, MADE_ROWS = 16, VALUES = 4096;
 
     /** Longer rows gain less from sharing sweeps than their copy costs. */
     private static final int LEAST_DENSE_ROWS = 8;
 
     /** One for each kind of row, made when it first comes, and beside it the same with weights. */
-    private final @Nullable Block[] blocks = new Block[10];
+    private final @Nullable Block[] blocks = new Block[12];
+
+    private final int[] starts = new int[MADE_ROWS];
 
     /** Rows with an array each are faster where they lie. */
     public static boolean suits(Block rows) {
-        return rows.outside != null
-                && rows.outside.isBuffered()
-                && (rows.isSparse() || rows.features <= VALUES / LEAST_DENSE_ROWS);
+        boolean buffered = rows.outside != null && rows.outside.isBuffered();
+        return rows.isMade() || (buffered && (rows.isSparse() || rows.features <= VALUES / LEAST_DENSE_ROWS));
+    }
+
+    /** Hands over a range as it is, or in batches if its rows have to be made.  */
+    public static void inBatches(Block rows, int from, int to, Feeder.Sink sink) {
+        if (!rows.isMade()) {
+            sink.accept(rows, from, to);
+            return;
+        }
+        Stage stage = new Stage();
+        Block batch = stage.blockFor(rows);
+        for (int count; from < to; from += count) {
+            count = stage.fill(batch, rows, from, to);
+            sink.accept(batch, 0, count);
+        }
     }
 
     /** Returns the block that {@link #fill} fills from these rows. */
     public Block blockFor(Block rows) {
-        int at = 2 * (rows.isOnes() ? 4 : (rows.isSparse() ? 2 : 0) + (rows.floats != null ? 1 : 0));
+        int at =
+                2 * (rows.isMade() ? 5 : rows.isOnes() ? 4 : (rows.isSparse() ? 2 : 0) + (rows.floats != null ? 1 : 0));
         if (blocks[at] == null) {
-            int size = rows.isSparse() ? MOST_ROWS : Math.min(MOST_ROWS, VALUES / Math.max(1, rows.features));
+            int size = rows.isMade()
+                    ? MADE_ROWS
+                    : rows.isSparse() ? MOST_ROWS : Math.min(MOST_ROWS, VALUES / Math.max(1, rows.features));
             double[] labels = new double[size];
             Precision precision = rows.floats != null ? Precision.FLOAT : Precision.DOUBLE;
             Block block = rows.isOnes()
                     ? Block.allocateOnes(rows.features, labels, VALUES)
-                    : Block.allocate(!rows.isSparse(), precision, rows.features, labels, VALUES);
+                    : Block.allocate(
+                            !rows.isSparse(),
+                            precision,
+                            rows.features,
+                            labels,
+                            rows.isMade() ? (long) size * rows.features : VALUES);
             blocks[at] = block;
             blocks[at + 1] = block.with(labels, new double[size]);
         }
@@ -39,9 +62,28 @@ public final class Stage {
     }
 
     /** Copies as many rows as fit, and returns their count. That is 0 where the first is long or misshapen. */
-    public static int fill(Block batch, Block rows, int from, int to) {
+    public int fill(Block batch, Block rows, int from, int to) {
+        int count = Math.min(to - from, batch.size());
+        count = rows.isMade() ? make(batch, rows, from, count) : copy(batch, rows, from, count);
+        System.arraycopy(rows.labels, from, batch.labels, 0, count);
+        if (rows.weights != null) {
+            System.arraycopy(rows.weights, from, batch.weights, 0, count);
+        }
+        batch.firstNumber = from;
+        return count;
+    }
+
+    private int make(Block batch, Block rows, int from, int count) {
+        for (int i = 0; i < count; i++) {
+            starts[i] = rows.from(from + i);
+        }
+        rows.make(starts, count, requireNonNull(batch.doubles));
+        return count;
+    }
+
+    private static int copy(Block batch, Block rows, int from, int count) {
         Outside outside = requireNonNull(rows.outside);
-        int count = Math.min(to - from, batch.size()), start = rows.from(from);
+        int start = rows.from(from);
         for (int i = 0; i < count && rows.isSparse(); i++) {
             int end = rows.to(from + i);
             if (outside.has(rows.from(from + i), end) && end - start <= VALUES) {
@@ -53,11 +95,6 @@ public final class Stage {
         if (count > 0) {
             outside.copy(start, rows.to(from + count - 1), batch.indices, batch.doubles, batch.floats);
         }
-        System.arraycopy(rows.labels, from, batch.labels, 0, count);
-        if (rows.weights != null) {
-            System.arraycopy(rows.weights, from, batch.weights, 0, count);
-        }
-        batch.firstNumber = from;
         return count;
     }
 }

@@ -13,7 +13,7 @@ public final class Lanes {
     /** The rows in a block. */
     public static final int ROWS = 4;
 
-    /** γ before any decay, which is 0 in a lane that is idle or has diverged; λ; and a factor on the lane's p. */
+    /** γ before any decay, which is 0 in a lane that is idle or has diverged; λ; and the lane's part in its iterate, which is a factor on its p. */
     public static final int STEP = 0, L2 = WIDTH, EMPHASIS = 2 * WIDTH;
 
     /** The state: σ, P, the intercept b, and Σpb. */

@@ -5,23 +5,28 @@ import dev.lockstep.data.Precision;
 import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.Feeder;
+import dev.lockstep.internal.rows.Fourier;
 import dev.lockstep.internal.rows.RandomStreams;
 import java.io.Serializable;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
-/** How each shard packs its rows: mapped, and shuffled once and for all, so that later passes read memory in order. */
+/** How each shard packs its rows: mapped, and shuffled once and for all, so that later passes read memory in order. A kernel's features are made as they are read. */
 public final class Arrangement implements Serializable {
     private static final long serialVersionUID = 1;
 
     private final Scaling map;
+    private final transient @Nullable Fourier kernel;
     private final int width;
     private final double heldShare;
     private final boolean mayBeDense, shuffled, intercept;
     private final Precision precision;
     private final long seed;
 
-    Arrangement(Options options, Scaling map, int width, double heldShare, boolean mayBeDense) {
+    Arrangement(
+            Options options, Scaling map, @Nullable Fourier kernel, int width, double heldShare, boolean mayBeDense) {
         this.map = map;
+        this.kernel = kernel;
         this.width = width;
         this.heldShare = heldShare;
         this.mayBeDense = mayBeDense;
@@ -47,6 +52,11 @@ public final class Arrangement implements Serializable {
             Arrays.sort(order, 0, firstHeld);
             Arrays.sort(order, firstHeld, order.length);
         }
-        return new Shard(map.apply(rows, rows.pick(order), precision, width, mayBeDense), firstHeld, shard, intercept);
+        Block arranged = rows.pick(order);
+        return new Shard(
+                kernel != null ? kernel.view(arranged) : map.apply(rows, arranged, precision, width, mayBeDense),
+                firstHeld,
+                shard,
+                intercept);
     }
 }

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a run counted and noticed. A file keeps only the counts. */
+/** What a run counted and noticed. A file keeps only the counts and the standard errors. */
 public final class Findings {
     public long rows;
 
@@ -21,6 +21,9 @@ public final class Findings {
     public final List<Fit.Point> curve = new ArrayList<>();
     public final List<String> warnings = new ArrayList<>();
     public @Nullable Tally heldOut;
+
+    /** Null unless intervals were asked for. */
+    public @Nullable Errors errors;
 
     /** Returns what forgets all that is counted from now on, should it come to nothing. */
     Runnable mark() {

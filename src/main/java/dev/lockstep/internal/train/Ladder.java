@@ -7,6 +7,7 @@ import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
 import dev.lockstep.internal.engine.Models;
+import dev.lockstep.internal.engine.rule.AcceleratedRule;
 import dev.lockstep.internal.engine.rule.Pace;
 import dev.lockstep.internal.engine.rule.Richardson;
 import dev.lockstep.internal.engine.rule.Rule;
@@ -18,11 +19,13 @@ import dev.lockstep.sgd.DivergenceException;
 import dev.lockstep.sgd.Loss;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
-/** Steps that double, run as one bank: the choice of a stream, which may not come again, and of dual averaging. */
+/** Steps that double, run as one bank: the choice of a stream, which may not come again, of dual averaging, and of a kernel, whose rows are dear. */
 final class Ladder {
     /** Up to this many features, a long ladder costs little beside the parsing. */
     private static final int FEW_FEATURES = 4096, SHORTEST = 4, SHORT = 8, LONG = 16;
@@ -33,21 +36,49 @@ final class Ladder {
     static Rule bank(Options options, Block rows, Models start, int doublings) {
         Norms norms = new Norms(rows, options.intercept);
         long weights = (long) rows.features * start.count();
-        boolean cheap = weights <= FEW_FEATURES;
+        boolean cheap = weights <= FEW_FEATURES && !options.kernel;
         double top = options.loss.isClassification()
                 ? (cheap ? 32 : 8) / norms.mean
                 : 1 / (new Curvature(rows, start, options.loss).mean * (cheap ? norms.mean : norms.largest));
         double largest = options.dual() == null
                 ? Math.min(top, 0.5 / options.l2)
                 : options.adapts() ? adaptiveTop(options, rows, start, cheap) : top;
-        IntStream rungs = IntStream.range(
-                1 - (cheap ? LONG : options.isSoftmax() && weights > Policy.MANY_WEIGHTS ? SHORTEST : SHORT), 1);
+        boolean dear = options.isSoftmax() && (weights > Policy.MANY_WEIGHTS || options.kernel);
+        int count = cheap ? LONG : dear ? SHORTEST : SHORT;
+        if (options.accelerated) {
+            return accelerated(
+                    Math.scalb(largest, doublings - 1),
+                    count,
+                    AcceleratedRule.usualMomentum(rows.features, options.intercept));
+        }
+        IntStream rungs = IntStream.range(1 - count, 1);
         return Rules.of(
                 options.loss,
                 start.count(),
                 rungs.mapToObj(k -> new Pace(Math.scalb(largest, k + doublings), options.l2))
                         .toList(),
                 true);
+    }
+
+    /** A third as many steps, a factor of 4 apart. Each has the theory's momentum, and two far lower ones for noise and rare columns. */
+    private static Rule accelerated(double largest, int count, double momentum) {
+        List<Pace> paces = new ArrayList<>();
+        for (int rung = 1 - (count + 1) / 3; rung <= 0; rung++) {
+            double step = Math.scalb(largest, 2 * rung);
+            for (double less : new double[] {0x1p-10, 0x1p-5, 1}) {
+                paces.addAll(AcceleratedRule.of(step, step * momentum * less).paces());
+            }
+        }
+        return new AcceleratedRule(List.copyOf(paces), true);
+    }
+
+    /** Of trials that differ only in their momentum, keeps the best. */
+    static void dropTwins(List<Fit.Trial> trials) {
+        Map<Double, Fit.Trial> byStep = new LinkedHashMap<>();
+        trials.forEach(
+                trial -> byStep.merge(trial.step(), trial, (one, other) -> other.loss() < one.loss() ? other : one));
+        trials.clear();
+        trials.addAll(byStep.values());
     }
 
     /**
@@ -150,9 +181,10 @@ final class Ladder {
 
     /** Returns the engine of the best trial. */
     static Engine best(Engine bank, List<Fit.Trial> trials) {
-        List<Pace> paces = bank.settings.rule().chains();
         Fit.Trial best = best(trials);
-        return Copies.select(
-                bank, paces.indexOf(new Pace(best.step(), paces.get(0).l2())), best.richardson());
+        List<Fit.Trial> alike = trials.stream()
+                .filter(trial -> trial.richardson() == best.richardson())
+                .toList();
+        return Copies.select(bank, alike.indexOf(best), best.richardson());
     }
 }

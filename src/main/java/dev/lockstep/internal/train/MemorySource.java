@@ -14,12 +14,13 @@ import dev.lockstep.internal.rows.RandomStreams;
 import dev.lockstep.internal.rows.Sample;
 import java.util.List;
 import java.util.function.BinaryOperator;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** Rows in memory, dealt at random to threads that share nothing they write. */
 public final class MemorySource implements Source {
-    private static final int LEAST_RUNS = 2048, LONGEST_RUN = 128;
+    private static final int LEAST_RUNS = 2048, LONGEST_RUN = 128, BLOCK_ROWS = 1024;
 
     private final Options options;
     private final int count;
@@ -94,6 +95,16 @@ public final class MemorySource implements Source {
         Engine merged = Merge.all(each(i -> shards.get(i).train(count == 1 ? common : Copies.fork(common), round)));
         run.trained(merged);
         return merged;
+    }
+
+    @Override
+    public void forEachBlock(Consumer<Block> sink) {
+        for (Block hand : hands) {
+            for (int from = 0, to; from < hand.size(); from = to) {
+                to = from + Math.min(hand.size() - from, BLOCK_ROWS);
+                sink.accept(hand.pick(IntStream.range(from, to).toArray()));
+            }
+        }
     }
 
     @Override

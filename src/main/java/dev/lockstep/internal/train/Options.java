@@ -4,6 +4,8 @@ import dev.lockstep.data.Order;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.condition.Penalty;
+import dev.lockstep.internal.condition.Sandwich;
+import dev.lockstep.internal.engine.rule.AcceleratedRule;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.engine.rule.DualAveraging;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
@@ -26,6 +28,9 @@ public final class Options implements Cloneable {
     public OptionalInt richardson = OptionalInt.empty(), passes = OptionalInt.empty();
     public double decay, l1, l2;
     public Optional<Boolean> adaptive = Optional.empty();
+    public boolean accelerated, kernel, intervals;
+    public OptionalDouble momentumStep = OptionalDouble.empty(), bandwidth = OptionalDouble.empty();
+    public OptionalInt kernelFeatures = OptionalInt.empty();
 
     /** Whether the step was searched for; and whether it comes from a fit that is resumed, and not from the user. */
     public boolean automatic, inherited;
@@ -68,6 +73,25 @@ public final class Options implements Cloneable {
             Require.that(!isSoftmax(), "the loss", loss, "another with " + dual);
             dual.check(decay, richardson.orElse(1));
             richardson = OptionalInt.of(1);
+        }
+        if (accelerated) {
+            AcceleratedRule.check(loss, l2, decay, richardson.orElse(1), dual);
+            richardson = OptionalInt.of(1);
+        }
+        if (momentumStep.isPresent()) {
+            Require.that(accelerated, "acceleration", "off", "on with a momentum step");
+            Require.that(step.isPresent(), "the step", "left to be chosen", "given with a momentum step");
+        }
+        Require.that(
+                kernel || (bandwidth.isEmpty() && kernelFeatures.isEmpty()),
+                "the kernel",
+                "none",
+                "rbf with a bandwidth or kernel features");
+        if (intervals) {
+            Require.that(Sandwich.suits(loss), "the loss", loss, "squared, logistic or huber with intervals");
+            Require.that(l1 == 0, "l1", l1, "0 with intervals, as a penalty biases the weights");
+            Require.that(l2 == 0, "l2", l2, "0 with intervals, as a penalty biases the weights");
+            Require.that(!kernel, "the kernel", "rbf", "none with intervals, as its weights belong to no column");
         }
         adaptive = Optional.of(adapts());
         return this;

@@ -4,14 +4,16 @@ import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.Fourier;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.DoubleUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** What training leaves. No one changes any of it once it is here. The models are in the rows' own units: one, or for softmax one for each label, ascending. */
+/** What training leaves. No one changes any of it once it is here. The models are in the rows' own units, or else on the kernel's features: one, or for softmax one for each label, ascending. */
 public record Outcome(
         List<Predictor> models,
+        @Nullable Fourier kernel,
         Options options,
         Classes classes,
         Findings findings,
@@ -28,15 +30,30 @@ public record Outcome(
     }
 
     public Outcome with(Classes otherClasses) {
-        return new Outcome(models, options, otherClasses, findings, state);
+        return new Outcome(models, kernel, options, otherClasses, findings, state);
     }
 
     public Outcome withState(@Nullable State otherState) {
-        return new Outcome(models, options, classes, findings, otherState);
+        return new Outcome(models, kernel, options, classes, findings, otherState);
+    }
+
+    /** Returns the rows as the models take them. */
+    public Block mapped(Block rows) {
+        return kernel == null ? rows : kernel.view(rows);
+    }
+
+    /** The length of a dense row of the user's. */
+    public int columns() {
+        return kernel == null ? models.get(0).features : kernel.inputs.columns;
+    }
+
+    boolean countsFromOne() {
+        return kernel == null ? models.get(0).countsFromOne() : kernel.inputs.countsFromOne;
     }
 
     /** Scores rows labelled like the training rows. */
-    public Tally evaluate(Block rows) {
+    public Tally evaluate(Block given) {
+        Block rows = mapped(given);
         if (options.isSoftmax()) {
             double[] labels =
                     classes.labels().stream().mapToDouble(label -> label).toArray();

@@ -1,6 +1,7 @@
 package dev.lockstep.internal.train;
 
 import dev.lockstep.data.Order;
+import dev.lockstep.data.Precision;
 import dev.lockstep.internal.condition.Hessian;
 import dev.lockstep.internal.condition.Penalty;
 import dev.lockstep.internal.condition.Scaling;
@@ -8,6 +9,7 @@ import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
 import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.Settings;
+import dev.lockstep.internal.engine.rule.AcceleratedRule;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.engine.rule.Decay;
 import dev.lockstep.internal.engine.rule.Pace;
@@ -41,6 +43,8 @@ final class Policy {
     /** From so many multiplications on, vector sweeps repay the wait for their compiler. */
     private static final double VECTOR_WORK = 0x1p26;
 
+    private static final double ROWS_FOR_A_KERNEL_FEATURE = 32;
+
     private final Options options;
     private final Source source;
     private final Preparation preparation;
@@ -58,9 +62,10 @@ final class Policy {
         streams = source.size() == Source.UNKNOWN;
     }
 
-    /** Draws by norm bound the rows of a regression, which adaptive steps do by themselves. */
+    /** Draws by norm bound the rows of a regression, which adaptive steps and a kernel do by themselves. */
     Order order() {
-        Order usual = options.loss.isClassification() || options.adapts() ? Order.SHUFFLE : Order.NORM;
+        Order usual =
+                options.loss.isClassification() || options.adapts() || options.kernel ? Order.SHUFFLE : Order.NORM;
         return streams ? Order.GIVEN : Objects.requireNonNullElse(options.order, usual);
     }
 
@@ -68,22 +73,24 @@ final class Policy {
         return (double) source.size() / source.shards();
     }
 
-    /** With a given step: enough for 10⁷ steps; or, as a remote shard must forget the start by itself, 1.5 million on each. */
+    /** With a given step: enough for 10⁷ steps, or a tenth of that on a kernel's long rows; or, as a remote shard must forget the start by itself, 1.5 million on each. */
     int plannedPasses() {
-        double wanted = source.isRemote() ? 1.5e6 / shardSize() : 1e7 / (double) source.size();
+        double wanted = source.isRemote() ? 1.5e6 / shardSize() : (options.kernel ? 1e6 : 1e7) / (double) source.size();
         int usual = (int) (source.isRemote() ? Math.max(2, Math.min(100, wanted)) : Math.max(5, Math.min(50, wanted)));
         return options.passes.orElse(streams || options.automatic ? 1 : usual);
     }
 
     /** Of an automatic run. */
     int mostPasses() {
-        return options.passes.orElse((int) Math.max(64, (1 << 23) / source.size()));
+        long most = options.kernel ? Math.max(16, (1 << 19) / source.size()) : Math.max(64, (1 << 23) / source.size());
+        return options.passes.orElse((int) most);
     }
 
-    /** The second half of a shard's steps. A stream's is not known, and the linear average forgets the start without it. */
+    /** The second half of a shard's steps. A stream's is not known, and the linear average forgets the start without it. That is also acceleration's own, and suits a kernel's few passes. */
     Averaging averaging(double steps) {
-        long half = streams || source.isRemote() ? 0 : (long) steps / 2;
-        Averaging chosen = new Averaging(streams ? Averaging.Kind.LINEAR : Averaging.Kind.UNIFORM, 1, half);
+        boolean linear = streams || options.accelerated || options.kernel;
+        long half = linear || source.isRemote() ? 0 : (long) steps / 2;
+        Averaging chosen = new Averaging(linear ? Averaging.Kind.LINEAR : Averaging.Kind.UNIFORM, 1, half);
         return Objects.requireNonNullElse(options.average, chosen);
     }
 
@@ -121,6 +128,11 @@ final class Policy {
                 && (source.statistics().used() > Hessian.NARROW || isScarce(dear ? evidence / 4 : evidence));
     }
 
+    /** The same for a kernel. */
+    boolean wouldOverfitKernel(double evidence) {
+        return options.penalty().isNone() && evidence < ROWS_FOR_A_KERNEL_FEATURE * preparation.width();
+    }
+
     Sampling sampling() {
         double rows = (double) source.size(), share = Math.min(rows < FEW_ROWS ? 0.2 : 0.1, MOST_HELD_OUT / rows);
         ColumnStatistics statistics = source.statistics();
@@ -130,7 +142,7 @@ final class Policy {
 
     Arrangement arrangement(Scaling map, int width, double heldShare, int passes) {
         boolean mayBeDense = options.isSoftmax() || (double) source.size() * width * passes >= VECTOR_WORK;
-        return new Arrangement(options, map, width, heldShare, mayBeDense);
+        return new Arrangement(options, map, preparation.kernel, width, heldShare, mayBeDense);
     }
 
     /** Refuses at once a softmax that would run out of heap. A stream sees to that as it grows. */
@@ -142,8 +154,11 @@ final class Policy {
         }
     }
 
-    /** Chains that double from this step on. */
-    Rule chains(double step) {
+    /** Chains that double from this step on; or one that is accelerated, with α the step times a momentum above 0. */
+    Rule chains(double step, double momentum) {
+        if (options.accelerated && momentum > 0) {
+            return AcceleratedRule.of(step, options.momentumStep.orElse(step * momentum));
+        }
         return Rules.of(
                 options.loss,
                 preparation.classes.outputs(),
@@ -152,14 +167,21 @@ final class Policy {
     }
 
     /** An engine for a stretch of the automatic run. */
-    Engine engine(double largestStep, Averaging averaging, boolean intercept, Models start) {
-        return engine(chains(firstOf(largestStep)), 0, averaging, intercept, start);
+    Engine engine(double largestStep, double momentum, Averaging averaging, boolean intercept, Models start) {
+        return engine(chains(firstOf(largestStep), momentum), 0, averaging, intercept, start);
     }
 
     Engine engine(Rule rule, double decay, Averaging averaging, boolean intercept, Models start) {
         Settings.Start from = new Settings.Start(start, 0);
         Settings settings = new Settings(
-                rule, options.dual(), new Decay(decay, 1), averaging, intercept, options.precision, from, null);
+                rule,
+                options.dual(),
+                new Decay(decay, 1),
+                averaging,
+                intercept,
+                options.kernel ? Precision.DOUBLE : options.precision,
+                from,
+                null);
         return new Engine(settings, start.features(), spares.poll());
     }
 

@@ -1,5 +1,6 @@
 package dev.lockstep.internal.train;
 
+import dev.lockstep.data.Precision;
 import dev.lockstep.fit.RefusedLabelException;
 import dev.lockstep.internal.base.Heap;
 import dev.lockstep.internal.condition.Constant;
@@ -14,6 +15,7 @@ import dev.lockstep.internal.engine.Predictors;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
+import dev.lockstep.internal.rows.Fourier;
 import dev.lockstep.internal.rows.RowCheck;
 import java.util.List;
 import java.util.OptionalDouble;
@@ -28,12 +30,18 @@ public final class Preparation {
     /** The estimate, its gradient, and the same in the rows' own units. */
     private static final int MODELS_KEPT = 4;
 
+    private static final int KERNEL_FEATURES = 1024;
+
     public final Options options;
     public final Findings findings;
     Classes classes;
 
     /** What a penalty and a step apply to. */
     final Scaling scale;
+
+    /** Once it is settled, the engines see its features of the scaled rows, and so does a penalty. */
+    @Nullable
+    Fourier kernel;
 
     /** The engine to go on with; null once that is no longer wanted. */
     @Nullable
@@ -57,10 +65,12 @@ public final class Preparation {
                 ? new Scaling(options.scale, 0)
                 : resumed.resumable().scaling().copy();
         if (resumed != null) {
-            countsFromOne = resumed.models().get(0).countsFromOne();
-            oneBasedColumns = countsFromOne ? resumed.models().get(0).features : 0;
+            countsFromOne = resumed.countsFromOne();
+            oneBasedColumns = countsFromOne ? resumed.columns() : 0;
+            kernel = resumed.kernel();
             learnt = Estimates.models(resumed.resumable().engine(), 0);
             earlier = options.step.equals(resumed.options().step)
+                            && options.momentumStep.equals(resumed.options().momentumStep)
                     ? resumed.resumable().engine()
                     : null;
         }
@@ -114,10 +124,11 @@ public final class Preparation {
     }
 
     private void requirePlainStepsForMany() {
-        if (options.isSoftmax() && options.dual() != null) {
+        if (options.isSoftmax() && (options.dual() != null || options.intervals)) {
             throw new RefusedLabelException(
                     List.copyOf(classes.seen).get(2),
-                    "there are " + classes.seen.size() + " classes, and only two go with " + options.dual()
+                    "there are " + classes.seen.size() + " classes, and only two go with "
+                            + (options.intervals ? "intervals" : options.dual())
                             + "; name the positive label, or do without");
         }
     }
@@ -129,6 +140,36 @@ public final class Preparation {
         } else {
             scale.extend(statistics);
         }
+        followScale();
+    }
+
+    /** Call this when the scale may have gained columns. */
+    void followScale() {
+        if (options.intervals) {
+            Inference.requireRoom(scale.features);
+        }
+        if (kernel != null && (kernel.inputs.count() < scale.features || kernel.inputs.columns < scale.columns)) {
+            kernel = kernel.with(scale.inputs(isOneBased()), kernel.bandwidth);
+        }
+    }
+
+    private boolean isOneBased() {
+        return countsFromOne && scale.columns > 1 && scale.featureOf[0] < 0;
+    }
+
+    /** Returns a kernel's map of the scale, at the bandwidth that was given, or else at any. */
+    Fourier newKernel() {
+        return new Fourier(scale.inputs(isOneBased()), width(), options.bandwidth.orElse(1), options.seed);
+    }
+
+    /** Returns rows as the engines see them, with so many features. */
+    Block seen(Block rows, Precision precision, int width, boolean mayBeDense) {
+        return kernel != null ? kernel.view(rows) : scale.apply(rows, rows, precision, width, mayBeDense);
+    }
+
+    /** The same to judge by. */
+    Block seen(Block rows) {
+        return seen(rows, Precision.DOUBLE, scale.features, false);
     }
 
     /** The same for a stream, which cannot try an earlier step out. So it drops one that these rows make doubtful. */
@@ -137,7 +178,7 @@ public final class Preparation {
         if (learnt != null && options.inherited) {
             double due = scale.copy().settle(statistics, options.intercept).meanNorm(statistics);
             boolean grown = 1 + scale.meanNorm(statistics) > GROWN * (1 + due);
-            if (grown) {
+            if (grown && kernel == null) {
                 rescale(statistics, learnt);
             }
             // A step that was chosen in memory leans on an order, or on weights, that bound every row.
@@ -160,7 +201,7 @@ public final class Preparation {
         if (learnt == null) {
             return constant;
         }
-        Models known = map.convert(learnt, scale).padded(classes.outputs());
+        Models known = (options.kernel ? learnt : map.convert(learnt, scale)).padded(classes.outputs());
         return lossOf(known, sample) <= 2 * lossOf(constant, sample) ? known : constant;
     }
 
@@ -183,7 +224,7 @@ public final class Preparation {
         }
         earlier = null;
         options.inherited = false;
-        options.step = OptionalDouble.empty();
+        options.step = options.momentumStep = OptionalDouble.empty();
     }
 
     /** Returns the engine of the run that is resumed, with room for the features and classes that have come since. */
@@ -193,16 +234,21 @@ public final class Preparation {
 
     /** The engine's features, which may be more than the scale has. */
     int width() {
-        return Math.max(scale.features, earlier == null ? 0 : earlier.features);
+        return options.kernel
+                ? options.kernelFeatures.orElse(KERNEL_FEATURES)
+                : Math.max(scale.features, earlier == null ? 0 : earlier.features);
     }
 
     /** The way back: takes the model of the scaled rows to the rows' own units. */
     Outcome outcome(Models scaled, Engine engine) {
-        boolean fromOne = countsFromOne && scale.columns > 1 && scale.featureOf[0] < 0;
+        double sign = classes.orientation();
         List<Predictor> models = scaled.list().stream()
-                .map(model -> Predictors.of(scale.restore(model, classes.orientation()), null)
-                        .countingFromOne(fromOne))
+                .map(model -> kernel != null
+                        ? model.times(sign)
+                        : Predictors.of(scale.restore(model, sign), null).countingFromOne(isOneBased()))
                 .toList();
-        return new Outcome(classes.ascending(models), options, classes, findings, new Outcome.State(scale, engine));
+        Fourier map = kernel == null ? null : kernel.with(scale.inputs(isOneBased()), kernel.bandwidth);
+        return new Outcome(
+                classes.ascending(models), map, options, classes, findings, new Outcome.State(scale, engine));
     }
 }

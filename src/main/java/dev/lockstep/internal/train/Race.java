@@ -5,6 +5,7 @@ import dev.lockstep.internal.base.Tasks;
 import dev.lockstep.internal.condition.Measure;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Models;
+import dev.lockstep.internal.engine.rule.AcceleratedRule;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.Sample;
@@ -25,7 +26,12 @@ final class Race {
     /** Lifting rare columns brings the optimum nearer, and so overfits sooner than the race can show. */
     private static final double LIFT_MUST_WIN_BY = 1.05;
 
-    record Runner(Track track, double step, Models model, double loss) {}
+    /** @param momentum α/γ, under acceleration */
+    record Runner(Track track, double step, double momentum, Models model, double loss) {
+        Runner at(Models reached, double itsLoss) {
+            return new Runner(track, step, momentum, reached, itsLoss);
+        }
+    }
 
     private final Options options;
     private final Policy policy;
@@ -57,8 +63,11 @@ final class Race {
         int ratio = afresh ? 4 : 2;
         for (boolean lifted : holdsOut ? List.of(false, true) : List.of(true)) {
             Track track = new Track(preparation, source.statistics(), policy.order(), rows, kept, lifted);
-            for (int k = 0; k < RUNGS; k += ratio / 2) {
-                runners.add(new Runner(track, Math.scalb(track.topStep, -k), track.start, 0));
+            if (options.accelerated) {
+                enterAccelerated(track);
+            }
+            for (int k = 0; k < RUNGS && !options.accelerated; k += ratio / 2) {
+                runners.add(new Runner(track, Math.scalb(track.topStep, -k), 0, track.start, 0));
             }
         }
         double passes = holdsOut ? 1 : Math.max(1, (double) Policy.LEAST_STEPS / kept);
@@ -72,18 +81,27 @@ final class Race {
             runners.subList(0, left).clear();
             runners.addAll(0, ran.stream().sorted(byLoss).toList());
             // Those that drop out need no model.
-            runners.subList(Math.max(1, left / ratio), left)
-                    .replaceAll(it -> new Runner(it.track, it.step, it.track.start, it.loss));
+            runners.subList(Math.max(1, left / ratio), left).replaceAll(it -> it.at(it.track.start, it.loss));
         }
         runners.sort(byLoss);
         steps = passes * kept;
+    }
+
+    /** No momentum is over the theory's, as the sample would be over before that showed itself unstable. */
+    private void enterAccelerated(Track track) {
+        double usual = AcceleratedRule.usualMomentum(track.map.features, options.intercept);
+        for (int k = 1; k <= RUNGS / 2; k++) {
+            for (int less = 0; less <= 9; less += 3) {
+                runners.add(new Runner(track, Math.scalb(track.topStep, -k), Math.scalb(usual, -less), track.start, 0));
+            }
+        }
     }
 
     private Runner run(Runner runner, double from, double to, boolean keepsModel) {
         Track track = runner.track;
         Shard sample = track.sample;
         Averaging tail = new Averaging(Averaging.Kind.UNIFORM, 1, (long) ((to - from) * sample.firstHeld / 2));
-        Engine engine = policy.engine(runner.step, tail, options.intercept, runner.model);
+        Engine engine = policy.engine(runner.step, runner.momentum, tail, options.intercept, runner.model);
         Round.Feed feed = new Round.Feed(Part.KEPT, track.limit(runner.step), null);
         try {
             Models model = policy.estimateInSpare(
@@ -94,9 +112,9 @@ final class Race {
             if (!keepsModel) {
                 policy.recycle(model);
             }
-            return new Runner(track, runner.step, keepsModel ? model : track.start, loss);
+            return runner.at(keepsModel ? model : track.start, loss);
         } catch (DivergenceException e) {
-            return new Runner(track, runner.step, track.start, Double.POSITIVE_INFINITY);
+            return runner.at(track.start, Double.POSITIVE_INFINITY);
         } finally {
             policy.recycle(engine);
         }

@@ -41,6 +41,9 @@ final class Search {
     private final Gauge gauge;
     private final int budget;
 
+    /** Acceleration's α/γ. Whitened rows get none, as it could add only noise to them. */
+    private double momentum;
+
     Search(Options options, Source source, Policy policy, Passes passes, Race race, Gauge gauge) {
         this.options = options;
         this.source = source;
@@ -50,6 +53,7 @@ final class Search {
         this.gauge = gauge;
         track = race.winner().track();
         budget = policy.mostPasses();
+        momentum = race.winner().momentum();
     }
 
     Gauge.Reading run() throws IOException {
@@ -153,6 +157,8 @@ final class Search {
             } else {
                 failures++;
                 caution /= 4;
+                // A rare column makes momentum unstable, which a sample hardly shows.
+                momentum /= 16;
             }
             from = now.model;
             boolean dear = source.size() >= Policy.SAMPLE || passes.made * source.size() >= 4 * Policy.SAMPLE;
@@ -221,8 +227,12 @@ final class Search {
         if (options.average != null) {
             averaging = averaging.startingAt(Math.max(0, averaging.from() - (long) (passes.made * size)));
         }
-        Engine engine =
-                policy.engine(step, averaging, options.intercept && map == null, map == null ? from : map.start());
+        Engine engine = policy.engine(
+                step,
+                map == null ? momentum : 0,
+                averaging,
+                options.intercept && map == null,
+                map == null ? from : map.start());
         Function<Engine, Models> estimate =
                 it -> map == null ? policy.estimateInSpare(it) : map.moved(from, Policy.estimate(it));
         try {

@@ -3,9 +3,11 @@ package dev.lockstep.internal.train;
 import dev.lockstep.internal.condition.Measure;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Models;
+import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
 import dev.lockstep.internal.rows.Sample;
 import java.io.IOException;
+import java.util.function.Consumer;
 
 /**
  * Where the training loop's rows come from: memory, a stream, or a cluster. It chooses nothing. A stream answers all questions
@@ -52,6 +54,11 @@ public interface Source {
     Engine train(Run run, Round round) throws IOException;
 
     Measure measure(Models model, Round.Part part);
+
+    /** Makes one more pass, on this thread, over all rows in blocks of modest size. They are relabelled, and not scaled. */
+    default void forEachBlock(Consumer<Block> sink) throws IOException {
+        throw new UnsupportedOperationException("these rows lie elsewhere");
+    }
 
     /** Adds what it noticed, once training is over. */
     default void report(Models model) {}

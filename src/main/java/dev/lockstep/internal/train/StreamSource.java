@@ -2,7 +2,6 @@ package dev.lockstep.internal.train;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.base.Tasks;
 import dev.lockstep.internal.condition.Measure;
@@ -76,8 +75,7 @@ public final class StreamSource implements Source {
     }
 
     private Block scaledJudges() {
-        Block rows = judges();
-        return scale.apply(rows, rows, Precision.DOUBLE, scale.features, false);
+        return preparation.seen(judges());
     }
 
     @Override
@@ -138,6 +136,17 @@ public final class StreamSource implements Source {
         return Merge.all(shards);
     }
 
+    @Override
+    public void forEachBlock(Consumer<Block> sink) throws IOException {
+        rowsThisPass = 0;
+        blocks.forEach(block -> {
+            rowsThisPass += block.size();
+            sink.accept(preparation.relabel(preparation.admit(block, 1)));
+        });
+        Require.same(
+                "the number of rows in the pass for intervals", rowsThisPass, preparation.findings.rows, "the first");
+    }
+
     /** A third label has come. The engines start again from the best model so far, and the rows that are kept get new labels. */
     private void turnToSoftmax(Run run) {
         double first = preparation.classes.signOfFirst();
@@ -151,7 +160,8 @@ public final class StreamSource implements Source {
     private void setScale(Block rows, Run run) {
         if (scaleSetters == null) {
             preparation.scaleForStream(statisticsOf(rows));
-        } else {
+        } else if (!options.kernel) {
+            // What a kernel has learnt has no form under another scale.
             preparation.rescale(
                     statisticsOf(rows),
                     shards.isEmpty() ? requireNonNull(preparation.learnt) : run.best(Merge.all(shards)));
@@ -163,6 +173,7 @@ public final class StreamSource implements Source {
 
     private void learn(Block block, Run run, SplittableRandom tickets, boolean firstPass) {
         scale.extend(block);
+        preparation.followScale();
         if (shards.isEmpty()) {
             Engine common = run.start();
             requireRoom(common, common.features);
@@ -170,7 +181,8 @@ public final class StreamSource implements Source {
             shards.addAll(Tasks.map(options.executor, options.threads, shard -> Copies.fork(common)));
         }
         // Widening an engine costs O(features), so it leaves room.
-        int had = shards.get(0).features, width = scale.features > had ? Math.max(scale.features, had + had / 4) : had;
+        int had = shards.get(0).features,
+                width = scale.features > had && !options.kernel ? Math.max(scale.features, had + had / 4) : had;
         requireRoom(shards.get(0), width);
         shards.replaceAll(shard -> Copies.withClasses(Copies.widened(shard, width), preparation.classes.outputs()));
         if (options.isSoftmax() && options.average == null) {
@@ -219,7 +231,7 @@ public final class StreamSource implements Source {
         int[][] hands = Feeder.deal(rows.size(), shards.size(), RandomStreams.SHARDS.of(options.seed, deals++, 0));
         Tasks.map(options.executor, shards.size(), shard -> {
             Block hand = rows.pick(hands[shard]);
-            shards.get(shard).train(scale.apply(hand, hand, options.precision, width, true), 0, hand.size());
+            shards.get(shard).train(preparation.seen(hand, options.precision, width, true), 0, hand.size());
             return shard;
         });
     }
@@ -244,7 +256,9 @@ public final class StreamSource implements Source {
                 options.loss,
                 scaledJudges(),
                 label -> options.isSoftmax() ? ranks[(int) label] : label);
-        if (labelDrift.isFound() || featureDrift.isFound()) {
+        boolean atOptimum =
+                findings.errors != null && !findings.errors.ofColumns().isEmpty();
+        if (!atOptimum && (labelDrift.isFound() || featureDrift.isFound())) {
             String sign = labelDrift.isFound() ? "labels" : "features";
             findings.warnings.add(
                     0,

@@ -8,9 +8,11 @@ import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.Labels;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.rows.Stage;
 import dev.lockstep.sgd.Loss;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.IntStream;
 
@@ -44,7 +46,7 @@ public final class Tally {
         Ranking.Builder ranked = new Ranking.Builder();
         Labels labels = count > 1 ? Labels.NUMBERS : Labels.of(loss);
         double[] scores = new double[count];
-        rows.forEach(row -> {
+        Consumer<RowView> add = row -> {
             RowCheck.labelAndWeight(row, Labels.NUMBERS);
             row.label = relabel.applyAsDouble(row.label);
             RowCheck.labelAndWeight(row, labels);
@@ -61,7 +63,13 @@ public final class Tally {
             } else {
                 tally.add(row, scores, ranked);
             }
-        });
+        };
+        RowView view = new RowView();
+        Stage.inBatches(
+                rows,
+                0,
+                rows.size(),
+                (batch, from, to) -> IntStream.range(from, to).forEach(i -> add.accept(batch.load(i, view))));
         tally.ranking = ranked.build();
         return tally;
     }

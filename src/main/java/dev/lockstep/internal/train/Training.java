@@ -1,15 +1,16 @@
 package dev.lockstep.internal.train;
 
-import dev.lockstep.data.Precision;
 import dev.lockstep.internal.condition.Gauge;
 import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
 import dev.lockstep.internal.engine.Models;
+import dev.lockstep.internal.engine.rule.AcceleratedRule;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.Fourier;
 import dev.lockstep.sgd.DivergenceException;
 import java.io.IOException;
 import java.util.Objects;
@@ -51,7 +52,7 @@ public final class Training {
         Options options = preparation.options;
         return options.step.isPresent()
                 ? training.follow()
-                : options.dual() == null ? training.search() : training.searchDual();
+                : options.dual() == null && !options.kernel ? training.search() : training.searchByBank();
     }
 
     /** Follows an earlier run's step, and returns null if that does not suit these rows. */
@@ -65,7 +66,7 @@ public final class Training {
 
             boolean gained = objective(after) < Math.min(objective(before), objective(zeros()));
             // A new search would lose the sums that hold the zeros of dual averaging.
-            boolean strict = options.automatic && options.dual() == null;
+            boolean strict = options.automatic && options.dual() == null && !options.kernel;
             if (strict ? findings.converged && gained : findings.converged || gained) {
                 return outcome;
             }
@@ -115,7 +116,8 @@ public final class Training {
         boolean fromZero = options.step.isPresent() && preparation.learnt == null;
         Models start = fromZero ? zeros() : preparation.start(preparation.scale, sample);
         Rule rule = options.step.isPresent()
-                ? policy.chains(options.step.getAsDouble())
+                ? policy.chains(
+                        options.step.getAsDouble(), AcceleratedRule.usualMomentum(start.features(), options.intercept))
                 : Ladder.bank(options, sample, start, 0);
         return policy.engine(rule, options.decay, averaging, options.intercept, start);
     }
@@ -124,13 +126,21 @@ public final class Training {
         return engine.settings.rule().isBank() ? Ladder.best(engine, Ladder.trials(options, engine, sample())) : engine;
     }
 
+    /** The first sample settles a kernel. */
     private Block sample() {
         Block rows = source.sample(policy.sampling()).joined();
-        return preparation.scale.apply(rows, rows, Precision.DOUBLE, preparation.scale.features, false);
+        if (options.kernel && preparation.kernel == null) {
+            Fourier map = preparation.newKernel();
+            preparation.kernel =
+                    options.bandwidth.isPresent() ? map : new Bandwidth(preparation, policy, map, rows).choose();
+        }
+        return preparation.seen(rows);
     }
 
     private Gauge gauge(Scaling map, Block sample) {
-        return new Gauge(sample, map, source.statistics(), options.loss, options.intercept, options.penalty());
+        return options.kernel
+                ? new Gauge(sample, options.loss, options.intercept, options.penalty())
+                : new Gauge(sample, map, source.statistics(), options.loss, options.intercept, options.penalty());
     }
 
     private Outcome search() throws IOException {
@@ -144,31 +154,40 @@ public final class Training {
         findings.average = policy.averaging(0).toString();
         // What a later run goes on with: the model, under the scale, as the average of these rows.
         Models model = preparation.scale.convert(reading.model, track.map);
-        Rule rule = policy.chains(race.reported(race.winner()));
+        Rule rule = policy.chains(race.reported(race.winner()), race.winner().momentum());
         Engine engine = policy.engine(rule, options.decay, policy.averaging(0), options.intercept, model);
         engine.emphasiseAverage((double) source.size());
         settle(engine);
         return outcome(model, engine, reading);
     }
 
-    /** Adaptive steps need no preconditioner, and a penalty allows none. */
-    private Outcome searchDual() throws IOException {
+    /** Adaptive steps and a kernel's features need no preconditioner, and a penalty allows none. */
+    private Outcome searchByBank() throws IOException {
         passes.planned = options.passes.orElse(0);
         Block sample = sample();
         double held = policy.sampling().heldShare();
-        boolean early =
-                policy.wouldOverfit(policy.evidence(sample)) && held * policy.shardSize() >= Policy.FEWEST_JUDGES;
+        double evidence = policy.evidence(sample);
+        boolean overfits = options.kernel ? policy.wouldOverfitKernel(evidence) : policy.wouldOverfit(evidence);
+        boolean early = overfits && held * policy.shardSize() >= Policy.FEWEST_JUDGES;
         source.arrange(
                 policy.arrangement(preparation.scale, sample.features, early ? held : 0, options.passes.orElse(16)));
         Models start = preparation.start(preparation.scale, sample);
         IntFunction<Engine> fresh = shift -> policy.engine(
-                Ladder.bank(options, sample, start, shift), 0, policy.averaging(0), options.intercept, start);
-        DualSearch search = new DualSearch(options, source, policy, passes, gauge(preparation.scale, sample), fresh);
-        DualSearch.Result result = early ? search.stoppingEarly() : search.toOptimum();
+                Ladder.bank(options, sample, start, shift),
+                options.decay,
+                policy.averaging(0),
+                options.intercept,
+                start);
+        BankSearch search = new BankSearch(options, source, policy, passes, gauge(preparation.scale, sample), fresh);
+        BankSearch.Result result = early
+                ? search.stoppingEarly()
+                : options.kernel && options.penalty().isNone() ? search.whileGaining(sample) : search.toOptimum();
         findings.average = policy.averaging(0).toString();
         settle(result.engine());
-        Outcome outcome = outcome(result.reading().model, result.engine(), result.reading());
-        Verdict.noteGain(search.lastGain, findings);
+        Outcome outcome = outcome(result.model(), result.engine(), result.reading());
+        if (!options.intervals) {
+            Verdict.noteGain(search.lastGain, findings);
+        }
         return outcome;
     }
 
@@ -178,8 +197,34 @@ public final class Training {
         options.automatic = true;
     }
 
-    private Outcome outcome(Models model, Engine engine, Gauge.Reading reading) {
-        Verdict.note(reading, options, policy.streams, findings);
+    /** Notes the standard errors, and returns the optimum that they are of, if it was reached. */
+    private @Nullable Models infer(Models trained) throws IOException {
+        Inference.Result result = new Inference(
+                        options,
+                        preparation.scale,
+                        source,
+                        source.sample(policy.sampling()).joined())
+                .from(trained);
+        findings.errors = result.errors();
+        findings.warnings.addAll(result.errors().notes());
+        return result.optimum();
+    }
+
+    private Outcome outcome(Models trained, Engine engine, Gauge.@Nullable Reading reading) throws IOException {
+        Models optimum = options.intervals ? infer(trained) : null, model = optimum == null ? trained : optimum;
+        if (optimum == null && reading != null) {
+            Verdict.note(reading, options, policy.streams, findings);
+        } else {
+            findings.converged = true;
+        }
+        options.momentumStep = engine.settings.rule().momentumStep();
+        if (options.accelerated) {
+            Ladder.dropTwins(findings.trials);
+        }
+        if (preparation.kernel != null) {
+            options.bandwidth = OptionalDouble.of(preparation.kernel.bandwidth);
+            options.kernelFeatures = OptionalInt.of(preparation.kernel.features);
+        }
         source.report(model);
         findings.penalty = options.penalty().of(model);
         options.order = policy.streams ? null : policy.order();

@@ -51,6 +51,9 @@ final class Verdict {
         if (streams) {
             return "make more passes, or train in memory";
         }
+        if (options.kernel) {
+            return "make more passes";
+        }
         if (options.adapts() && options.penalty().isNone()) {
             return "make more passes, or have the step chosen without adaptive steps";
         }

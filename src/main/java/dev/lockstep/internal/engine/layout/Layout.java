@@ -98,6 +98,7 @@ public abstract class Layout {
     /** Sets a moment to a lane's present one, and returns it. */
     public final Moment now(int lane, Moment moment) {
         moment.sigma = lanes.get(Lanes.SIGMA, lane);
+        moment.emphasis = lanes.get(Lanes.EMPHASIS, lane);
         moment.mass = lanes.get(Lanes.MASS, lane);
         moment.weightSum = lanes.first[Lanes.WEIGHT_SUM];
         moment.steps = stepper.steps();

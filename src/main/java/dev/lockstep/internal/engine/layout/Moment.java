@@ -2,12 +2,12 @@ package dev.lockstep.internal.engine.layout;
 
 /** The numbers that change with each step, and that a lane's estimate is read by. Kept, they read it as it was then. */
 public final class Moment {
-    /** σ, P, Σp and k. */
-    double sigma, mass, weightSum, steps;
+    /** σ, the lane's part in its iterate, P, Σp and k. */
+    double sigma, emphasis, mass, weightSum, steps;
 
     /** The average of anything linear in the weights, given that thing's value on v, u and the total. */
     double average(double onV, double onU, double onTotal) {
-        return average(sigma, mass, weightSum, onV, onU, onTotal);
+        return average(emphasis * sigma, mass, weightSum, onV, onU, onTotal);
     }
 
     public static double average(double sigma, double mass, double weightSum, double onV, double onU, double onTotal) {

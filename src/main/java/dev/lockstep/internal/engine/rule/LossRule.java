@@ -4,7 +4,7 @@ import dev.lockstep.internal.base.Require;
 import dev.lockstep.sgd.Loss;
 import java.util.List;
 
-/** Chains of plain SGD on a loss. They are a bank, or else have steps that double and are extrapolated. */
+/** Chains of SGD on a loss. They are a bank, or else have steps that double and are extrapolated. */
 public interface LossRule extends Rule {
     int MOST_CHAINS = 16;
 

@@ -4,6 +4,7 @@ import dev.lockstep.internal.rows.Labels;
 import dev.lockstep.internal.simd.Lanes;
 import dev.lockstep.sgd.Loss;
 import java.util.List;
+import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /** An update rule: which way a row's scores move the lanes, and how the lanes' averages make the outputs. Immutable. */
@@ -16,9 +17,27 @@ public interface Rule {
         return 1;
     }
 
-    /** One for each {@link #classes} lanes. */
+    /** How many lanes in a row make one iterate, each counting by its emphasis. */
+    default int sequences() {
+        return 1;
+    }
+
+    /** Sets the emphases that hold after so many steps. A rule that changes them does so in {@link #setSlopes} too. */
+    default void setEmphases(Lanes lanes, long steps) {}
+
+    /** One of the {@link #paces}, without making their list. */
+    default Pace pace(int lane) {
+        return chains().get(lane / classes());
+    }
+
+    /** One for each {@link #classes} times {@link #sequences} lanes. */
     default List<Pace> chains() {
         return paces();
+    }
+
+    /** The first chain's α, under acceleration. */
+    default OptionalDouble momentumStep() {
+        return OptionalDouble.empty();
     }
 
     Labels labels();

@@ -1,5 +1,6 @@
 package dev.lockstep.internal.engine.rule;
 
+import dev.lockstep.internal.simd.Sigmoid;
 import dev.lockstep.internal.simd.Slope;
 import dev.lockstep.sgd.Loss;
 import java.util.Locale;
@@ -21,6 +22,24 @@ public record StandardLoss(Slope slope, double delta) implements Loss {
     @Override
     public double derivative(double label, double score) {
         return slope.at(label, score, delta);
+    }
+
+    /** ℓ″, wherever there is one. */
+    public double curvature(double label, double score) {
+        return switch (slope) {
+            case SQUARED -> 1;
+            case LOGISTIC -> Sigmoid.of(1, score) * Sigmoid.of(-1, score);
+            case HINGE -> 0;
+            case HUBER -> Math.abs(score - label) <= delta ? 1 : 0;
+        };
+    }
+
+    /** That of the flattest parabola which touches a smooth loss here, and lies above it everywhere. */
+    public double boundingCurvature(double label, double score) {
+        if (slope == Slope.LOGISTIC) {
+            return score == 0 ? 0.25 : Math.tanh(score / 2) / (2 * score);
+        }
+        return slope == Slope.HUBER ? Math.min(1, delta / Math.abs(score - label)) : 1;
     }
 
     @Override

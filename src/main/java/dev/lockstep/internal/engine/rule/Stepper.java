@@ -6,6 +6,7 @@ import dev.lockstep.internal.simd.LaneStep;
 import dev.lockstep.internal.simd.Lanes;
 import dev.lockstep.internal.simd.LoneStep;
 import dev.lockstep.internal.simd.Slope;
+import dev.lockstep.internal.simd.TwinStep;
 import dev.lockstep.sgd.Loss;
 import java.util.List;
 import java.util.Objects;
@@ -30,6 +31,7 @@ public final class Stepper {
     private final LaneStep arithmetic;
     private final @Nullable Slope loneSlope;
     private final boolean decays;
+    private final int sequences;
 
     public Stepper(Rule rule, Decay decay, Averaging averaging, boolean intercept, boolean shrinks) {
         this.rule = rule;
@@ -39,6 +41,7 @@ public final class Stepper {
         arithmetic = loneLoss == null ? LaneStep.SWEEPS : LaneStep.SCALAR;
         labels = rule.labels();
         decays = decay.power() != 0;
+        sequences = rule.sequences();
         loneSlope = loneLoss instanceof StandardLoss standard ? standard.slope() : null;
         lanes.first[Lanes.DELTA] = loneLoss instanceof StandardLoss standard ? standard.delta() : 0;
         largestStep = rule.paces().stream().map(Pace::step).reduce(0.0, Math::max);
@@ -60,6 +63,19 @@ public final class Stepper {
         schedule.count(1);
         s[Lanes.SLOPE] = slope;
         LoneStep.move(s, slope, weight);
+        return true;
+    }
+
+    /** The same for one accelerated chain, from its two lanes' products with the row. See {@link TwinStep} for the arrays. */
+    public boolean tryTwinStep(double[] s, double[] t, double onA, double onQ, double label, double weight) {
+        double a = onA + s[Lanes.BIAS], q = onQ + t[Lanes.BIAS + TwinStep.Q];
+        double score = s[Lanes.EMPHASIS] * a + t[Lanes.EMPHASIS + TwinStep.Q] * q;
+        s[Lanes.SCORE] = score;
+        if (!LoneStep.isRoutine(s, Math.abs(a) + Math.abs(q) + Math.abs(label), weight)) {
+            return false;
+        }
+        schedule.count(1);
+        TwinStep.move(s, t, steps(), score - label, weight);
         return true;
     }
 
@@ -139,7 +155,21 @@ public final class Stepper {
         for (int g = 1; g < lanes.groups.length; g++) {
             sum += arithmetic.score(lanes.groups[g], row, products, lanes.groupSize);
         }
+        if (sequences > 1) {
+            mixScores();
+        }
         return sum;
+    }
+
+    /** Leaves each iterate's score in its first lane. */
+    private void mixScores() {
+        for (int first = 0; first < lanes.count; first += sequences) {
+            double score = 0;
+            for (int k = first; k < first + sequences; k++) {
+                score += lanes.get(Lanes.EMPHASIS, k) * lanes.get(Lanes.SCORE, k);
+            }
+            lanes.set(Lanes.SCORE, first, score);
+        }
     }
 
     public void setSlopes(double label) {
@@ -175,6 +205,7 @@ public final class Stepper {
     /** Fixes the next fold, and which rows are routine until then. A double c underflows only where γg itself does. */
     public void plan(Precision weights) {
         schedule.plan(weights);
+        rule.setEmphases(lanes, schedule.steps());
         double reach = weights == Precision.FLOAT ? FLOAT_REACH : DOUBLE_REACH;
         lanes.first[Lanes.CEILING] = reach / Math.max(1, largestStep) / schedule.heaviestSum();
         lanes.first[Lanes.FLOOR] = weights == Precision.FLOAT ? floatFloor() : 0;

@@ -1,22 +1,28 @@
 package dev.lockstep.internal.train;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.fit.Fit;
 import dev.lockstep.internal.condition.Gauge;
+import dev.lockstep.internal.condition.Measure;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Models;
+import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.train.Round.Feed;
 import dev.lockstep.internal.train.Round.Part;
 import dev.lockstep.sgd.DivergenceException;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The automatic run of dual averaging. Its zeros come from sums over all steps, which a restart would lose. So a bank of steps
+ * The automatic run of dual averaging, whose zeros come from sums over all steps that a restart would lose; and of a kernel, whose
+ * rows cost more to make than many chains' steps. So a bank of steps
  * makes the first passes, and its best chain goes on, in stretches that double and each have a new average.
  */
-final class DualSearch {
+final class BankSearch {
     /** A bank makes so many passes, unless they take more steps than these. A shorter run would favour a step too small. */
     private static final int BANK_PASSES = 8, BANK_STEPS = 1 << 19;
 
@@ -27,6 +33,12 @@ final class DualSearch {
 
     /** Held-out loss must fall by this share for another stretch. */
     private static final double SMALL_GAIN = 0.005;
+
+    /** The same where a kernel has many rows. Its stretches are dear, and the next would gain less in twice the time. */
+    private static final double SMALL_GAIN_OF_KERNEL = 0.01;
+
+    /** A kernel learns its finer shapes slowly, so the gain of a shorter stretch is lost in the noise. */
+    private static final int LEAST_STEPS_OF_KERNEL = 1 << 15;
 
     private final Options options;
     private final Source source;
@@ -43,9 +55,10 @@ final class DualSearch {
     /** The share of the objective that the last stretch gained. */
     double lastGain;
 
-    record Result(Engine engine, Gauge.Reading reading) {}
+    /** @param reading null for a kernel that has stopped gaining. Its optimum would fit the noise, and is not the aim. */
+    record Result(Engine engine, Models model, Gauge.@Nullable Reading reading) {}
 
-    DualSearch(
+    BankSearch(
             Options options, Source source, Policy policy, Passes passes, Gauge gauge, IntFunction<Engine> freshBank) {
         this.options = options;
         this.source = source;
@@ -60,22 +73,25 @@ final class DualSearch {
     Result toOptimum() throws IOException {
         int made = bankPasses();
         Engine engine = race(made, Part.ALL);
-        Result best = result(engine);
+        Result best = result(engine, false);
+        Gauge.Reading lowest = requireNonNull(best.reading);
         for (int stalls = 0; made < budget; ) {
             int length = budget - made < 2 * made ? budget - made : made;
             Result next;
             try {
-                next = result(stretch(Copies.fork(engine), length, Part.ALL));
+                next = result(stretch(Copies.fork(engine), length, Part.ALL), false);
             } catch (DivergenceException e) {
                 break;
             }
             made += length;
             engine = next.engine;
-            double gain = best.reading.objective - next.reading.objective;
-            lastGain = gain / best.reading.objective;
+            Gauge.Reading reading = requireNonNull(next.reading);
+            double gain = lowest.objective - reading.objective;
+            lastGain = gain / lowest.objective;
             best = gain > 0 ? next : best;
-            stalls = gain < next.reading.negligible() ? stalls + 1 : 0;
-            if (options.passes.isEmpty() && (stalls > 1 || (stalls > 0 && best.reading.isClose(false)))) {
+            lowest = gain > 0 ? reading : lowest;
+            stalls = gain < reading.negligible() ? stalls + 1 : 0;
+            if (options.passes.isEmpty() && (stalls > 1 || (stalls > 0 && lowest.isClose(false)))) {
                 break;
             }
         }
@@ -84,7 +100,10 @@ final class DualSearch {
 
     /** Where the optimum would overfit, held-out rows choose the step and the passes, which all rows then make anew. */
     Result stoppingEarly() throws IOException {
-        int made = options.passes.orElse(2);
+        int made = options.passes.orElse(
+                options.kernel
+                        ? Math.max(2, Math.min(budget / 2, (int) (LEAST_STEPS_OF_KERNEL / policy.shardSize())))
+                        : 2);
         Engine engine = race(made, Part.KEPT);
         for (double loss = judge(Policy.estimate(engine), Part.KEPT); 2 * made <= budget; made *= 2) {
             engine = stretch(engine, made, Part.KEPT);
@@ -94,7 +113,25 @@ final class DualSearch {
                 break;
             }
         }
-        return result(halves(Copies.select(freshBank.apply(shift), chain, 1), made, Part.ALL));
+        return result(halves(winner(freshBank.apply(shift)), made, Part.ALL), options.kernel && 2 * made <= budget);
+    }
+
+    /** Where a kernel has too many rows to overfit, a sample of them judges, and no pass is made twice. */
+    Result whileGaining(Block judges) throws IOException {
+        Engine bank = stretch(freshBank.apply(0), 1, Part.ALL);
+        List<Fit.Trial> trials = Ladder.trials(options, bank, judges);
+        passes.findings.trials.addAll(trials);
+        Engine engine = Ladder.best(bank, trials);
+        double loss = Ladder.best(trials).loss(), before = Double.POSITIVE_INFINITY;
+        for (int made = 1, length;
+                made < budget && (options.passes.isPresent() || loss < (1 - SMALL_GAIN_OF_KERNEL) * before);
+                made += length) {
+            length = budget - made < 2 * made ? budget - made : made;
+            engine = stretch(engine, length, Part.ALL);
+            before = loss;
+            loss = new Measure(judges, 0, judges.size(), Policy.estimate(engine), options.loss, false).loss();
+        }
+        return result(engine, !(loss < (1 - SMALL_GAIN_OF_KERNEL) * before));
     }
 
     private int bankPasses() {
@@ -114,13 +151,22 @@ final class DualSearch {
             chain = lost ? 0 : trials.indexOf(Ladder.best(trials));
             double loss = trials.get(chain).loss(),
                     neighbour = trials.get(chain == 0 ? 1 : chain - 1).loss();
-            if (banks == MOST_BANKS || (chain > 0 && chain < last) || neighbour - loss <= CLEAR_LEAD * loss) {
+            if (banks == MOST_BANKS
+                    || (options.accelerated && !lost)
+                    || (chain > 0 && chain < last)
+                    || neighbour - loss <= CLEAR_LEAD * loss) {
                 passes.findings.trials.addAll(trials);
-                return Copies.select(bank, chain, 1);
+                return winner(bank);
             }
             shift += chain == 0 ? 1 - last : last - 1;
             forget.run();
         }
+    }
+
+    /** An extrapolation has the best step for its largest. */
+    private Engine winner(Engine bank) {
+        int chains = options.richardson.orElse(1);
+        return Copies.select(bank, Math.max(0, chain + 1 - chains), chains);
     }
 
     private double judge(Models model, Part trained) {
@@ -140,8 +186,8 @@ final class DualSearch {
         return passes.make(length, feed, false, () -> engine, it -> Ladder.bestModel(it, model -> judge(model, part)));
     }
 
-    private Result result(Engine engine) {
+    private Result result(Engine engine, boolean spent) {
         Models model = Policy.estimate(engine);
-        return new Result(engine, gauge.read(model, source.measure(model, Part.ALL)));
+        return new Result(engine, model, spent ? null : gauge.read(model, source.measure(model, Part.ALL)));
     }
 }

@@ -1,0 +1,103 @@
+package dev.lockstep.internal.engine.rule;
+
+import static dev.lockstep.internal.simd.Lanes.EMPHASIS;
+import static dev.lockstep.internal.simd.Lanes.SCORE;
+import static dev.lockstep.internal.simd.Lanes.SLOPE;
+
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.rows.Labels;
+import dev.lockstep.internal.simd.Lanes;
+import dev.lockstep.sgd.Loss;
+import java.util.List;
+import java.util.OptionalDouble;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Accelerated least squares. A chain has two lanes, A at the step γ and q at the step α, and θₖ = (A + kq)/(k + 1). */
+public record AcceleratedRule(List<Pace> paces, boolean isBank) implements LossRule {
+    public static AcceleratedRule of(double step, double momentumStep) {
+        return new AcceleratedRule(List.of(new Pace(step, 0), new Pace(momentumStep, 0)), false);
+    }
+
+    /** The theory's α/γ. The noise that momentum feeds back grows with each direction, and twice this diverges. */
+    public static double usualMomentum(int features, boolean intercept) {
+        return 1.0 / Math.max(1, features + (intercept ? 1 : 0));
+    }
+
+    /** Refuses what has no accelerated form. */
+    public static void check(Loss loss, double l2, double decay, int richardson, @Nullable DualAveraging dual) {
+        Require.that(loss.equals(Loss.squared()), "the loss", loss, "squared with acceleration");
+        Require.that(l2 == 0, "l2", l2, "0 with acceleration");
+        Require.that(decay == 0, "decay", decay, "0 with acceleration");
+        Require.that(richardson == 1, "richardson", richardson, "1 with acceleration");
+        Require.that(dual == null, "acceleration", "on", "off with " + dual);
+    }
+
+    @Override
+    public OptionalDouble momentumStep() {
+        return OptionalDouble.of(pace(1).step());
+    }
+
+    @Override
+    public void setSlopes(Lanes lanes, long step, double label) {
+        double k = (double) step;
+        for (int a = 0; a < lanes.count; a += 2) {
+            double push = k * (lanes.get(SCORE, a) - label),
+                    momentum = pace(a + 1).step() / pace(a).step();
+            lanes.set(SLOPE, a, push * (1 - (k - 1) * momentum));
+            lanes.set(SLOPE, a + 1, push);
+        }
+        setEmphases(lanes, step);
+    }
+
+    @Override
+    public void setEmphases(Lanes lanes, long steps) {
+        double ofA = 1 / ((double) steps + 1);
+        for (int a = 0; a < lanes.count; a += 2) {
+            lanes.set(EMPHASIS, a, ofA);
+            lanes.set(EMPHASIS, a + 1, (double) steps * ofA);
+        }
+    }
+
+    @Override
+    public int sequences() {
+        return 2;
+    }
+
+    @Override
+    public int lanesPerOutput() {
+        return 2;
+    }
+
+    @Override
+    public double share(int k) {
+        return 1;
+    }
+
+    @Override
+    public Pace pace(int lane) {
+        return paces.get(lane);
+    }
+
+    @Override
+    public List<Pace> chains() {
+        return IntStream.range(0, paces.size() / 2)
+                .mapToObj(chain -> pace(2 * chain))
+                .toList();
+    }
+
+    @Override
+    public Loss loss() {
+        return Loss.squared();
+    }
+
+    @Override
+    public Labels labels() {
+        return Labels.NUMBERS;
+    }
+
+    @Override
+    public LossRule select(int first, int count) {
+        return new AcceleratedRule(paces.subList(2 * first, 2 * (first + count)), false);
+    }
+}

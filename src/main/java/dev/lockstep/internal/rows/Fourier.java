@@ -1,0 +1,208 @@
+package dev.lockstep.internal.rows;
+
+import static dev.lockstep.internal.rows.Panel.SPAN;
+
+import dev.lockstep.data.Precision;
+import dev.lockstep.internal.base.Heap;
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.simd.Tile;
+import java.util.Arrays;
+import java.util.Random;
+import org.jspecify.annotations.Nullable;
+
+/** Random Fourier features of the Gaussian kernel: φᵢ(x) = √(2/m)·cos(⟨ωᵢ, x⟩/s + τᵢ). Immutable. */
+public final class Fourier {
+    public static final int MOST_FEATURES = 1 << 20;
+
+    private static final long MOST_FREQUENCIES = 1 << 28;
+
+    /** So many rows share each read of a tile. */
+    private static final int BATCH = 16;
+
+    /** An angle of more turns than this has hardly a digit left for its cosine. */
+    private static final double MOST_TURNS = 0x1p44;
+
+    private static final int PHASES = -1;
+
+    /** A map is shared, so the room for its work is the thread's. */
+    private static final ThreadLocal<Room> ROOMS = ThreadLocal.withInitial(Room::new);
+
+    private static final class Room {
+        final Panel.Terms terms = new Panel.Terms();
+        final RowView view = new RowView();
+        final double[] lastTile = new double[SPAN];
+        double[] centredValues = {};
+    }
+
+    public final Inputs inputs;
+    public final int features;
+    public final double bandwidth;
+    public final long seed;
+
+    /** A line of standard normal numbers for each input. */
+    private final Panel frequencies;
+
+    /** These are in turns; and the turns that a unit of each input makes at a frequency of 1. */
+    private final double[] phases, rates;
+
+    private final double size;
+
+    public Fourier(Inputs inputs, int features, double bandwidth, long seed) {
+        this(inputs, features, bandwidth, seed, null);
+    }
+
+    private Fourier(Inputs inputs, int features, double bandwidth, long seed, @Nullable Panel known) {
+        requireRoom(inputs.count(), features);
+        this.inputs = inputs;
+        this.features = features;
+        this.bandwidth = Require.positive("the bandwidth", bandwidth);
+        this.seed = seed;
+        size = Math.sqrt(2.0 / features);
+        frequencies = known != null && known.lines == inputs.count() ? known : drawn(known);
+        phases = new double[frequencies.tiles * SPAN];
+        Random random = stream(PHASES);
+        Arrays.setAll(phases, i -> random.nextDouble());
+        rates = Arrays.stream(inputs.spread)
+                .map(spread -> 1 / (2 * Math.PI * bandwidth * spread))
+                .toArray();
+    }
+
+    public static int checkFeatures(int features) {
+        return Require.within("the number of kernel features", features, 1, MOST_FEATURES);
+    }
+
+    public static void requireRoom(int inputs, int features) {
+        // A tile has 64 numbers at most, and the limit must not depend on the machine.
+        long count = (long) inputs * ((checkFeatures(features) + 63) & -64);
+        Require.that(
+                count <= MOST_FREQUENCIES, "columns times kernel features", inputs + " * " + features, "at most 2^28");
+        Heap.require("a kernel of " + features + " features on " + inputs + " columns", (double) count * Double.BYTES);
+    }
+
+    private Panel drawn(@Nullable Panel known) {
+        Panel all = new Panel(inputs.count(), features);
+        if (known != null) {
+            all.copy(known);
+        }
+        for (int input = known == null ? 0 : known.lines; input < all.lines; input++) {
+            Random random = stream(inputs.columnOf[input]);
+            for (int i = 0; i < features; i++) {
+                all.set(input, i, random.nextGaussian());
+            }
+        }
+        return all;
+    }
+
+    /** Saved models hold only the seed, so this never changes. Of the JDK's generators, only this one is specified bit for bit. */
+    private Random stream(int column) {
+        return new Random(mixed(mixed(seed) + column));
+    }
+
+    private static long mixed(long bits) {
+        for (int round = 0; round < 3; round++) {
+            bits = (bits ^ (bits >>> 32)) * 0x9E3779B97F4A7C15L + 1;
+        }
+        return bits ^ (bits >>> 32);
+    }
+
+    /** Returns the map of the same draws for inputs that begin with these, and another bandwidth. */
+    public Fourier with(Inputs more, double otherBandwidth) {
+        return new Fourier(more, features, otherBandwidth, seed, frequencies);
+    }
+
+    /** Writes a row's features. An unsound row is refused before any is written. */
+    public void map(RowView row, double[] out) {
+        Room room = ROOMS.get();
+        room.terms.clear();
+        read(row, room);
+        project(room, out, 0);
+    }
+
+    public void map(double[] x, double[] out) {
+        RowView view = ROOMS.get().view;
+        try {
+            view.number = RowView.ALONE;
+            map(view.point(null, x, null, 0, x.length), out);
+        } finally {
+            view.release();
+        }
+    }
+
+    /** Writes those of a range of rows, end to end. */
+    public void map(Block rows, int from, int to, double[] out) {
+        map(rows, null, from, to, out);
+    }
+
+    private void map(Block rows, int @Nullable [] numbers, int from, int to, double[] out) {
+        Room room = ROOMS.get();
+        try {
+            for (int at = 0; from < to; at += room.terms.lists() * features) {
+                room.terms.clear();
+                for (; from < to && room.terms.lists() < BATCH; from++) {
+                    read(rows.load(numbers == null ? from : numbers[from], room.view), room);
+                }
+                project(room, out, at);
+            }
+        } finally {
+            room.view.release();
+        }
+    }
+
+    /** Returns the mapped rows, which are made whenever they are read, and never held. */
+    public Block view(Block rows) {
+        Outside.Maker maker = (numbers, count, out) -> map(rows, numbers, 0, count, out);
+        return new Block(null, new Outside(maker), features, rows.labels).with(rows.labels, rows.weights);
+    }
+
+    /** Lists a row's inputs in turns. */
+    private void read(RowView row, Room room) {
+        int shift = inputs.countsFromOne && !row.isSparse() && row.to - row.from == inputs.columns - 1 ? 1 : 0;
+        RowCheck.shape(row, inputs.columns - shift);
+        if (inputs.centred.length > 0 && room.centredValues.length < inputs.count()) {
+            room.centredValues = new double[inputs.count()];
+        }
+        double reach = 0;
+        for (int at = row.from; at < row.to; at++) {
+            int column = row.column(at) + shift;
+            int input = column >= 0 && column < inputs.columns ? inputs.inputOf[column] : -1;
+            double value = row.value(at);
+            if (input < 0) {
+                reach += column >= 0 && inputs.ofModel ? 0 * value : Double.NaN;
+            } else if (inputs.centre[input] != 0) {
+                room.centredValues[input] += value;
+            } else {
+                reach += add(input, value, room);
+            }
+        }
+        for (int input : inputs.centred) {
+            reach += add(input, room.centredValues[input] - inputs.centre[input], room);
+            room.centredValues[input] = 0;
+        }
+        room.terms.endList();
+        if (!(reach <= MOST_TURNS)) {
+            RowCheck.entries(row, inputs.ofModel ? Integer.MAX_VALUE : inputs.columns, Precision.DOUBLE);
+            throw RowCheck.refuse(row, "its values are over 10^14 times the kernel's bandwidth; scale them");
+        }
+    }
+
+    private double add(int input, double value, Room room) {
+        double turns = value * rates[input];
+        room.terms.add(input, turns);
+        return Math.abs(turns);
+    }
+
+    private void project(Room room, double[] out, int at) {
+        for (int tile = 0; tile < frequencies.tiles; tile++) {
+            int first = tile * SPAN, left = features - first;
+            for (int row = 0; row < room.terms.lists(); row++) {
+                int to = at + row * features + first;
+                double[] target = left < SPAN ? room.lastTile : out;
+                frequencies.combine(room.terms, row, tile, phases, target, left < SPAN ? 0 : to);
+                Tile.SWEEPS.cosines(target, left < SPAN ? 0 : to, size);
+                if (left < SPAN) {
+                    System.arraycopy(target, 0, out, to, left);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package dev.lockstep.internal.rows;
+
+import dev.lockstep.internal.simd.DoubleDenseRoom;
+import dev.lockstep.internal.simd.Tile;
+import java.util.Arrays;
+
+/** A matrix that lies tile by tile, so that one tile of all its lines stays in cache while many sums of lines are taken. */
+final class Panel {
+    static final int SPAN = Tile.SPAN;
+
+    final int lines, tiles;
+    private final DoubleDenseRoom room;
+
+    /** Lists of lines with their factors, one list for each sum. It grows to the longest that it has held. */
+    static final class Terms {
+        private int[] ends = new int[2], offsets = new int[SPAN];
+        private double[] factors = new double[SPAN];
+        private int count, lists;
+
+        void clear() {
+            count = lists = 0;
+        }
+
+        void add(int line, double factor) {
+            if (count == offsets.length) {
+                offsets = Arrays.copyOf(offsets, 2 * count);
+                factors = Arrays.copyOf(factors, 2 * count);
+            }
+            offsets[count] = line * SPAN;
+            factors[count] = factor;
+            // Zeros come at random, and a branch on them would be mispredicted.
+            count += factor != 0 ? 1 : 0;
+        }
+
+        void endList() {
+            if (++lists == ends.length) {
+                ends = Arrays.copyOf(ends, 2 * lists);
+            }
+            ends[lists] = count;
+        }
+
+        int lists() {
+            return lists;
+        }
+
+        boolean isEmpty(int list) {
+            return ends[list] == ends[list + 1];
+        }
+    }
+
+    Panel(int lines, int width) {
+        this.lines = lines;
+        tiles = (width + SPAN - 1) / SPAN;
+        room = DoubleDenseRoom.of(lines * tiles * SPAN);
+    }
+
+    private int at(int line, int column) {
+        return room.start + (column / SPAN * lines + line) * SPAN + column % SPAN;
+    }
+
+    double get(int line, int column) {
+        return room.array[at(line, column)];
+    }
+
+    void set(int line, int column, double value) {
+        room.array[at(line, column)] = value;
+    }
+
+    void clear() {
+        Arrays.fill(room.array, room.start, at(0, tiles * SPAN), 0);
+    }
+
+    /** Takes the lines of a panel that is as wide and has no more of them. */
+    void copy(Panel from) {
+        for (int column = 0; column < tiles * SPAN; column += SPAN) {
+            System.arraycopy(from.room.array, from.at(0, column), room.array, at(0, column), from.lines * SPAN);
+        }
+    }
+
+    /** Writes one tile of a start, which is as wide as the panel, plus one list's sum. */
+    void combine(Terms terms, int list, int tile, double[] start, double[] out, int outAt) {
+        int from = terms.ends[list], to = terms.ends[list + 1], tileAt = room.start + tile * lines * SPAN;
+        Tile.SWEEPS.combine(terms.offsets, terms.factors, from, to, room.array, tileAt, start, tile * SPAN, out, outAt);
+    }
+}

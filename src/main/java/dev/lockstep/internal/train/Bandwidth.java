@@ -1,0 +1,129 @@
+package dev.lockstep.internal.train;
+
+import dev.lockstep.data.Precision;
+import dev.lockstep.fit.Fit;
+import dev.lockstep.internal.base.Tasks;
+import dev.lockstep.internal.condition.Constant;
+import dev.lockstep.internal.condition.Scaling;
+import dev.lockstep.internal.engine.Engine;
+import dev.lockstep.internal.engine.Models;
+import dev.lockstep.internal.engine.rule.Averaging;
+import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.Feeder;
+import dev.lockstep.internal.rows.Fourier;
+import dev.lockstep.internal.rows.RandomStreams;
+import dev.lockstep.internal.rows.RowView;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/** Chooses a kernel's bandwidth. Candidates around the usual distance between two rows each train a bank on a sample, whose last fifth judges. */
+final class Bandwidth {
+    private static final int PAIRS = 512, STEPS = 1 << 15, MOST_PASSES = 16, FEWEST_ROWS = 20;
+
+    /** Candidates count in half octaves from the usual distance. These are tried first, and none beyond the last. */
+    private static final int NARROW = -8, WIDE = 2, FURTHEST = 20;
+
+    /** A short trial favours a narrow kernel, which learns sooner. So the next wider one wins if its loss is within this factor. */
+    private static final double CLOSE = 1.02;
+
+    private final Options options;
+    private final Policy policy;
+    private final Block kept, judges;
+    private final Fourier usual;
+    private final int outputs;
+    private final NavigableMap<Integer, Double> losses = new TreeMap<>();
+
+    /** Takes the map at any bandwidth, and a sample that is not scaled. */
+    Bandwidth(Preparation preparation, Policy policy, Fourier map, Block sample) {
+        options = preparation.options;
+        this.policy = policy;
+        outputs = preparation.classes.outputs();
+        int[] order = Feeder.permutation(sample.size(), RandomStreams.BANDWIDTH.of(options.seed, 0, 0));
+        int split = order.length - order.length / 5;
+        kept = sample.pick(Arrays.copyOf(order, split));
+        judges = sample.pick(Arrays.copyOfRange(order, split, order.length));
+        usual = map.with(map.inputs, usualDistance(preparation.scale, kept.spaced(PAIRS + 1)));
+    }
+
+    /** The median over neighbours that differ, of rows in random order. */
+    private static double usualDistance(Scaling scale, Block rows) {
+        Block scaled = scale.apply(rows, rows, Precision.DOUBLE, scale.features, false);
+        double[] gaps = new double[scale.features];
+        double[] distances = IntStream.range(1, rows.size())
+                .mapToDouble(i -> distance(scaled.load(i - 1, new RowView()), scaled.load(i, new RowView()), gaps))
+                .filter(distance -> distance > 0 && Double.isFinite(distance))
+                .sorted()
+                .toArray();
+        return distances.length == 0 ? 1 : distances[distances.length / 2];
+    }
+
+    /** Takes zeros to work in, and leaves them so. */
+    private static double distance(RowView one, RowView other, double[] gaps) {
+        IntStream.range(one.from, one.to).forEach(at -> gaps[one.column(at)] += one.value(at));
+        IntStream.range(other.from, other.to).forEach(at -> gaps[other.column(at)] -= other.value(at));
+        double sum = 0;
+        for (RowView row : List.of(one, other)) {
+            for (int at = row.from; at < row.to; at++) {
+                sum += gaps[row.column(at)] * gaps[row.column(at)];
+                gaps[row.column(at)] = 0;
+            }
+        }
+        return Math.sqrt(sum);
+    }
+
+    Fourier choose() {
+        if (kept.size() < FEWEST_ROWS) {
+            return usual;
+        }
+        judge(IntStream.iterate(NARROW, k -> k <= WIDE, k -> k + 2).toArray());
+        for (int best = best();
+                Math.abs(best) < FURTHEST && (best == losses.firstKey() || best == losses.lastKey());
+                best = best()) {
+            judge(best + (best == losses.firstKey() ? -2 : 2));
+        }
+        judge(best() - 1, best() + 1);
+        int best = best();
+        boolean close = losses.getOrDefault(best + 1, Double.NaN) <= CLOSE * losses.getOrDefault(best, Double.NaN);
+        return candidate(close ? best + 1 : best);
+    }
+
+    /** Of equal losses, the one nearest to the usual distance. */
+    private int best() {
+        return Collections.min(
+                        losses.entrySet(),
+                        Map.Entry.<Integer, Double>comparingByValue().thenComparing(it -> Math.abs(it.getKey())))
+                .getKey();
+    }
+
+    private Fourier candidate(int halfOctaves) {
+        return usual.with(usual.inputs, usual.bandwidth * StrictMath.pow(2, halfOctaves / 2.0));
+    }
+
+    private void judge(int... candidates) {
+        List<Double> found = Tasks.map(
+                options.threads > 1 ? options.executor : Runnable::run,
+                candidates.length,
+                i -> lossOf(candidate(candidates[i])));
+        IntStream.range(0, candidates.length).forEach(i -> losses.put(candidates[i], found.get(i)));
+    }
+
+    private double lossOf(Fourier map) {
+        Block rows = map.view(kept);
+        Models start = Constant.of(rows, options.loss, outputs, options.intercept);
+        int steps = (int) Math.min(STEPS / Math.sqrt(outputs), MOST_PASSES * rows.size());
+        Averaging tail = new Averaging(Averaging.Kind.UNIFORM, 1, steps / 2);
+        Engine bank = policy.engine(Ladder.bank(options, rows, start, 0), 0, tail, options.intercept, start);
+        for (int left = steps; left > 0; left -= rows.size()) {
+            bank.train(rows, 0, Math.min(left, rows.size()));
+        }
+        return Ladder.trials(options, bank, map.view(judges)).stream()
+                .mapToDouble(Fit.Trial::loss)
+                .min()
+                .orElseThrow();
+    }
+}
