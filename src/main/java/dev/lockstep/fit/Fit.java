@@ -95,11 +95,12 @@ public final class Fit {
     }
 
     /**
-     * Returns the model, in the units of the rows that were given. With a {@link #kernel} it scores only rows that have been mapped.
+     * Returns the model, in the units of the rows that were given.
      *
-     * @throws IllegalStateException for softmax, which has {@link #softmaxModel}
+     * @throws IllegalStateException for softmax, which has {@link #softmaxModel}; or with a kernel, which has {@link #onMappedRows}
      */
     public LinearModel model() {
+        requireLinear();
         if (models.size() > 1) {
             throw new IllegalStateException(
                     "this fit has a model for each of " + models.size() + " classes; ask for its softmaxModel");
@@ -110,9 +111,10 @@ public final class Fit {
     /**
      * The same for softmax. Its class c stands for the c-th of the {@link #labels}.
      *
-     * @throws IllegalStateException for any other loss
+     * @throws IllegalStateException for any other loss, or with a kernel
      */
     public SoftmaxModel softmaxModel() {
+        requireLinear();
         if (models.size() == 1) {
             throw new IllegalStateException("this fit has the " + loss() + " loss, not softmax; ask for its model");
         }
@@ -123,14 +125,31 @@ public final class Fit {
      * Returns the kernel's feature map, if it was trained with one. It takes rows in their own units, scales them first, and counts
      * columns that training never saw as zero. {@link #predict}, {@link #probabilities} and {@link #evaluate} apply it themselves.
      */
-    public Optional<RbfMap> kernel() {
+    public Optional<RbfMap> featureMap() {
         return Optional.ofNullable(map);
+    }
+
+    /** Returns the linear fit, with no state, that takes the rows which the {@link #featureMap} makes; this one if there is no map. */
+    public Fit onMappedRows() {
+        return map == null ? this : new Fit(outcome.withoutKernel(), models);
+    }
+
+    private void requireLinear() {
+        if (map != null) {
+            throw new IllegalStateException(
+                    "this fit has a kernel; predict with it, or map rows by its featureMap and ask onMappedRows for their model");
+        }
+    }
+
+    /** Returns whether it was trained with {@link Trainer#intervals}. Some weights, or all, may have none even so. */
+    public boolean hasIntervals() {
+        return outcome.findings().errors != null;
     }
 
     /**
      * Returns a weight's confidence interval. It is empty if the column was always zero, or for a cause that {@link #warnings} names.
      *
-     * @throws IllegalStateException unless it was trained with {@link Trainer#intervals}
+     * @throws IllegalStateException unless it {@link #hasIntervals}
      * @throws IndexOutOfBoundsException if the model has no such feature
      */
     public Optional<Interval> interval(int feature) {
@@ -138,7 +157,7 @@ public final class Fit {
         return interval(model().weight(feature), error);
     }
 
-    /** The same for the intercept. */
+    /** The same for the intercept; empty too if none was fitted. */
     public Optional<Interval> interceptInterval() {
         double error = errors().ofIntercept();
         return interval(model().intercept(), error);

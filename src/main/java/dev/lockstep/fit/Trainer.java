@@ -50,7 +50,7 @@ public final class Trainer {
     }
 
     /**
-     * Returns a trainer that goes on from a fit, on the same rows or new ones, with its scaling and labels. Step, passes,
+     * Returns a trainer that goes on from a fit, on the same rows or new ones, with its scaling and labels. Steps, passes,
      * order, seed, threads, intervals, progress and trace may be set anew; any other setter accepts only the value that the fit has. If
      * no step is set and the fit's does not suit the rows, another is chosen.
      *
@@ -154,14 +154,20 @@ public final class Trainer {
      * chosen is chosen together with its momentum step. It takes no penalty, decay, adaptive steps or richardson.
      */
     public Trainer accelerated(boolean accelerated) {
-        options.accelerated = unchanged("acceleration", accelerated, fit -> fit.outcome.options().accelerated);
+        unchanged(
+                "acceleration",
+                accelerated ? "on" : "off",
+                fit -> fit.momentumStep().isPresent() ? "on" : "off");
+        options.accelerated = accelerated;
         return this;
     }
 
-    /** Sets acceleration's α, beside a given {@link #step}; by default that step over the number of features in use, the intercept included. */
+    /** Sets acceleration's α, beside a given {@link #step}; by default that step over the number of features in use, the intercept included.
+     * In memory, a default that proves unstable is lowered, with a warning. */
     public Trainer momentumStep(double step) {
         options.momentumStep = OptionalDouble.of(Require.positive("momentumStep", step));
         momentumWasSet = true;
+        options.automatic = options.inherited = false;
         return this;
     }
 
@@ -170,7 +176,8 @@ public final class Trainer {
      * default. They are made as they are needed, always in double, and a step or a penalty applies to their weights.
      */
     public Trainer rbfKernel(boolean kernel) {
-        options.kernel = unchanged("the rbf kernel", kernel, fit -> fit.kernel().isPresent());
+        unchanged("the kernel", kernel ? "rbf" : "none", fit -> fit.featureMap().isPresent() ? "rbf" : "none");
+        options.kernel = kernel;
         return this;
     }
 
@@ -209,14 +216,14 @@ public final class Trainer {
         return this;
     }
 
-    /** Sets the order; by default {@code SHUFFLE} for classification or adaptive steps, and otherwise {@code NORM}. */
+    /** Sets the order; by default {@code SHUFFLE} for classification, adaptive steps or a kernel, and otherwise {@code NORM}. */
     public Trainer order(Order order) {
         options.order = Require.given("order", order);
         orderWasSet = true;
         return this;
     }
 
-    /** Sets the average; by default the uniform one over the second half of the steps, and the linear one for a stream or acceleration. */
+    /** Sets the average; by default the uniform one over the second half of the steps, and the linear one for a stream, acceleration or a kernel. */
     public Trainer average(Average average) {
         unchanged("the average", Inside.of(average).toString(), fit -> fit.outcome.findings().average);
         options.average = Inside.of(average);

@@ -15,7 +15,7 @@ import java.util.Objects;
  * <pre>φᵢ(x) = √(2/m)·cos(⟨ωᵢ, x⟩/s + τᵢ),   i = 1 … m</pre>
  *
  * and ⟨φ(x), φ(x′)⟩ is the Gaussian kernel exp(−‖x − x′‖²/2s²), within about 1/√m. So a linear model of φ(x) fits any smooth function
- * of x. Mapped rows are dense, with ‖φ‖² near 1.
+ * of x. Mapped rows are dense, with ‖φ‖² near 1. The map of a {@code Fit} first scales x as training did, so only that fit's file can restore it.
  *
  * <p>Immutable, and threads may share one. A row takes O(m) for each non-zero, and allocates only to outgrow the longest that its
  * thread has mapped. The same arguments give the same map on every JDK and in every release, and the same bits on all vector back

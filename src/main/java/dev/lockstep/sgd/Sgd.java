@@ -295,8 +295,9 @@ public final class Sgd extends Optimizer {
         }
 
         /**
-         * Sets α for {@link #accelerated}. By default it is γ over the number of features, the intercept included. Twice that can
-         * diverge. Noisy labels want less, and a column of size x in a share p of the rows needs α under about p/x².
+         * Sets α for {@link #accelerated}. By default it is γ over the number of features, the intercept included. That is the
+         * theory's, and stable only if no row stands far out. With outliers, long tails or rare columns, a long run swings ever wider,
+         * and may be far off long before it overflows. Take a 32nd or less then, and for noisy labels.
          */
         public Builder momentumStep(double step) {
             momentumStep = OptionalDouble.of(Require.positive("momentumStep", step));

@@ -66,6 +66,27 @@ class AcceleratedTrainingTest {
         }
     }
 
+    @Test
+    void aRareColumnLowersTheUsualMomentumButNotAGivenOne() {
+        SplittableRandom random = new SplittableRandom(1);
+        double[] values = new double[2 * 2000], labels = new double[2000];
+        Arrays.setAll(values, at -> at % 2 == 0 ? random.nextGaussian() : at == 1 ? 1 : 0);
+        Arrays.setAll(labels, i -> values[2 * i] + 0.1 * random.nextGaussian());
+        Rows rows = Rows.dense(values, 2, labels);
+        Fit fit = trainer().step(0.15).train(rows);
+        assertThat(fit.evaluate(rows).rmse()).isLessThan(0.11);
+        assertThat(fit.warnings().get(0)).contains("momentum step is unstable");
+        assertThat(trainer()
+                        .step(0.15)
+                        .momentumStep(0.05)
+                        .passes(10)
+                        .train(rows)
+                        .warnings())
+                .singleElement()
+                .asString()
+                .contains("smaller momentum step");
+    }
+
     @ParameterizedTest
     @EnumSource(names = "WRONG_ENTRIES", mode = EnumSource.Mode.EXCLUDE)
     void noisyAndAwkwardTablesStillReachTheOptimum(Awkward kind) {
@@ -105,6 +126,12 @@ class AcceleratedTrainingTest {
                 .isCloseTo(0.001, within(1e-15));
         assertThat(Trainer.resuming(loaded).chooseStep().passes(1).train(rows).momentumStep())
                 .isPresent();
+        Fit chosen = trainer().passes(1).train(rows);
+        assertThat(Trainer.resuming(chosen).momentumStep(1e-6).train(rows).momentumStep())
+                .hasValue(1e-6);
+        assertThat(Trainer.resuming(chosen).momentumStep(1e-6).stream(sink -> sink.accept(rows))
+                        .momentumStep())
+                .hasValue(1e-6);
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> trainer().momentumStep(1).train(rows))
                 .withMessageContaining("given with a momentum step");

@@ -253,6 +253,21 @@ class IntervalsTest {
     }
 
     @Test
+    void whatCannotShowItsNoiseIsNamed() {
+        Table table = drawn(Loss.squared(), 500, 9);
+        Fit lone =
+                trainer(Loss.squared()).train(with(table, i -> i == 7 ? 3 : 0).rows(false, Precision.DOUBLE));
+        assertThat(without(lone)).containsExactly(4);
+        assertThat(lone.warnings()).singleElement().asString().contains("column 4", "only one row");
+        Fit twins = trainer(Loss.squared())
+                .train(with(table, i -> table.x[i][0] + 3e-6 * Math.cos(i * i)).rows(false, Precision.DOUBLE));
+        assertThat(without(twins)).containsExactly(0, 4);
+        Fit narrow = trainer(Loss.huber(1e-5)).train(table.rows(false, Precision.DOUBLE));
+        assertThat(without(narrow)).hasSize(5);
+        assertThat(narrow.warnings().get(0)).contains("delta");
+    }
+
+    @Test
     void separableClassesAreNamed() {
         Table table = drawn(Loss.logistic(), 500, 6);
         Fit whole = trainer(Loss.logistic())
@@ -289,6 +304,7 @@ class IntervalsTest {
         Fit loaded = Fit.load(folder.resolve("model"));
         assertThat(loaded.interval(0)).isPresent().isEqualTo(fit.interval(0));
         assertThat(without(loaded)).containsExactly(-1, 1, 4);
+        assertThat(loaded.hasIntervals()).isTrue();
         assertThat(loaded.warnings()).isEqualTo(fit.warnings());
         assertThatIllegalStateException()
                 .isThrownBy(() -> Trainer.resuming(fit).train(rows).interval(0))

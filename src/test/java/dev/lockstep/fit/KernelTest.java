@@ -2,6 +2,7 @@ package dev.lockstep.fit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
@@ -20,6 +21,7 @@ import dev.lockstep.sgd.Row;
 import dev.lockstep.sgd.SoftmaxModel;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Supplier;
@@ -107,7 +109,7 @@ class KernelTest {
         RbfMap map = RbfMap.of(5, 70, 1.5, 9);
         IntStream.range(0, 100)
                 .forEach(i -> literal.step(map.mapInto(table.x[i], new double[70]), table.labels[i], table.weights[i]));
-        assertThat(Table.flat(fit.model())).containsExactly(literal.estimate(), within(1e-12));
+        assertThat(Table.flat(fit.onMappedRows().model())).containsExactly(literal.estimate(), within(1e-12));
     }
 
     @Test
@@ -120,8 +122,8 @@ class KernelTest {
         fit.save(file);
         Fit loaded = Fit.load(file);
         assertThat(loaded.probabilities(rows)).isDeepEqualTo(fit.probabilities(rows));
-        assertThat(Trainer.resuming(loaded).passes(3).train(rows).softmaxModel())
-                .isEqualTo(trainer.get().passes(5).train(rows).softmaxModel());
+        assertThat(Trainer.resuming(loaded).passes(3).train(rows).onMappedRows().softmaxModel())
+                .isEqualTo(trainer.get().passes(5).train(rows).onMappedRows().softmaxModel());
         assertThatThrownBy(() -> SoftmaxModel.load(file))
                 .isInstanceOf(ModelFormatException.class)
                 .hasMessageContaining("open it as a Fit");
@@ -143,9 +145,12 @@ class KernelTest {
                     fit.predict(new double[] {0, a, b}),
                     fit.predict(new double[] {a, b}),
                     fit.predict(new Row().sparse(new int[] {2, 99, 1, 2}, new double[] {b / 2, 7, a, b / 2}, 0, 4)),
-                    fit.model().predict(fit.kernel().orElseThrow().mapInto(new double[] {a, b}, new double[70]))
+                    fit.onMappedRows()
+                            .model()
+                            .predict(fit.featureMap().orElseThrow().mapInto(new double[] {a, b}, new double[70]))
                 })
                 .containsOnly(new double[] {score}, within(1e-12));
+        assertThatIllegalStateException().isThrownBy(fit::model).withMessageContaining("onMappedRows");
         rows.doubleValues()[2 * 37 + 1] = Double.NaN;
         assertThatThrownBy(() -> fit.evaluate(rows))
                 .isInstanceOfSatisfying(
@@ -168,6 +173,15 @@ class KernelTest {
         Fit fit = small(Trainer.of(Loss.squared())).bandwidth(1).stream(
                 sink -> List.of(first, rest).forEach(sink));
         assertThat(fit.evaluate(rest).r2()).isGreaterThan(0.9);
+    }
+
+    @Test
+    void aResumedRunGoesOnWhileItGainsAndSaysIfTheRowsHaveGrown() {
+        Fit first = small(Trainer.of(Loss.squared())).bandwidth(0.6).train(rings(500, 1, r -> 0));
+        Rows rows = rings(500, 2, r -> Math.cos(4 * r));
+        assertThat(Trainer.resuming(first).train(rows).evaluate(rows).r2()).isGreaterThan(0.99);
+        Arrays.setAll(rows.doubleValues(), at -> 10 * rows.doubleValues()[at]);
+        assertThat(Trainer.resuming(first).train(rows).warnings().get(0)).contains("outgrown");
     }
 
     @Test

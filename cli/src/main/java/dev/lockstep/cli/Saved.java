@@ -185,7 +185,7 @@ record Saved(
                 positive,
                 fit.labels(),
                 own ? null : fit::evaluate,
-                fit.kernel().orElse(null),
+                fit.featureMap().orElse(null),
                 intervalsOf(fit),
                 facts);
     }
@@ -194,7 +194,7 @@ record Saved(
     static Map<String, Object> methodOf(Fit fit) {
         Map<String, Object> facts = object("accelerated", fit.momentumStep().isPresent());
         fit.momentumStep().ifPresent(step -> facts.put("momentumStep", step));
-        fit.kernel()
+        fit.featureMap()
                 .ifPresent(map -> facts.putAll(
                         object("kernel", "rbf", "kernelFeatures", map.features(), "bandwidth", map.bandwidth())));
         return facts;
@@ -212,9 +212,9 @@ record Saved(
 
     static List<LinearModel> modelsOf(Fit fit) {
         if (!fit.loss().equals(Loss.softmax())) {
-            return List.of(fit.model());
+            return List.of(fit.onMappedRows().model());
         }
-        SoftmaxModel all = fit.softmaxModel();
+        SoftmaxModel all = fit.onMappedRows().softmaxModel();
         return IntStream.range(0, all.classes()).mapToObj(all::of).toList();
     }
 

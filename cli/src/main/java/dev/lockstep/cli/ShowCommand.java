@@ -105,8 +105,11 @@ final class ShowCommand extends Subcommand {
         line(
                 "weights",
                 format(
-                        "%,d non-zero; largest index %,d",
-                        models.stream().mapToLong(LinearModel::nonZeros).sum(), saved.features() - 1));
+                        saved.kernel() == null
+                                ? "%,d non-zero; largest index %,d"
+                                : "%,d non-zero, of the kernel's features; largest index of a row %,d",
+                        models.stream().mapToLong(LinearModel::nonZeros).sum(),
+                        saved.features() - 1));
         IntervalTable intervals = saved.intervals();
         if (intervals != null) {
             intervals.errors().notes().forEach(note -> line("warning", note));

@@ -107,14 +107,16 @@ final class TrainOptions {
     @Option(
             names = "--order",
             paramLabel = "NAME",
-            description = "shuffle, given, uniform or norm; by default shuffle for classes, norm for regression.")
+            description =
+                    "shuffle, given, uniform or norm; by default shuffle for classes or a kernel, norm for regression.")
     @Nullable
     Order order;
 
     @Option(
             names = "--average",
             paramLabel = "NAME",
-            description = "uniform, linear, exponential or none; by default uniform over the second half.")
+            description =
+                    "uniform, linear, exponential or none; by default uniform over the second half, or linear with --stream, --accelerate or --kernel.")
     @Nullable
     AverageName average;
 
@@ -195,9 +197,11 @@ final class TrainOptions {
         Optional.ofNullable(kernel).ifPresent(name -> trainer.rbfKernel(name == Kernel.RBF));
         Optional.ofNullable(kernelFeatures).ifPresent(trainer::kernelFeatures);
         if (bandwidth != null) {
-            boolean has =
-                    kernel == Kernel.RBF || (earlier != null && earlier.kernel().isPresent());
-            Require.that(has, "--kernel", "none", "rbf with --bandwidth");
+            boolean has = kernel == Kernel.RBF
+                    || (earlier != null && earlier.featureMap().isPresent());
+            if (!has) {
+                throw new IllegalArgumentException("--bandwidth goes only with --kernel rbf");
+            }
             if (!bandwidth.equals("auto")) {
                 trainer.bandwidth(parse("--bandwidth", bandwidth));
             }

@@ -50,7 +50,7 @@ record TrainReport(Fit fit, Map<String, Metrics> metrics, double reading, double
         lines.add(format(
                 "trained   %,d steps in %.2f s: %d %s, %s order",
                 fit.steps(), training, fit.passes(), fit.passes() == 1 ? "pass" : "passes", order()));
-        fit.kernel()
+        fit.featureMap()
                 .ifPresent(map -> lines.add(
                         format("kernel    rbf, %,d features, bandwidth %.4g", map.features(), map.bandwidth())));
         String estimate = fit.momentumStep().isPresent()
@@ -104,6 +104,6 @@ record TrainReport(Fit fit, Map<String, Metrics> metrics, double reading, double
             return (fit.adaptive() ? penalised : "") + "held-out loss";
         }
         return penalised
-                + (fit.adaptive() || fit.kernel().isPresent() ? "loss after the first passes" : "loss on a sample");
+                + (fit.adaptive() || fit.featureMap().isPresent() ? "loss after the first passes" : "loss on a sample");
     }
 }

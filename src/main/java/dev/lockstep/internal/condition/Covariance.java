@@ -12,8 +12,8 @@ public final class Covariance {
     /** A column depends on the others if they leave less than this share of its square, which sums over many rows blur. */
     private static final double DEPENDENT = 1e-10;
 
-    /** A part of a null vector under this share of the whole is rounding. */
-    private static final double NO_PART = 1e-6;
+    /** A part of a null vector under this share of the whole is no more than a dependent column may differ by. */
+    private static final double NO_PART = 1e-5;
 
     /** Along a null vector, rounding leaves a gradient under this share of the rows' own pulls. */
     private static final double NO_PULL = 1e-3;
@@ -146,9 +146,10 @@ public final class Covariance {
                         ? way[j] != 0
                         : Math.abs(Cholesky.dot(sum, way, 0))
                                 > NO_PART
-                                        * IntStream.range(0, size)
-                                                .mapToDouble(i -> Math.abs(sum[i] * way[i]))
-                                                .sum());
+                                        * (1
+                                                + IntStream.range(0, size)
+                                                        .mapToDouble(i -> Math.abs(sum[i] * way[i]))
+                                                        .sum()));
     }
 
     /** H⁻¹ = U⁻¹U⁻ᵀ, by place, without the null space. */

@@ -22,7 +22,8 @@ public final class Sandwich {
     private final int[] places;
     private final double[] values, squares, fourthPowers;
     private double losses, lossesAtZero, weights, bends, squaredPulls, squaredSlopes, squaredLabels;
-    private long rows, misses;
+    private final long[] entries;
+    private long rows, bentRows, misses;
 
     /** @param bounding whether to take, in place of ℓ″, that of a parabola which bounds the loss, and so is never flat */
     public Sandwich(Model model, Loss loss, boolean intercept, boolean bounding) {
@@ -35,6 +36,7 @@ public final class Sandwich {
         scatter = new Gram(size);
         gradient = new double[size];
         places = new int[size];
+        entries = new long[size];
         values = new double[size];
         squares = new double[size];
         fourthPowers = new double[size];
@@ -55,11 +57,13 @@ public final class Sandwich {
         scatter.add(pull * pull, places, values, count);
         for (int i = 0; i < count; i++) {
             double square = values[i] * values[i];
+            entries[places[i]]++;
             gradient[places[i]] += pull * values[i];
             squares[places[i]] += square;
             fourthPowers[places[i]] += square * square;
         }
         rows++;
+        bentRows += bend > 0 ? 1 : 0;
         misses += row.label * score > 0 ? 0 : 1;
         weights += row.weight;
         losses += row.weight * loss.value(row.label, score);
@@ -93,6 +97,16 @@ public final class Sandwich {
 
     public long rows() {
         return rows;
+    }
+
+    /** Those at whose scores the loss bends. */
+    public long bentRows() {
+        return bentRows;
+    }
+
+    /** Whether only one row has a feature. That row is then fitted exactly, and shows none of its noise. */
+    public boolean isLone(int feature) {
+        return entries[feature] == 1;
     }
 
     /** Whether the model puts every row on its own class's side. */

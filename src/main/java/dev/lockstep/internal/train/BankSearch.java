@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The automatic run of dual averaging, whose zeros come from sums over all steps that a restart would lose; and of a kernel, whose
- * rows cost more to make than many chains' steps. So a bank of steps
- * makes the first passes, and its best chain goes on, in stretches that double and each have a new average.
+ * rows cost more to make than many chains' steps. So a bank of steps makes the first passes, and its best chain goes on, in
+ * stretches that double and each have a new average.
  */
 final class BankSearch {
     /** A bank makes so many passes, unless they take more steps than these. A shorter run would favour a step too small. */
@@ -122,16 +122,26 @@ final class BankSearch {
         List<Fit.Trial> trials = Ladder.trials(options, bank, judges);
         passes.findings.trials.addAll(trials);
         Engine engine = Ladder.best(bank, trials);
-        double loss = Ladder.best(trials).loss(), before = Double.POSITIVE_INFINITY;
-        for (int made = 1, length;
-                made < budget && (options.passes.isPresent() || loss < (1 - SMALL_GAIN_OF_KERNEL) * before);
-                made += length) {
+        double loss = Ladder.best(trials).loss();
+        boolean spent = false;
+        for (int made = 1, length; made < budget && (options.passes.isPresent() || !spent); made += length) {
             length = budget - made < 2 * made ? budget - made : made;
-            engine = stretch(engine, length, Part.ALL);
-            before = loss;
-            loss = new Measure(judges, 0, judges.size(), Policy.estimate(engine), options.loss, false).loss();
+            Engine next;
+            try {
+                next = stretch(Copies.fork(engine), length, Part.ALL);
+            } catch (DivergenceException e) {
+                break;
+            }
+            double reached = new Measure(judges, 0, judges.size(), Policy.estimate(next), options.loss, false).loss();
+            // One that loses much has been unstable, which tells nothing of what is left.
+            spent = Math.abs(reached - loss) <= SMALL_GAIN_OF_KERNEL * loss;
+            if (!spent && !(reached < loss)) {
+                break;
+            }
+            engine = next;
+            loss = reached;
         }
-        return result(engine, !(loss < (1 - SMALL_GAIN_OF_KERNEL) * before));
+        return result(engine, spent);
     }
 
     private int bankPasses() {
@@ -186,8 +196,10 @@ final class BankSearch {
         return passes.make(length, feed, false, () -> engine, it -> Ladder.bestModel(it, model -> judge(model, part)));
     }
 
+    /** A decaying step stops gaining wherever it is. */
     private Result result(Engine engine, boolean spent) {
         Models model = Policy.estimate(engine);
-        return new Result(engine, model, spent ? null : gauge.read(model, source.measure(model, Part.ALL)));
+        return new Result(
+                engine, model, spent && options.decay == 0 ? null : gauge.read(model, source.measure(model, Part.ALL)));
     }
 }

@@ -1,7 +1,5 @@
 package dev.lockstep.internal.train;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Heap;
 import dev.lockstep.internal.base.Require;
@@ -15,16 +13,21 @@ import dev.lockstep.internal.rows.Block;
 import dev.lockstep.sgd.Loss;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.SortedMap;
+import java.util.StringJoiner;
 import java.util.TreeMap;
-import java.util.function.DoublePredicate;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Standard errors hold only at the optimum. So each pass that sums their matrices also takes Newton's step, until one is too small to matter. */
 final class Inference {
-    private static final int MOST_COLUMNS = 4096, MOST_PASSES = 60;
+    private static final int MOST_COLUMNS = 4096, MOST_PASSES = 60, LONG_RUN = 10;
+
+    private static final String SMALL_DELTA =
+            "too few rows lie within the Huber loss's delta of the fit; raise it, as in huber(100)";
 
     /** The two sums and a factor, of this pass and of the last. */
     private static final int MATRICES = 6;
@@ -90,12 +93,13 @@ final class Inference {
                     : 0;
             if (exact
                     && (strays > 1 || isSettled(last, pass == 0 && source.size() == Source.UNKNOWN ? NEAR : SETTLED))) {
-                return sums.rows() > last.rank() ? at(last, strays > 1) : none("there are no more rows than weights");
+                return at(sums, last, strays > 1);
             }
             bounding = blind;
             model = blind ? model : last.stepped(1);
         }
-        return none("Newton's method did not reach the optimum in " + MOST_PASSES + " passes");
+        return none("Newton's method did not reach the optimum in " + MOST_PASSES + " passes"
+                + (isHuber() ? ", as when " + SMALL_DELTA : ""));
     }
 
     private boolean isSettled(Covariance point, double tolerance) {
@@ -114,61 +118,77 @@ final class Inference {
         return new Result(null, new Errors(new TreeMap<>(), Double.NaN, List.of("no intervals: " + cause)));
     }
 
-    private Result at(Covariance optimum, boolean separable) {
+    private Result at(Sandwich sums, Covariance optimum, boolean separable) {
+        if (sums.rows() <= optimum.rank()) {
+            return none("there are no more rows than weights");
+        }
+        if (isHuber() && sums.bentRows() < Math.min(sums.rows(), 2L * optimum.rank())) {
+            return none(SMALL_DELTA);
+        }
         // The user's intercept is the score of a row of zeros.
         double[] zeros = new double[map.features + 1];
-        for (int j = 0; j < map.features; j++) {
-            zeros[j] = -map.centre[j] / map.spread[j];
-        }
-        zeros[map.features] = 1;
+        Arrays.setAll(zeros, j -> j < map.features ? -map.centre[j] / map.spread[j] : 1);
         double[] variances = optimum.variances(zeros, separable);
+        List<String> notes = new ArrayList<>();
+        drop(
+                variances,
+                j -> Double.isNaN(variances[j]),
+                "the rows cannot identify such a weight, as when columns are constant or sum to others",
+                notes);
+        drop(
+                variances,
+                j -> variances[j] == Double.POSITIVE_INFINITY,
+                "some rows are separable, so such a weight has no finite optimum",
+                notes);
+        drop(
+                variances,
+                j -> variances[j] >= 0 && sums.isLone(j),
+                "a column that only one row has shows no noise",
+                notes);
         SortedMap<Integer, Double> errors = new TreeMap<>();
         for (int j = 0; j < map.features; j++) {
             errors.put(map.columnOf[j], Math.sqrt(variances[j]) / map.spread[j]);
         }
-        double intercept = Math.sqrt(variances[map.features]);
-        List<String> notes = new ArrayList<>();
-        name(
-                errors,
-                intercept,
-                Double::isNaN,
-                "the rows cannot identify them, as when columns are constant or sum to others",
-                notes);
-        name(
-                errors,
-                intercept,
-                Double::isInfinite,
-                "they make some rows separable, and so have no finite optimum",
-                notes);
-        errors.replaceAll((column, error) -> finite(error));
         Models model = scale.convert(new Models(optimum.stepped(separable ? 0 : 1)), map);
-        return new Result(model, new Errors(errors, finite(intercept), List.copyOf(notes)));
+        return new Result(model, new Errors(errors, Math.sqrt(variances[map.features]), List.copyOf(notes)));
     }
 
-    private static double finite(double error) {
-        return Double.isFinite(error) ? error : Double.NaN;
+    private boolean isHuber() {
+        return !options.loss.isClassification() && !options.loss.equals(Loss.squared());
     }
 
-    private void name(
-            SortedMap<Integer, Double> errors,
-            double intercept,
-            DoublePredicate fails,
-            String cause,
-            List<String> notes) {
-        List<Integer> columns = errors.entrySet().stream()
-                .filter(it -> fails.test(it.getValue()))
-                .map(Map.Entry::getKey)
-                .toList();
+    /** Takes away the variances at some places, and says why. */
+    private void drop(double[] variances, IntPredicate fails, String cause, List<String> notes) {
+        int[] places = IntStream.range(0, variances.length).filter(fails).toArray();
+        int[] columns = Arrays.stream(places)
+                .filter(j -> j < map.features)
+                .map(j -> map.columnOf[j])
+                .sorted()
+                .toArray();
+        Arrays.stream(places).forEach(j -> variances[j] = Double.NaN);
         List<String> names = new ArrayList<>();
-        if (options.intercept && fails.test(intercept)) {
+        if (options.intercept && columns.length < places.length) {
             names.add("the intercept");
         }
-        if (!columns.isEmpty()) {
-            names.add((columns.size() == 1 ? "column " : "columns ")
-                    + columns.stream().map(String::valueOf).collect(joining(", ")));
+        if (columns.length > 0) {
+            names.add((columns.length == 1 ? "column " : "columns ") + listed(columns));
         }
         if (!names.isEmpty()) {
             notes.add("no interval for " + String.join(" and ", names) + ": " + cause);
         }
+    }
+
+    /** Ascending columns, with a long run as its ends. */
+    private static String listed(int[] columns) {
+        StringJoiner list = new StringJoiner(", ");
+        for (int from = 0, to; from < columns.length; from = to) {
+            to = from + 1;
+            while (to < columns.length && columns[to] == columns[to - 1] + 1) {
+                to++;
+            }
+            to = to - from < LONG_RUN ? from + 1 : to;
+            list.add(columns[from] + (to > from + 1 ? " to " + columns[to - 1] : ""));
+        }
+        return list.toString();
     }
 }

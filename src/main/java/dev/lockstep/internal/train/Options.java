@@ -82,11 +82,9 @@ public final class Options implements Cloneable {
             Require.that(accelerated, "acceleration", "off", "on with a momentum step");
             Require.that(step.isPresent(), "the step", "left to be chosen", "given with a momentum step");
         }
-        Require.that(
-                kernel || (bandwidth.isEmpty() && kernelFeatures.isEmpty()),
-                "the kernel",
-                "none",
-                "rbf with a bandwidth or kernel features");
+        if (!kernel && (bandwidth.isPresent() || kernelFeatures.isPresent())) {
+            throw new IllegalArgumentException("a bandwidth and kernel features go only with the rbf kernel");
+        }
         if (intervals) {
             Require.that(Sandwich.suits(loss), "the loss", loss, "squared, logistic or huber with intervals");
             Require.that(l1 == 0, "l1", l1, "0 with intervals, as a penalty biases the weights");

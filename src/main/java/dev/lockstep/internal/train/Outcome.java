@@ -37,6 +37,10 @@ public record Outcome(
         return new Outcome(models, kernel, options, classes, findings, otherState);
     }
 
+    public Outcome withoutKernel() {
+        return new Outcome(models, null, options, classes, findings, null);
+    }
+
     /** Returns the rows as the models take them. */
     public Block mapped(Block rows) {
         return kernel == null ? rows : kernel.view(rows);

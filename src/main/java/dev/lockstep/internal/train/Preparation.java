@@ -139,8 +139,17 @@ public final class Preparation {
             scale.settle(statistics, options.intercept);
         } else {
             scale.extend(statistics);
+            if (kernel != null && hasOutgrown(statistics)) {
+                findings.warnings.add(
+                        "these rows have outgrown the scale of the resumed model's kernel, which cannot change; train anew");
+            }
         }
         followScale();
+    }
+
+    private boolean hasOutgrown(ColumnStatistics statistics) {
+        double due = scale.copy().settle(statistics, options.intercept).meanNorm(statistics);
+        return 1 + scale.meanNorm(statistics) > GROWN * (1 + due);
     }
 
     /** Call this when the scale may have gained columns. */
@@ -176,8 +185,7 @@ public final class Preparation {
     void scaleForStream(ColumnStatistics statistics) {
         scaleFor(statistics);
         if (learnt != null && options.inherited) {
-            double due = scale.copy().settle(statistics, options.intercept).meanNorm(statistics);
-            boolean grown = 1 + scale.meanNorm(statistics) > GROWN * (1 + due);
+            boolean grown = hasOutgrown(statistics);
             if (grown && kernel == null) {
                 rescale(statistics, learnt);
             }

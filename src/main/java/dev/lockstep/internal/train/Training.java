@@ -5,6 +5,7 @@ import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
+import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.rule.AcceleratedRule;
 import dev.lockstep.internal.engine.rule.Averaging;
@@ -22,6 +23,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The one training run: follow a given step or search for one, and judge the result. Sources differ only in their rows. */
 public final class Training {
+    private static final int MOST_CUTS = 3;
+
+    /** An iterate with this multiple of the loss at the start is unstable. Noise alone does less. */
+    private static final double SWING = 4;
+
     private final Options options;
     private final Preparation preparation;
     private final Findings findings;
@@ -51,12 +57,19 @@ public final class Training {
         }
         Options options = preparation.options;
         return options.step.isPresent()
-                ? training.follow()
+                ? options.accelerated && options.momentumStep.isEmpty()
+                        ? training.followWhileUnstable()
+                        : training.follow()
                 : options.dual() == null && !options.kernel ? training.search() : training.searchByBank();
     }
 
     /** Follows an earlier run's step, and returns null if that does not suit these rows. */
     private @Nullable Outcome resume() throws IOException {
+        // Only its stretches' gains can tell a kernel when to stop.
+        if (options.kernel && options.automatic && options.passes.isEmpty() && options.dual() == null) {
+            preparation.dropEarlierStep();
+            return null;
+        }
         Runnable forget = findings.mark();
         try {
             Outcome outcome = follow();
@@ -77,6 +90,38 @@ public final class Training {
         preparation.dropEarlierStep();
         passes.made = 0;
         return null;
+    }
+
+    /** One row that stands far out makes the theory's momentum unstable, which only the run itself shows. */
+    private Outcome followWhileUnstable() throws IOException {
+        Runnable forget = findings.mark();
+        for (int cuts = 0; ; cuts++) {
+            try {
+                Outcome outcome = follow();
+                if (cuts == MOST_CUTS
+                        || findings.converged
+                        || !swings(outcome.resumable().engine())) {
+                    return outcome;
+                }
+            } catch (DivergenceException e) {
+                if (cuts == MOST_CUTS) {
+                    throw e;
+                }
+            }
+            forget.run();
+            findings.warnings.add("the usual momentum step is unstable on these rows, so a smaller one was taken");
+            passes.made = 0;
+            double usual =
+                    options.step.orElseThrow() * AcceleratedRule.usualMomentum(preparation.width(), options.intercept);
+            options.momentumStep = OptionalDouble.of(Math.scalb(usual, -5 * (cuts + 1)));
+        }
+    }
+
+    /** The average hides a swing for long, so this asks the last iterate. */
+    private boolean swings(Engine engine) {
+        double[] weights = new double[engine.features];
+        Models iterate = new Models(new Model(weights, Estimates.copyIterate(engine, 0, weights)));
+        return objective(iterate) > SWING * objective(preparation.start(preparation.scale, sample()));
     }
 
     private Models zeros() {

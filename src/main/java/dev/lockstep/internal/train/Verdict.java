@@ -45,6 +45,9 @@ final class Verdict {
     }
 
     private static String advice(Options options, boolean streams) {
+        if (!options.automatic && options.accelerated) {
+            return "have the step chosen; or set a smaller momentum step, unless the run was too short";
+        }
         if (!options.automatic) {
             return "have the step chosen, or make more passes";
         }
