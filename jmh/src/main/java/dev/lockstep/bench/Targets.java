@@ -66,14 +66,12 @@ final class Targets {
         SoftmaxBenchmark.CELLS.forEach(this::softmax);
         AcceleratedBenchmark.CELLS.forEach(this::acceleration);
         for (String form : MapBenchmark.OURS) {
-            atLeast(
-                    5,
-                    "feature map, " + form + ": faster loops / Lockstep",
-                    results
-                            .fastest(MapBenchmark.LOOPS.stream().map(Job::map))
-                            .flatMap(rival -> results.ratio(rival, Job.map(form)))
-                            .stream()
-                            .toList());
+            for (String order : MapBenchmark.LOOPS) {
+                atLeast(
+                        5,
+                        "feature map, " + form + ": loops " + order + " / Lockstep",
+                        results.ratio(Job.map(order), Job.map(form)).stream().toList());
+            }
         }
         Job reader = Job.reader("lockstep");
         if (results.has(reader)) {

@@ -105,7 +105,7 @@ public final class Engine {
                     ? new PackedLayout(stepper, features, spare == null ? null : spare.sparse)
                     : new LanesLayout(stepper, features, settings.precision());
             dense = settings.rule().sequences() == 2 && lanes.count == 2
-                    ? new TwinLayout(stepper, features)
+                    ? new TwinLayout(sparse)
                     : classes && StripedLayout.suits(features) ? new StripedLayout(sparse) : sparse;
         }
         layout = sparse;

@@ -42,6 +42,18 @@ public class DoubleDenseRow {
         return dot(y, next, weights);
     }
 
+    /** Returns ⟨x, v + k·q⟩, where q is the v of other weights. */
+    public @Wide double dotWithTwin(double[] x, int at, DoubleDenseWeights weights, double k, DoubleDenseWeights twin) {
+        return dot(x, at, weights) + k * dot(x, at, twin);
+    }
+
+    /** As {@link #update}, and also does q += f·x. */
+    public void updateWithTwin(
+            double[] x, int at, double c, double e, DoubleDenseWeights weights, double f, DoubleDenseWeights twin) {
+        update(x, at, c, e, weights);
+        update(x, at, f, 0, twin);
+    }
+
     /** Does v += c·x and u += e·x. Unless the form is a vector one, x must be the row whose product was taken last. */
     public void update(double[] x, int at, double c, double e, DoubleDenseWeights weights) {
         int tail = weights.tail;

@@ -96,6 +96,46 @@ final class DoubleDenseRowSimd extends DoubleDenseRow {
         return sumLanes(w, vAt - SUMS);
     }
 
+    @Override
+    public @Wide double dotWithTwin(double[] x, int at, DoubleDenseWeights weights, double k, DoubleDenseWeights twin) {
+        double[] w = weights.v, q = twin.v;
+        int vAt = weights.vAt, qAt = twin.vAt, tail = tail(weights);
+        DoubleVector ks = EXACT.cast(broadcast(S, k)).add(EXACT.cast(zero(S))), s0 = zero(S), s1 = zero(S);
+        for (int i = 0; i < tail; i += L) {
+            DoubleVector both = fromArray(S, q, qAt + i).fma(ks, fromArray(S, w, vAt + i));
+            DoubleVector sum = fromArray(S, x, at + i).fma(both, s1);
+            s1 = s0;
+            s0 = sum;
+        }
+        DoubleVector xt = fromArray(S, x, at + tail - weights.shared).mul(fromArray(S, w, vAt - L));
+        DoubleVector last = fromArray(S, q, qAt + tail).fma(ks, fromArray(S, w, vAt + tail));
+        EXACT.cast(last.fma(xt, s1).add(s0)).intoArray(w, vAt - SUMS);
+        return sumLanes(w, vAt - SUMS);
+    }
+
+    @Override
+    public void updateWithTwin(
+            double[] x, int at, double c, double e, DoubleDenseWeights weights, double f, DoubleDenseWeights twin) {
+        double[] w = weights.v, q = twin.v;
+        int vAt = weights.vAt, qAt = twin.vAt, tail = tail(weights), uAt = vAt + tail + L;
+        DoubleVector none = EXACT.cast(zero(S)),
+                cs = EXACT.cast(broadcast(S, c)).add(none);
+        DoubleVector es = EXACT.cast(broadcast(S, e)).add(none),
+                fs = EXACT.cast(broadcast(S, f)).add(none);
+        for (int i = 0; i < tail; i += L) {
+            DoubleVector xi = fromArray(S, x, at + i), vi = xi.fma(cs, fromArray(S, w, vAt + i));
+            DoubleVector ui = xi.fma(es, fromArray(S, w, uAt + i)), qi = xi.fma(fs, fromArray(S, q, qAt + i));
+            EXACT.cast(vi).intoArray(w, vAt + i);
+            EXACT.cast(qi).intoArray(q, qAt + i);
+            EXACT.cast(ui).intoArray(w, uAt + i);
+        }
+        DoubleVector xt = fromArray(S, x, at + tail - weights.shared), vt = xt.fma(cs, fromArray(S, w, vAt + tail));
+        DoubleVector ut = xt.fma(es, fromArray(S, w, uAt + tail)), qt = xt.fma(fs, fromArray(S, q, qAt + tail));
+        EXACT.cast(vt).intoArray(w, vAt + tail);
+        EXACT.cast(qt).intoArray(q, qAt + tail);
+        EXACT.cast(ut).intoArray(w, uAt + tail);
+    }
+
     private static int tail(DoubleDenseWeights weights) {
         return VECTORS <= MOST_UNROLLED ? (VECTORS - 1) * L : weights.tail;
     }

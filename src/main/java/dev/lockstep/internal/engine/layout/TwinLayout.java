@@ -5,7 +5,6 @@ import static dev.lockstep.internal.simd.Lanes.E;
 import static dev.lockstep.internal.simd.Lanes.ON_V;
 import static dev.lockstep.internal.simd.TwinStep.Q;
 
-import dev.lockstep.internal.engine.rule.Stepper;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.simd.DoubleDensePair;
@@ -16,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The two lanes of one accelerated chain, for dense rows. They would leave most of a vector idle, so each lies as a lone lane does. */
 public final class TwinLayout extends Layout {
+    /** Up to so many vectors, a pair's six sums across lanes cost more than its sweeps save. */
+    private static final int SHORT_ROW = 8;
+
     private final DoubleDenseWeights a = new DoubleDenseWeights(features), q = new DoubleDenseWeights(features);
     private final double[] totalOfA = new double[features], totalOfQ = new double[features];
     private final double[] s = lanes.first, t = lanes.groups[lanes.groups.length - 1];
@@ -25,8 +27,10 @@ public final class TwinLayout extends Layout {
     /** Holds a row of floats. */
     private final double[] converted = new double[features];
 
-    public TwinLayout(Stepper stepper, int features) {
-        super(stepper, features);
+    /** Takes the dense rows off a layout of the same lanes. */
+    public TwinLayout(Layout sparse) {
+        super(sparse.stepper, sparse.features);
+        sparse.leavesDenseRows = true;
         strips[0] = stripOf(a, totalOfA);
         strips[1] = stripOf(q, totalOfQ);
     }
@@ -44,8 +48,15 @@ public final class TwinLayout extends Layout {
             return row;
         }
         double[] x = rows.doubles;
-        int at = rows.from(row);
-        return tryStep(one.dot(x, at, a), one.dot(x, at, q), rows, row) ? inPairs(rows, x, row + 1, to) : row;
+        if (a.vectors() <= SHORT_ROW) {
+            while (row < to && tryStep(x, rows.from(row), rows.labels[row], rows.weight(row))) {
+                row++;
+            }
+            return row;
+        }
+        return tryStep(one.dotWithTwin(x, rows.from(row), a, stepper.steps(), q), 0, rows, row)
+                ? inPairs(rows, x, row + 1, to)
+                : row;
     }
 
     /** As in {@link DoubleDenseLayout}, with a sweep for each lane. The row before {@code row} is owed its update. */
@@ -89,8 +100,9 @@ public final class TwinLayout extends Layout {
         return indices == null && values.length == features && tryStep(values, 0, label, 1);
     }
 
+    /** The score needs only ⟨x, A + kq⟩, which takes one sum across a vector where two products would take two. */
     private boolean tryStep(double[] x, int at, double label, double weight) {
-        return tryStep(x, at, one.dot(x, at, a), one.dot(x, at, q), label, weight);
+        return tryStep(x, at, one.dotWithTwin(x, at, a, stepper.steps(), q), 0, label, weight);
     }
 
     @Override
@@ -102,9 +114,8 @@ public final class TwinLayout extends Layout {
         if (!stepper.tryTwinStep(s, t, onA, onQ, label, weight)) {
             return false;
         }
-        // The lane that was read last is the likelier to be in cache.
-        one.update(x, at, t[C + Q], t[E + Q], q);
-        one.update(x, at, s[C], s[E], a);
+        // The estimate is the sum of both lanes' averages, so one u can take both their parts.
+        one.updateWithTwin(x, at, s[C], s[E] + t[E + Q], a, t[C + Q], q);
         return true;
     }
 
