@@ -80,8 +80,7 @@ final class TileSimd extends Tile {
     @Override
     public void cosines(double[] turns, int at, double size) {
         DoubleVector sizes = EXACT.cast(broadcast(S, size));
-        // Each cosine is one long chain. Side by side in the code, four of them fill the scheduler with work that is
-        // ready.
+        // A cosine is one long chain, so four run side by side to keep the units busy.
         for (int i = at; i < at + SPAN; i += 4 * L) {
             DoubleVector a = fromArray(S, turns, i), b = fromArray(S, turns, i + L);
             DoubleVector c = fromArray(S, turns, i + 2 * L), d = fromArray(S, turns, i + 3 * L);
@@ -93,20 +92,20 @@ final class TileSimd extends Tile {
             b = QUARTER.sub(b.abs());
             c = QUARTER.sub(c.abs());
             d = QUARTER.sub(d.abs());
-
             DoubleVector a2 = a.mul(a), b2 = b.mul(b), c2 = c.mul(c), d2 = d.mul(d);
-            DoubleVector pa = broadcast(S, SINE[0]), pb = pa, pc = pa, pd = pa;
+            DoubleVector pa = EXACT.cast(broadcast(S, SINE[0])), pb = pa, pc = pa, pd = pa;
+            // C2 does not know the class of a vector that a loop carries, so no method is called on one.
             for (int k = 1; k < SINE.length; k++) {
                 DoubleVector term = broadcast(S, SINE[k]);
-                pa = pa.fma(a2, term);
-                pb = pb.fma(b2, term);
-                pc = pc.fma(c2, term);
-                pd = pd.fma(d2, term);
+                pa = a2.fma(pa, term);
+                pb = b2.fma(pb, term);
+                pc = c2.fma(pc, term);
+                pd = d2.fma(pd, term);
             }
-            EXACT.cast(pa.mul(a.mul(sizes))).intoArray(turns, i);
-            EXACT.cast(pb.mul(b.mul(sizes))).intoArray(turns, i + L);
-            EXACT.cast(pc.mul(c.mul(sizes))).intoArray(turns, i + 2 * L);
-            EXACT.cast(pd.mul(d.mul(sizes))).intoArray(turns, i + 3 * L);
+            EXACT.cast(a.mul(sizes).mul(pa)).intoArray(turns, i);
+            EXACT.cast(b.mul(sizes).mul(pb)).intoArray(turns, i + L);
+            EXACT.cast(c.mul(sizes).mul(pc)).intoArray(turns, i + 2 * L);
+            EXACT.cast(d.mul(sizes).mul(pd)).intoArray(turns, i + 3 * L);
         }
     }
 }
