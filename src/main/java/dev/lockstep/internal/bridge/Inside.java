@@ -21,8 +21,6 @@ public final class Inside {
     private static final VarHandle AVERAGING = field(Average.class, "averaging", Averaging.class);
     private static final VarHandle MODEL = field(LinearModel.class, "model", Predictor.class);
 
-    private static final VarHandle OUTCOME = field(Fit.class, "outcome", Outcome.class);
-
     private Inside() {}
 
     private static VarHandle field(Class<?> owner, String name, Class<?> type) {
@@ -45,8 +43,9 @@ public final class Inside {
         return (Predictor) MODEL.get(Require.given("model", model));
     }
 
+    /** Looked up each time, so that an online optimizer never loads the trainer's classes. */
     public static Outcome of(Fit fit) {
-        return (Outcome) OUTCOME.get(fit);
+        return (Outcome) field(Fit.class, "outcome", Outcome.class).get(fit);
     }
 
     public static LinearModel wrap(Predictor model) {

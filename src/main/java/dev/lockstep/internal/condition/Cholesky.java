@@ -48,6 +48,16 @@ final class Cholesky {
         return line;
     }
 
+    /** Returns the rows of U⁻¹. */
+    double[][] inverseOfUpper() {
+        double[][] rows = new double[size][size];
+        for (int i = 0; i < size; i++) {
+            rows[i][i] = 1;
+            solveLower(rows[i]);
+        }
+        return rows;
+    }
+
     /** Replaces x by U⁻ᵀx. */
     void solveLower(double[] x) {
         for (int i = 0; i < size; i++) {

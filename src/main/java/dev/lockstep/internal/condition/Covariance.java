@@ -5,6 +5,7 @@ import dev.lockstep.internal.rows.Gram;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 
 /** What a {@link Sandwich} tells once H is factored: Newton's step H⁻¹g, the null space, and the covariance H⁻¹CH⁻¹. */
@@ -34,7 +35,7 @@ public final class Covariance {
     public Covariance(Sandwich sums) {
         this.sums = sums;
         size = sums.gradient.length;
-        double[][] hessian = sums.hessian.matrix(), ordered = new double[size][size];
+        double[][] hessian = sums.hessian.matrix(), ordered = new double[size][];
         roots = IntStream.range(0, size)
                 .mapToDouble(j -> Math.sqrt(hessian[j][j]))
                 .toArray();
@@ -108,10 +109,14 @@ public final class Covariance {
         double[][] scatter = sums.scatter.matrix();
         return nullVectors.stream()
                 .anyMatch(way -> Math.abs(Cholesky.dot(way, sums.gradient, 0))
-                        > NO_PULL
-                                * IntStream.range(0, size)
-                                        .mapToDouble(j -> Math.abs(way[j]) * Math.sqrt(scatter[j][j]))
-                                        .sum());
+                        > NO_PULL * uncancelled(way, j -> Math.sqrt(scatter[j][j])));
+    }
+
+    /** A product as it would be if none of its terms cancelled. */
+    private double uncancelled(double[] way, IntToDoubleFunction other) {
+        return IntStream.range(0, size)
+                .mapToDouble(j -> Math.abs(way[j] * other.applyAsDouble(j)))
+                .sum();
     }
 
     /**
@@ -144,24 +149,17 @@ public final class Covariance {
         return nullVectors.stream()
                 .anyMatch(way -> j < size - 1
                         ? way[j] != 0
-                        : Math.abs(Cholesky.dot(sum, way, 0))
-                                > NO_PART
-                                        * (1
-                                                + IntStream.range(0, size)
-                                                        .mapToDouble(i -> Math.abs(sum[i] * way[i]))
-                                                        .sum()));
+                        : Math.abs(Cholesky.dot(sum, way, 0)) > NO_PART * (1 + uncancelled(way, i -> sum[i])));
     }
 
     /** H⁻¹ = U⁻¹U⁻ᵀ, by place, without the null space. */
     private double[][] inverse() {
-        double[][] lower = new double[size][];
-        Arrays.setAll(lower, this::unit);
-        Arrays.stream(lower).forEach(factor::solveLower);
+        double[][] rows = factor.inverseOfUpper();
         Gram inverse = new Gram(size);
         double[] column = new double[size];
         for (int i = 0; i < size; i++) {
             for (int j = 0; j <= i; j++) {
-                column[j] = lower[j][i];
+                column[j] = rows[j][i];
             }
             inverse.add(1, order, column, i + 1);
         }

@@ -34,12 +34,9 @@ public final class Whitening implements Serializable {
         this.classify = classify;
         int size = hessian.factor.size;
 
-        images = new double[size][size];
+        images = hessian.factor.inverseOfUpper();
         starts = new double[models.count()][size];
-        for (int place = 0; place < size; place++) {
-            images[place][place] = 1;
-            hessian.factor.solveLower(images[place]);
-        }
+
         for (int output = 0; output < starts.length; output++) {
             double[] weights = hessian.covered(models.get(output));
             Arrays.setAll(starts[output], place -> Cholesky.dot(hessian.factor.upper[place], weights, place));

@@ -210,9 +210,9 @@ public final class Estimates {
         Arrays.fill(weights, 0);
         double intercept = 0;
         for (int k = lane; k < lane + engine.settings.rule().sequences(); k++) {
+            double part = inIterate(engine.lanes, Lanes.SIGMA, k);
             for (int j = 0; j < weights.length; j++) {
-                weights[j] += inIterate(engine.lanes, Lanes.SIGMA, k)
-                        * engine.strip(k).v(j);
+                weights[j] += part * engine.strip(k).v(j);
             }
             intercept += inIterate(engine.lanes, Lanes.BIAS, k);
         }

@@ -217,12 +217,10 @@ public final class Block implements Serializable {
         view.number = firstNumber + row;
         view.label = labels[row];
         view.weight = weight(row);
-        if (isMade()) {
-            return make(row, view);
+        if (outside == null) {
+            return view.point(indices, doubles, floats, from(row), to(row));
         }
-        return outside == null
-                ? view.point(indices, doubles, floats, from(row), to(row))
-                : outside.load(from(row), to(row), view);
+        return isMade() ? make(row, view) : outside.load(from(row), to(row), view);
     }
 
     private RowView make(int row, RowView view) {

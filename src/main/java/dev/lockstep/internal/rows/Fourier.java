@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Random Fourier features of the Gaussian kernel: φᵢ(x) = √(2/m)·cos(⟨ωᵢ, x⟩/s + τᵢ). Immutable. */
 public final class Fourier {
-    public static final int MOST_FEATURES = 1 << 20;
+    private static final int MOST_FEATURES = 1 << 20;
 
     private static final long MOST_FREQUENCIES = 1 << 28;
 

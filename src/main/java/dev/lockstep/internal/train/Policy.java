@@ -122,15 +122,13 @@ final class Policy {
 
     /** Whether the optimum is likely to do badly on new rows. A wide table has rare columns, however many its rows.  */
     boolean wouldOverfit(double evidence) {
+        if (options.kernel) {
+            return options.penalty().isNone() && evidence < ROWS_FOR_A_KERNEL_FEATURE * preparation.width();
+        }
         // Among many classes some pairs are separable long before all are, and their optimum is a long way off.
         boolean dear = options.isSoftmax() && source.statistics().used() > CHEAPLY_WHITENED;
         return options.penalty().isNone()
                 && (source.statistics().used() > Hessian.NARROW || isScarce(dear ? evidence / 4 : evidence));
-    }
-
-    /** The same for a kernel. */
-    boolean wouldOverfitKernel(double evidence) {
-        return options.penalty().isNone() && evidence < ROWS_FOR_A_KERNEL_FEATURE * preparation.width();
     }
 
     Sampling sampling() {

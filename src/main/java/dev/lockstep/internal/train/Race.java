@@ -65,9 +65,10 @@ final class Race {
             Track track = new Track(preparation, source.statistics(), policy.order(), rows, kept, lifted);
             if (options.accelerated) {
                 enterAccelerated(track);
-            }
-            for (int k = 0; k < RUNGS && !options.accelerated; k += ratio / 2) {
-                runners.add(new Runner(track, Math.scalb(track.topStep, -k), 0, track.start, 0));
+            } else {
+                for (int k = 0; k < RUNGS; k += ratio / 2) {
+                    runners.add(new Runner(track, Math.scalb(track.topStep, -k), 0, track.start, 0));
+                }
             }
         }
         double passes = holdsOut ? 1 : Math.max(1, (double) Policy.LEAST_STEPS / kept);

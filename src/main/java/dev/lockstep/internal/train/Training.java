@@ -211,9 +211,8 @@ public final class Training {
         passes.planned = options.passes.orElse(0);
         Block sample = sample();
         double held = policy.sampling().heldShare();
-        double evidence = policy.evidence(sample);
-        boolean overfits = options.kernel ? policy.wouldOverfitKernel(evidence) : policy.wouldOverfit(evidence);
-        boolean early = overfits && held * policy.shardSize() >= Policy.FEWEST_JUDGES;
+        boolean early =
+                policy.wouldOverfit(policy.evidence(sample)) && held * policy.shardSize() >= Policy.FEWEST_JUDGES;
         source.arrange(
                 policy.arrangement(preparation.scale, sample.features, early ? held : 0, options.passes.orElse(16)));
         Models start = preparation.start(preparation.scale, sample);

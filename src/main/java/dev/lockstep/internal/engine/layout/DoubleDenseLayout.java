@@ -51,12 +51,16 @@ public final class DoubleDenseLayout extends BlockLayout {
 
     public DoubleDenseLayout(Stepper stepper, @Wide double[] total) {
         super(stepper, total.length);
-        strips[0] = new LazyStrip(weights.vAt, 1, weights.uAt - weights.vAt, total, 0, 1)
-                .in(weights.v, weights.u)
-                .shifted(weights.tail, weights.shared);
+        strips[0] = stripOf(weights, total);
         narrowTotal = strips[0].isFloat() ? new double[features] : double[].class.cast(total);
         Slope slope = stepper.steadySlope();
         lag = slope != null ? DoubleDenseLag.of(weights, slope).orElse(null) : null;
+    }
+
+    static Strip stripOf(DoubleDenseWeights weights, @Wide double[] total) {
+        return new LazyStrip(weights.vAt, 1, weights.uAt - weights.vAt, total, 0, 1)
+                .in(weights.v, weights.u)
+                .shifted(weights.tail, weights.shared);
     }
 
     @Override

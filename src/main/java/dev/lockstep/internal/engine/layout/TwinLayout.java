@@ -31,12 +31,8 @@ public final class TwinLayout extends Layout {
     public TwinLayout(Layout sparse) {
         super(sparse.stepper, sparse.features);
         sparse.leavesDenseRows = true;
-        strips[0] = stripOf(a, totalOfA);
-        strips[1] = stripOf(q, totalOfQ);
-    }
-
-    private static Strip stripOf(DoubleDenseWeights w, double[] total) {
-        return new LazyStrip(w.vAt, 1, w.uAt - w.vAt, total, 0, 1).in(w.v, w.u).shifted(w.tail, w.shared);
+        strips[0] = DoubleDenseLayout.stripOf(a, totalOfA);
+        strips[1] = DoubleDenseLayout.stripOf(q, totalOfQ);
     }
 
     @Override
