@@ -6,7 +6,10 @@ import dev.lockstep.kernel.DoubleKernels;
 import dev.lockstep.sgd.Row;
 import dev.lockstep.sgd.Sgd;
 import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.infra.BenchmarkParams;
 
@@ -15,6 +18,11 @@ public class GateBenchmark extends Suite {
     /** Past this the allocation is no matter of warm-up, and the check should see it. */
     private static final Duration PATIENCE = Duration.ofSeconds(5);
 
+    /** Where arrays lie in cache lines, sets and pages moves a time by some percent, so a fork goes round several copies. */
+    private static final int COPIES = 7;
+
+    private List<Runnable> copies;
+    private int iterations;
     private Runnable work;
     private double sink;
 
@@ -22,7 +30,18 @@ public class GateBenchmark extends Suite {
     public void prepare(BenchmarkParams parameters) {
         String method =
                 parameters.getBenchmark().substring(parameters.getBenchmark().lastIndexOf('.') + 1);
-        work = switch (method) {
+        copies = Stream.generate(() -> work(method)).limit(COPIES).toList();
+        copies.forEach(Runnable::run);
+        Jit.settle(PATIENCE, copies.get(0));
+    }
+
+    @Setup(Level.Iteration)
+    public void nextCopy() {
+        work = copies.get(iterations++ % COPIES);
+    }
+
+    private Runnable work(String method) {
+        return switch (method) {
             case "densePairs" -> training("dense-cache-double-logistic-256", 1);
             case "denseFloat" -> training("dense-cache-float-logistic-1000", 1);
             case "denseFours" -> training("dense-cache-double-logistic-4096", 1);
@@ -32,7 +51,6 @@ public class GateBenchmark extends Suite {
             case "singleSteps" -> stepping();
             default -> primitives();
         };
-        Jit.settle(PATIENCE, work);
     }
 
     private static Runnable training(String cell, int chains) {

@@ -1,21 +1,42 @@
 package dev.lockstep.check;
 
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One benchmark, before and after. A side that lacks it is null.
  *
+ * @param paired whether the forks ran in pairs, old and new
  * @param limit the ratio at the threshold
  * @param risk the chance that this one's interval misses the truth
  */
 record Change(
-        Key key, @Nullable Measurement before, @Nullable Measurement after, double limit, double risk) {
+        Key key, @Nullable Measurement before, @Nullable Measurement after, boolean paired, double limit, double risk) {
+    /** With fewer, the interval can be too wide to show a change of any size. */
+    private static final int ENOUGH_FORKS = 5;
+
+    /** Forks of the same code are seldom further apart than the first, or lone iterations than the second. */
+    private static final double BEYOND_FORKS = 1.5, BEYOND_LONE_ITERATIONS = 2;
+
+    private static final int LEAST_ITERATIONS = 3;
+
+    /** Any benchmark can raise a false alarm, but only one that has changed can be falsely the same, so this risk is not shared out. */
+    private static final double RISK_OF_SAME = 0.05;
+
     /** The new time over the old, in every mode. */
     Optional<Ratio> ratio() {
-        return before == null || after == null
-                ? Optional.empty()
-                : Optional.of(Ratio.of(after.scores(), before.scores()));
+        if (before == null || after == null) {
+            return Optional.empty();
+        }
+        double[] was = before.scores(), is = after.scores();
+        return Optional.of(
+                paired
+                        ? Ratio.mean(IntStream.range(0, forks())
+                                .mapToDouble(pair -> is[pair] / was[pair])
+                                .toArray())
+                        : Ratio.of(is, was));
     }
 
     Verdict verdict() {
@@ -25,13 +46,40 @@ record Change(
         if (before.backend().equals("vector") && after.backend().equals("scalar")) {
             return Verdict.SCALAR;
         }
-        return startsToAllocate(before, after) ? Verdict.ALLOCATES : Verdict.of(ratio().orElseThrow(), limit, risk);
+        if (after.allocation().exceeds(before.allocation(), limit)) {
+            return Verdict.ALLOCATES;
+        }
+        Verdict byForks = byForks();
+        if (byForks != Verdict.INCONCLUSIVE || forks() >= ENOUGH_FORKS) {
+            return byForks;
+        }
+        return isFarAbove(after, before) ? Verdict.SLOWER : isFarAbove(before, after) ? Verdict.FASTER : byForks;
     }
 
-    /** A slow operation gets a share of the harness's own bytes, which may pass 1 and must not count. */
-    private static boolean startsToAllocate(Measurement before, Measurement after) {
-        boolean wasClean = before.bytes() < Math.max(1, before.harnessBytes());
-        return wasClean && after.bytes() >= Math.max(1, after.harnessBytes());
+    private Verdict byForks() {
+        Ratio ratio = ratio().orElseThrow();
+        Verdict verdict = Verdict.of(ratio, limit, risk);
+        return paired && verdict == Verdict.INCONCLUSIVE && Verdict.of(ratio, limit, RISK_OF_SAME) == Verdict.SAME
+                ? Verdict.SAME
+                : verdict;
+    }
+
+    /** The risk of the interval on which the verdict rests. */
+    double shownRisk() {
+        return paired && byForks() == Verdict.SAME ? RISK_OF_SAME : risk;
+    }
+
+    /** Whether the middle halves of the two sides' iterations have more between them than forks differ by. */
+    private boolean isFarAbove(Measurement slow, Measurement fast) {
+        List<Double> high = slow.iterations(), low = fast.iterations();
+        double gap = Math.min(high.size(), low.size()) < LEAST_ITERATIONS ? BEYOND_LONE_ITERATIONS : BEYOND_FORKS;
+        return Quantile.of(high, 0.25) > Math.max(limit, gap) * Quantile.of(low, 0.75);
+    }
+
+    /** Whether the verdict rests on iterations, as the forks are too few to give it. */
+    boolean isWeak() {
+        Verdict verdict = verdict();
+        return (verdict == Verdict.SLOWER || verdict == Verdict.FASTER) && byForks() != verdict;
     }
 
     /** The forks on the side that has fewer. */
@@ -42,13 +90,11 @@ record Change(
     }
 
     String allocation() {
-        if (before == null || after == null || Double.isNaN(before.bytes() + after.bytes())) {
-            return "not checked";
-        }
-        return bytes(before) + " to " + bytes(after) + " B/op";
-    }
-
-    private static String bytes(Measurement side) {
-        return side.bytes() < Math.max(1, side.harnessBytes()) ? "0" : Table.number(side.bytes());
+        return before == null
+                        || after == null
+                        || !before.allocation().isKnown()
+                        || !after.allocation().isKnown()
+                ? "not checked"
+                : before.allocation() + " to " + after.allocation() + " B/op";
     }
 }

@@ -1,12 +1,13 @@
 package dev.lockstep.check;
 
+import java.io.File;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -22,8 +23,8 @@ final class CheckCommand implements Callable<Integer> {
     private static final String OWN_BUILD = "mvn -B -q -pl jmh -am -Dmaven.test.skip package";
     private static final Path OWN_JAR = Path.of("jmh/target/benchmarks.jar");
 
-    /** Our suite waits for the JIT itself. Short iterations give each fork some that no neighbour disturbed. */
-    private static final String OWN_TIMING = "-wi 1 -w 50ms -i 40 -r 10ms";
+    /** Our suite waits for the JIT itself. The shorter the turns, the more alike the machine that the two sides meet. */
+    private static final String OWN_TIMING = "-wi 1 -w 50ms -i 42 -r 10ms";
 
     private static final String OTHERS_TIMING = "-wi 4 -w 250ms -i 40 -r 20ms";
 
@@ -65,23 +66,45 @@ final class CheckCommand implements Callable<Integer> {
     @Nullable
     String jmh;
 
+    @Option(names = "--apart", description = "Never keep an old and a new fork alive together.")
+    boolean apart;
+
     @Mixin
     Judge judge;
 
     @Override
     public Integer call() throws IOException, InterruptedException {
         checkOptions();
+        JmhOptions options = new JmhOptions(jmh != null ? jmh : jar == null ? OWN_TIMING : OTHERS_TIMING);
+        String pattern = filter != null ? filter.pattern() : jar == null ? "GateBenchmark" : ".*";
         Path project = Path.of(jar == null ? System.getProperty("lockstep.home", "") : "")
                 .toAbsolutePath();
         try (Workspace workspace = new Workspace()) {
             Repository repository = new Repository(workspace, project);
-            Side oldSide = built(workspace, repository.copyRevision(revision), revision);
-            Side newSide = built(workspace, repository.copyWorkingTree(), "the working tree");
+            Sides sides = new JmhSides(
+                    built(workspace, repository.copyRevision(revision), revision, options),
+                    built(workspace, repository.copyWorkingTree(), "the working tree", options),
+                    pattern,
+                    apart,
+                    this::say);
+            List<Change> changes = measure(new Duel(sides, judge, options.forks(), this::say));
+            return judge.report(changes, Duel.differences(changes), spec.commandLine());
+        }
+    }
+
+    /** Our two runs of JMH ignore its lock, so we hold it for them, and keep any third one away. */
+    private List<Change> measure(Duel duel) throws IOException, InterruptedException {
+        File file = new File(System.getProperty("java.io.tmpdir"), "jmh.lock");
+        try (RandomAccessFile lock = new RandomAccessFile(file, "rw")) {
+            // As JMH leaves it, for the machine's other users.
+            file.setWritable(true, false);
+            if (lock.getChannel().tryLock() == null && !Boolean.getBoolean("jmh.ignoreLock")) {
+                throw new IOException("another run of JMH holds " + file + ", and would disturb this one");
+            }
             long start = System.nanoTime();
-            List<Change> changes = new Duel(oldSide, newSide, judge, this::say)
-                    .run(() -> (double) (System.nanoTime() - start) / 1e9 / budget);
+            List<Change> changes = duel.run(() -> (double) (System.nanoTime() - start) / 1e9 / budget);
             say("measured for " + (System.nanoTime() - start) / 1_000_000_000 + " s");
-            return judge.report(changes, spec.commandLine().getOut());
+            return changes;
         }
     }
 
@@ -99,7 +122,8 @@ final class CheckCommand implements Callable<Integer> {
         }
     }
 
-    private Side built(Workspace workspace, Path folder, String name) throws IOException, InterruptedException {
+    private JmhJar built(Workspace workspace, Path folder, String name, JmhOptions options)
+            throws IOException, InterruptedException {
         say("building " + name);
         workspace.run(
                 folder, "the build of " + name + " failed", List.of("sh", "-c", build == null ? OWN_BUILD : build));
@@ -107,17 +131,7 @@ final class CheckCommand implements Callable<Integer> {
         if (!Files.isRegularFile(product)) {
             throw new IOException("the build of " + name + " made no " + (jar == null ? OWN_JAR : jar));
         }
-        String options = jmh != null ? jmh : jar == null ? OWN_TIMING : OTHERS_TIMING;
-        String pattern = filter != null ? filter.pattern() : jar == null ? "GateBenchmark" : ".*";
-        return new JmhJar(
-                workspace,
-                folder,
-                product,
-                pattern,
-                Stream.of(options.split("\\s+", -1))
-                        .filter(word -> !word.isEmpty())
-                        .toList(),
-                warning -> say("in " + name + ", " + warning));
+        return new JmhJar(workspace, name, folder, product, options);
     }
 
     private void say(String message) {

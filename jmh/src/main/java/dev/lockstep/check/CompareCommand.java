@@ -2,16 +2,12 @@ package dev.lockstep.check;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -32,45 +28,34 @@ final class CompareCommand implements Callable<Integer> {
     @Mixin
     Judge judge;
 
-    @Option(names = "--ignore-environment", description = "Compare even if the JDK or the CPU differs.")
-    boolean ignoreEnvironment;
-
     @Override
     public Integer call() throws IOException {
         judge.checkOptions();
-        List<Change> changes = judge.changes(read(oldFile), read(newFile), RISK);
-        checkSame("JDK", changes, Measurement::jdk);
-        checkSame("CPU", changes, Measurement::cpu);
-        return judge.report(changes, spec.commandLine().getOut());
+        Matching matching = Matching.of(read(oldFile), read(newFile));
+        List<Change> changes = judge.changes(matching.before(), matching.after(), false, RISK);
+        Differences differences = new Differences(changes, oldFile.toString(), newFile.toString());
+        judge.admit(differences);
+        for (Setting setting : List.of(Setting.JDK, Setting.CPU)) {
+            if (changes.stream()
+                    .anyMatch(change -> lacks(change.before(), setting) || lacks(change.after(), setting))) {
+                spec.commandLine()
+                        .getErr()
+                        .println(
+                                "lockstep: the " + setting.words + " is not checked, as the files do not both name it");
+            }
+        }
+        return judge.report(changes, differences, spec.commandLine());
     }
 
-    private static Map<Key, Measurement> read(Path file) throws IOException {
-        Map<Key, Measurement> results = JmhFile.read(file);
+    private static boolean lacks(@Nullable Measurement side, Setting setting) {
+        return side != null && side.setting(setting).isEmpty();
+    }
+
+    private static List<Result> read(Path file) throws IOException {
+        List<Result> results = JmhFile.read(file);
         if (results.isEmpty()) {
             throw new IOException(file + ": the list of results is empty");
         }
         return results;
-    }
-
-    private void checkSame(String what, List<Change> changes, Function<Measurement, String> name) {
-        Set<String> notices = new LinkedHashSet<>();
-        for (Change change : changes) {
-            if (change.before() == null || change.after() == null) {
-                continue;
-            }
-            String before = Commands.printable(name.apply(change.before()));
-            String after = Commands.printable(name.apply(change.after()));
-            if (before.isEmpty() || after.isEmpty()) {
-                notices.add("the " + what + " is not checked, as the files do not both name it");
-            } else if (!before.equals(after)) {
-                String difference =
-                        "the " + what + " differs: '" + before + "' in " + oldFile + ", '" + after + "' in " + newFile;
-                if (!ignoreEnvironment) {
-                    throw new IllegalArgumentException(difference + "; --ignore-environment compares anyway");
-                }
-                notices.add(difference);
-            }
-        }
-        notices.forEach(notice -> spec.commandLine().getErr().println("lockstep: " + notice));
     }
 }

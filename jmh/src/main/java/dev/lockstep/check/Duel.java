@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
 
-/** Runs old and new forks in turns, so that drift hits both, and spends the budget where the answer is least clear. */
+/** Runs old and new forks in pairs, and spends the budget where the answer is least clear. */
 final class Duel {
     /** A fifth of a single comparison's, because the verdicts are looked at again after every pair of forks. */
     static final double RISK = CompareCommand.RISK / 5;
@@ -22,52 +22,62 @@ final class Duel {
     /** The share of the budget that may be spent while a benchmark looks slower: to stop then would pass it. */
     private static final double OVERTIME = 1.5;
 
-    private final Side oldSide;
-    private final Side newSide;
+    private final Sides sides;
     private final Judge judge;
+    private final int leastForks;
     private final Consumer<String> progress;
     private final Map<Key, Measurement> before = new LinkedHashMap<>();
     private final Map<Key, Measurement> after = new LinkedHashMap<>();
 
-    Duel(Side oldSide, Side newSide, Judge judge, Consumer<String> progress) {
-        this.oldSide = oldSide;
-        this.newSide = newSide;
+    Duel(Sides sides, Judge judge, int leastForks, Consumer<String> progress) {
+        this.sides = sides;
         this.judge = judge;
+        this.leastForks = Math.max(LEAST_FORKS, leastForks);
         this.progress = progress;
     }
 
-    /** Takes the share of the budget spent so far. The first forks, and those that confirm a slowdown, run whatever the budget. */
+    static Differences differences(List<Change> changes) {
+        return new Differences(changes, "the old revision", "the working tree");
+    }
+
+    /** Takes the share of the budget spent so far. The first forks, and those that try a suspect, run whatever the budget. */
     List<Change> run(DoubleSupplier budgetSpent) throws IOException, InterruptedException {
-        List<String> oldNames = oldSide.benchmarks();
-        List<String> newNames = newSide.benchmarks();
-        if (oldNames.isEmpty()) {
+        if (sides.benchmarks().isEmpty()) {
             throw new IllegalArgumentException("no benchmark of the old revision matches the filter");
         }
-        for (String name : oldNames) {
+        for (String name : sides.benchmarks()) {
             progress.accept(name + ": fork 1");
-            oldSide.fork(name, null).forEach(before::put);
-            if (newNames.contains(name)) {
-                newSide.fork(name, null).forEach(after::put);
-            }
+            Sides.Pair pair = sides.forks(name, null, false);
+            before.putAll(pair.before());
+            after.putAll(pair.after());
+            judge.admit(differences(changes()));
         }
         for (Optional<Change> next = next(budgetSpent); next.isPresent(); next = next(budgetSpent)) {
             addPair(next.get());
         }
-        return judge.changes(before, after, RISK);
+        return changes();
+    }
+
+    private List<Change> changes() {
+        return judge.changes(before, after, true, RISK);
     }
 
     private Optional<Change> next(DoubleSupplier budgetSpent) {
-        List<Change> open = judge.changes(before, after, RISK).stream()
-                .filter(change -> change.ratio().isPresent())
-                .toList();
+        List<Change> open =
+                changes().stream().filter(change -> change.ratio().isPresent()).toList();
         return open.stream()
                 .filter(change ->
-                        change.forks() < (change.verdict() == Verdict.SLOWER ? FORKS_TO_CONVICT : LEAST_FORKS))
+                        change.forks() < leastForks || (change.forks() < FORKS_TO_CONVICT && isSuspect(change)))
                 .findFirst()
                 .or(() -> open.stream()
                         .filter(change -> change.verdict() == Verdict.INCONCLUSIVE
                                 && budgetSpent.getAsDouble() < allowance(change))
                         .max(Comparator.comparingDouble(Duel::suspicion)));
+    }
+
+    private static boolean isSuspect(Change change) {
+        return change.verdict() == Verdict.ALLOCATES
+                || change.ratio().orElseThrow().value() > change.limit();
     }
 
     private static double allowance(Change change) {
@@ -83,18 +93,17 @@ final class Duel {
     private void addPair(Change change) throws IOException, InterruptedException {
         Key key = change.key();
         progress.accept(key + ": fork " + (change.forks() + 1));
-        // Each side goes first in every other pair, which cancels a steady drift.
-        boolean newFirst = change.forks() % 2 == 1;
-        addFork(newFirst ? newSide : oldSide, newFirst ? after : before, key);
-        addFork(newFirst ? oldSide : newSide, newFirst ? before : after, key);
+        // Each side goes first in every other pair, which cancels what going first costs.
+        Sides.Pair pair = sides.forks(key.benchmark(), key, change.forks() % 2 == 1);
+        add(pair.before(), before, key);
+        add(pair.after(), after, key);
     }
 
-    private static void addFork(Side side, Map<Key, Measurement> results, Key key)
-            throws IOException, InterruptedException {
-        Measurement fork = side.fork(key.benchmark(), key).get(key);
-        if (fork == null) {
+    private static void add(Map<Key, Measurement> fork, Map<Key, Measurement> results, Key key) throws IOException {
+        Measurement measured = fork.get(key);
+        if (measured == null) {
             throw new IOException(key + " ran at first, and then failed");
         }
-        results.merge(key, fork, Measurement::plus);
+        results.merge(key, measured, Measurement::plus);
     }
 }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -20,8 +21,22 @@ enum Format {
     MARKDOWN,
     JSON;
 
-    String render(List<Change> changes, Judge judge) throws IOException {
-        return this == JSON ? json(changes, judge) : table(changes, judge) + summary(changes, judge);
+    String render(List<Change> changes, List<String> differences, Judge judge) throws IOException {
+        if (this == JSON) {
+            return json(changes, differences, judge);
+        }
+        // A page is read without the standard error that came with it.
+        String notes = this == TEXT || differences.isEmpty()
+                ? ""
+                : differences.stream().map(note -> "- " + span(note) + "\n").collect(Collectors.joining()) + "\n";
+        return table(changes, judge) + notes + summary(changes, judge);
+    }
+
+    private static String qualifier(Change change) {
+        if (change.isWeak()) {
+            return ": weaker evidence, from the iterations of " + (change.forks() == 1 ? "one fork" : "few forks");
+        }
+        return change.verdict() == Verdict.INCONCLUSIVE && change.forks() == 1 ? ": one fork gives no interval" : "";
     }
 
     private String table(List<Change> changes, Judge judge) {
@@ -36,15 +51,14 @@ enum Format {
                 changes.stream().sorted(Comparator.comparing(Change::verdict)).toList()) {
             String name = Commands.printable(
                     ambiguous ? change.key().toString() : change.key().shortName());
-            String verdict = change.verdict().word()
-                    + (change.verdict() == Verdict.INCONCLUSIVE && change.forks() == 1
-                            ? ": one fork gives no interval"
-                            : "");
+            String verdict = change.verdict().word() + qualifier(change);
             table.add(List.of(
                     this == MARKDOWN ? code(name) : name,
                     time(change.before()).map(Table::number).orElse(""),
                     time(change.after()).map(Table::number).orElse(""),
-                    change.ratio().map(ratio -> ratio.describe(change.risk())).orElse(""),
+                    change.ratio()
+                            .map(ratio -> ratio.describe(change.shownRisk()))
+                            .orElse(""),
                     change.forks() == 0 ? "" : Integer.toString(change.forks()),
                     change.allocation(),
                     !judge.fails(change) ? verdict : this == MARKDOWN ? "**" + verdict + "**" : verdict + " - FAILS"));
@@ -52,8 +66,13 @@ enum Format {
         return table.toString();
     }
 
-    /** A code span, as escapes alone would still let a mention or a link through. Nothing in it can end it or its cell. */
+    /** Nothing in it can end its cell. */
     private static String code(String name) {
+        return span(name.replaceAll("(\\\\*+)\\|", "$1$1\\\\|"));
+    }
+
+    /** A code span that nothing in it can end, as escapes alone would still let a mention or a link through. */
+    private static String span(String name) {
         int longest = Pattern.compile("`+")
                 .matcher(name)
                 .results()
@@ -62,22 +81,35 @@ enum Format {
                 .orElse(0);
         String fence = "`".repeat(longest + 1);
         String pad = longest == 0 ? "" : " ";
-        return fence + pad + name.replaceAll("(\\\\*+)\\|", "$1$1\\\\|") + pad + fence;
+        return fence + pad + name + pad + fence;
     }
 
+    /** The last line of a failed run names only what failed it. */
     private static String summary(List<Change> changes, Judge judge) {
-        long failures = changes.stream().filter(judge::fails).count();
-        String counts = changes.stream()
+        String threshold = " at a threshold of "
+                + BigDecimal.valueOf(judge.threshold).stripTrailingZeros().toPlainString() + "%: ";
+        List<Change> failures = changes.stream().filter(judge::fails).toList();
+        if (failures.isEmpty()) {
+            return "Passed" + threshold + counts(changes, Verdict::word) + ".";
+        }
+        String causes = counts(
+                failures,
+                verdict -> verdict == Verdict.INCONCLUSIVE
+                        ? "not shown to be the same, as --strict demands"
+                        : verdict.word());
+        return "In all: " + counts(changes, Verdict::word) + ".\nFailed" + threshold + causes + ".";
+    }
+
+    private static String counts(List<Change> changes, Function<Verdict, String> words) {
+        return changes.stream()
                 .collect(Collectors.groupingBy(Change::verdict, TreeMap::new, Collectors.counting()))
                 .entrySet()
                 .stream()
-                .map(count -> count.getValue() + " " + count.getKey().word())
+                .map(count -> count.getValue() + " " + words.apply(count.getKey()))
                 .collect(Collectors.joining(", "));
-        return (failures == 0 ? "Passed" : "Failed") + " at a threshold of "
-                + BigDecimal.valueOf(judge.threshold).stripTrailingZeros().toPlainString() + "%: " + counts + ".";
     }
 
-    private static String json(List<Change> changes, Judge judge) throws IOException {
+    private static String json(List<Change> changes, List<String> differences, Judge judge) throws IOException {
         List<Map<String, Object>> benchmarks = new ArrayList<>();
         for (Change change : changes) {
             Key key = change.key();
@@ -86,14 +118,16 @@ enum Format {
             entry.put("params", new TreeMap<>(key.parameters()));
             entry.put("mode", key.mode());
             entry.put("threads", key.threads());
+            entry.put("settings", key.settings());
             entry.put("verdict", change.verdict().word());
+            entry.put("weakEvidence", change.isWeak());
             entry.put("fails", judge.fails(change));
             time(change.before()).ifPresent(time -> entry.put("oldNs", time));
             time(change.after()).ifPresent(time -> entry.put("newNs", time));
             change.ratio().ifPresent(ratio -> {
                 entry.put("ratio", ratio.value());
-                if (Double.isFinite(ratio.high(change.risk()))) {
-                    entry.put("interval", List.of(ratio.low(change.risk()), ratio.high(change.risk())));
+                if (Double.isFinite(ratio.high(change.shownRisk()))) {
+                    entry.put("interval", List.of(ratio.low(change.shownRisk()), ratio.high(change.shownRisk())));
                 }
             });
             entry.put("forks", change.forks());
@@ -112,6 +146,8 @@ enum Format {
                         judge.threshold,
                         "passed",
                         changes.stream().noneMatch(judge::fails),
+                        "differences",
+                        differences,
                         "benchmarks",
                         benchmarks)));
     }

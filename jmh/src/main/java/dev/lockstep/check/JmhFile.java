@@ -6,8 +6,9 @@ import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -16,20 +17,24 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads JMH's JSON. Results under one key, as from runs that were joined, count as more forks. */
+/** Reads JMH's JSON, or several such files joined, and kotlinx-benchmark's imitation of it. */
 final class JmhFile {
     private static final int MAX_MEBIBYTES = 256;
 
     /** More than JMH's harness allocates in an iteration, which its GC profiler counts too: about 6 KB on JDK 17. */
     private static final double HARNESS_BYTES = 16_384;
 
-    private static final Map<String, Double> NANOSECONDS =
-            Map.of("ns", 1.0, "us", 1e3, "ms", 1e6, "s", 1e9, "min", 60e9, "m", 60e9, "hr", 3600e9, "day", 86_400e9);
+    /** In sample mode it also builds histograms, of 4 KB for each power of two and a few objects for each bin. */
+    private static final double HISTOGRAM_BYTES = 262_144, BIN_BYTES = 256;
+
+    private static final Map<String, Double> NANOSECONDS = Map.of(
+            "ns", 1.0, "us", 1e3, "ms", 1e6, "s", 1e9, "sec", 1e9, "min", 60e9, "m", 60e9, "hr", 3600e9, "day",
+            86_400e9);
     private static final Set<String> MODES = Set.of("thrpt", "avgt", "sample", "ss");
 
     private JmhFile() {}
 
-    static Map<Key, Measurement> read(Path file) throws IOException {
+    static List<Result> read(Path file) throws IOException {
         if (Files.isDirectory(file)) {
             throw new IOException(file + ": it is a folder; name the JSON file in it");
         }
@@ -40,12 +45,12 @@ final class JmhFile {
             if (parser.nextToken() == null) {
                 throw new IOException(file + ": the file is empty; JMH writes it only when a run ends");
             }
-            Map<Key, Measurement> results = new LinkedHashMap<>();
+            List<Result> results = new ArrayList<>();
             for (; parser.currentToken() != null; parser.nextToken()) {
                 for (Object entry : list(JSON.std.anyFrom(parser), "the file")) {
                     Map<?, ?> result = map(entry, "a result");
                     Key key = key(result);
-                    results.merge(key, measurement(key, result), Measurement::plus);
+                    results.add(new Result(key, measurement(key, result)));
                 }
             }
             return results;
@@ -67,7 +72,8 @@ final class JmhFile {
                 name,
                 parameters,
                 text(result, "mode"),
-                result.get("threads") instanceof Number threads ? threads.intValue() : 1);
+                result.get("threads") instanceof Number threads ? threads.intValue() : 1,
+                Map.of());
     }
 
     private static Measurement measurement(Key key, Map<?, ?> result) {
@@ -80,31 +86,60 @@ final class JmhFile {
             throw new IllegalArgumentException(key + " has a score that is not a positive number");
         }
         Map<?, ?> secondary = optional(result, "secondaryMetrics");
-        // Before 1.37 JMH put a middle dot before a profiler's names.
-        Map<?, ?> gc = optional(
-                secondary,
-                secondary.containsKey("gc.alloc.rate.norm") ? "gc.alloc.rate.norm" : "\u00b7gc.alloc.rate.norm");
-        double operations = key.mode().equals("ss") ? 1 : Math.max(1, iterationNanoseconds(result) / median(forks));
         Map<?, ?> host = optional(result, "host");
         double vectorIterations = number(optional(secondary, "vectorIterations").get("score"));
         String backend = Double.isNaN(vectorIterations) || host.containsKey("backend")
                 ? text(host, "backend")
                 : vectorIterations > 0 ? "vector" : "scalar";
-        String jdk = (text(result, "vmName") + " " + text(result, "jdkVersion")).strip();
-        // Our suites count the bytes inside the timed calls, which leaves the harness out.
-        boolean counted = secondary.containsKey("vectorIterations") && secondary.containsKey("allocatedBytes");
+        Map<Setting, String> settings = new EnumMap<>(Setting.class);
+        for (Setting setting : Setting.values()) {
+            settings.put(setting, setting.of(result));
+        }
+        double operations = key.mode().equals("ss") ? 1 : Math.max(1, iterationNanoseconds(result) / median(forks));
         return new Measurement(
                 forks,
-                counted ? median(forks(optional(secondary, "allocatedBytes"))) / operations : number(gc.get("score")),
-                counted ? 0 : HARNESS_BYTES / operations,
+                allocation(secondary, operations, harnessBytes(key, primary)),
+                result.get("measurementBatchSize") instanceof Number size ? Math.max(1, size.intValue()) : 1,
                 backend,
-                jdk,
-                text(host, "cpu"));
+                settings);
+    }
+
+    /** Takes the operations and the harness's bytes in one iteration. */
+    private static Allocation allocation(Map<?, ?> secondary, double operations, double harnessBytes) {
+        // Our suites count the bytes inside the timed calls, which leaves the harness out.
+        if (secondary.containsKey("vectorIterations") && secondary.containsKey("allocatedBytes")) {
+            List<List<Double>> counts = forks(optional(secondary, "allocatedBytes"));
+            return new Allocation(median(counts), medians(counts), 0).times(1 / operations);
+        }
+        // Before 1.37 JMH put a middle dot before a profiler's names.
+        Map<?, ?> gc = optional(
+                secondary,
+                secondary.containsKey("gc.alloc.rate.norm") ? "gc.alloc.rate.norm" : "\u00b7gc.alloc.rate.norm");
+        double bytes = number(gc.get("score"));
+        return Double.isNaN(bytes)
+                ? Allocation.UNKNOWN
+                : new Allocation(bytes, medians(forks(gc)), harnessBytes / operations);
+    }
+
+    private static double harnessBytes(Key key, Map<?, ?> primary) {
+        if (!key.mode().equals("sample")) {
+            return HARNESS_BYTES;
+        }
+        Object forks = primary.get("rawDataHistogram");
+        int bins = list(forks == null ? List.of() : forks, "the raw data").stream()
+                .flatMap(fork -> list(fork, "a fork").stream())
+                .mapToInt(histogram -> list(histogram, "a histogram").size())
+                .max()
+                .orElse(0);
+        return HARNESS_BYTES + HISTOGRAM_BYTES + BIN_BYTES * bins;
     }
 
     private static double median(List<List<Double>> forks) {
-        List<Double> iterations = forks.stream().flatMap(List::stream).sorted().toList();
-        return iterations.get((iterations.size() - 1) / 2);
+        return Quantile.median(forks.stream().flatMap(List::stream).toList());
+    }
+
+    private static List<Double> medians(List<List<Double>> forks) {
+        return forks.stream().map(Quantile::median).toList();
     }
 
     /** Sample mode has a histogram for each iteration. Without raw data, the score stands for a single fork. */

@@ -1,5 +1,6 @@
 package dev.lockstep.check;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -7,72 +8,75 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.Optional;
+import java.util.jar.Attributes;
+import java.util.jar.JarFile;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A JMH jar, run through its own command line, so that any version of JMH will do. */
-record JmhJar(
-        Workspace workspace, Path folder, Path jar, String filter, List<String> options, Consumer<String> warnings)
-        implements Side {
-    @Override
-    public List<String> benchmarks() throws IOException, InterruptedException {
+record JmhJar(Workspace workspace, String name, Path folder, Path jar, JmhOptions options) {
+    /** What one run gave. Whatever failed is left out of the results, and the first failure's cause is kept. */
+    record Run(Map<Key, Measurement> results, Optional<String> failure) {}
+
+    /** A run under way. */
+    record Started(JmhJar jar, Program program, Path results) {
+        Run finish() throws IOException, InterruptedException {
+            String log = program.finish("JMH failed on " + jar.name);
+            Map<Key, Measurement> measured = new LinkedHashMap<>();
+            JmhFile.read(results).forEach(result -> measured.put(result.key(), result.measurement()));
+            // The first mark precedes what a benchmark threw, and the second tells of a JVM that died.
+            return new Run(
+                    measured,
+                    Pattern.compile("<failure>\\s+(.*)|<(forked VM failed.*)>")
+                            .matcher(log)
+                            .results()
+                            .map(found -> found.group(found.group(1) == null ? 2 : 1))
+                            .findFirst());
+        }
+    }
+
+    List<String> benchmarks(String filter) throws IOException, InterruptedException {
+        List<String> arguments = new ArrayList<>(List.of("-jar", jar.toString(), "-l", filter));
+        arguments.addAll(options.forOneFork(null));
+        Program list = java(arguments);
         List<String> lines =
-                java(List.of("-l", filter)).lines().map(String::strip).toList();
+                list.finish("JMH failed on " + name).lines().map(String::strip).toList();
         if (!lines.contains("Benchmarks:")) {
-            throw new IOException(jar + " is not a JMH jar: it lists no benchmarks" + workspace.lastWords());
+            throw new IOException("the jar of " + name + " is not JMH's: it lists no benchmarks" + list.lastWords());
         }
         return lines.subList(lines.indexOf("Benchmarks:") + 1, lines.size());
     }
 
-    @Override
-    public Map<Key, Measurement> fork(String benchmark, @Nullable Key variant)
-            throws IOException, InterruptedException {
-        Path results = workspace.root.resolve("fork.json");
-        Files.deleteIfExists(results);
-        List<String> arguments = new ArrayList<>(List.of(
-                "^" + Pattern.quote(benchmark) + "$",
-                "-f",
-                "1",
-                "-prof",
-                "gc",
-                "-rf",
-                "json",
-                "-rff",
-                results.toString()));
-        arguments.addAll(options);
-        // JMH splits a value at its commas, so a variant with such a value runs beside its siblings.
-        if (variant != null) {
-            variant.parameters().forEach((name, value) -> {
-                if (value.matches("[^,]+") && options.stream().noneMatch(option -> option.startsWith(name + "="))) {
-                    arguments.addAll(List.of("-p", name + "=" + value));
-                }
-            });
-            if (!options.contains("-bm")) {
-                arguments.addAll(List.of("-bm", variant.mode()));
-            }
-        }
-        String log = java(arguments);
-        int failure = log.indexOf("<failure>");
-        if (failure >= 0) {
-            warnings.accept(benchmark + " failed: "
-                    + log.substring(failure)
-                            .lines()
-                            .skip(1)
-                            .filter(line -> !line.isBlank())
-                            .findFirst()
-                            .orElse(""));
-        }
-        Map<Key, Measurement> measured = new LinkedHashMap<>(JmhFile.read(results));
-        measured.replaceAll(
-                (key, measurement) -> key.mode().equals("ss") ? measurement : measurement.fastestIterations());
-        return measured;
+    /** Starts one fork of each of a benchmark's variants, or only of the one given. */
+    Started start(String benchmark, @Nullable Key variant) throws IOException {
+        return start(List.of("-jar", jar.toString()), benchmark, variant);
     }
 
-    private String java(List<String> arguments) throws IOException, InterruptedException {
+    /** The same, with forks that wait for their turns. The turnstile comes first, so that no profiler measures the wait. */
+    Started start(String benchmark, @Nullable Key variant, Path turnstile, Turns turns) throws IOException {
+        try (JarFile file = new JarFile(jar.toFile())) {
+            String main = file.getManifest().getMainAttributes().getValue(Attributes.Name.MAIN_CLASS);
+            return start(
+                    List.of("-cp", turnstile + File.pathSeparator + jar, main, "-prof", turns.profiler()),
+                    benchmark,
+                    variant);
+        }
+    }
+
+    private Started start(List<String> launch, String benchmark, @Nullable Key variant) throws IOException {
+        Path results = Files.createTempFile(workspace.root, "fork", ".json");
+        List<String> arguments = new ArrayList<>(List.of("-Djmh.ignoreLock=true"));
+        arguments.addAll(launch);
+        arguments.addAll(List.of("-rf", "json", "-rff", results.toString(), "^" + Pattern.quote(benchmark) + "$"));
+        arguments.addAll(options.forOneFork(variant));
+        return new Started(this, java(arguments), results);
+    }
+
+    private Program java(List<String> arguments) throws IOException {
         List<String> command = new ArrayList<>(
-                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-jar", jar.toString()));
+                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
         command.addAll(arguments);
-        return workspace.run(folder, "JMH failed on " + jar, command);
+        return workspace.start(folder, command, Map.of(), "");
     }
 }

@@ -1,19 +1,20 @@
 package dev.lockstep.check;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** A temporary folder and the programs that run in it. Both go when it is closed or the JVM is stopped. */
 final class Workspace implements AutoCloseable {
-    private static final int LOG_LINES_SHOWN = 15;
+    /** In a git hook these name the user's repository, and would turn a command that is meant for a copy on it. */
+    private static final Set<String> HOOK_VARIABLES =
+            Set.of("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY");
 
     final Path root = Files.createTempDirectory("lockstep-check");
     private final Thread cleaner = new Thread(this::clean);
@@ -24,35 +25,20 @@ final class Workspace implements AutoCloseable {
 
     /** Runs a program and returns its standard output. If it fails, the message is {@code failure} and its last words. */
     String run(Path folder, String failure, List<String> command) throws IOException, InterruptedException {
-        Path out = root.resolve("out.log");
-        Path err = root.resolve("err.log");
-        ProcessBuilder builder = new ProcessBuilder(command)
-                .directory(folder.toFile())
-                .redirectOutput(out.toFile())
-                .redirectError(err.toFile());
-        // In a git hook these name the user's repository, and would turn a checkout of the copy on it.
-        builder.environment().keySet().removeAll(Set.of("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"));
-        Process process = builder.start();
-        process.getOutputStream().close();
-        if (process.waitFor() != 0) {
-            throw new IOException(failure + lastWords());
-        }
-        return new String(Files.readAllBytes(out), UTF_8);
+        return start(folder, command, Map.of(), "").finish(failure);
     }
 
-    /** The end of what the last program printed, on lines of its own. */
-    String lastWords() throws IOException {
-        StringBuilder words = new StringBuilder();
-        for (String log : List.of("out.log", "err.log")) {
-            List<String> lines = new String(Files.readAllBytes(root.resolve(log)), UTF_8)
-                    .replace('\t', ' ')
-                    .lines()
-                    .filter(line -> !line.isBlank())
-                    .toList();
-            lines.subList(Math.max(0, lines.size() - LOG_LINES_SHOWN), lines.size())
-                    .forEach(line -> words.append("\n  ").append(line));
-        }
-        return words.toString();
+    Program start(Path folder, List<String> command, Map<String, String> variables, String input) throws IOException {
+        Path logs = Files.createTempDirectory(root, "program");
+        Path out = logs.resolve("out"), err = logs.resolve("err");
+        ProcessBuilder builder = new ProcessBuilder(command)
+                .directory(folder.toFile())
+                .redirectInput(Files.writeString(logs.resolve("in"), input).toFile())
+                .redirectOutput(out.toFile())
+                .redirectError(err.toFile());
+        builder.environment().keySet().removeAll(HOOK_VARIABLES);
+        builder.environment().putAll(variables);
+        return new Program(builder.start(), out, err);
     }
 
     private void clean() {

@@ -7,10 +7,13 @@ import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.results.format.ResultFormatType;
 import org.openjdk.jmh.runner.Runner;
@@ -114,13 +117,75 @@ class CompareTest {
     }
 
     @Test
-    void oneForkIsInconclusiveHoweverManyItsIterations() throws IOException {
+    void fewForksAreJudgedByTheirIterationsOnlyWhenTheChangeIsLarge() throws IOException {
         String before = time("a", 100, "").replace("],[", ",");
-        String after = time("a", 300, "").replace("],[", ",");
+        String after = time("a", 140, "").replace("],[", ",");
         compare(before, after).assertIs(0, "inconclusive", "one fork");
-        compare(before, after, "--strict").assertIs(1, "inconclusive");
+        compare(before, after.replace("140.0", "900")).assertIs(0, "inconclusive");
+        compare(before, time("a", 160, "").replace("],[", ",")).assertIs(1, "slower: weaker evidence");
+        compare(time("a", 300, ""), before).assertIs(0, "faster: weaker evidence");
+        String forks = "{\"benchmark\":\"a\",\"mode\":\"avgt\",\"primaryMetric\":{\"scoreUnit\":\"ns/op\",%s}}";
+        compare(forks.formatted("\"rawData\":[[100],[130]]"), forks.formatted("\"rawData\":[[280],[560]]"))
+                .assertIs(1, "weaker evidence", "few forks");
+        compare(forks.formatted("\"score\":100"), forks.formatted("\"score\":300"))
+                .assertIs(1, "weaker evidence");
+        compare(forks.formatted("\"score\":100"), forks.formatted("\"score\":180"))
+                .assertIs(0, "inconclusive");
+        compare(before, time("a", 300, "").replace("],[", ","), "--threshold", "400")
+                .assertIs(0, "inconclusive");
         assertThat(JSON.std.mapFrom(compare(before, after, "--format", "json").out()))
                 .containsEntry("passed", true);
+    }
+
+    @Test
+    void theLastLineOfAFailureNamesOnlyWhatFailed() throws IOException {
+        String before = time("a", 100, "") + "," + time("b", 100, "");
+        String after = time("a", 200, "") + "," + time("b", 109.5, "");
+        assertThat(compare(before, after).out().strip())
+                .endsWith("1 slower, 1 inconclusive.\nFailed at a threshold of 10%: 1 slower.");
+        assertThat(compare(before, after, "--strict").out().strip())
+                .endsWith(": 1 slower, 1 not shown to be the same, as --strict demands.");
+    }
+
+    @Test
+    void allocationMayNotGrowBeyondTheThresholdAndWhatEarlierForksShowed() throws IOException {
+        String gc = ",'measurementTime':'1 s','secondaryMetrics':{'gc.alloc.rate.norm':{'score':%s,'rawData':[%s]}}";
+        String steady = time("a", 100, gc.formatted(24, "[24],[24],[24]"));
+        String bimodal = time("a", 100, gc.formatted(32, "[24],[48],[24]"));
+        String doubled = time("a", 100, gc.formatted(48, "[48],[48],[48]"));
+        compare(steady, doubled).assertIs(1, "allocates", "24.0 to 48.0");
+        compare(steady, doubled, "--threshold", "150").assertIs(0, "same");
+        compare(steady, bimodal).assertIs(0, "same");
+        compare(bimodal, doubled).assertIs(0, "same");
+        compare(doubled, steady).assertIs(0, "same");
+    }
+
+    /** JMH's histograms take 100 to 200 KB an iteration, which at 20 µs an operation is 2 to 4 bytes of each. */
+    @Test
+    void sampleModeGatesAllocationAboveItsHistograms() throws IOException {
+        String result =
+                ("{'benchmark':'a','mode':'sample','measurementTime':'1 s','primaryMetric':{'scoreUnit':'us/op',"
+                                + "'rawDataHistogram':[[[[20,9]]],[[[20.1,9]]],[[[20.2,9]]]]},"
+                                + "'secondaryMetrics':{'gc.alloc.rate.norm':{'score':%s}}}")
+                        .replace('\'', '"');
+        compare(result.formatted(2), result.formatted(4.5)).assertIs(0, "same", "0 to 0");
+        compare(result.formatted(4.5), result.formatted(20)).assertIs(1, "allocates");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            jmh-one-fork           | 1 | slower: weaker evidence, from the iterations of one fork | 3.01
+            jmh-allocation-grows   | 1 | allocates                                                | 24.0 to 2,400
+            jmh-two-jdks-joined    | 1 | 1 slower, 1 same                                         | 1.50
+            jmh-batch-size-changed | 0 | 1 same                                                   | 1.00
+            jmh-graal-against-c2   | 2 | the compiler differs                                     | -XX:+UseJVMCICompiler
+            jmh-version-changed    | 2 | single shot                                              | 1.34
+            kotlinx-ops-per-sec    | 1 | slower                                                   | 2.00
+            """)
+    void theHardPairsGetTheirVerdicts(String name, int exit, String verdict, String detail) {
+        Path pairs = Path.of("src/test/resources");
+        Outcome.of("compare", pairs.resolve(name + ".old.json"), pairs.resolve(name + ".new.json"))
+                .assertIs(exit, verdict, detail);
     }
 
     @Test
@@ -166,7 +231,8 @@ class CompareTest {
                         .output(folder.resolve("log").toString())
                         .build())
                 .run();
-        Map<Key, Measurement> read = JmhFile.read(output);
+        Map<Key, Measurement> read =
+                Matching.of(JmhFile.read(output), List.of()).before();
         assertThat(read.keySet()).extracting(Key::mode).containsExactlyInAnyOrder("thrpt", "avgt", "sample", "ss");
         read.forEach((key, measurement) -> {
             var run = runs.stream()
@@ -183,9 +249,14 @@ class CompareTest {
             assertThat(measurement.forks()).hasSize(2);
             assertThat(measurement.forks().get(0).get(0))
                     .isCloseTo(key.mode().equals("thrpt") ? 1 / score : score, withinPercentage(1e-6));
-            assertThat(measurement.bytes()).isNotNaN();
+            assertThat(measurement.allocation().forks()).hasSize(2).allMatch(Double::isFinite);
             assertThat(measurement.backend()).isEqualTo("vector");
         });
         Outcome.of("compare", output, output).assertIs(0, "Passed");
+        // A key that a later JMH adds has to be given a meaning.
+        for (Object result : JSON.std.listFrom(output.toFile())) {
+            assertThat(((Map<?, ?>) result).keySet().stream().map(String::valueOf))
+                    .containsExactlyInAnyOrderElementsOf(SettingsTest.KEYS);
+        }
     }
 }

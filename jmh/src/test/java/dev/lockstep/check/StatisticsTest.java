@@ -8,7 +8,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
-import java.util.function.DoubleFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -21,11 +20,11 @@ class StatisticsTest {
     /** A fork with some noise, which falls half the time into a mode that is so much slower. */
     private Measurement fork(double time, double noise, double slowMode) {
         double score = time * Math.exp(noise * random.nextGaussian()) * (random.nextBoolean() ? slowMode : 1);
-        return new Measurement(List.of(List.of(score)), 0, 0, "", "", "");
+        return new Measurement(List.of(List.of(score)), Allocation.UNKNOWN, 1, "", Map.of());
     }
 
     private static Key key(int number) {
-        return new Key("b" + number, Map.of(), "avgt", 1);
+        return new Key("b" + number, Map.of(), "avgt", 1, Map.of());
     }
 
     /** Twenty benchmarks, of which the first takes so much more time. */
@@ -44,6 +43,7 @@ class StatisticsTest {
                                 .changes(
                                         suite(1, forks, noise, slowMode),
                                         suite(change, forks, noise, slowMode),
+                                        false,
                                         CompareCommand.RISK)
                                 .stream()
                                 .anyMatch(judge::fails))
@@ -76,19 +76,37 @@ class StatisticsTest {
     /** A duel on three benchmarks, on a machine that grows slower with every fork. */
     private List<Change> duel(double change, double noise, double slowMode) throws IOException, InterruptedException {
         int[] forks = {0};
-        DoubleFunction<Side> side = factor -> new Side() {
+        Sides sides = new Sides() {
             @Override
             public List<String> benchmarks() {
                 return List.of("b0", "b1", "b2");
             }
 
             @Override
-            public Map<Key, Measurement> fork(String benchmark, Key variant) {
-                double time = (benchmark.equals("b1") ? factor : 1) * (1 + 0.002 * forks[0]++);
-                return Map.of(key(benchmarks().indexOf(benchmark)), StatisticsTest.this.fork(time, noise, slowMode));
+            public Pair forks(String benchmark, Key variant, boolean newFirst) {
+                Key key = key(benchmarks().indexOf(benchmark));
+                double machine = 1 + 0.02 * forks[0], factor = benchmark.equals("b1") ? change : 1;
+                forks[0] += 2;
+                return new Pair(
+                        Map.of(key, fork(machine, noise, slowMode)),
+                        Map.of(key, fork(machine * factor, noise, slowMode)));
             }
         };
-        return new Duel(side.apply(1), side.apply(change), new Judge(), line -> {}).run(() -> forks[0] / 44.0);
+        return new Duel(sides, new Judge(), 0, line -> {}).run(() -> forks[0] / 44.0);
+    }
+
+    @Test
+    void pairsCancelTheMachinesDriftAndSeldomCallASlowdownTheSame() throws IOException, InterruptedException {
+        int same = 0, falselySame = 0, catches = 0;
+        for (int trial = 0; trial < TRIALS; trial++) {
+            List<Change> changes = duel(1.15, 0.03, 1);
+            same += changes.get(0).verdict() == Verdict.SAME ? 1 : 0;
+            falselySame += changes.get(1).verdict() == Verdict.SAME ? 1 : 0;
+            catches += changes.get(1).verdict() == Verdict.SLOWER ? 1 : 0;
+        }
+        assertThat(same).isGreaterThan(TRIALS * 80 / 100);
+        assertThat(catches).isGreaterThan(TRIALS * 95 / 100);
+        assertThat(falselySame).isLessThan(TRIALS / 50);
     }
 
     private record Outcomes(int falseAlarms, int catches) {}
