@@ -78,7 +78,7 @@ class WarmUpTest {
                 for (int i = 0; i < 6; i++) {
                     softmax.step(Table.view(rows, i, row));
                 }
-                sum += softmax.predict(row);
+                sum += softmax.predictClass(row);
             }
             return sum;
         });

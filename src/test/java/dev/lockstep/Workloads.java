@@ -149,7 +149,7 @@ final class Workloads {
                         softmax.step(Table.view(rows, i, row));
                     }
                     softmax.scoresInto(row, p);
-                    digest = mix(mix(digest, p[classes - 1]), model.predict(row));
+                    digest = mix(mix(digest, p[classes - 1]), model.predictClass(row));
                 }
                 return digest;
             });
@@ -185,8 +185,8 @@ final class Workloads {
             long digest = 0;
             for (int i = 0; i < 4; i++) {
                 hasher.clear();
-                hasher.cross(hasher.category("größe", i), hasher.number(bytes, 0, 3, 0.5));
-                hasher.name("word");
+                hasher.addCross(hasher.addId("größe", i), hasher.addNumber(bytes, 0, 3, 0.5));
+                hasher.add("word");
                 sgd.step(hasher.row().label(1));
                 digest = mix(digest, i == 0 && publisher.refresh() ? 1 : sparse.predict(hasher.row()));
             }

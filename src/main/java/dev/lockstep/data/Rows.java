@@ -249,7 +249,7 @@ public final class Rows {
 
     /**
      * Returns the wrapped values. Rows of ones have none, so the first call allocates them, in O(entries); from then on
-     * these are ordinary sparse rows, and see what you write there.
+     * these are ordinary sparse rows, and see what you write there. So are all that share their entries, as by {@link #withLabels}.
      *
      * @throws IllegalStateException if they are floats, or not in one array
      */

@@ -123,13 +123,16 @@ public final class Fit {
 
     /**
      * Returns the kernel's feature map, if it was trained with one. It takes rows in their own units, scales them first, and counts
-     * columns that training never saw as zero. {@link #predict}, {@link #probabilities} and {@link #evaluate} apply it themselves.
+     * columns that training never saw as zero. {@link #predictLabel}, {@link #probabilities} and {@link #evaluate} apply it themselves.
      */
     public Optional<RbfMap> featureMap() {
         return Optional.ofNullable(map);
     }
 
-    /** Returns the linear fit, with no state, that takes the rows which the {@link #featureMap} makes; this one if there is no map. */
+    /**
+     * Returns the linear fit, with no state, that takes the rows which the {@link #featureMap} makes; this one if there is no map. It
+     * cannot tell a raw sparse row from a mapped one, and neither can a file that it saves.
+     */
     public Fit onMappedRows() {
         return map == null ? this : new Fit(outcome.withoutKernel(), models);
     }
@@ -179,17 +182,17 @@ public final class Fit {
      * Returns a row's predicted label: a class's own, or for regression the score. It is NaN for the class that several negative
      * labels make together. Rows are taken and refused as by a {@link LinearModel}. Unlike its methods, those here allocate.
      */
-    public double predict(Row row) {
+    public double predictLabel(Row row) {
         return predictions.label(scores(row));
     }
 
     /** The same for a dense row. */
-    public double predict(double[] x) {
-        return predict(dense(x));
+    public double predictLabel(double[] x) {
+        return predictLabel(dense(x));
     }
 
     /** The same for each of the rows, whose own labels are not read. */
-    public double[] predict(Rows rows) {
+    public double[] predictLabels(Rows rows) {
         double[] labels = new double[Inside.of(rows).size()];
         predictions.forEach(Inside.of(rows), (scores, row) -> labels[row] = predictions.label(scores));
         return labels;
@@ -316,7 +319,7 @@ public final class Fit {
 
     /**
      * Returns whether the model was measured to lie so near the optimum that new rows would not show the rest. If not, {@link
-     * #warnings} says why. False for a file of release 0.1.0, which did not measure it.
+     * #warnings} says why, though a file does not keep them. False for a file of release 0.1.0, which did not measure it.
      */
     public boolean converged() {
         return outcome.findings().converged;

@@ -13,7 +13,10 @@ import dev.lockstep.sgd.SoftmaxModel;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** How well a model fits some rows. Each figure is a mean weighted by the rows' weights, and NaN if they have none. Immutable. For two classes it keeps 24 bytes a row, and a sum of many blocks at most 16 MB. */
+/**
+ * How well a model fits some rows. Each figure is a mean weighted by the rows' weights, and NaN if they have none. Immutable. For two
+ * classes it keeps 24 bytes a row, and a sum of many blocks at most 16 MB.
+ */
 public final class Metrics {
     private final Tally tally;
 
@@ -35,7 +38,7 @@ public final class Metrics {
     /** The same for softmax, where the labels must be the classes' numbers. */
     public static Metrics of(SoftmaxModel model, Rows rows) {
         List<Predictor> each = IntStream.range(0, Require.given("model", model).classes())
-                .mapToObj(c -> Inside.of(model.of(c)))
+                .mapToObj(c -> Inside.of(model.model(c)))
                 .toList();
         Labels labels = new Labels(false, each.size());
         Inside.of(rows).forEach(row -> RowCheck.labelAndWeight(row, labels));
@@ -57,7 +60,10 @@ public final class Metrics {
         return tally.accuracy();
     }
 
-    /** Returns, for softmax, the accuracy on each class's rows in ascending order of label; NaN for a class with none. Otherwise it is empty. */
+    /**
+     * Returns the accuracy on each class's rows, or NaN where there are none: for softmax in ascending order of label, and for other
+     * classifiers the negative class's and then the positive's. It is empty for regression.
+     */
     public double[] classAccuracies() {
         return tally.classAccuracies();
     }

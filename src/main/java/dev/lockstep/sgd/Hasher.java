@@ -9,7 +9,7 @@ import java.util.Objects;
  * Fills a sparse {@link Row} from named features. A name's index and sign come from the MurmurHash3 of its UTF-8, as in
  * scikit-learn's {@code FeatureHasher}. The signs make names that share an index cancel on average.
  *
- * <p>Each adding method returns the number of its entry, which {@link #cross} takes. It keeps no argument, and allocates only
+ * <p>Each adding method returns the number of its entry, which {@link #addCross} takes. It keeps no argument, and allocates only
  * to outgrow the longest row so far, from 256 entries and 4 KiB of names up to 2²⁴ and 256 MiB. One that throws adds nothing. Each
  * thread needs a hasher of its own.
  */
@@ -46,13 +46,13 @@ public final class Hasher {
     }
 
     /** Adds a name that is simply present, such as a word: its value is 1. */
-    public int name(CharSequence name) {
-        return number(name, 1);
+    public int add(CharSequence name) {
+        return addNumber(name, 1);
     }
 
     /** The same for a name in UTF-8. */
-    public int name(byte[] name, int offset, int length) {
-        return number(name, offset, length, 1);
+    public int add(byte[] name, int offset, int length) {
+        return addNumber(name, offset, length, 1);
     }
 
     /**
@@ -60,35 +60,35 @@ public final class Hasher {
      *
      * @throws IllegalArgumentException unless the value is finite
      */
-    public int number(CharSequence name, double value) {
+    public int addNumber(CharSequence name, double value) {
         next().put(Require.given("name", name));
-        return add(value);
+        return addNext(value);
     }
 
     /** The same for a name in UTF-8. */
-    public int number(byte[] name, int offset, int length, double value) {
+    public int addNumber(byte[] name, int offset, int length, double value) {
         Objects.checkFromIndexSize(offset, length, Require.given("name", name).length);
         next().put(name, offset, length);
-        return add(value);
+        return addNext(value);
     }
 
     /** Adds the name {@code field=category}, with the value 1. */
-    public int category(CharSequence field, CharSequence category) {
+    public int addCategory(CharSequence field, CharSequence category) {
         next(field).put(Require.given("category", category));
-        return add(1);
+        return addNext(1);
     }
 
     /** The same for a category in UTF-8. */
-    public int category(CharSequence field, byte[] category, int offset, int length) {
+    public int addCategory(CharSequence field, byte[] category, int offset, int length) {
         Objects.checkFromIndexSize(offset, length, Require.given("category", category).length);
         next(field).put(category, offset, length);
-        return add(1);
+        return addNext(1);
     }
 
-    /** The same for a category that is named by this number in decimal. A {@code char} counts as its code. */
-    public int category(CharSequence field, long id) {
+    /** The same for a category that is named by this number in decimal. */
+    public int addId(CharSequence field, long id) {
         next(field).putDecimal(id);
-        return add(1);
+        return addNext(1);
     }
 
     /**
@@ -96,10 +96,10 @@ public final class Hasher {
      *
      * @throws IndexOutOfBoundsException unless both are entries
      */
-    public int cross(int first, int second) {
+    public int addCross(int first, int second) {
         double product = given[Objects.checkIndex(first, count)] * given[Objects.checkIndex(second, count)];
         next().repeat(bounds[first], bounds[first + 1]).putAscii('^').repeat(bounds[second], bounds[second + 1]);
-        return add(product);
+        return addNext(product);
     }
 
     /** Returns the feature on which an entry has landed. */
@@ -121,7 +121,7 @@ public final class Hasher {
         return next().put(Require.given("field", field)).putAscii('=');
     }
 
-    private int add(double value) {
+    private int addNext(double value) {
         if (!Double.isFinite(value)) {
             Require.that(false, "the value of entry " + count, value, "finite");
         }

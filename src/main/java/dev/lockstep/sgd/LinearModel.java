@@ -29,7 +29,8 @@ import java.util.Optional;
  * {@link RefusedRowException}.
  *
  * <p>A model that a {@code Trainer} has fitted to sparse rows with no column 0, such as those of a one-based LIBSVM file, also takes
- * a dense row that leaves that column out. The first such row makes it copy its weights.
+ * a dense row that leaves that column out. The first such row makes it copy its weights. A model that is made from
+ * the same weights by {@link #of} is equal to it, but takes no such row.
  *
  * <p>Past 4,096 features, a model of which at most an eighth of the weights are non-zero holds only those, in memory and on disk.
  */
@@ -143,7 +144,10 @@ public final class LinearModel {
         Scores.of(model, block, from, to, scores, Scores.shift(block, from, to, scores, offset), false);
     }
 
-    /** Returns 1 / (1 + e^(−score)): for a model of the logistic loss, the probability that the row has the label +1. */
+    /**
+     * Returns 1 / (1 + e^(−score)): for a model of the logistic loss, the probability that the row has the label +1. A model does not
+     * know its loss, so for any other, and for one class of a softmax, the answer is no probability.
+     */
     public double probability(Row row) {
         return Scores.probability(predict(row));
     }

@@ -12,7 +12,7 @@ import dev.lockstep.internal.rows.Block;
  * what {@link Sgd#model} would have returned at one step, and each call here reads one snapshot. No thread waits for another, and
  * only {@link #model} allocates. {@link Sgd#publisher} makes one; a feature takes 16 bytes.
  *
- * <p>{@link #refresh} and {@link #finish} are for the training thread. All other methods are for any, and take rows as a {@link
+ * <p>{@link #refresh} and {@link #finishRefresh} are for the training thread. All other methods are for any, and take rows as a {@link
  * LinearModel} does. If training diverges, the last sound snapshot stays.
  */
 public final class Publisher {
@@ -36,8 +36,8 @@ public final class Publisher {
         return snapshots.refresh(source.engine);
     }
 
-    /** Completes any refresh that is under way, in O(features): for when no more rows are coming. */
-    public void finish() {
+    /** Completes any refresh that is under way, in O(features). To publish the last state, call this, {@link #refresh} and this again. */
+    public void finishRefresh() {
         source.engine.finishCapture();
         source.engine.requireLive();
     }

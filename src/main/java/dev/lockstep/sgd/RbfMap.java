@@ -57,6 +57,11 @@ public final class RbfMap {
         return map.bandwidth;
     }
 
+    /** Returns the seed that it was drawn from. */
+    public long seed() {
+        return map.seed;
+    }
+
     /**
      * Writes a dense row's features to the start of a buffer, and returns the buffer. A refused row writes nothing.
      *

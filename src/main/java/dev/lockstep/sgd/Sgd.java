@@ -388,7 +388,7 @@ public final class Sgd extends Optimizer {
         public Softmax buildSoftmax(SoftmaxModel first) {
             Rule rule = softmax(Require.given("first", first).classes());
             return new Softmax(create(
-                    rule, stepSize().decay, new Models(first.classes(), c -> full(fitting(first.of(c))))));
+                    rule, stepSize().decay, new Models(first.classes(), c -> full(fitting(first.model(c))))));
         }
 
         private Rule softmax(int classes) {

@@ -78,7 +78,7 @@ public final class Softmax extends Optimizer {
     }
 
     /** Returns the class that the estimate scores highest, the first if several tie. It changes nothing. */
-    public int predict(Row row) {
+    public int predictClass(Row row) {
         scoresInto(row, ownScores);
         return SoftmaxLoss.top(ownScores, 0, ownScores.length);
     }
@@ -99,13 +99,13 @@ public final class Softmax extends Optimizer {
     }
 
     /** As {@link Sgd#copyEstimateInto}, for one class. */
-    public double copyEstimateInto(int label, double[] weights) {
-        return Estimates.copyEstimate(engine, Objects.checkIndex(label, classes()), weights);
+    public double copyEstimateInto(int classIndex, double[] weights) {
+        return Estimates.copyEstimate(engine, Objects.checkIndex(classIndex, classes()), weights);
     }
 
     /** As {@link Sgd#copyIterateInto}, for one class. */
-    public double copyIterateInto(int label, double[] weights) {
-        return Estimates.copyIterate(engine, Objects.checkIndex(label, classes()), weights);
+    public double copyIterateInto(int classIndex, double[] weights) {
+        return Estimates.copyIterate(engine, Objects.checkIndex(classIndex, classes()), weights);
     }
 
     /** Returns a snapshot of the estimate, in O(features) for each class. */

@@ -51,7 +51,8 @@ public final class SoftmaxModel {
     }
 
     /**
-     * Reads the model of any file that a {@code SoftmaxModel}, a {@link Softmax} or a {@code Fit} of softmax has saved.
+     * Reads the model of any file that a {@code SoftmaxModel}, a {@link Softmax} or a {@code Fit} of softmax has saved. A fit's labels are
+     * left behind: class c stands for the c-th smallest.
      *
      * @throws ModelFormatException if the file is no such model, is damaged, or has a newer format
      */
@@ -76,13 +77,13 @@ public final class SoftmaxModel {
         return each.get(0).features();
     }
 
-    /** Returns one class's weights and intercept. Only differences between the classes' scores have a meaning. */
-    public LinearModel of(int label) {
-        return each.get(Objects.checkIndex(label, each.size()));
+    /** Returns one class's weights and intercept. Only differences between the classes' scores have a meaning, so its own probability has none. */
+    public LinearModel model(int classIndex) {
+        return each.get(Objects.checkIndex(classIndex, each.size()));
     }
 
     /** Returns the class with the highest score, the first if several tie. */
-    public int predict(Row row) {
+    public int predictClass(Row row) {
         int top = 0;
         double highest = each.get(0).predict(row);
         for (int c = 1; c < each.size(); c++) {

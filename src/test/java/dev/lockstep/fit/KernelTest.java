@@ -140,11 +140,11 @@ class KernelTest {
                 .step(0.2)
                 .passes(1)
                 .train(rows);
-        double a = rows.doubleValues()[0], b = rows.doubleValues()[1], score = fit.predict(rows)[0];
+        double a = rows.doubleValues()[0], b = rows.doubleValues()[1], score = fit.predictLabels(rows)[0];
         assertThat(new double[] {
-                    fit.predict(new double[] {0, a, b}),
-                    fit.predict(new double[] {a, b}),
-                    fit.predict(new Row().sparse(new int[] {2, 99, 1, 2}, new double[] {b / 2, 7, a, b / 2}, 0, 4)),
+                    fit.predictLabel(new double[] {0, a, b}),
+                    fit.predictLabel(new double[] {a, b}),
+                    fit.predictLabel(new Row().sparse(new int[] {2, 99, 1, 2}, new double[] {b / 2, 7, a, b / 2}, 0, 4)),
                     fit.onMappedRows()
                             .model()
                             .predict(fit.featureMap().orElseThrow().mapInto(new double[] {a, b}, new double[70]))
@@ -155,7 +155,7 @@ class KernelTest {
         assertThatThrownBy(() -> fit.evaluate(rows))
                 .isInstanceOfSatisfying(
                         RefusedRowException.class, e -> assertThat(e.row()).isEqualTo(37));
-        assertThat(fit.predict(new double[] {a, b})).isCloseTo(score, within(1e-12));
+        assertThat(fit.predictLabel(new double[] {a, b})).isCloseTo(score, within(1e-12));
     }
 
     @Test

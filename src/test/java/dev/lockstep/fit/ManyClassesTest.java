@@ -160,7 +160,7 @@ class ManyClassesTest {
                 .average(Average.uniform())
                 .train(table.rows(true, Precision.DOUBLE));
         for (int c = 0; c < 4; c++) {
-            assertThat(Table.flat(fit.softmaxModel().of(c))).containsExactly(literal.estimate(c), within(1e-12));
+            assertThat(Table.flat(fit.softmaxModel().model(c))).containsExactly(literal.estimate(c), within(1e-12));
         }
     }
 
@@ -171,7 +171,7 @@ class ManyClassesTest {
         Arrays.setAll(table.labels, i -> table.x[i][0] > 0.2 ? 2 : table.x[i][1] > 0 ? 1 : 0);
         Fit fit = Trainer.softmax().l2(0.05).scale(false).train(table.rows(false, Precision.DOUBLE));
         for (int c = 0; c < 3; c++) {
-            double slope = 0.05 * fit.softmaxModel().of(c).weight(0);
+            double slope = 0.05 * fit.softmaxModel().model(c).weight(0);
             for (int i = 0; i < 2000; i++) {
                 slope += (fit.probabilities(table.x[i])[c] - (table.labels[i] == c ? 1 : 0)) * table.x[i][0] / 2000;
             }
@@ -220,11 +220,11 @@ class ManyClassesTest {
             boolean many = fit.loss().equals(Loss.softmax());
             List<Double> classes = many ? fit.labels() : List.of(Double.NaN, 7.0);
             assertThat(fit.classNames()).isEqualTo(many ? List.of("-3", "7", "12", "40") : List.of("other", "7"));
-            double[] labels = fit.predict(rows);
+            double[] labels = fit.predictLabels(rows);
             double[][] p = fit.probabilities(rows);
             double loss = 0;
             for (int i = 0; i < rows.size(); i++) {
-                assertThat(fit.predict(DATA.table.x[i])).isEqualTo(Double.valueOf(labels[i]));
+                assertThat(fit.predictLabel(DATA.table.x[i])).isEqualTo(Double.valueOf(labels[i]));
                 assertThat(fit.probabilities(DATA.table.x[i])).containsExactly(p[i], within(1e-9));
                 assertThat(p[i][classes.indexOf(labels[i])])
                         .isEqualTo(Arrays.stream(p[i]).max().orElseThrow());
@@ -238,10 +238,10 @@ class ManyClassesTest {
     void theSmallerOfTwoLabelsMayBeThePositiveOne() {
         Rows rows = Rows.dense(new double[] {-1, -2, 1, 2}, 1, new double[] {3, 3, 8, 8});
         Fit fit = Trainer.logistic().positiveLabel(3).train(rows);
-        assertThat(fit.predict(rows)).containsExactly(3, 3, 8, 8);
+        assertThat(fit.predictLabels(rows)).containsExactly(3, 3, 8, 8);
         assertThat(fit.probabilities(new double[] {2})[1]).isGreaterThan(0.5);
         Fit values = Trainer.of(Loss.squared()).train(rows);
-        assertThat(values.predict(new double[] {1})).isEqualTo(values.model().predict(new double[] {1}));
+        assertThat(values.predictLabel(new double[] {1})).isEqualTo(values.model().predict(new double[] {1}));
         assertThatIllegalStateException()
                 .isThrownBy(() -> values.probabilities(rows))
                 .withMessageContaining("squared");
@@ -262,7 +262,7 @@ class ManyClassesTest {
             assertThat(fit.probabilities(block)[0]).containsExactly(wanted, within(1e-14));
             assertThat(fit.evaluate(block).loss()).isCloseTo(-Math.log(wanted[0]), within(1e-12));
             assertThatThrownBy(() -> Trainer.resuming(fit).train(block)).hasMessageContaining("need a column 0");
-            assertThatThrownBy(() -> fit.predict(new double[1])).isInstanceOf(RefusedRowException.class);
+            assertThatThrownBy(() -> fit.predictLabel(new double[1])).isInstanceOf(RefusedRowException.class);
         }
         // A short row is still a fault where column 0 was there, even if it held only zeros or has no weight.
         Rows dense = Rows.dense(new double[] {0, 1, 0, -1}, 2, new double[] {1, 2});

@@ -46,16 +46,16 @@ class HasherTest {
 
     private static void assertLands(Hashing hashing, String name, int index, int sign) {
         Hasher hasher = new Hasher(hashing);
-        hasher.name("what lies behind a name must not count, however long");
+        hasher.add("what lies behind a name must not count, however long");
         hasher.clear();
-        assertThat(hasher.index(hasher.number(name, 2.5))).isEqualTo(index);
+        assertThat(hasher.index(hasher.addNumber(name, 2.5))).isEqualTo(index);
         assertThat(hasher.value(0)).isEqualTo(2.5 * sign);
     }
 
     @Test
     void soDoesOneWhoseHashIsTheLeastInt() {
         Hasher hasher = new Hasher(new Hashing(1000, 0));
-        assertThat(hasher.index(hasher.name(new byte[] {85, 7, 111, -125}, 0, 4)))
+        assertThat(hasher.index(hasher.add(new byte[] {85, 7, 111, -125}, 0, 4)))
                 .isEqualTo(648);
         assertThat(hasher.value(0)).isEqualTo(-1);
     }
@@ -77,17 +77,17 @@ class HasherTest {
         String field = text(random), category = text(random);
         byte[] padded = ("." + category + ".").getBytes(UTF_8);
         Hasher hasher = new Hasher(new Hashing(WIDEST, random.nextInt()));
-        assertNamed(hasher, hasher.name(CharBuffer.wrap(field)), field, 1);
-        assertNamed(hasher, hasher.category(field, category), field + "=" + category, 1);
-        assertNamed(hasher, hasher.category(field, padded, 1, padded.length - 2), field + "=" + category, 1);
-        assertNamed(hasher, hasher.category(field, id), field + "=" + id, 1);
-        int cross = hasher.cross(hasher.number(field, -3), hasher.number(padded, 1, padded.length - 2, 0.5));
+        assertNamed(hasher, hasher.add(CharBuffer.wrap(field)), field, 1);
+        assertNamed(hasher, hasher.addCategory(field, category), field + "=" + category, 1);
+        assertNamed(hasher, hasher.addCategory(field, padded, 1, padded.length - 2), field + "=" + category, 1);
+        assertNamed(hasher, hasher.addId(field, id), field + "=" + id, 1);
+        int cross = hasher.addCross(hasher.addNumber(field, -3), hasher.addNumber(padded, 1, padded.length - 2, 0.5));
         assertNamed(hasher, cross, field + "^" + category, -1.5);
     }
 
     private static void assertNamed(Hasher hasher, int entry, String name, double value) {
         byte[] bytes = name.getBytes(UTF_8);
-        int expected = hasher.number(bytes, 0, bytes.length, value);
+        int expected = hasher.addNumber(bytes, 0, bytes.length, value);
         assertThat(hasher.index(entry)).isEqualTo(hasher.index(expected));
         assertThat(hasher.value(entry)).isEqualTo(hasher.value(expected));
     }
@@ -98,14 +98,14 @@ class HasherTest {
         double[] weights =
                 new SplittableRandom(1).ints(1000, -9, 9).asDoubleStream().toArray();
         for (int i = 0; i < 3000; i++) {
-            assertThat(hasher.category("field", i)).isEqualTo(i);
+            assertThat(hasher.addId("field", i)).isEqualTo(i);
         }
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> hasher.number("age", Double.NaN))
+                .isThrownBy(() -> hasher.addNumber("age", Double.NaN))
                 .withMessageContaining("entry 3000");
-        assertThatExceptionOfType(IndexOutOfBoundsException.class).isThrownBy(() -> hasher.cross(0, 3000));
-        assertThatExceptionOfType(IndexOutOfBoundsException.class).isThrownBy(() -> hasher.name(new byte[2], 1, 2));
-        assertNamed(hasher, hasher.cross(0, 2999), "field=0^field=2999", 1);
+        assertThatExceptionOfType(IndexOutOfBoundsException.class).isThrownBy(() -> hasher.addCross(0, 3000));
+        assertThatExceptionOfType(IndexOutOfBoundsException.class).isThrownBy(() -> hasher.add(new byte[2], 1, 2));
+        assertNamed(hasher, hasher.addCross(0, 2999), "field=0^field=2999", 1);
         assertThat(LinearModel.of(weights, 0).predict(hasher.row()))
                 .isEqualTo(IntStream.range(0, 3002)
                         .mapToDouble(i -> hasher.value(i) * weights[hasher.index(i)])
@@ -120,7 +120,7 @@ class HasherTest {
             Bank bank = builder.buildBank(List.of(new Chain(StepSize.constant(1), 0)));
             Sgd sgd = builder.stepSize(StepSize.constant(1)).build();
             Hasher hasher = new Hasher(hashing);
-            hasher.name("word");
+            hasher.add("word");
             sgd.step(hasher.row().label(1));
             sgd.save(file);
             assertThat(Sgd.load(file).hashing()).contains(hashing);

@@ -117,7 +117,7 @@ class PublisherTest {
                 Sgd::fold,
                 Sgd::reset,
                 Sgd::restartAverage,
-                sgd -> sgd.publisher().finish(),
+                sgd -> sgd.publisher().finishRefresh(),
                 sgd -> sgd.widen(FEATURES + 100),
                 sgd -> sgd.step(ones, 1),
                 sgd -> sgd.train(Rows.dense(ones, FEATURES, new double[] {1})),
@@ -146,7 +146,7 @@ class PublisherTest {
         sgd.publisher().refresh();
         sgd.step(new int[0], new double[0], 1);
         assertThat(sgd.model().nonZeros()).isZero();
-        sgd.publisher().finish();
+        sgd.publisher().finishRefresh();
         assertThat(sgd.publisher().model().nonZeroFeatures()).containsExactly(FEATURES - 1);
     }
 
@@ -159,7 +159,7 @@ class PublisherTest {
             assertThatExceptionOfType(RefusedRowException.class)
                     .isThrownBy(() -> sgd.step(new int[] {FEATURES - 1, index}, new double[] {1, 1}, 1));
         }
-        sgd.publisher().finish();
+        sgd.publisher().finishRefresh();
         assertThat(sgd.publisher().model()).isEqualTo(expected);
         assertThatExceptionOfType(RefusedRowException.class)
                 .isThrownBy(() -> sgd.publisher().predict(new Row().ones(new int[] {-1}, 0, 1)));
@@ -177,14 +177,14 @@ class PublisherTest {
         LinearModel sound = publisher.model();
         sgd.step(new int[] {7}, new double[] {1e200}, 1e200);
         assertThat(publisher.refresh()).isTrue();
-        assertThatExceptionOfType(DivergenceException.class).isThrownBy(publisher::finish);
+        assertThatExceptionOfType(DivergenceException.class).isThrownBy(publisher::finishRefresh);
         assertThat(publisher.model()).isEqualTo(sound);
         assertThatIllegalStateException()
                 .isThrownBy(() -> publisher.probability(new Row()))
                 .withMessageContaining("logistic");
         sgd.reset();
         assertThat(publisher.refresh()).isTrue();
-        publisher.finish();
+        publisher.finishRefresh();
         assertThat(publisher.model().nonZeros()).isZero();
     }
 

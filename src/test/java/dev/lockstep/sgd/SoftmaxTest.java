@@ -75,7 +75,7 @@ class SoftmaxTest {
     private static void assertLike(Softmax softmax, LiteralSoftmax literal, String what) {
         SoftmaxModel model = softmax.model();
         for (int c = 0; c < softmax.classes(); c++) {
-            assertThat(Table.flat(model.of(c))).as(what).containsExactly(literal.estimate(c), within(1e-10));
+            assertThat(Table.flat(model.model(c))).as(what).containsExactly(literal.estimate(c), within(1e-10));
         }
     }
 
@@ -135,8 +135,8 @@ class SoftmaxTest {
         SoftmaxModel model = softmax.model();
         for (int c = 0; c < 20; c++) {
             assertThat(Table.flat(
-                            Arrays.copyOf(model.of(c).weights(), 12),
-                            model.of(c).intercept()))
+                            Arrays.copyOf(model.model(c).weights(), 12),
+                            model.model(c).intercept()))
                     .containsExactly(literal.estimate(c), within(1e-12));
         }
     }
@@ -162,7 +162,7 @@ class SoftmaxTest {
                         .hasMessageContaining("index");
             }
             if (i % 5 == 0) {
-                assertThat(now.predict(row)).isEqualTo(now.model().predict(row));
+                assertThat(now.predictClass(row)).isEqualTo(now.model().predictClass(row));
             }
             disturbed = i % 7 == 2 ? Softmax.fromBytes(now.toBytes()) : now;
         }
@@ -208,18 +208,18 @@ class SoftmaxTest {
         softmax.train(rows);
         SoftmaxModel before = softmax.model();
         softmax.widenClasses(9);
-        assertThat(IntStream.range(0, 7).mapToObj(softmax.model()::of))
+        assertThat(IntStream.range(0, 7).mapToObj(softmax.model()::model))
                 .containsExactlyElementsOf(
-                        IntStream.range(0, 7).mapToObj(before::of).toList());
-        assertThat(Table.flat(softmax.model().of(8))).containsOnly(0);
+                        IntStream.range(0, 7).mapToObj(before::model).toList());
+        assertThat(Table.flat(softmax.model().model(8))).containsOnly(0);
         softmax.widen(8);
         softmax.restartAverage();
         for (int i = 0; i < 200; i++) {
             softmax.step(new int[] {7}, new double[] {1}, 8);
         }
-        assertThat(softmax.predict(new Row().ones(new int[] {7}, 0, 1))).isEqualTo(8);
+        assertThat(softmax.predictClass(new Row().ones(new int[] {7}, 0, 1))).isEqualTo(8);
         softmax.reset();
-        assertThat(Table.flat(softmax.model().of(8))).containsOnly(0);
+        assertThat(Table.flat(softmax.model().model(8))).containsOnly(0);
     }
 
     @ParameterizedTest
@@ -233,11 +233,11 @@ class SoftmaxTest {
         Softmax one = new Recipe().builder(features, Precision.DOUBLE).buildSoftmax(10), other = one.fork();
         feed(one, rows, 0, 15, true);
         feed(other, rows, 15, 30, true);
-        double[] first = Table.flat(one.model().of(9)),
-                second = Table.flat(other.model().of(9));
+        double[] first = Table.flat(one.model().model(9)),
+                second = Table.flat(other.model().model(9));
         one.merge(other);
         Arrays.setAll(first, j -> (first[j] + second[j]) / 2);
-        assertThat(Table.flat(one.model().of(9))).containsExactly(first, within(1e-14));
+        assertThat(Table.flat(one.model().model(9))).containsExactly(first, within(1e-14));
     }
 
     @Test
@@ -254,7 +254,7 @@ class SoftmaxTest {
             for (int i = 0; i < 50; i++) {
                 double[] x = table.x[i];
                 double[] p = LiteralSoftmax.softmax(IntStream.range(0, 4)
-                        .mapToDouble(c -> Literal.score(Table.flat(model.of(c)), x))
+                        .mapToDouble(c -> Literal.score(Table.flat(model.model(c)), x))
                         .toArray());
                 assertThat(Arrays.copyOfRange(all, 4 * i, 4 * i + 4)).containsExactly(p, within(1e-14));
                 softmax.probabilitiesInto(Table.view(rows, i, new Row()), own);

@@ -23,7 +23,9 @@ public final class Tally {
 
     public final boolean classifies;
 
-    /** For each class of a softmax. */
+    /** Those of a softmax, or else 0. */
+    private final int classes;
+
     private final double[] classWeights, classHits;
 
     private double weights, weightsWithLoss, losses, hits, squares;
@@ -35,8 +37,9 @@ public final class Tally {
 
     private Tally(boolean classifies, int classes) {
         this.classifies = classifies;
-        classWeights = new double[classes];
-        classHits = new double[classes];
+        this.classes = classes;
+classWeights = new double[Math.max(2, classes)];
+classHits = new double[classWeights.length];
     }
 
     /** A row of weight 0 must be sound, but is not scored. */
@@ -77,11 +80,14 @@ public final class Tally {
     private void add(RowView row, double score, Loss loss, Ranking.Builder ranked) {
         weightsWithLoss += row.weight;
         losses += row.weight * loss.value(row.label, score);
-        hits += (score > 0) == (row.label > 0) ? row.weight : 0;
+        double hit = (score > 0) == (row.label > 0) ? row.weight : 0;
+hits += hit;
         squares += row.weight * (score - row.label) * (score - row.label);
         addLabels(row.weight, row.label, 0);
         if (classifies) {
             ranked.add(score, row.label > 0, row.weight);
+classHits[row.label > 0 ? 1 : 0] += hit;
+classWeights[row.label > 0 ? 1 : 0] += row.weight;
         }
     }
 
@@ -111,8 +117,8 @@ public final class Tally {
     }
 
     public Tally plus(Tally other) {
-        Require.same("the other's number of classes", other.classHits.length, classHits.length, "these metrics");
-        Tally sum = new Tally(classifies, classHits.length);
+        Require.same("the other's number of classes", other.classes, classes, "these metrics");
+        Tally sum = new Tally(classifies, classes);
         sum.add(this);
         sum.add(other);
         return sum;
@@ -138,7 +144,7 @@ public final class Tally {
     }
 
     public double[] classAccuracies() {
-        return IntStream.range(0, classHits.length)
+        return IntStream.range(0, classifies ? classHits.length : 0)
                 .mapToDouble(c -> classHits[c] / classWeights[c])
                 .toArray();
     }
@@ -148,7 +154,7 @@ public final class Tally {
     }
 
     public double rmse() {
-        return classHits.length > 0 ? Double.NaN : Math.sqrt(squares / weights);
+        return classes > 0 ? Double.NaN : Math.sqrt(squares / weights);
     }
 
     public double r2() {
