@@ -42,6 +42,8 @@
         <configuration>
           <argLine>${test.jvm} ${spark.jvm}</argLine>
           <forkCount>1</forkCount>
+          <!-- A JVM has one Spark, and KryoTest needs another serializer. -->
+          <reuseForks>false</reuseForks>
           <environmentVariables>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
             <SPARK_LOCAL_HOSTNAME>localhost</SPARK_LOCAL_HOSTNAME>

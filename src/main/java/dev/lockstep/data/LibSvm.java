@@ -2,6 +2,7 @@ package dev.lockstep.data;
 
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.base.Tasks;
+import dev.lockstep.internal.io.Folders;
 import dev.lockstep.internal.io.LibSvmParser;
 import dev.lockstep.internal.io.LineBuffer;
 import dev.lockstep.internal.rows.Block;
@@ -67,8 +68,10 @@ public final class LibSvm implements Closeable {
 
     /** Returns all the rows of an uncompressed file. */
     public static Rows read(Path path) throws IOException {
-        try (LibSvm reader =
-                open(Files.newInputStream(Require.given("path", path)), path.toString(), DEFAULT_MAX_INDEX)) {
+        try (LibSvm reader = open(
+                Files.newInputStream(Folders.refuse(Require.given("path", path))),
+                path.toString(),
+                DEFAULT_MAX_INDEX)) {
             return reader.readAll();
         }
     }

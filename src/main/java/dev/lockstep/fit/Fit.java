@@ -175,7 +175,7 @@ public final class Fit {
     }
 
     private static Optional<Interval> interval(double estimate, double error) {
-        return Double.isNaN(error) ? Optional.empty() : Optional.of(new Interval(estimate, error));
+        return Double.isNaN(error) ? Optional.empty() : Optional.of(Interval.around(estimate, error));
     }
 
     /**

@@ -1,5 +1,7 @@
 package dev.lockstep.fit;
 
+import dev.lockstep.internal.base.Require;
+
 /**
  * A weight or an intercept with its confidence interval, in the units of the rows. The estimate is about normal around the truth, so
  * another level takes another multiple of the standard error. Immutable.
@@ -9,9 +11,19 @@ public final class Interval {
 
     private final double estimate, standardError;
 
-    Interval(double estimate, double standardError) {
+    private Interval(double estimate, double standardError) {
         this.estimate = estimate;
         this.standardError = standardError;
+    }
+
+    /**
+     * Returns the interval around an estimate. Its ends are NaN if the standard error is.
+     *
+     * @throws IllegalArgumentException if the standard error is negative
+     */
+    public static Interval around(double estimate, double standardError) {
+        Require.that(!(standardError < 0), "standardError", standardError, "0 or more");
+        return new Interval(estimate, standardError);
     }
 
     /** Returns the weight or the intercept itself. */

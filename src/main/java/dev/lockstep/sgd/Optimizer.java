@@ -85,9 +85,10 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
     /**
      * Gets the JIT to compile what this optimizer and its models run, on scratch copies and made-up rows; this one does
      * not change. Until then, steps and predictions allocate and are many times slower. It leaves out the scoring of dense
-     * rows in the other precision. Allocates, takes a second or two, and gives up after 20.
+     * rows in the other precision. Allocates, takes a second or two, and gives up after 20. A virtual thread's
+     * allocation is not counted, so there it starts a platform thread and waits for it.
      *
-     * @return whether the steps had stopped allocating
+     * @return whether the steps were seen to have stopped allocating; false on a JVM that counts no allocation
      */
     public boolean warmUp() {
         // The first use of the bridge links a handle, which allocates.

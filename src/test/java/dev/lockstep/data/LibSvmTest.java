@@ -81,7 +81,10 @@ class LibSvmTest {
                 "2:3.5 11:26|label is missing",
                 "python 2:2.5|is not a number",
                 "1 1:0,5|decimals with a point",
-                "1 1:|is not a number",
+                "1 1:|at index 1, the value is missing",
+                "1 1: 2:3|at index 1, the value is missing",
+                "1 1: x|'x' is not a number",
+                "-1:0.5 2:3|label:weight",
                 "1 1:1e|is not a number",
                 "1 1:2f|is not a number",
                 "1 1:2\u001b[0m|<U+001B>"

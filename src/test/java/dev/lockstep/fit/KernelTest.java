@@ -144,7 +144,8 @@ class KernelTest {
         assertThat(new double[] {
                     fit.predictLabel(new double[] {0, a, b}),
                     fit.predictLabel(new double[] {a, b}),
-                    fit.predictLabel(new Row().sparse(new int[] {2, 99, 1, 2}, new double[] {b / 2, 7, a, b / 2}, 0, 4)),
+                    fit.predictLabel(
+                            new Row().sparse(new int[] {2, 99, 1, 2}, new double[] {b / 2, 7, a, b / 2}, 0, 4)),
                     fit.onMappedRows()
                             .model()
                             .predict(fit.featureMap().orElseThrow().mapInto(new double[] {a, b}, new double[70]))

@@ -241,7 +241,8 @@ class ManyClassesTest {
         assertThat(fit.predictLabels(rows)).containsExactly(3, 3, 8, 8);
         assertThat(fit.probabilities(new double[] {2})[1]).isGreaterThan(0.5);
         Fit values = Trainer.of(Loss.squared()).train(rows);
-        assertThat(values.predictLabel(new double[] {1})).isEqualTo(values.model().predict(new double[] {1}));
+        assertThat(values.predictLabel(new double[] {1}))
+                .isEqualTo(values.model().predict(new double[] {1}));
         assertThatIllegalStateException()
                 .isThrownBy(() -> values.probabilities(rows))
                 .withMessageContaining("squared");

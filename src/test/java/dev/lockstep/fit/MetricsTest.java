@@ -17,6 +17,14 @@ import org.junit.jupiter.api.Test;
 
 @Tag("once")
 class MetricsTest {
+    @Test
+    void twoClassesHaveAnAccuracyEach() {
+        Rows rows = Rows.dense(new double[] {-1, 1, 1, 1}, 1, new double[] {-1, -1, 1, 1});
+        LinearModel model = LinearModel.of(new double[] {1}, 0);
+        assertThat(Metrics.of(model, Loss.hinge(), rows).classAccuracies()).containsExactly(0.5, 1);
+        assertThat(Metrics.of(model, Loss.squared(), rows).classAccuracies()).isEmpty();
+    }
+
     private static final LinearModel IDENTITY = LinearModel.of(new double[] {1}, 0);
 
     private static Metrics of(Loss loss, double[] scores, double[] labels, double[] weights, int from, int to) {

@@ -4,6 +4,7 @@ import dev.lockstep.data.LibSvm;
 import dev.lockstep.data.RowSource;
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Tasks;
+import dev.lockstep.internal.io.Folders;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,15 +17,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
-import org.apache.commons.compress.compressors.CompressorStreamFactory;
-import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
-import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
-import org.apache.commons.compress.compressors.xz.XZCompressorInputStream;
 import org.apache.commons.io.input.ProxyInputStream;
 
 /** A LIBSVM file, plain or compressed. The name {@code -} stands for standard input. */
 final class DataFile implements RowSource {
-    private static final int SIGNATURE_BYTES = 6;
     private static final int BUFFER_BYTES = 1 << 16;
 
     /** Daemons, so that one blocked on standard input cannot keep a failed command alive. */
@@ -138,9 +134,9 @@ final class DataFile implements RowSource {
                         return 0;
                     }
                 };
-        InputStream in = new BufferedInputStream(counted, BUFFER_BYTES);
+        BufferedInputStream in = new BufferedInputStream(counted, BUFFER_BYTES);
         try {
-            LibSvm reader = LibSvm.open(decompressed(in), name(), maxIndex);
+            LibSvm reader = LibSvm.open(Archive.open(in), name(), maxIndex);
             if (labelsOptional) {
                 reader.labelsOptional();
             }
@@ -149,16 +145,6 @@ final class DataFile implements RowSource {
             in.close();
             throw new IOException(name() + ", line 1: the file is truncated or damaged", e);
         }
-    }
-
-    private static InputStream decompressed(InputStream in) throws IOException {
-        in.mark(SIGNATURE_BYTES);
-        byte[] head = in.readNBytes(SIGNATURE_BYTES);
-        in.reset();
-        boolean compressed = GzipCompressorInputStream.matches(head, head.length)
-                || BZip2CompressorInputStream.matches(head, head.length)
-                || XZCompressorInputStream.matches(head, head.length);
-        return compressed ? new CompressorStreamFactory(true).createCompressorInputStream(in) : in;
     }
 
     /** The file, and the first line that has this label if one does. */
@@ -194,8 +180,8 @@ final class DataFile implements RowSource {
     }
 
     private void refuseDirectory() throws IOException {
-        if (!isStandardInput() && Files.isDirectory(Path.of(file))) {
-            throw new IOException(file + ": it is a directory");
+        if (!isStandardInput()) {
+            Folders.refuse(Path.of(file));
         }
     }
 }

@@ -42,9 +42,9 @@ record IntervalTable(LinearModel model, Errors errors) {
         List<String> lines =
                 new ArrayList<>(List.of("", format(LINE, "feature", "weight", "standard error", "95% interval")));
         if (model.intercept() != 0 || !Double.isNaN(errors.ofIntercept())) {
-            lines.add(line("intercept", new Interval(model.intercept(), errors.ofIntercept())));
+            lines.add(line("intercept", Interval.around(model.intercept(), errors.ofIntercept())));
         }
-        errors.ofColumns().forEach((j, error) -> lines.add(line(j, new Interval(model.weight(j), error))));
+        errors.ofColumns().forEach((j, error) -> lines.add(line(j, Interval.around(model.weight(j), error))));
         return lines;
     }
 

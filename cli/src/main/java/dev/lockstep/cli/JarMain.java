@@ -2,6 +2,7 @@ package dev.lockstep.cli;
 
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.lang.module.ModuleFinder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,7 +15,10 @@ public final class JarMain {
 
     /** Runs a command and exits. */
     public static void main(String[] arguments) throws IOException, InterruptedException {
-        if (ModuleLayer.boot().findModule(MODULE).isPresent()) {
+        // A runtime made by jlink may lack what a second JVM would need.
+        if (ModuleLayer.boot().findModule(MODULE).isPresent()
+                || ModuleFinder.ofSystem().find(MODULE).isEmpty()
+                || ModuleLayer.boot().findModule("jdk.management").isEmpty()) {
             Main.main(arguments);
             return;
         }

@@ -63,10 +63,16 @@ public final class Main {
         } catch (IllegalStateException e) {
             return complain(command, String.valueOf(e.getMessage()));
         } catch (OutOfMemoryError e) {
+            String heap = " does not fit the heap of " + (Runtime.getRuntime().maxMemory() >> 20) + " MiB; ";
+            CommandLine.ParseResult asked = parsed.subcommand();
+            boolean holdsRows =
+                    asked != null && asked.commandSpec().userObject() instanceof TrainCommand train && !train.stream;
             return complain(
                     command,
-                    "the data does not fit the heap of " + (Runtime.getRuntime().maxMemory() >> 20)
-                            + " MiB; train with --stream, which holds only the model, or raise -Xmx in JAVA_OPTS");
+                    holdsRows
+                            ? "the data" + heap
+                                    + "train with --stream, which holds only the model, or raise -Xmx in JAVA_OPTS"
+                            : "the model" + heap + "raise -Xmx in JAVA_OPTS");
         }
     }
 

@@ -215,7 +215,7 @@ record Saved(
             return List.of(fit.onMappedRows().model());
         }
         SoftmaxModel all = fit.onMappedRows().softmaxModel();
-        return IntStream.range(0, all.classes()).mapToObj(all::of).toList();
+        return IntStream.range(0, all.classes()).mapToObj(all::model).toList();
     }
 
     private static Map<String, Object> penalties(double l2, @Nullable DualAveraging dual) {

@@ -131,13 +131,10 @@ final class TrainCommand extends Subcommand {
                 }
             }
         }
-        if (plot != null
-                && Stream.of(model, resume)
-                        .filter(Objects::nonNull)
-                        .anyMatch(path -> path.toAbsolutePath()
-                                .normalize()
-                                .equals(plot.toAbsolutePath().normalize()))) {
-            throw new IllegalArgumentException("cannot write " + plot + ": it is also the model");
+        for (Path saved : Stream.of(model, resume).filter(Objects::nonNull).toList()) {
+            if (plot != null && AtomicFile.resolve(plot).equals(AtomicFile.resolve(saved))) {
+                throw new IllegalArgumentException("cannot write " + plot + ": it is also the model");
+            }
         }
     }
 

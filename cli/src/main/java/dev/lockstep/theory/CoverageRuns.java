@@ -71,7 +71,7 @@ final class CoverageRuns {
     private static double covered(Fit fit, LinearModel centre) {
         return (double) IntStream.range(0, FEATURES)
                         .filter(j -> fit.interval(j)
-                                .map(own -> new Interval(centre.weight(j), own.standardError()))
+                                .map(own -> Interval.around(centre.weight(j), own.standardError()))
                                 .filter(moved -> moved.lower() <= TRUTH[j] && TRUTH[j] <= moved.upper())
                                 .isPresent())
                         .count()

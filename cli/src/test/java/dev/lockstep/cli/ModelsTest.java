@@ -216,7 +216,7 @@ class ModelsTest {
         Softmax softmax = builder.get().buildSoftmax(3);
         softmax.train(numbered);
         List<LinearModel> each =
-                IntStream.range(0, 3).mapToObj(softmax.model()::of).toList();
+                IntStream.range(0, 3).mapToObj(softmax.model()::model).toList();
         softmax.save(saved);
         assertOpens(saved, file, rows, each);
         softmax.model().save(saved);

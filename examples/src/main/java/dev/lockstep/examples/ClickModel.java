@@ -53,10 +53,10 @@ public final class ClickModel {
 
     private static Row features(Impression shown, Hasher hasher) {
         hasher.clear();
-        hasher.category("site", shown.site);
-        hasher.category("user", shown.user);
-        hasher.number("depth", shown.depth);
-        hasher.cross(hasher.category("advert", shown.advert), hasher.category("device", shown.device));
+        hasher.addCategory("site", shown.site);
+        hasher.addId("user", shown.user);
+        hasher.addNumber("depth", shown.depth);
+        hasher.addCross(hasher.addCategory("advert", shown.advert), hasher.addCategory("device", shown.device));
         return hasher.row();
     }
 
@@ -83,7 +83,7 @@ public final class ClickModel {
                 saving = saving.thenRunAsync(this::saveCheckpoint);
             }
         }
-        publisher.finish();
+        publisher.finishRefresh();
         saving.join();
         sgd.save(file);
         return losses / events;

@@ -3,8 +3,10 @@ package dev.lockstep.bench;
 import com.fasterxml.jackson.jr.ob.JSON;
 import dev.lockstep.check.Commands;
 import dev.lockstep.check.Cpu;
+import dev.lockstep.internal.io.AtomicFile;
 import dev.lockstep.kernel.Backend;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -133,8 +135,8 @@ public final class Bench implements Callable<Integer> {
     private void report(Results results) throws IOException {
         String setting = Cpu.name() + ", JDK " + Runtime.version() + ", " + Backend.current();
         String tables = setting + "\n\n" + new Report(results).text();
-        Files.writeString(out.resolve("jmh.json"), results.toJmhJson());
-        Files.writeString(out.resolve("tables.md"), tables);
+        write(out.resolve("jmh.json"), results.toJmhJson());
+        write(out.resolve("tables.md"), tables);
         Map<String, Object> summary = Map.of(
                 "cpu",
                 Cpu.name(),
@@ -150,5 +152,9 @@ public final class Bench implements Callable<Integer> {
                         : tables.strip());
         Chart.draw(results, setting, out.resolve("grid.svg"));
         System.err.println("lockstep: the results are in " + out);
+    }
+
+    private static void write(Path file, String text) throws IOException {
+        AtomicFile.write(file, bytes -> bytes.write(text.getBytes(StandardCharsets.UTF_8)));
     }
 }

@@ -50,12 +50,12 @@ final class Clicks {
         for (int field = 0; field < FIELDS; field++) {
             double bits = 2 + 18.0 * field / (FIELDS - 1);
             long id = (long) Math.exp(random.nextDouble() * bits * Math.log(2));
-            hasher.category(NAMES[field], id);
+            hasher.addId(NAMES[field], id);
             SplittableRandom taste = new SplittableRandom(id * FIELDS + field);
             score += taste.nextInt(5) == 0 ? taste.nextDouble(-1, 1) : 0;
         }
         for (int cross = 0; cross < ENTRIES - FIELDS; cross++) {
-            hasher.cross(cross, FIELDS / 2 + cross);
+            hasher.addCross(cross, FIELDS / 2 + cross);
         }
         return score;
     }

@@ -80,7 +80,7 @@ abstract class SoftmaxContender {
 
         @Override
         LinearModel estimate(int label) {
-            return softmax.model().of(label);
+            return softmax.model().model(label);
         }
     }
 }

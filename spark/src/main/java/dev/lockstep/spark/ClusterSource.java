@@ -1,5 +1,6 @@
 package dev.lockstep.spark;
 
+import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.condition.Measure;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
@@ -16,7 +17,6 @@ import dev.lockstep.internal.train.Sampling;
 import dev.lockstep.internal.train.Shard;
 import dev.lockstep.internal.train.Source;
 import dev.lockstep.kernel.Backend;
-import dev.lockstep.sgd.DivergenceException;
 import dev.lockstep.sgd.Loss;
 import java.io.IOException;
 import java.io.Serializable;
@@ -25,7 +25,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.TreeSet;
-import org.apache.spark.SparkException;
+import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.api.java.function.Function;
@@ -65,16 +65,20 @@ final class ClusterSource implements Source, AutoCloseable {
     private final TreeSet<String> backends = new TreeSet<>();
     private final String lossName;
     private final int classes;
-    private final JavaRDD<Block> dealt;
+    private final JavaRDD<Parcel<Block>> dealt;
     private final Census census;
-    private @Nullable JavaRDD<Shard> shards;
+    private final double meanWeight;
+    private @Nullable JavaRDD<Parcel<Shard>> shards;
 
     /** Runs the job that deals the rows and counts them. */
     ClusterSource(JavaRDD<Block> dealt, Plan plan, Preparation preparation) {
 
         this.dealt = cached(dealt);
         try {
-            census = reduce(dealt.map(Census::new), Census::merge);
+            census = reduce(this.dealt.map(rows -> new Census(rows.content)), Census::merge);
+            meanWeight = census.columns.meanWeight();
+            Require.that(Double.isFinite(meanWeight), "the sum of the weights", meanWeight, "finite");
+            census.columns.normaliseWeights();
             classes = plan.loss().isClassification() ? census.classes() : 0;
             if (classes > 2) {
                 preparation.takeClasses(classes);
@@ -109,24 +113,27 @@ final class ClusterSource implements Source, AutoCloseable {
 
     @Override
     public Sample sample(Sampling how) {
-        Broadcast<ColumnStatistics> all = shared(census.columns);
+        Broadcast<Parcel<ColumnStatistics>> all = shared(census.columns);
         return reduce(
-                numbered((shard, rows) -> how.draw(rows, shard, all.value()).copy()), Sample::merge);
+                numbered((shard, rows) ->
+                        how.draw(rows, shard, all.value().content).copy()),
+                Sample::merge);
     }
 
     @Override
     public void arrange(Arrangement how) {
-        Broadcast<Arrangement> common = shared(how);
-        shards = cached(numbered((shard, rows) -> common.value().pack(rows, shard)));
+        Broadcast<Parcel<Arrangement>> common = shared(how);
+        shards = cached(numbered((shard, rows) -> common.value().content.pack(rows, shard)));
     }
 
     @Override
     public Engine train(Run run, Round round) throws IOException {
-        Broadcast<State> start = shared(new State(run.start()));
+        Broadcast<Parcel<State>> start = shared(new State(run.start()));
         run.count(round.steps(size()));
         State merged = overShards(
                 shard -> {
-                    State end = new State(shard.train(Copies.fork(start.value().engine()), round));
+                    State end = new State(
+                            shard.train(Copies.fork(start.value().content.engine()), round));
                     end.backends.add(Backend.current().toString());
                     return end;
                 },
@@ -140,9 +147,10 @@ final class ClusterSource implements Source, AutoCloseable {
 
     @Override
     public Measure measure(Models model, Round.Part part) {
-        Broadcast<Models> common = shared(model);
+        Broadcast<Parcel<Models>> common = shared(model);
         String loss = lossName;
-        Measure measure = overShards(shard -> shard.measure(common.value(), Loss.named(loss), part), Measure::merge);
+        Measure measure =
+                overShards(shard -> shard.measure(common.value().content, Loss.named(loss), part), Measure::merge);
         common.unpersist(false);
         return measure;
     }
@@ -154,11 +162,24 @@ final class ClusterSource implements Source, AutoCloseable {
 
     private <T> JavaRDD<T> numbered(Function2<Integer, Block, T> task) {
         boolean many = classes > 2;
-        return dealt.map(rows -> many ? numberedFromZero(rows) : rows)
+        double mean = meanWeight;
+        return dealt.map(rows -> normalised(rows.content, mean))
+                .map(rows -> many ? numberedFromZero(rows) : rows)
                 .mapPartitionsWithIndex(
                         (shard, blocks) ->
                                 (blocks.hasNext() ? List.of(task.call(shard, blocks.next())) : List.<T>of()).iterator(),
                         false);
+    }
+
+    /** As in Spark's own estimators, the loss is a weighted mean, so the unit of the weights does not move the penalty. */
+    private static Block normalised(Block rows, double meanWeight) {
+        return meanWeight == 1
+                ? rows
+                : rows.with(
+                        rows.labels,
+                        IntStream.range(0, rows.size())
+                                .mapToDouble(row -> rows.weight(row) / meanWeight)
+                                .toArray());
     }
 
     private static Block numberedFromZero(Block rows) {
@@ -168,32 +189,24 @@ final class ClusterSource implements Source, AutoCloseable {
 
     /** The first such job packs the shards, after which the dealt rows can go. */
     private <T> T overShards(Function<Shard, T> task, Tree.Merger<T> merge) {
-        T merged = reduce(Objects.requireNonNull(shards).map(task), merge);
+        T merged = reduce(Objects.requireNonNull(shards).map(shard -> task.call(shard.content)), merge);
         dealt.unpersist(false);
         return merged;
     }
 
-    /** Spark wraps what a task throws, which would bury the cause. */
     private static <T> T reduce(JavaRDD<T> items, Tree.Merger<T> merge) {
-        try {
-            return Tree.reduce(items, merge).orElseThrow(Preparation::noRows);
-        } catch (Exception e) {
-            Throwable cause = e instanceof SparkException ? e.getCause() : e;
-            if (cause instanceof IllegalArgumentException || cause instanceof DivergenceException) {
-                throw (RuntimeException) cause;
-            }
-            throw new IllegalStateException("training failed: " + e.getMessage(), e);
-        }
+        return Jobs.run(() -> Tree.reduce(items, merge).orElseThrow(Preparation::noRows));
     }
 
-    private <T> JavaRDD<T> cached(JavaRDD<T> items) {
-        cleanUp.add(() -> items.unpersist(false));
-        return items.persist(StorageLevel.MEMORY_AND_DISK());
+    private <T> JavaRDD<Parcel<T>> cached(JavaRDD<T> items) {
+        JavaRDD<Parcel<T>> parcels = items.map(Parcel::new);
+        cleanUp.add(() -> parcels.unpersist(false));
+        return parcels.persist(StorageLevel.MEMORY_AND_DISK());
     }
 
-    private <T> Broadcast<T> shared(T value) {
-        Broadcast<T> broadcast =
-                JavaSparkContext.fromSparkContext(dealt.context()).broadcast(value);
+    private <T> Broadcast<Parcel<T>> shared(T value) {
+        Broadcast<Parcel<T>> broadcast =
+                JavaSparkContext.fromSparkContext(dealt.context()).broadcast(new Parcel<>(value));
         cleanUp.add(() -> broadcast.unpersist(false));
         return broadcast;
     }

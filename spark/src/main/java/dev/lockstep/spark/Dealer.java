@@ -21,7 +21,7 @@ import scala.Tuple2;
  * Checks one partition's rows and packs them into a block for each shard, so that the shuffle moves arrays and not rows. It
  * reads Spark's internal rows of label, weight and vector, which spares an object for each.
  */
-final class Dealer implements Iterator<Tuple2<Integer, Hand>> {
+final class Dealer implements Iterator<Tuple2<Integer, Parcel<Hand>>> {
     /** Bounds a task's memory, whatever the size of its partition. */
     private static final int ENTRIES_AT_ONCE = 1 << 22;
 
@@ -36,7 +36,7 @@ final class Dealer implements Iterator<Tuple2<Integer, Hand>> {
     private final Labels labels;
     private final RowView view = new RowView();
     private final SplittableRandom random;
-    private final Deque<Tuple2<Integer, Hand>> ready = new ArrayDeque<>();
+    private final Deque<Tuple2<Integer, Parcel<Hand>>> ready = new ArrayDeque<>();
     private int features = -1;
     private int batches;
     private long row;
@@ -59,13 +59,14 @@ final class Dealer implements Iterator<Tuple2<Integer, Hand>> {
             long origin = (long) partition << 32 | batches++;
             IntStream.range(0, shards)
                     .filter(shard -> hands[shard] != null)
-                    .forEach(shard -> ready.add(new Tuple2<>(shard, new Hand(origin, hands[shard].toBlock(features)))));
+                    .forEach(shard -> ready.add(
+                            new Tuple2<>(shard, new Parcel<>(new Hand(origin, hands[shard].toBlock(features))))));
         }
         return !ready.isEmpty();
     }
 
     @Override
-    public Tuple2<Integer, Hand> next() {
+    public Tuple2<Integer, Parcel<Hand>> next() {
         if (!hasNext()) {
             throw new NoSuchElementException();
         }

@@ -6,7 +6,7 @@ import java.io.Serializable;
 import java.util.Comparator;
 import java.util.List;
 
-/** The rows that one task has dealt to one shard. A class, because Kryo cannot write a record. */
+/** The rows that one task has dealt to one shard.  */
 final class Hand implements Serializable {
     private static final long serialVersionUID = 1;
 
@@ -18,6 +18,12 @@ final class Hand implements Serializable {
     Hand(long origin, Block rows) {
         this.origin = origin;
         this.rows = rows;
+    }
+
+    /** The room that its rows take, at most. */
+    long bytes() {
+        return (long) rows.to(rows.size() - 1) * (Integer.BYTES + Double.BYTES)
+                + (long) rows.size() * (Integer.BYTES + 2 * Double.BYTES);
     }
 
     /** Joins one shard's hands, of which there must be one at least. */

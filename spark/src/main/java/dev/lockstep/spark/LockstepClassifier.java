@@ -7,6 +7,7 @@ import org.apache.spark.ml.util.DefaultParamsWritable;
 import org.apache.spark.ml.util.Identifiable;
 import org.apache.spark.ml.util.MLReader;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * Logistic regression on labels 0 and 1, or softmax regression where they go on to 2 and further, below 10,000. See {@link LockstepParams}.
@@ -51,6 +52,11 @@ public final class LockstepClassifier
     @Override
     public String uid() {
         return Uid.nameOf(uid);
+    }
+
+    @Override
+    public StructType transformSchema(StructType schema) {
+        return SparkRun.transformSchema(this, schema, super::transformSchema);
     }
 
     @Override

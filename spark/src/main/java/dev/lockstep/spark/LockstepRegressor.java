@@ -10,6 +10,7 @@ import org.apache.spark.ml.util.DefaultParamsWritable;
 import org.apache.spark.ml.util.Identifiable;
 import org.apache.spark.ml.util.MLReader;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * Linear regression, by the squared or the Huber loss. See {@link LockstepParams}.
@@ -70,6 +71,11 @@ public final class LockstepRegressor extends Regressor<Vector, LockstepRegressor
     @Override
     public String uid() {
         return Uid.nameOf(uid);
+    }
+
+    @Override
+    public StructType transformSchema(StructType schema) {
+        return SparkRun.transformSchema(this, schema, super::transformSchema);
     }
 
     @Override

@@ -6,13 +6,19 @@ import dev.lockstep.internal.train.Preparation;
 import dev.lockstep.internal.train.Training;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.function.UnaryOperator;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.ml.PredictorParams;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.ml.linalg.Vectors;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 import org.slf4j.LoggerFactory;
 
 /** An estimator's fit: the library's training loop on a {@link ClusterSource}. */
@@ -22,12 +28,8 @@ final class SparkRun {
     static <E extends PredictorParams & LockstepParams<?>> Trained fit(E estimator, String loss, Dataset<?> data) {
         Plan plan = Plan.of(estimator, loss);
         Preparation preparation = new Preparation(plan.options(), null);
-        JavaRDD<Block> shards = Sharding.of(
-                data,
-                estimator.getLabelCol(),
-                estimator.getOrDefault(estimator.weightCol()),
-                estimator.getFeaturesCol(),
-                plan);
+        JavaRDD<Block> shards =
+                Sharding.of(data, estimator.getLabelCol(), estimator.getWeightCol(), estimator.getFeaturesCol(), plan);
         try (ClusterSource source = new ClusterSource(shards, plan, preparation)) {
             if (preparation.options.isSoftmax() && !estimator.isSet(estimator.richardson())) {
                 // Two classes have lanes to spare for more chains. Many do not, and ship all their weights at each
@@ -40,6 +42,21 @@ final class SparkRun {
         } catch (IOException e) {
             throw new IllegalStateException("training failed: " + e.getMessage(), e);
         }
+    }
+
+    /** Spark checks that a weight column is numeric, where we take any that casts to double, such as a boolean one. */
+    static StructType transformSchema(
+            LockstepParams<?> estimator, StructType schema, UnaryOperator<StructType> sparks) {
+        StructField[] given = schema.fields();
+        StructField[] fields = sparks.apply(new StructType(Arrays.stream(given)
+                        .map(field -> field.name().equalsIgnoreCase(estimator.getWeightCol())
+                                        && !(field.dataType() instanceof NumericType)
+                                ? DataTypes.createStructField(field.name(), DataTypes.DoubleType, true)
+                                : field)
+                        .toArray(StructField[]::new)))
+                .fields();
+        System.arraycopy(given, 0, fields, 0, given.length);
+        return new StructType(fields);
     }
 
     private static Trained trained(List<Predictor> models, Plan plan, String backend) {

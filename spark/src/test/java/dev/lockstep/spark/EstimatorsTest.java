@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.within;
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.internal.rows.Block;
-import dev.lockstep.internal.train.Shard;
 import dev.lockstep.sgd.DivergenceException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -27,6 +26,7 @@ import org.apache.spark.ml.Pipeline;
 import org.apache.spark.ml.PipelineStage;
 import org.apache.spark.ml.classification.LogisticRegression;
 import org.apache.spark.ml.classification.LogisticRegressionModel;
+import org.apache.spark.ml.classification.OneVsRest;
 import org.apache.spark.ml.evaluation.RegressionEvaluator;
 import org.apache.spark.ml.feature.VectorSlicer;
 import org.apache.spark.ml.linalg.Vector;
@@ -103,8 +103,7 @@ class EstimatorsTest {
                 .fit(Local.partitions(Stream.of(CLASSES.subList(0, 0), CLASSES.subList(0, 1), CLASSES.subList(1, 6000))
                         .map(List::copyOf)
                         .toList())));
-        assertThat(Local.CONTEXT.getPersistentRDDs().values())
-                .noneMatch(rdd -> rdd.first() instanceof Block || rdd.first() instanceof Shard);
+        assertThat(Local.CONTEXT.getPersistentRDDs().values()).noneMatch(rdd -> rdd.first() instanceof Parcel);
     }
 
     @Test
@@ -223,6 +222,54 @@ class EstimatorsTest {
                         .fit(Local.frame(rows, 2))
                         .intercept())
                 .isCloseTo(8, within(0.1));
+    }
+
+    @Test
+    void weightsAreNormalisedAsSparksAre() {
+        Dataset<Row> data = Local.frame(CLASSES, 2)
+                .selectExpr("label", "features", "1 + 2 * label as w", "10 + 20 * label as tenfold");
+        // The two scale a column differently, which would change the penalty too.
+        LogisticRegressionModel exact = new LogisticRegression()
+                .setStandardization(false)
+                .setWeightCol("tenfold")
+                .setRegParam(0.1)
+                .setTol(1e-9)
+                .fit(data);
+        LockstepClassifier ours = classifier().setStandardization(false).setRegParam(0.1);
+        double[] once = ours.setWeightCol("w").fit(data).coefficients().toArray();
+        assertThat(once).containsExactly(exact.coefficients().toArray(), within(0.01));
+        assertThat(ours.setWeightCol("tenfold").fit(data).coefficients().toArray())
+                .containsExactly(once, within(1e-9));
+    }
+
+    @Test
+    void oneVsRestPassesTheWeightsOn() {
+        // With no features, a class wins by weight alone, and the heaviest has the fewest rows.
+        Dataset<Row> data = Local.frame(
+                IntStream.range(0, 900)
+                        .mapToObj(i ->
+                                RowFactory.create(i % 9 == 0 ? 2.0 : i % 2, i % 9 == 0 ? 50.0 : 1.0, Vectors.zeros(1)))
+                        .toList(),
+                2);
+        OneVsRest each = new OneVsRest().setClassifier(classifier()).setWeightCol("w");
+        assertThat(each.fit(data).transform(data).head().<Double>getAs("prediction"))
+                .isEqualTo(2);
+    }
+
+    @Test
+    void aWeightColumnMayBeOfAnyTypeThatCasts() {
+        Dataset<Row> data = Local.frame(VALUES, 2).selectExpr("label", "features", "label > 0 as w");
+        assertThat(new LockstepRegressor().setWeightCol("w").fit(data).coefficients())
+                .isEqualTo(new LockstepRegressor().fit(data.filter("w")).coefficients());
+    }
+
+    @Test
+    void theDefaultShardsFollowTheCoresUntilTheRowsNeedMore() {
+        Plan plan = Plan.of(classifier(), "logistic");
+        JavaRDD<Block> shards = Sharding.of(Local.frame(CLASSES, 7), "label", "", "features", plan);
+        assertThat(shards.map(Block::size).collect()).hasSize(2).allMatch(rows -> rows > CLASSES.size() / 3);
+        assertThat(Sharding.shards(1 << 30, 100, 4)).isEqualTo(12);
+        assertThat(Sharding.shards(1L << 40, 100, 4)).isEqualTo(100);
     }
 
     @Test

@@ -40,9 +40,8 @@ class Race {
         ToDoubleFunction<Fitted> loss = fitted -> Local.loss(rows, fitted.coefficients, fitted.intercept);
         Map<String, IntFunction<Fitted>> sides = new LinkedHashMap<>();
         Map<String, Integer> counts = new HashMap<>();
-        // The default of one shard a partition, and one a core.
-        for (int shards : new int[] {PARTITIONS, Local.CONTEXT.defaultParallelism()}) {
-            String name = "Lockstep, " + shards + " shards";
+        for (int shards : new int[] {0, PARTITIONS}) {
+            String name = "Lockstep, " + (shards == 0 ? "the default" : shards) + " shards";
             IntFunction<Fitted> side = passes -> {
                 LockstepClassificationModel model = new LockstepClassifier()
                         .setNumShards(shards)

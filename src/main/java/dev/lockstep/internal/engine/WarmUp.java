@@ -81,6 +81,10 @@ public final class WarmUp {
 
     /** Returns whether the steps stopped allocating. */
     public static boolean run(Engine real, boolean publishes) {
+        return Jit.watched(() -> settle(real, publishes));
+    }
+
+    private static boolean settle(Engine real, boolean publishes) {
         List<Consumer<Calls>> parts = new ArrayList<>();
         // Past two tiles, more features add no new branch. Below one, they only choose the loop over a block.
         int tile = DoubleTiles.TILE, wide = Math.min(real.features, 2 * tile + real.features % tile);

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -14,6 +15,8 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** Writes a file so that a crash at any moment leaves either the old contents or the new. */
 public final class AtomicFile {
+    private static final int MOST_LINKS = 40;
+
     private AtomicFile() {}
 
     public interface Contents {
@@ -32,6 +35,13 @@ public final class AtomicFile {
                 channel.force(true);
             }
             Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+        } catch (IOException e) {
+            // The JDK's message names no file, or only the draft.
+            String cause = e instanceof FileSystemException known ? known.getReason() : e.getMessage();
+            throw new IOException(
+                    "cannot write " + path + ": "
+                            + (cause == null ? e.getClass().getSimpleName() : cause),
+                    e);
         } finally {
             Files.deleteIfExists(draft);
         }
@@ -42,13 +52,21 @@ public final class AtomicFile {
         Files.delete(createDraft(path, resolve(path)));
     }
 
-    /** Follows a link, and never lets the rename replace a folder or a device. */
-    private static Path resolve(Path path) throws IOException {
+    /** The file that a write would make. Follows links, also to one not yet there, and never lets the rename replace a folder or a device. */
+    public static Path resolve(Path path) throws IOException {
         if (Files.exists(path) && !Files.isRegularFile(path)) {
             throw new IOException("cannot write " + path + ": it is "
                     + (Files.isDirectory(path) ? "a folder" : "not a regular file"));
         }
-        return Files.exists(path) ? path.toRealPath() : path.toAbsolutePath();
+        Path target = path.toAbsolutePath();
+        for (int links = 0; Files.isSymbolicLink(target); links++) {
+            if (links == MOST_LINKS) {
+                throw new IOException("cannot write " + path + ": its links go round in a circle");
+            }
+            target = target.resolveSibling(Files.readSymbolicLink(target));
+        }
+        Path folder = target.resolveSibling(".");
+        return Files.isDirectory(folder) ? folder.toRealPath().resolve(target.getFileName()) : target;
     }
 
     /** Not {@code createTempFile}, whose file only its owner could read. Nor a UUID, whose generator is dear to set up. */
@@ -60,7 +78,10 @@ public final class AtomicFile {
         } catch (IOException e) {
             boolean hasFolder = Files.isDirectory(draft.resolveSibling("."));
             throw new IOException(
-                    "cannot write " + path + ": its folder " + (hasFolder ? "is not writable" : "does not exist"), e);
+                    "cannot write " + path + ": "
+                            + (Files.isSymbolicLink(path) ? "the folder of its target " + target + " " : "its folder ")
+                            + (hasFolder ? "is not writable" : "does not exist"),
+                    e);
         }
     }
 }

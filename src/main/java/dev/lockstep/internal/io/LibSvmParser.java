@@ -67,7 +67,7 @@ public final class LibSvmParser {
     /** Returns where the row's line break or comment starts. */
     private int parseRow(byte[] text, int start) throws ParseException {
         if (!needsLabels && LibSvmText.startsWithEntry(text, start)) {
-            int at = parseEntries(text, LibSvmText.skipQueryId(text, start));
+            int at = parseUnlabelled(text, start);
             rows.endRow(Double.NaN, 1);
             return at;
         }
@@ -93,7 +93,7 @@ public final class LibSvmParser {
             }
             double value = at > start && index <= maxIndex && text[at] == ':' ? numbers.scan(text, at + 1) : Double.NaN;
             if (!Double.isFinite(value) || !endsToken(text[numbers.end])) {
-                throw new ParseException(LibSvmText.explainEntry(text, start, maxIndex), line);
+                value = valueAfterBlanks(text, start, at, index);
             }
             rows.add((int) index, value);
             ascending &= index > previous;
@@ -106,6 +106,25 @@ public final class LibSvmParser {
         }
         features = Math.max(features, rows.columnsOfOpenRow());
         return at;
+    }
+
+    /** LIBLINEAR lets blanks follow the colon, and some published files have them. */
+    private double valueAfterBlanks(byte[] text, int start, int colon, long index) throws ParseException {
+        double value = colon > start && index <= maxIndex && text[colon] == ':'
+                ? numbers.scan(text, skipBlanks(text, colon + 1))
+                : Double.NaN;
+        if (!Double.isFinite(value) || !endsToken(text[numbers.end])) {
+            throw new ParseException(LibSvmText.explainEntry(text, start, maxIndex), line);
+        }
+        return value;
+    }
+
+    private int parseUnlabelled(byte[] text, int start) throws ParseException {
+        try {
+            return parseEntries(text, LibSvmText.skipQueryId(text, start));
+        } catch (ParseException e) {
+            throw new ParseException(e.getMessage() + LibSvmText.ifWeighted(text, start), line);
+        }
     }
 
     private void noteLabel(double label, byte[] text, int start) {

@@ -34,7 +34,11 @@ final class LibSvmText {
 
     static int skipQueryId(byte[] text, int at) {
         boolean query = text[at] == 'q' && text[at + 1] == 'i' && text[at + 2] == 'd' && text[at + 3] == ':';
-        return query ? skipBlanks(text, tokenEnd(text, at)) : at;
+        if (!query) {
+            return at;
+        }
+        int id = skipBlanks(text, at + 4);
+        return id > at + 4 && startsWithEntry(text, id) ? id : skipBlanks(text, tokenEnd(text, id));
     }
 
     static boolean startsWithEntry(byte[] text, int at) {
@@ -54,7 +58,7 @@ final class LibSvmText {
             return "this is not plain text in ASCII or UTF-8; decompress the file, or save it as UTF-8";
         }
         if (token.contains(":") && !token.contains(",") && !token.contains(";")) {
-            return "the label is missing: the line starts with " + quote(token);
+            return "the label is missing: the line starts with " + quote(token) + ifWeighted(text, start);
         }
         if (token.matches("[-+\\d.]+(,[-+\\d.]+)+") && restOfLineHasColon(text, tokenEnd(text, start))) {
             return quote(token) + " is a multi-label row; each row needs exactly one label";
@@ -63,6 +67,13 @@ final class LibSvmText {
             return TABLE;
         }
         return "the label " + explainNumber(token);
+    }
+
+    /** XGBoost's form of a row's weight looks like an entry. */
+    static String ifWeighted(byte[] text, int start) {
+        return token(text, start).matches("[-+]?[\\d.]+:[\\d.][-+\\d.eE]*")
+                ? "; if the first item is label:weight, remove the weight, which only --class-weight and Rows.withWeights take"
+                : "";
     }
 
     static String explainEntry(byte[] text, int start, int maxIndex) {
@@ -82,7 +93,9 @@ final class LibSvmText {
             return "index " + index + " is above the limit of " + maxIndex
                     + " features; if it is real, raise --features or maxIndex";
         }
-        return "at index " + index + ", the value " + explainNumber(token.substring(colon + 1));
+        String value = token(text, skipBlanks(text, start + colon + 1));
+        boolean missing = value.isEmpty() || (colon + 1 == token.length() && value.contains(":"));
+        return "at index " + index + ", the value " + (missing ? "is missing" : explainNumber(value));
     }
 
     private static String explainNumber(String token) {

@@ -43,11 +43,13 @@ public final class SectionWriter {
 
     /** A crash leaves the file as it was, or else whole. */
     public void save(Path path) throws IOException {
-        try {
-            AtomicFile.write(path, out -> writeTo(full -> write(full, out)));
-        } catch (UncheckedIOException e) {
-            throw e.getCause();
-        }
+        AtomicFile.write(path, out -> {
+            try {
+                writeTo(full -> write(full, out));
+            } catch (UncheckedIOException e) {
+                throw e.getCause();
+            }
+        });
     }
 
     private static void write(ByteBuffer full, OutputStream out) {

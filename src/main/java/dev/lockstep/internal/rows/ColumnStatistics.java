@@ -63,6 +63,11 @@ public final class ColumnStatistics implements Serializable {
         return this;
     }
 
+    /** From now on, describes rows whose weights have been divided by their mean. */
+    public void normaliseWeights() {
+        weights = (double) rows;
+    }
+
     public double meanWeight() {
         return weights / (double) rows;
     }

@@ -18,6 +18,10 @@ public final class FourierWarmUp {
 
     /** Returns whether it stopped allocating. */
     public static boolean run(Fourier real) {
+        return Jit.watched(() -> settle(real));
+    }
+
+    private static boolean settle(Fourier real) {
         int inputs = Math.max(1, Math.min(real.inputs.count(), MOST_INPUTS));
         Fourier map = new Fourier(Inputs.plain(inputs), SPAN + real.features % SPAN, 1, 0);
         Block rows = Block.allocate(true, Precision.DOUBLE, inputs, new double[ROWS], (long) ROWS * inputs);

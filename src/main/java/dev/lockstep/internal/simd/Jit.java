@@ -1,20 +1,32 @@
 package dev.lockstep.internal.simd;
 
-import com.sun.management.ThreadMXBean;
-import java.lang.management.ManagementFactory;
+import dev.lockstep.internal.base.Tasks;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 
 /** Waits for the JIT. Until C2 has compiled a vector sweep, it allocates and is far slower than scalar code. */
 public final class Jit {
     private static final Duration QUIET = Duration.ofMillis(300);
     public static final Duration PATIENCE = Duration.ofSeconds(20);
-    private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+
+    /** Where allocation is not counted, the work runs for about as long as compiling takes. */
+    private static final Duration UNWATCHED = Duration.ofSeconds(2);
 
     private Jit() {}
 
-    /** Repeats the work until it has allocated nothing for a while. Returns false if patience runs out first. */
+    /** Runs a warm-up where its bytes can be counted. A virtual thread's are not, so it waits for a platform thread. */
+    public static boolean watched(BooleanSupplier warmUp) {
+        if (allocatedBytes() >= 0 || !HotSpot.IS_MANAGED) {
+            return warmUp.getAsBoolean();
+        }
+        return Tasks.join(CompletableFuture.supplyAsync(
+                warmUp::getAsBoolean, task -> new Thread(task, "lockstep-warm-up").start()));
+    }
+
+    /** Repeats the work until it has allocated nothing for a while. Returns false if patience runs out first, or nothing can be counted. */
     public static boolean settle(Duration patience, Runnable work) {
         return settle(patience, QUIET, List.of(work));
     }
@@ -24,7 +36,8 @@ public final class Jit {
         boolean[] clean = new boolean[parts.size()];
         boolean wholeRound = true;
         long start = System.nanoTime(), quietSince = start;
-        for (long now = start; now - start < patience.toNanos(); now = System.nanoTime()) {
+        long limit = allocatedBytes() < 0 ? Math.min(patience.toNanos(), UNWATCHED.toNanos()) : patience.toNanos();
+        for (long now = start; now - start < limit; now = System.nanoTime()) {
             boolean allClean = true;
             for (int i = 0; i < clean.length; i++) {
                 if (wholeRound || !clean[i]) {
@@ -50,11 +63,11 @@ public final class Jit {
     private static boolean isClean(Runnable part) {
         long before = allocatedBytes();
         part.run();
-        return allocatedBytes() == before;
+        return allocatedBytes() == before && before >= 0;
     }
 
     /** The bytes that this thread has allocated so far, or −1 where the JVM does not count them. */
     public static long allocatedBytes() {
-        return THREADS.getCurrentThreadAllocatedBytes();
+        return HotSpot.allocatedBytes();
     }
 }

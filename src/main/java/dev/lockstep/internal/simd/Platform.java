@@ -1,8 +1,7 @@
 package dev.lockstep.internal.simd;
 
-import com.sun.management.HotSpotDiagnosticMXBean;
-import java.lang.management.ManagementFactory;
 import java.util.function.IntSupplier;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +15,28 @@ import org.jspecify.annotations.Nullable;
  */
 public record Platform(int bits, boolean fma, String reason, String cure) {
     private static final String PROPERTY = "lockstep.backend";
-    private static final int NARROWEST_USEFUL_BITS = 128, FIRST_GRAAL_WITH_VECTORS = 25;
+    private static final int NARROWEST_USEFUL_BITS = 128, FIRST_GRAAL_WITH_VECTORS = 25, FIRST_CLEAN_ON_SVE = 21;
+
+    /** What the choice rests on. The width may be asked for only once the vector module is known to be there. */
+    record Jvm(
+            Predicate<String> modules,
+            UnaryOperator<String> flags,
+            String info,
+            String architecture,
+            int release,
+            IntSupplier bits) {
+        boolean has(String flag, String value) {
+            return flags.apply(flag).equals(value);
+        }
+
+        boolean fma() {
+            return has("UseFMA", "true");
+        }
+
+        Platform scalar(String reason, String cure) {
+            return new Platform(0, fma(), reason, cure);
+        }
+    }
 
     private static final class Detected {
         static final Platform CURRENT = detect();
@@ -29,8 +49,15 @@ public record Platform(int bits, boolean fma, String reason, String cure) {
 
     private static Platform detect() {
         String forced = System.getProperty(PROPERTY);
-        boolean module = ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent();
-        Platform chosen = choose(forced, module, Platform::hotSpotFlag, () -> Species.BITS);
+        Platform chosen = choose(
+                forced,
+                new Jvm(
+                        name -> ModuleLayer.boot().findModule(name).isPresent(),
+                        HotSpot::flag,
+                        System.getProperty("java.vm.info", ""),
+                        System.getProperty("os.arch"),
+                        Runtime.version().feature(),
+                        () -> Species.BITS));
         if (forced == null && !chosen.isVector()) {
             String notice = "Lockstep runs its slower scalar back end because %s. To mend that, %s.";
             System.getLogger("dev.lockstep")
@@ -39,65 +66,83 @@ public record Platform(int bits, boolean fma, String reason, String cure) {
         return chosen;
     }
 
-    static Platform choose(@Nullable String forced, boolean module, UnaryOperator<String> flags, IntSupplier bits) {
-        boolean fma = flags.apply("UseFMA").equals("true");
+    static Platform choose(@Nullable String forced, Jvm jvm) {
         if ("scalar".equals(forced)) {
-            return new Platform(0, fma, "-D" + PROPERTY + "=scalar asks for it", "remove that property");
+            return jvm.scalar("-D" + PROPERTY + "=scalar asks for it", "remove that property");
         }
         if (forced != null && !forced.equals("vector")) {
             throw new IllegalStateException("-D" + PROPERTY + " is '" + forced + "'; it must be scalar or vector");
         }
-        Platform best = best(module, fma, flags, bits);
+        Platform best = best(jvm);
         if (forced != null && !best.isVector()) {
             throw new IllegalStateException(
                     "-D" + PROPERTY + "=vector cannot be met because " + best.reason + "; " + best.cure);
         }
-        return best;
+        return forced == null && best.isVector() ? unlessBoxed(best, jvm) : best;
     }
 
-    private static Platform best(boolean module, boolean fma, UnaryOperator<String> flags, IntSupplier width) {
-        if (!module) {
-            String cure = "start java with --add-modules jdk.incubator.vector";
-            return new Platform(0, fma, "the module jdk.incubator.vector was not added", cure);
+    private static Platform best(Jvm jvm) {
+        if (!jvm.modules.test("jdk.incubator.vector")) {
+            return jvm.scalar(
+                    "the module jdk.incubator.vector was not added",
+                    "start java with --add-modules jdk.incubator.vector");
         }
-        if (!hasOptimizingCompiler(flags)) {
-            String cure = "run a HotSpot JVM without -Xint, -XX:TieredStopAtLevel or -XX:CompilationMode=quick-only";
-            return new Platform(
-                    0, fma, "the C2 compiler is off, and without it vectors are slower than scalar code", cure);
+        if (!jvm.modules.test("jdk.management")) {
+            return jvm.scalar(
+                    "without the module jdk.management it cannot tell whether C2 and FMA are there",
+                    "add that module to the runtime");
         }
-        if (flags.apply("UseJVMCICompiler").equals("true") && Runtime.version().feature() < FIRST_GRAAL_WITH_VECTORS) {
-            return new Platform(
-                    0, fma, "this Graal compiler does not compile vectors", "start java with -XX:-UseJVMCICompiler");
+        if (jvm.info.contains("emulated-client")) {
+            return jvm.scalar(
+                    "this JVM emulates a client, which has no C2 compiler",
+                    "start java without -XX:+NeverActAsServerClassMachine");
         }
-        int bits = width.getAsInt();
+        if (!hasOptimizingCompiler(jvm)) {
+            return jvm.scalar(
+                    "the C2 compiler is off, and without it vectors are slower than scalar code",
+                    "run a HotSpot JVM without -Xint, -XX:TieredStopAtLevel or -XX:CompilationMode=quick-only");
+        }
+        if (jvm.has("UseJVMCICompiler", "true") && jvm.release < FIRST_GRAAL_WITH_VECTORS) {
+            return jvm.scalar("this Graal compiler does not compile vectors", "start java with -XX:-UseJVMCICompiler");
+        }
+        int bits = jvm.bits.getAsInt();
         if (bits < NARROWEST_USEFUL_BITS) {
-            String cure = "use a CPU with vectors of 128 bits or more, and no -XX:MaxVectorSize below 16";
-            return new Platform(0, fma, "vectors are only " + bits + " bits wide", cure);
+            return jvm.scalar(
+                    "vectors are only " + bits + " bits wide",
+                    "use a CPU with vectors of 128 bits or more, and no -XX:MaxVectorSize below 16");
         }
-        return new Platform(bits, fma, "the vector module, C2 and " + bits + "-bit vectors are all there", "");
+        return new Platform(bits, jvm.fma(), "the vector module, C2 and " + bits + "-bit vectors are all there", "");
     }
 
-    private static boolean hasOptimizingCompiler(UnaryOperator<String> flags) {
-        boolean stopsEarly = flags.apply("TieredCompilation").equals("true")
-                && !flags.apply("TieredStopAtLevel").equals("4");
-        return flags.apply("UseCompiler").equals("true")
-                && !stopsEarly
-                && !flags.apply("CompilationMode").equals("quick-only");
+    /** Where C2 lacks an operation that the sweeps use, they are right but allocate. So these give way to a forced back end. */
+    private static Platform unlessBoxed(Platform vector, Jvm jvm) {
+        if (jvm.has("EnableVectorSupport", "false")) {
+            return jvm.scalar("C2 has been told to box vectors", "start java without -XX:-EnableVectorSupport");
+        }
+        if (!jvm.architecture.matches("amd64|x86.*|aarch64")) {
+            return jvm.scalar(
+                    "C2 boxes some of its vectors on POWER, and only x86 and ARM are known to be free of that",
+                    "try -D" + PROPERTY + "=vector, and keep it if warmUp() returns true");
+        }
+        if (jvm.has("UseAVX", "0")) {
+            return jvm.scalar("without AVX, C2 boxes some of its vectors", "use a CPU with AVX, and no -XX:UseAVX=0");
+        }
+        if (jvm.flags.apply("UseSVE").matches("[1-9]") && jvm.release < FIRST_CLEAN_ON_SVE) {
+            return jvm.scalar(
+                    "with SVE, JDK " + jvm.release + " boxes some of its vectors",
+                    "start java with -XX:UseSVE=0, which uses NEON, or use JDK " + FIRST_CLEAN_ON_SVE + " or newer");
+        }
+        return vector;
     }
 
-    /** The flag's value, or empty where this JVM has no such flag or is not HotSpot. */
-    private static String hotSpotFlag(String name) {
-        try {
-            HotSpotDiagnosticMXBean hotSpot = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class);
-            return hotSpot == null ? "" : hotSpot.getVMOption(name).getValue();
-        } catch (IllegalArgumentException unknown) {
-            return "";
-        }
+    private static boolean hasOptimizingCompiler(Jvm jvm) {
+        boolean stopsEarly = jvm.has("TieredCompilation", "true") && !jvm.has("TieredStopAtLevel", "4");
+        return jvm.has("UseCompiler", "true") && !stopsEarly && !jvm.has("CompilationMode", "quick-only");
     }
 
     /** The size of the heap's regions, or 0 under any other collector than G1. */
     static long g1RegionBytes() {
-        return hotSpotFlag("UseG1GC").equals("true") ? Long.parseLong(hotSpotFlag("G1HeapRegionSize")) : 0;
+        return HotSpot.flag("UseG1GC").equals("true") ? Long.parseLong(HotSpot.flag("G1HeapRegionSize")) : 0;
     }
 
     /** On x86, only AVX-512 has 32. */

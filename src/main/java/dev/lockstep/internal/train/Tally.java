@@ -27,7 +27,6 @@ public final class Tally {
     private final int classes;
 
     private final double[] classWeights, classHits;
-
     private double weights, weightsWithLoss, losses, hits, squares;
 
     /** The labels' mean, and the sum of their squared deviations from it. */
@@ -38,8 +37,8 @@ public final class Tally {
     private Tally(boolean classifies, int classes) {
         this.classifies = classifies;
         this.classes = classes;
-classWeights = new double[Math.max(2, classes)];
-classHits = new double[classWeights.length];
+        classWeights = new double[Math.max(2, classes)];
+        classHits = new double[classWeights.length];
     }
 
     /** A row of weight 0 must be sound, but is not scored. */
@@ -81,13 +80,13 @@ classHits = new double[classWeights.length];
         weightsWithLoss += row.weight;
         losses += row.weight * loss.value(row.label, score);
         double hit = (score > 0) == (row.label > 0) ? row.weight : 0;
-hits += hit;
+        hits += hit;
         squares += row.weight * (score - row.label) * (score - row.label);
         addLabels(row.weight, row.label, 0);
         if (classifies) {
             ranked.add(score, row.label > 0, row.weight);
-classHits[row.label > 0 ? 1 : 0] += hit;
-classWeights[row.label > 0 ? 1 : 0] += row.weight;
+            classHits[row.label > 0 ? 1 : 0] += hit;
+            classWeights[row.label > 0 ? 1 : 0] += row.weight;
         }
     }
 

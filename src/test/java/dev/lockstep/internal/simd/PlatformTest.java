@@ -55,6 +55,17 @@ class PlatformTest {
     }
 
     @Test
+    void whereVectorsBoxTheyRunOnlyIfForced() {
+        Map.of("UseAVX", "0", "UseSVE", "2", "EnableVectorSupport", "false").forEach((flag, value) -> {
+            assertScalar(choose(null, true, 128, Map.of(flag, value)), "box", flag);
+            assertThat(choose("vector", true, 128, Map.of(flag, value)).bits()).isEqualTo(128);
+        });
+        assertThat(choose(null, true, 128, Map.of("UseSVE", "0", "UseAVX", "1")).bits())
+                .isEqualTo(128);
+        assertScalar(choose(null, true, 128, Map.of("architecture", "ppc64le")), "POWER", "=vector");
+    }
+
+    @Test
     void aForcedBackendFailsRatherThanFallsBack() {
         assertThatIllegalStateException()
                 .isThrownBy(() -> choose("vector", false, 256, Map.of()))
@@ -74,6 +85,14 @@ class PlatformTest {
         Map<String, String> flags =
                 new HashMap<>(Map.of("UseCompiler", "true", "TieredCompilation", "true", "TieredStopAtLevel", "4"));
         flags.putAll(changed);
-        return Platform.choose(forced, module, name -> flags.getOrDefault(name, ""), () -> bits);
+        return Platform.choose(
+                forced,
+                new Platform.Jvm(
+                        name -> module || !name.endsWith("vector"),
+                        name -> flags.getOrDefault(name, ""),
+                        "mixed mode",
+                        flags.getOrDefault("architecture", "amd64"),
+                        17,
+                        () -> bits));
     }
 }
