@@ -50,7 +50,7 @@ public final class Trainer {
     }
 
     /**
-     * Returns a trainer that goes on from a fit, on the same rows or new ones, with its scaling and labels. Steps, passes,
+     * Returns a trainer that goes on from a fit, on the same rows or new ones, with its scaling and labels. Both step sizes, passes,
      * order, seed, threads, intervals, progress and trace may be set anew; any other setter accepts only the value that the fit has. If
      * no step is set and the fit's does not suit the rows, another is chosen.
      *

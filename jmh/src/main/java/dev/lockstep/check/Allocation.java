@@ -42,7 +42,12 @@ record Allocation(double bytes, List<Double> forks, double harness) {
     }
 
     private boolean isClean() {
-        return bytes < floor();
+        return typical() < floor();
+    }
+
+    /** Neither one clean run among several nor one stray fork of a later run decides. */
+    private double typical() {
+        return Math.max(bytes, Quantile.median(forks));
     }
 
     /** A slow operation gets a share of the harness's own bytes, which may pass 1 and must not count. */
@@ -52,6 +57,6 @@ record Allocation(double bytes, List<Double> forks, double harness) {
 
     @Override
     public String toString() {
-        return isClean() ? "0" : Table.number(bytes);
+        return isClean() ? "0" : Table.number(typical());
     }
 }

@@ -14,8 +14,6 @@ import org.jspecify.annotations.Nullable;
  */
 record Change(
         Key key, @Nullable Measurement before, @Nullable Measurement after, boolean paired, double limit, double risk) {
-    /** With fewer, the interval can be too wide to show a change of any size. */
-    private static final int ENOUGH_FORKS = 5;
 
     /** Forks of the same code are seldom further apart than the first, or lone iterations than the second. */
     private static final double BEYOND_FORKS = 1.5, BEYOND_LONE_ITERATIONS = 2;
@@ -50,7 +48,7 @@ record Change(
             return Verdict.ALLOCATES;
         }
         Verdict byForks = byForks();
-        if (byForks != Verdict.INCONCLUSIVE || forks() >= ENOUGH_FORKS) {
+        if (byForks != Verdict.INCONCLUSIVE) {
             return byForks;
         }
         return isFarAbove(after, before) ? Verdict.SLOWER : isFarAbove(before, after) ? Verdict.FASTER : byForks;
@@ -76,7 +74,7 @@ record Change(
         return Quantile.of(high, 0.25) > Math.max(limit, gap) * Quantile.of(low, 0.75);
     }
 
-    /** Whether the verdict rests on iterations, as the forks are too few to give it. */
+    /** Whether the verdict rests on iterations, as the forks are too few or too far apart to give it. */
     boolean isWeak() {
         Verdict verdict = verdict();
         return (verdict == Verdict.SLOWER || verdict == Verdict.FASTER) && byForks() != verdict;

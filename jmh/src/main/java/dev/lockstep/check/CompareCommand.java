@@ -37,11 +37,10 @@ final class CompareCommand implements Callable<Integer> {
         judge.admit(differences);
         for (Setting setting : List.of(Setting.JDK, Setting.CPU)) {
             if (changes.stream()
-                    .anyMatch(change -> lacks(change.before(), setting) || lacks(change.after(), setting))) {
+                    .anyMatch(change -> lacks(change.before(), setting) && lacks(change.after(), setting))) {
                 spec.commandLine()
                         .getErr()
-                        .println(
-                                "lockstep: the " + setting.words + " is not checked, as the files do not both name it");
+                        .println("lockstep: the " + setting.words + " is not checked, as neither file names it");
             }
         }
         return judge.report(changes, differences, spec.commandLine());

@@ -12,28 +12,43 @@ final class Differences {
     /** Those under which a ratio says nothing about the code. */
     final Set<String> grave = new LinkedHashSet<>();
 
+    private final String oldName, newName;
+
     Differences(List<Change> changes, String oldName, String newName) {
+        this.oldName = oldName;
+        this.newName = newName;
         for (Change change : changes) {
             Measurement before = change.before(), after = change.after();
-            if (before == null || after == null) {
-                continue;
-            }
-            for (Setting setting : Setting.values()) {
-                String was = before.setting(setting), is = after.setting(setting);
-                // The whole version says it too.
-                if (setting != Setting.JAVA && !was.isEmpty() && !is.isEmpty() && !was.equals(is)) {
-                    (setting.role == Setting.Role.DECLINES ? grave : named)
-                            .add(Commands.printable("the %s differs: '%s' in %s, '%s' in %s%s"
-                                    .formatted(
-                                            setting.words,
-                                            was,
-                                            oldName,
-                                            is,
-                                            newName,
-                                            setting == Setting.BATCH ? "; both are shown at the old size" : "")));
+            if (before != null && after != null) {
+                for (Setting setting : Setting.values()) {
+                    compare(setting, before.setting(setting), after.setting(setting));
+                }
+                if (before.allocation().isKnown() != after.allocation().isKnown()) {
+                    unchecked("allocation", before.allocation().isKnown());
                 }
             }
         }
+    }
+
+    private void compare(Setting setting, String was, String is) {
+        // The JDK's whole version tells of its release too.
+        if (was.equals(is) || setting == Setting.JAVA) {
+            return;
+        }
+        boolean declines = setting.role == Setting.Role.DECLINES;
+        if (!was.isEmpty() && !is.isEmpty()) {
+            String remedy = setting == Setting.BATCH ? "; both are shown at the old size" : "";
+            (declines ? grave : named)
+                    .add(Commands.printable("the %s differs: '%s' in %s, '%s' in %s%s"
+                            .formatted(setting.words, was, oldName, is, newName, remedy)));
+        } else if (declines) {
+            unchecked("the " + setting.words, is.isEmpty());
+        }
+    }
+
+    private void unchecked(String what, boolean oldHasIt) {
+        named.add(Commands.printable(
+                what + " is not checked, as only " + (oldHasIt ? oldName : newName) + " records it"));
     }
 
     List<String> all() {

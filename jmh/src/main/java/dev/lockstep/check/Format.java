@@ -34,7 +34,7 @@ enum Format {
 
     private static String qualifier(Change change) {
         if (change.isWeak()) {
-            return ": weaker evidence, from the iterations of " + (change.forks() == 1 ? "one fork" : "few forks");
+            return ": weaker evidence, from the iterations" + (change.forks() == 1 ? " of one fork" : "");
         }
         return change.verdict() == Verdict.INCONCLUSIVE && change.forks() == 1 ? ": one fork gives no interval" : "";
     }

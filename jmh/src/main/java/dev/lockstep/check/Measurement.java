@@ -14,17 +14,22 @@ import java.util.stream.Stream;
  */
 record Measurement(
         List<List<Double>> forks, Allocation allocation, int batch, String backend, Map<Setting, String> settings) {
-    /** A fall to scalar code counts only if every run shows it. */
+    private static final String AND = " and ";
+
+    /** One run on scalar code marks them all, and a setting that varies lists its values. */
     Measurement plus(Measurement more) {
         Measurement other = more.inBatchesOf(batch);
         Map<Setting, String> both = new EnumMap<>(Setting.class);
-        both.putAll(other.settings);
         both.putAll(settings);
+        other.settings.forEach((setting, value) -> both.merge(
+                setting,
+                value,
+                (known, added) -> (AND + known + AND).contains(AND + added + AND) ? known : known + AND + added));
         return new Measurement(
                 Stream.concat(forks.stream(), other.forks.stream()).toList(),
                 allocation.plus(other.allocation),
                 batch,
-                backend.equals("vector") ? backend : other.backend,
+                backend.equals("scalar") || other.backend.isEmpty() ? backend : other.backend,
                 both);
     }
 

@@ -88,6 +88,8 @@ class CompareTest {
                 .assertIs(0, "same");
         compare(time("a", 100, ",'host':{'backend':'vector'}"), time("a", 100, ",'host':{'backend':'scalar'}"))
                 .assertIs(1, "scalar");
+        String vector = time("a", 100, ",'host':{'backend':'vector'}");
+        compare(vector, vector + "," + vector.replace("vector", "scalar")).assertIs(1, "scalar");
     }
 
     @Test
@@ -126,7 +128,11 @@ class CompareTest {
         compare(time("a", 300, ""), before).assertIs(0, "faster: weaker evidence");
         String forks = "{\"benchmark\":\"a\",\"mode\":\"avgt\",\"primaryMetric\":{\"scoreUnit\":\"ns/op\",%s}}";
         compare(forks.formatted("\"rawData\":[[100],[130]]"), forks.formatted("\"rawData\":[[280],[560]]"))
-                .assertIs(1, "weaker evidence", "few forks");
+                .assertIs(1, "weaker evidence");
+        compare(
+                        forks.formatted("\"rawData\":[[100],[101],[99],[100],[100]]"),
+                        forks.formatted("\"rawData\":[[200],[200],[200],[200],[2000]]"))
+                .assertIs(1, "weaker evidence");
         compare(forks.formatted("\"score\":100"), forks.formatted("\"score\":300"))
                 .assertIs(1, "weaker evidence");
         compare(forks.formatted("\"score\":100"), forks.formatted("\"score\":180"))
@@ -158,6 +164,11 @@ class CompareTest {
         compare(steady, bimodal).assertIs(0, "same");
         compare(bimodal, doubled).assertIs(0, "same");
         compare(doubled, steady).assertIs(0, "same");
+
+        String clean = time("a", 100, gc.formatted(0, "[0],[0],[0]")), mostly = clean + "," + steady + "," + steady;
+        compare(clean, mostly).assertIs(1, "0 to 24.0");
+        compare(mostly, steady).assertIs(0, "same");
+        assertThat(compare(steady, time("a", 100, "")).err()).contains("allocation is not checked, as only");
     }
 
     /** JMH's histograms take 100 to 200 KB an iteration, which at 20 µs an operation is 2 to 4 bytes of each. */

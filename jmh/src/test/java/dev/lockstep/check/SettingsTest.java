@@ -99,6 +99,15 @@ class SettingsTest {
         }
         List<?> twice = List.of(result(100, Map.of()), result(100, Map.of("measurementIterations", 7)));
         compare(twice, twice).assertIs(0, "| 6 ", ": 1 same.");
+        assertThat(compare(twice.subList(0, 1), twice).err()).contains("'1 x 1 and 7 x 1'");
+    }
+
+    @Test
+    void whatOnlyOneSideRecordsIsSaidToBeUnchecked() throws IOException {
+        Map<String, Object> bare = result(100, Map.of());
+        bare.remove("jvmArgs");
+        compare(List.of(bare), List.of(result(100, Map.of())), "--format", "json")
+                .assertIs(0, "the compiler is not checked");
     }
 
     @Test
