@@ -58,7 +58,7 @@ final class Sharding {
             return piles;
         }
         // The deal is random, so one pile tells the size of all. Spark keeps the shuffle's files for the next job.
-        long first = Jobs.run(() -> piles.map(Hand::bytes).collectPartitions(new int[] {0})[0].stream()
+        long first = Jobs.run(() -> piles.map(Hand::room).collectPartitions(new int[] {0})[0].stream()
                 .mapToLong(Long::longValue)
                 .sum());
         return piles.rdd()
