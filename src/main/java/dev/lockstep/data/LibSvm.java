@@ -1,7 +1,7 @@
 package dev.lockstep.data;
 
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.base.Tasks;
+import dev.lockstep.internal.base.Task;
 import dev.lockstep.internal.io.Folders;
 import dev.lockstep.internal.io.LibSvmParser;
 import dev.lockstep.internal.io.LineBuffer;
@@ -18,7 +18,6 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +40,7 @@ public final class LibSvm implements Closeable {
     private boolean needsLabels = true;
     private final int maxIndex;
     private final Map<Double, Label> labels = new LinkedHashMap<>();
-    private final Deque<CompletableFuture<LibSvmParser.Parsed>> pending = new ArrayDeque<>();
+    private final Deque<Task<LibSvmParser.Parsed>> pending = new ArrayDeque<>();
     private @Nullable Executor executor;
     private int runsAhead = 1;
     private @Nullable IOException streamFailure;
@@ -113,7 +112,7 @@ public final class LibSvm implements Closeable {
             throw fault;
         }
         for (startParsing(); !pending.isEmpty(); startParsing()) {
-            Rows block = accept(Tasks.join(pending.remove()));
+            Rows block = accept(pending.remove().join());
             if (block.size() > 0) {
                 anyRow = true;
                 return block;
@@ -138,11 +137,11 @@ public final class LibSvm implements Closeable {
         try {
             while (streamFailure == null && pending.size() < runsAhead && lines.fill()) {
                 if (executor == null) {
-                    pending.add(CompletableFuture.completedFuture(parser.parse(lines.bytes, lines.end)));
+                    pending.add(Task.start(Runnable::run, () -> parser.parse(lines.bytes, lines.end)));
                 } else {
                     byte[] text = Arrays.copyOf(lines.bytes, lines.end);
                     LibSvmParser own = new LibSvmParser(maxIndex, needsLabels);
-                    pending.add(CompletableFuture.supplyAsync(() -> own.parse(text, text.length), executor));
+                    pending.add(Task.start(executor, () -> own.parse(text, text.length)));
                 }
             }
         } catch (IOException e) {

@@ -3,7 +3,7 @@ package dev.lockstep.cli;
 import dev.lockstep.data.LibSvm;
 import dev.lockstep.data.RowSource;
 import dev.lockstep.data.Rows;
-import dev.lockstep.internal.base.Tasks;
+import dev.lockstep.internal.base.Task;
 import dev.lockstep.internal.io.Folders;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -13,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
@@ -27,6 +26,8 @@ final class DataFile implements RowSource {
     static final Executor THREADS = Executors.newCachedThreadPool(task -> {
         Thread thread = new Thread(task, "lockstep");
         thread.setDaemon(true);
+        // A task's failure reaches whoever waits for it. All that is left is the pool's own trouble with a full heap.
+        thread.setUncaughtExceptionHandler((dead, failure) -> {});
         return thread;
     });
 
@@ -87,10 +88,10 @@ final class DataFile implements RowSource {
     public void forEachBlock(Consumer<Rows> sink) throws IOException {
         try (Progress progress = progress();
                 LibSvm reader = open(progress)) {
-            CompletableFuture<Optional<Rows>> next = readAhead(reader);
+            Task<Optional<Rows>> next = readAhead(reader);
             while (true) {
                 long start = System.nanoTime();
-                Optional<Rows> block = Tasks.join(next);
+                Optional<Rows> block = next.join();
                 secondsWaited += Subcommand.secondsSince(start);
                 if (block.isEmpty()) {
                     return;
@@ -101,18 +102,16 @@ final class DataFile implements RowSource {
         }
     }
 
-    private CompletableFuture<Optional<Rows>> readAhead(LibSvm reader) {
-        return CompletableFuture.supplyAsync(
-                () -> {
-                    try {
-                        Optional<Rows> block = Optional.ofNullable(reader.readBlock());
-                        labels = reader.labels();
-                        return block;
-                    } catch (IOException e) {
-                        throw new UncheckedIOException(e);
-                    }
-                },
-                THREADS);
+    private Task<Optional<Rows>> readAhead(LibSvm reader) {
+        return Task.start(THREADS, () -> {
+            try {
+                Optional<Rows> block = Optional.ofNullable(reader.readBlock());
+                labels = reader.labels();
+                return block;
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
     }
 
     private Progress progress() throws IOException {

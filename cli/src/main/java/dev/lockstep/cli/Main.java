@@ -72,7 +72,7 @@ public final class Main {
                     holdsRows
                             ? "the data" + heap
                                     + "train with --stream, which holds only the model, or raise -Xmx in JAVA_OPTS"
-                            : "the model" + heap + "raise -Xmx in JAVA_OPTS");
+                            : "the model, with a few blocks of rows," + heap + "raise -Xmx in JAVA_OPTS");
         }
     }
 

@@ -13,6 +13,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.apache.commons.compress.compressors.CompressorStreamFactory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -99,8 +101,10 @@ class FilesTest {
     }
 
     private static String outputOf(ProcessBuilder program) throws IOException {
-        return new String(
-                program.redirectErrorStream(true).start().getInputStream().readAllBytes(), UTF_8);
+        Process process = program.redirectErrorStream(true).start();
+        // A hang then fails the test, and does not stop the build.
+        CompletableFuture.delayedExecutor(1, TimeUnit.MINUTES).execute(process::destroyForcibly);
+        return new String(process.getInputStream().readAllBytes(), UTF_8);
     }
 
     @Test

@@ -2,7 +2,7 @@ package dev.lockstep.internal.rows;
 
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.base.Tasks;
+import dev.lockstep.internal.base.Task;
 import dev.lockstep.sgd.RefusedRowException;
 import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
@@ -79,7 +79,7 @@ public final class RowCheck {
     /** Checks a block on its way to training. Returns its rows that have weight, each with ascending columns. */
     public static Block admit(Block block, int threads, Executor executor) {
         long size = block.size();
-        boolean ascending = !Tasks.map(
+        boolean ascending = !Task.map(
                         executor,
                         threads,
                         part -> check(block, (int) (size * part / threads), (int) (size * (part + 1) / threads)))

@@ -1,9 +1,8 @@
 package dev.lockstep.internal.simd;
 
-import dev.lockstep.internal.base.Tasks;
+import dev.lockstep.internal.base.Task;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 
@@ -22,8 +21,8 @@ public final class Jit {
         if (allocatedBytes() >= 0 || !HotSpot.IS_MANAGED) {
             return warmUp.getAsBoolean();
         }
-        return Tasks.join(CompletableFuture.supplyAsync(
-                warmUp::getAsBoolean, task -> new Thread(task, "lockstep-warm-up").start()));
+        return Task.start(task -> new Thread(task, "lockstep-warm-up").start(), warmUp::getAsBoolean)
+                .join();
     }
 
     /** Repeats the work until it has allocated nothing for a while. Returns false if patience runs out first, or nothing can be counted. */

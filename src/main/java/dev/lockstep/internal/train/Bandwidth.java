@@ -2,7 +2,7 @@ package dev.lockstep.internal.train;
 
 import dev.lockstep.data.Precision;
 import dev.lockstep.fit.Fit;
-import dev.lockstep.internal.base.Tasks;
+import dev.lockstep.internal.base.Task;
 import dev.lockstep.internal.condition.Constant;
 import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Engine;
@@ -105,7 +105,7 @@ final class Bandwidth {
     }
 
     private void judge(int... candidates) {
-        List<Double> found = Tasks.map(
+        List<Double> found = Task.map(
                 options.threads > 1 ? options.executor : Runnable::run,
                 candidates.length,
                 i -> lossOf(candidate(candidates[i])));

@@ -1,6 +1,6 @@
 package dev.lockstep.internal.train;
 
-import dev.lockstep.internal.base.Tasks;
+import dev.lockstep.internal.base.Task;
 import dev.lockstep.internal.condition.Measure;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
@@ -54,7 +54,7 @@ public final class MemorySource implements Source {
     }
 
     private <T> List<T> each(IntFunction<T> task) {
-        return Tasks.map(options.executor, count, task);
+        return Task.map(options.executor, count, task);
     }
 
     private <T> T merged(IntFunction<T> task, BinaryOperator<T> merge) {

@@ -1,7 +1,7 @@
 package dev.lockstep.internal.train;
 
 import dev.lockstep.fit.Fit;
-import dev.lockstep.internal.base.Tasks;
+import dev.lockstep.internal.base.Task;
 import dev.lockstep.internal.condition.Measure;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Models;
@@ -78,7 +78,7 @@ final class Race {
         for (int left = runners.size(); left > 1; left /= ratio) {
             boolean last = left <= ratio;
             double to = last ? passes : 2 * passes / left, from = afresh || left == runners.size() ? 0 : to / 2;
-            List<Runner> ran = Tasks.map(executor, left, i -> run(runners.get(i), from, to, last || !afresh));
+            List<Runner> ran = Task.map(executor, left, i -> run(runners.get(i), from, to, last || !afresh));
             runners.subList(0, left).clear();
             runners.addAll(0, ran.stream().sorted(byLoss).toList());
             // Those that drop out need no model.

@@ -3,7 +3,7 @@ package dev.lockstep.internal.train;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.base.Tasks;
+import dev.lockstep.internal.base.Task;
 import dev.lockstep.internal.condition.Measure;
 import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Copies;
@@ -178,7 +178,7 @@ public final class StreamSource implements Source {
             Engine common = run.start();
             requireRoom(common, common.features);
             averagedClasses = common.settings.rule().classes();
-            shards.addAll(Tasks.map(options.executor, options.threads, shard -> Copies.fork(common)));
+            shards.addAll(Task.map(options.executor, options.threads, shard -> Copies.fork(common)));
         }
         // Widening an engine costs O(features), so it leaves room.
         int had = shards.get(0).features,
@@ -229,7 +229,7 @@ public final class StreamSource implements Source {
 
     private void step(Block rows, int width) {
         int[][] hands = Feeder.deal(rows.size(), shards.size(), RandomStreams.SHARDS.of(options.seed, deals++, 0));
-        Tasks.map(options.executor, shards.size(), shard -> {
+        Task.map(options.executor, shards.size(), shard -> {
             Block hand = rows.pick(hands[shard]);
             shards.get(shard).train(preparation.seen(hand, options.precision, width, true), 0, hand.size());
             return shard;
