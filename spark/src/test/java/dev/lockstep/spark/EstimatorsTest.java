@@ -226,7 +226,11 @@ class EstimatorsTest {
 
     @Test
     void weightsAreNormalisedAsSparksAre() {
-        Dataset<Row> data = Local.frame(CLASSES, 2)
+        List<Row> normalColumn = CLASSES.stream()
+                .map(row -> RowFactory.create(
+                        row.get(0), 1.0, Vectors.dense(row.<Vector>getAs(2).apply(0))))
+                .toList();
+        Dataset<Row> data = Local.frame(normalColumn, 2)
                 .selectExpr("label", "features", "1 + 2 * label as w", "10 + 20 * label as tenfold");
         // The two scale a column differently, which would change the penalty too.
         LogisticRegressionModel exact = new LogisticRegression()
