@@ -2,7 +2,9 @@ package dev.lockstep.spark;
 
 import org.apache.spark.ml.classification.ProbabilisticClassifier;
 import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.ml.param.Param;
 import org.apache.spark.ml.param.ParamMap;
+import org.apache.spark.ml.param.shared.HasWeightCol;
 import org.apache.spark.ml.util.DefaultParamsWritable;
 import org.apache.spark.ml.util.Identifiable;
 import org.apache.spark.ml.util.MLReader;
@@ -17,7 +19,7 @@ import org.apache.spark.sql.types.StructType;
  */
 public final class LockstepClassifier
         extends ProbabilisticClassifier<Vector, LockstepClassifier, LockstepClassificationModel>
-        implements LockstepParams<LockstepClassifier>, DefaultParamsWritable {
+        implements LockstepParams<LockstepClassifier>, HasWeightCol, DefaultParamsWritable {
     private static final long serialVersionUID = 1;
     static final int CHAINS = 3;
 
@@ -53,6 +55,15 @@ public final class LockstepClassifier
     public String uid() {
         return Uid.nameOf(uid);
     }
+
+    @Override
+    public Param<String> weightCol() {
+        return LockstepParams.super.weightCol();
+    }
+
+    /** Does nothing. Scala initialises a trait's field through this, and {@link #weightCol} needs none. */
+    @Override
+    public void org$apache$spark$ml$param$shared$HasWeightCol$_setter_$weightCol_$eq(Param<String> param) {}
 
     @Override
     public StructType transformSchema(StructType schema) {

@@ -7,7 +7,7 @@ import org.apache.spark.ml.param.IntParam;
 import org.apache.spark.ml.param.LongParam;
 import org.apache.spark.ml.param.Param;
 import org.apache.spark.ml.param.ParamValidators;
-import org.apache.spark.ml.param.shared.HasWeightCol;
+import org.apache.spark.ml.param.Params;
 
 /**
  * The params of both estimators and their models, besides the columns that Spark's predictors all have. A setter takes O(1),
@@ -16,18 +16,13 @@ import org.apache.spark.ml.param.shared.HasWeightCol;
  *
  * @param <T> the stage's own class
  */
-public interface LockstepParams<T extends LockstepParams<T>> extends HasWeightCol {
+public interface LockstepParams<T extends LockstepParams<T>> extends Params {
     // Spark finds params by reflection and compares them by owner and name, so they need no fields.
 
     /** The column of row weights; by default none. Only their ratios count. */
-    @Override
     default Param<String> weightCol() {
         return new Param<>(uid(), "weightCol", "the column of row weights", String.class);
     }
-
-    /** Does nothing. Scala initialises a trait's field through this, and {@link #weightCol} needs none. */
-    @Override
-    default void org$apache$spark$ml$param$shared$HasWeightCol$_setter_$weightCol_$eq(Param<String> param) {}
 
     /** λ in the penalty λ(α‖θ‖₁ + (1 − α)‖θ‖²/2) on the scaled weights; 0 by default. */
     default DoubleParam regParam() {

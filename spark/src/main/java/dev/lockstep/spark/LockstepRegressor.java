@@ -5,6 +5,7 @@ import dev.lockstep.sgd.Loss;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.ml.param.Param;
 import org.apache.spark.ml.param.ParamMap;
+import org.apache.spark.ml.param.shared.HasWeightCol;
 import org.apache.spark.ml.regression.Regressor;
 import org.apache.spark.ml.util.DefaultParamsWritable;
 import org.apache.spark.ml.util.Identifiable;
@@ -19,7 +20,7 @@ import org.apache.spark.sql.types.StructType;
  * different sizes make it throw {@link IllegalArgumentException}.
  */
 public final class LockstepRegressor extends Regressor<Vector, LockstepRegressor, LockstepRegressionModel>
-        implements LockstepParams<LockstepRegressor>, DefaultParamsWritable {
+        implements LockstepParams<LockstepRegressor>, HasWeightCol, DefaultParamsWritable {
     private static final long serialVersionUID = 1;
     static final int CHAINS = 1;
 
@@ -72,6 +73,15 @@ public final class LockstepRegressor extends Regressor<Vector, LockstepRegressor
     public String uid() {
         return Uid.nameOf(uid);
     }
+
+    @Override
+    public Param<String> weightCol() {
+        return LockstepParams.super.weightCol();
+    }
+
+    /** Does nothing. Scala initialises a trait's field through this, and {@link #weightCol} needs none. */
+    @Override
+    public void org$apache$spark$ml$param$shared$HasWeightCol$_setter_$weightCol_$eq(Param<String> param) {}
 
     @Override
     public StructType transformSchema(StructType schema) {

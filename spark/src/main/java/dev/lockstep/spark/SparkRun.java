@@ -14,6 +14,7 @@ import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.ml.PredictorParams;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.ml.linalg.Vectors;
+import org.apache.spark.ml.param.shared.HasWeightCol;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.NumericType;
@@ -28,8 +29,12 @@ final class SparkRun {
     static <E extends PredictorParams & LockstepParams<?>> Trained fit(E estimator, String loss, Dataset<?> data) {
         Plan plan = Plan.of(estimator, loss);
         Preparation preparation = new Preparation(plan.options(), null);
-        JavaRDD<Block> shards =
-                Sharding.of(data, estimator.getLabelCol(), estimator.getWeightCol(), estimator.getFeaturesCol(), plan);
+        JavaRDD<Block> shards = Sharding.of(
+                data,
+                estimator.getLabelCol(),
+                estimator.getOrDefault(estimator.weightCol()),
+                estimator.getFeaturesCol(),
+                plan);
         try (ClusterSource source = new ClusterSource(shards, plan, preparation)) {
             if (preparation.options.isSoftmax() && !estimator.isSet(estimator.richardson())) {
                 // Two classes have lanes to spare for more chains. Many do not, and ship all their weights at each
@@ -45,8 +50,7 @@ final class SparkRun {
     }
 
     /** Spark checks that a weight column is numeric, where we take any that casts to double, such as a boolean one. */
-    static StructType transformSchema(
-            LockstepParams<?> estimator, StructType schema, UnaryOperator<StructType> sparks) {
+    static StructType transformSchema(HasWeightCol estimator, StructType schema, UnaryOperator<StructType> sparks) {
         StructField[] given = schema.fields();
         StructField[] fields = sparks.apply(new StructType(Arrays.stream(given)
                         .map(field -> field.name().equalsIgnoreCase(estimator.getWeightCol())
