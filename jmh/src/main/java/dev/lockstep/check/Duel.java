@@ -76,12 +76,15 @@ final class Duel {
     }
 
     private static boolean isSuspect(Change change) {
-        return change.verdict() == Verdict.ALLOCATES
-                || change.ratio().orElseThrow().value() > change.limit();
+        return change.verdict() == Verdict.ALLOCATES || looksSlower(change);
+    }
+
+    private static boolean looksSlower(Change change) {
+        return change.ratio().orElseThrow().value() > change.limit();
     }
 
     private static double allowance(Change change) {
-        return change.ratio().orElseThrow().value() > change.limit() ? OVERTIME : 1;
+        return looksSlower(change) ? OVERTIME : 1;
     }
 
     /** How slow it may well be. The second term keeps a benchmark whose few forks agree by chance from being passed over. */

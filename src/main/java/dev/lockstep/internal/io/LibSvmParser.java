@@ -91,9 +91,12 @@ public final class LibSvmParser {
             for (; isDigit(text[at]) && index <= maxIndex; at++) {
                 index = 10 * index + (text[at] - '0');
             }
-            double value = at > start && index <= maxIndex && text[at] == ':' ? numbers.scan(text, at + 1) : Double.NaN;
+            // LIBLINEAR lets blanks follow the colon, and some published files have them.
+            double value = at > start && index <= maxIndex && text[at] == ':'
+                    ? numbers.scan(text, skipBlanks(text, at + 1))
+                    : Double.NaN;
             if (!Double.isFinite(value) || !endsToken(text[numbers.end])) {
-                value = valueAfterBlanks(text, start, at, index);
+                throw new ParseException(LibSvmText.explainEntry(text, start, maxIndex), line);
             }
             rows.add((int) index, value);
             ascending &= index > previous;
@@ -106,17 +109,6 @@ public final class LibSvmParser {
         }
         features = Math.max(features, rows.columnsOfOpenRow());
         return at;
-    }
-
-    /** LIBLINEAR lets blanks follow the colon, and some published files have them. */
-    private double valueAfterBlanks(byte[] text, int start, int colon, long index) throws ParseException {
-        double value = colon > start && index <= maxIndex && text[colon] == ':'
-                ? numbers.scan(text, skipBlanks(text, colon + 1))
-                : Double.NaN;
-        if (!Double.isFinite(value) || !endsToken(text[numbers.end])) {
-            throw new ParseException(LibSvmText.explainEntry(text, start, maxIndex), line);
-        }
-        return value;
     }
 
     private int parseUnlabelled(byte[] text, int start) throws ParseException {
