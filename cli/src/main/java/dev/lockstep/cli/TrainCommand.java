@@ -131,7 +131,8 @@ final class TrainCommand extends Subcommand {
                 }
             }
         }
-        for (Path saved : Stream.of(model, resume).filter(Objects::nonNull).toList()) {
+        Path resumedFile = resume != null && Files.isRegularFile(resume) ? resume : null;
+        for (Path saved : Stream.of(model, resumedFile).filter(Objects::nonNull).toList()) {
             if (plot != null && AtomicFile.resolve(plot).equals(AtomicFile.resolve(saved))) {
                 throw new IllegalArgumentException("cannot write " + plot + ": it is also the model");
             }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import dev.lockstep.data.LibSvm;
+import dev.lockstep.fit.Fit;
 import dev.lockstep.sgd.LinearModel;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -90,6 +91,47 @@ class FilesTest {
         Run.of("train", clean, "--model", circle).assertRefused("circle");
         Path astray = Files.createSymbolicLink(folder.resolve("astray"), Path.of("absent/model"));
         Run.of("train", clean, "--model", astray).assertRefused("absent/model", "does not exist");
+    }
+
+    private Path pipeOf(Path file) throws IOException, InterruptedException {
+        Path pipe = folder.resolve(file.getFileName() + ".pipe");
+        assertThat(new ProcessBuilder("mkfifo", pipe.toString()).start().waitFor())
+                .isZero();
+        new ProcessBuilder("cp", file.toString(), pipe.toString()).start();
+        return pipe;
+    }
+
+    @Test
+    void modelsAndRowsMayComeThroughPipes() throws IOException, InterruptedException {
+        assertThat(Run.of("predict", pipeOf(model), pipeOf(clean), "--scores")
+                        .out()
+                        .lines()
+                        .map(Double::valueOf))
+                .containsExactly(2.0, 4.0);
+
+        Path trained = folder.resolve("trained"), plot = folder.resolve("plot.svg");
+        assertThat(Run.of("train", clean, "--model", trained).exit()).isZero();
+        assertThat(Run.of("train", clean, "--resume", pipeOf(trained), "--plot", plot)
+                        .exit())
+                .isZero();
+        assertThat(plot).isNotEmptyFile();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"java.base", "java.base,jdk.incubator.vector"})
+    void theJarTrainsOnARuntimeThatLacksModules(String modules) throws IOException {
+        ProcessBuilder jar = new ProcessBuilder(
+                JAVA.toString(),
+                "--limit-modules=" + modules,
+                "-cp",
+                System.getProperty("java.class.path"),
+                JarMain.class.getName(),
+                "train",
+                clean.toString(),
+                "--model",
+                model.toString());
+        assertThat(outputOf(jar)).containsPattern("back end +scalar").doesNotContain("Exception", "Error");
+        assertThat(Fit.load(model).labels()).containsExactly(0.0, 1.0);
     }
 
     private String inOwnJvm(String shell, String flag, Object... arguments) throws IOException {

@@ -5,9 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.internal.base.Require;
-import java.io.BufferedInputStream;
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.PushbackInputStream;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -42,14 +41,15 @@ public final class ModelFile {
         if (Files.isDirectory(Require.given("path", path))) {
             throw new ModelFormatException(path.toString(), "this is a folder, not a Lockstep model");
         }
-        try (InputStream in = new BufferedInputStream(Files.newInputStream(path))) {
-            in.mark(HEADER_BYTES);
-            checkHeader(path.toString(), in.readNBytes(HEADER_BYTES));
+        // A buffered stream would ask what is available, which on JDK 17 seeks and so fails on a pipe.
+        try (PushbackInputStream in = new PushbackInputStream(Files.newInputStream(path), HEADER_BYTES)) {
+            byte[] header = in.readNBytes(HEADER_BYTES);
+            checkHeader(path.toString(), header);
             if (Files.size(path) > MAX_BYTES) {
                 throw new ModelFormatException(path.toString(), "the model is damaged: it is larger than 2 GiB");
             }
-            in.reset();
-            return new ModelFile(path.toString(), in.readAllBytes());
+            in.unread(header);
+            return new ModelFile(path.toString(), in.readNBytes(MAX_BYTES));
         }
     }
 
