@@ -1,5 +1,7 @@
 package dev.lockstep.spark;
 
+import com.esotericsoftware.kryo.DefaultSerializer;
+import com.esotericsoftware.kryo.serializers.JavaSerializer;
 import dev.lockstep.internal.base.Require;
 import java.io.Serializable;
 import java.util.Comparator;
@@ -20,6 +22,7 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** What both models hold. It is saved as Spark's own are: the params as metadata, and beside them a row of Parquet for each line. */
+@DefaultSerializer(JavaSerializer.class) // Kryo cannot write a record, and users broadcast stages.
 record Trained(List<Line> lines, String backend) implements Serializable {
     /** What a model holds between the loading of its params and that of its rows. */
     static final Trained NOTHING = new Trained(List.of(new Line(Vectors.zeros(0), 0)), "");
