@@ -15,6 +15,7 @@ import java.util.NoSuchElementException;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.util.ArrayData;
 import scala.Tuple2;
 
 /**
@@ -37,6 +38,8 @@ final class Dealer implements Iterator<Tuple2<Integer, Parcel<Hand>>> {
     private final RowView view = new RowView();
     private final SplittableRandom random;
     private final Deque<Tuple2<Integer, Parcel<Hand>>> ready = new ArrayDeque<>();
+    private int[] columns = {};
+    private double[] values = {};
     private int features = -1;
     private int batches;
     private long row;
@@ -78,14 +81,10 @@ final class Dealer implements Iterator<Tuple2<Integer, Parcel<Hand>>> {
             throw refuse("the " + (fields.isNullAt(0) ? "label" : fields.isNullAt(1) ? "weight" : "feature vector")
                     + " is null");
         }
-        InternalRow vector = fields.getStruct(2, FIELDS);
-        int[] columns =
-                vector.getByte(KIND) == SPARSE ? vector.getArray(INDICES).toIntArray() : null;
-        double[] values = vector.getArray(VALUES).toDoubleArray();
-        int size = columns == null ? values.length : vector.getInt(SIZE);
+        int size = read(fields.getStruct(2, FIELDS));
         features = features < 0 ? size : features;
         Hand.requireSameSize(features, size);
-        view.point(columns, values, null, 0, values.length).label = fields.getDouble(0);
+        view.label = fields.getDouble(0);
         view.weight = fields.getDouble(1);
         try {
             RowCheck.labelAndWeight(view, labels);
@@ -103,6 +102,33 @@ final class Dealer implements Iterator<Tuple2<Integer, Parcel<Hand>>> {
         int before = hands[shard].entries;
         hands[shard].addRow(view);
         return hands[shard].entries - before;
+    }
+
+    /** Points the view at a vector's entries, and returns its size. Spark's own copies cost two arrays and two calls a row. */
+    private int read(InternalRow vector) {
+        ArrayData stored = vector.getArray(VALUES);
+        int count = stored.numElements();
+        if (values.length < count) {
+            columns = new int[count];
+            values = new double[count];
+        }
+        for (int at = 0; at < count; at++) {
+            values[at] = stored.getDouble(at);
+        }
+        if (vector.getByte(KIND) != SPARSE) {
+            view.point(null, values, null, 0, count);
+            return count;
+        }
+        ArrayData indices = vector.getArray(INDICES);
+        // Spark's arrays check no bounds.
+        if (indices.numElements() != count) {
+            throw refuse("the feature vector has " + count + " values for " + indices.numElements() + " indices");
+        }
+        for (int at = 0; at < count; at++) {
+            columns[at] = indices.getInt(at);
+        }
+        view.point(columns, values, null, 0, count);
+        return vector.getInt(SIZE);
     }
 
     private IllegalArgumentException refuse(String cause) {

@@ -369,6 +369,19 @@ class EstimatorsTest {
                 .isThrownBy(() -> new LockstepRegressor().setStepSize(100).fit(Local.frame(VALUES, 2)));
     }
 
+    @Test
+    void aStoredVectorThatLacksAnIndexIsRefused(@TempDir Path folder) {
+        String file = folder.resolve("rows").toString();
+        Local.SPARK
+                .sql(
+                        "select 1d label, 1d w, named_struct('type', 0Y, 'size', 4, 'indices', array(1), 'values', array(1d, 2d)) features")
+                .write()
+                .parquet(file);
+        Dataset<Row> data =
+                Local.SPARK.read().schema(Local.frame(CLASSES, 1).schema()).parquet(file);
+        assertRefused(classifier(), data, "has 2 values for 1 indices");
+    }
+
     private static void assertRefused(LockstepClassifier classifier, Dataset<Row> data, String message) {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> classifier.setWeightCol("w").fit(data))
