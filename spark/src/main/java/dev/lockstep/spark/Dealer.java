@@ -12,6 +12,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
+import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -38,8 +39,6 @@ final class Dealer implements Iterator<Tuple2<Integer, Parcel<Hand>>> {
     private final RowView view = new RowView();
     private final SplittableRandom random;
     private final Deque<Tuple2<Integer, Parcel<Hand>>> ready = new ArrayDeque<>();
-    private int[] columns = {};
-    private double[] values = {};
     private int features = -1;
     private int batches;
     private long row;
@@ -108,15 +107,13 @@ final class Dealer implements Iterator<Tuple2<Integer, Parcel<Hand>>> {
     private int read(InternalRow vector) {
         ArrayData stored = vector.getArray(VALUES);
         int count = stored.numElements();
-        if (values.length < count) {
-            columns = new int[count];
-            values = new double[count];
-        }
+        boolean sparse = vector.getByte(KIND) == SPARSE;
+        view.pointAtOwn(sparse, true, false, count);
+        double[] values = Objects.requireNonNull(view.doubles);
         for (int at = 0; at < count; at++) {
             values[at] = stored.getDouble(at);
         }
-        if (vector.getByte(KIND) != SPARSE) {
-            view.point(null, values, null, 0, count);
+        if (!sparse) {
             return count;
         }
         ArrayData indices = vector.getArray(INDICES);
@@ -124,10 +121,10 @@ final class Dealer implements Iterator<Tuple2<Integer, Parcel<Hand>>> {
         if (indices.numElements() != count) {
             throw refuse("the feature vector has " + count + " values for " + indices.numElements() + " indices");
         }
+        int[] columns = Objects.requireNonNull(view.indices);
         for (int at = 0; at < count; at++) {
             columns[at] = indices.getInt(at);
         }
-        view.point(columns, values, null, 0, count);
         return vector.getInt(SIZE);
     }
 

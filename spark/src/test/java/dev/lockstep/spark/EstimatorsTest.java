@@ -370,7 +370,7 @@ class EstimatorsTest {
     }
 
     @Test
-    void aStoredVectorThatLacksAnIndexIsRefused(@TempDir Path folder) {
+    void aStoredVectorThatLacksAnIndexIsRefused() {
         String file = folder.resolve("rows").toString();
         Local.SPARK
                 .sql(

@@ -45,7 +45,7 @@ public final class RowView {
     }
 
     /** Points the view at so many entries in arrays of its own, for the caller to fill. */
-    void pointAtOwn(boolean withIndices, boolean withDoubles, boolean withFloats, int length) {
+    public void pointAtOwn(boolean withIndices, boolean withDoubles, boolean withFloats, int length) {
         if (withIndices && ownIndices.length < length) {
             ownIndices = new int[roomFor(length)];
         }
