@@ -4,7 +4,7 @@
 
   <groupId>dev.lockstep</groupId>
   <artifactId>lockstep-parent</artifactId>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <packaging>pom</packaging>
   <name>Lockstep parent</name>
   <description>SIMD kernels for averaged stochastic gradient descent on linear models</description>

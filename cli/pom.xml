@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.lockstep</groupId>
     <artifactId>lockstep-parent</artifactId>
-    <version>0.2.0</version>
+    <version>0.3.0</version>
   </parent>
 
   <artifactId>lockstep-cli</artifactId>

@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * optimizer, or a thread that scores them, allocates when they first come: about 50 KiB for each kind, or room for the longest row.
  */
 public final class Rows {
+    private static final String NO_VALUES = "these rows hold no values, as all are 1; ask isOnes first";
+
     private final Block block;
 
     Rows(Block block) {
@@ -126,8 +128,7 @@ public final class Rows {
      * @throws IllegalArgumentException if they have more than 2³¹ − 9 rows or entries
      */
     public static Rows concat(List<Rows> blocks) {
-        Stream<Block> each = Require.given("blocks", blocks).stream()
-                .map(rows -> Require.given("a block", rows).block.current());
+        Stream<Block> each = Require.given("blocks", blocks).stream().map(rows -> Require.given("a block", rows).block);
         return new Rows(Concatenation.of(each.toList()));
     }
 
@@ -217,7 +218,7 @@ public final class Rows {
 
     /** Returns whether the rows are indices alone, whose values are all 1. */
     public boolean isOnes() {
-        return block.current().isOnes();
+        return block.isOnes();
     }
 
     /** Returns the type of the values; double for rows of ones. */
@@ -248,23 +249,21 @@ public final class Rows {
     }
 
     /**
-     * Returns the wrapped values. Rows of ones have none, so the first call allocates them, in O(entries); from then on
-     * these are ordinary sparse rows, and see what you write there. So are all that share their entries, as by {@link #withLabels}.
+     * Returns the wrapped values.
      *
-     * @throws IllegalStateException if they are floats, or not in one array
+     * @throws IllegalStateException if they are floats, {@linkplain #isOnes ones}, or not in one array
      */
     public double[] doubleValues() {
-        block.spellOutOnes();
-        return held(block.current().doubles, "these rows hold floats");
+        return held(block.doubles, block.isOnes() ? NO_VALUES : "these rows hold floats");
     }
 
     /**
      * Returns the wrapped values.
      *
-     * @throws IllegalStateException if they are doubles, or not in one array
+     * @throws IllegalStateException if they are doubles, ones, or not in one array
      */
     public float[] floatValues() {
-        return held(block.floats, "these rows hold doubles");
+        return held(block.floats, block.isOnes() ? NO_VALUES : "these rows hold doubles");
     }
 
     /**

@@ -7,8 +7,7 @@ public final class RefusedLabelException extends IllegalArgumentException {
     /** The label at fault. */
     private final double label;
 
-    /** Makes one for the label at fault. */
-    public RefusedLabelException(double label, String cause) {
+    RefusedLabelException(double label, String cause) {
         super(cause);
         this.label = label;
     }

@@ -7,8 +7,7 @@ public final class DivergenceException extends IllegalStateException {
     /** The step's number. */
     private final long step;
 
-    /** Makes one for the step of this number. */
-    public DivergenceException(long step) {
+    DivergenceException(long step) {
         super("diverged at step " + step + ": the weights overflowed; take a smaller step size, or scale the features");
         this.step = step;
     }

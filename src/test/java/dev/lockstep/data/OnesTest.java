@@ -2,6 +2,7 @@ package dev.lockstep.data;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.lockstep.Literal;
@@ -10,7 +11,6 @@ import dev.lockstep.Table;
 import dev.lockstep.fit.Trainer;
 import dev.lockstep.kernel.OnesKernels;
 import dev.lockstep.sgd.Bank;
-import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.RefusedRowException;
 import dev.lockstep.sgd.Row;
 import dev.lockstep.sgd.Sgd;
@@ -82,23 +82,16 @@ class OnesTest {
         Rows kept = LibSvm.read(Files.writeString(folder.resolve("a"), ones));
         Rows mixed = LibSvm.read(Files.writeString(folder.resolve("b"), ones + "1 1:2\n"));
         assertThat(List.of(kept.isOnes(), mixed.isOnes())).containsExactly(true, false);
-        assertThat(kept.doubleValues()).hasSize(300_000).containsOnly(1);
+        assertThat(kept.indices()).hasSize(300_000);
         assertThat(mixed.doubleValues()).hasSize(300_001).containsOnly(1, 2).endsWith(1, 2);
     }
 
-    /** Programs written before rows of ones scale a file's values in place. */
     @Test
-    void valuesWrittenLaterAreSeenByEveryView() {
+    void askingForTheirValuesIsRefusedAndChangesNothing() {
         Rows rows = Rows.ones(new int[] {0, 2}, new int[] {0, 1}, 2, new double[] {1});
-        Rows relabelled = rows.withLabels(new double[] {-1});
-        LinearModel model = LinearModel.of(new double[] {1, 10}, 0);
-        assertThat(model.predict(relabelled, 0)).isEqualTo(11);
-        rows.doubleValues()[1] = 3;
-        assertThat(relabelled.isOnes()).isFalse();
-        assertThat(relabelled.doubleValues()).isSameAs(rows.doubleValues());
-        for (Rows view : List.of(rows, relabelled, rows.withWeights(new double[] {2}), Rows.concat(List.of(rows)))) {
-            assertThat(model.predict(view, 0)).isEqualTo(31);
-        }
+        assertThatIllegalStateException().isThrownBy(rows::doubleValues).withMessageContaining("isOnes");
+        assertThatIllegalStateException().isThrownBy(rows::floatValues).withMessageContaining("isOnes");
+        assertThat(rows.isOnes()).isTrue();
     }
 
     @Test

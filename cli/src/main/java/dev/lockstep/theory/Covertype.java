@@ -29,7 +29,7 @@ public final class Covertype {
         for (int row = 0; row < size; row++) {
             x[row * FEATURES] = 1;
             for (int i = sparse.offset(row); i < sparse.offset(row + 1); i++) {
-                x[row * FEATURES + sparse.indices()[i]] = sparse.doubleValues()[i];
+                x[row * FEATURES + sparse.indices()[i]] = sparse.isOnes() ? 1 : sparse.doubleValues()[i];
             }
         }
         IntStream.rangeClosed(1, NUMERIC).forEach(column -> {

@@ -2,6 +2,7 @@ package dev.lockstep.internal.bridge;
 
 import dev.lockstep.data.Rows;
 import dev.lockstep.fit.Fit;
+import dev.lockstep.internal.base.Constructors;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.rule.Averaging;
@@ -13,7 +14,6 @@ import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.RbfMap;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.lang.reflect.Constructor;
 
 /** Reads the private field that an exported class wraps. A public accessor would be API, and these handles are free once compiled. */
 public final class Inside {
@@ -32,7 +32,7 @@ public final class Inside {
     }
 
     public static Block of(Rows rows) {
-        return ((Block) BLOCK.get(Require.given("rows", rows))).current();
+        return (Block) BLOCK.get(Require.given("rows", rows));
     }
 
     public static Averaging of(Average average) {
@@ -49,24 +49,14 @@ public final class Inside {
     }
 
     public static LinearModel wrap(Predictor model) {
-        return wrap(LinearModel.class, Predictor.class, model);
+        return Constructors.call(LinearModel.class, model);
     }
 
     public static RbfMap wrap(Fourier map) {
-        return wrap(RbfMap.class, Fourier.class, map);
+        return Constructors.call(RbfMap.class, map);
     }
 
     public static Fit wrap(Outcome outcome) {
-        return wrap(Fit.class, Outcome.class, outcome);
-    }
-
-    private static <T, I> T wrap(Class<T> exported, Class<I> type, I inside) {
-        try {
-            Constructor<T> wrapping = exported.getDeclaredConstructor(type);
-            wrapping.setAccessible(true);
-            return wrapping.newInstance(inside);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("cannot make a " + exported, e);
-        }
+        return Constructors.call(Fit.class, outcome);
     }
 }

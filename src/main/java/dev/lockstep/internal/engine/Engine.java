@@ -1,6 +1,7 @@
 package dev.lockstep.internal.engine;
 
 import dev.lockstep.data.Precision;
+import dev.lockstep.internal.base.Constructors;
 import dev.lockstep.internal.base.Heap;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.layout.DoubleDenseLayout;
@@ -427,9 +428,13 @@ public final class Engine {
         return finite || divergedAt[k] != 0 ? divergedAt[k] : Math.max(1, schedule.steps());
     }
 
+    public static DivergenceException divergence(long step) {
+        return Constructors.call(DivergenceException.class, step);
+    }
+
     void requireLive(int lane) {
         if (divergedAt[lane] != 0) {
-            throw new DivergenceException(divergedAt[lane]);
+            throw divergence(divergedAt[lane]);
         }
     }
 

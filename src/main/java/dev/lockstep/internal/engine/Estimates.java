@@ -8,7 +8,6 @@ import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.simd.Lanes;
-import dev.lockstep.sgd.DivergenceException;
 import java.util.Arrays;
 import java.util.function.IntToDoubleFunction;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +25,7 @@ public final class Estimates {
 
     private static double requireFinite(Engine engine, double score) {
         if (!Double.isFinite(score)) {
-            throw new DivergenceException(Math.max(1, engine.schedule.steps()));
+            throw Engine.divergence(Math.max(1, engine.schedule.steps()));
         }
         return score;
     }

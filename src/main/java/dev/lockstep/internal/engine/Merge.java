@@ -4,7 +4,6 @@ import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.layout.Moment;
 import dev.lockstep.internal.engine.layout.Strip;
 import dev.lockstep.internal.simd.Lanes;
-import dev.lockstep.sgd.DivergenceException;
 import java.util.List;
 
 /** Pools shards: the means of their iterates and of their averages, weighted by their steps. */
@@ -26,7 +25,7 @@ public final class Merge {
         for (int k = 0; k < divergedAt.length; k++) {
             divergedAt[k] = Math.max(target.findDivergence(k), other.findDivergence(k));
             if (divergedAt[k] != 0 && !target.settings.rule().isBank()) {
-                throw new DivergenceException(divergedAt[k]);
+                throw Engine.divergence(divergedAt[k]);
             }
         }
         long share = other.schedule.share();

@@ -43,7 +43,7 @@ public final class ModelSection {
     private static void writeColumns(Predictor model, SectionWriter out) {
         write(model.hashing, out);
         if (model.countsFromOne()) {
-            out.section(Section.FROM_ONE);
+            out.section(Section.NO_COLUMN_ZERO);
         }
     }
 
@@ -69,10 +69,9 @@ public final class ModelSection {
         }
     }
 
-    /** Plain SGD's state outweighs its estimate, which stays dense so that the file keeps format 1. */
     private static void writeLoneEstimate(Engine engine, SectionWriter out) {
         IntToDoubleFunction weight = Estimates.weights(engine, 0);
-        int count = engine.settings.dual() == null ? -1 : Predictors.countIfSparse(engine.features, weight);
+        int count = Predictors.countIfSparse(engine.features, weight);
         if (count >= 0) {
             IntStream held =
                     IntStream.range(0, engine.features).filter(j -> Predictors.isHeld(weight.applyAsDouble(j)));
@@ -139,7 +138,7 @@ public final class ModelSection {
         if (hashing != null) {
             Require.same("the number of features", model.features, hashing.width(), "the hashing");
         }
-        return model.countingFromOne(file.has(Section.FROM_ONE) && model.features > 0);
+        return model.countingFromOne(file.has(Section.NO_COLUMN_ZERO) && model.features > 0);
     }
 
     static @Nullable Hashing readHashing(ModelFile file) throws ModelFormatException {

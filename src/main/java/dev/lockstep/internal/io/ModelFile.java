@@ -19,10 +19,10 @@ import java.util.zip.CRC32C;
 /** A model or checkpoint whose checksum has been verified, as tagged sections. */
 public final class ModelFile {
     /** The version of the library that writes. */
-    public static final String LIBRARY_VERSION = "0.2.0";
+    public static final String LIBRARY_VERSION = "0.3.0";
 
     static final String MAGIC = "LOCKSTEP";
-    static final int NEWEST_FORMAT = 2;
+    static final int NEWEST_FORMAT = 3;
     static final int MAX_BYTES = Integer.MAX_VALUE - 8;
 
     private static final int HEADER_BYTES = 12, MAX_SECTIONS = 64;
@@ -62,8 +62,7 @@ public final class ModelFile {
         }
         guarded(ByteBuffer.wrap(bytes, HEADER_BYTES, end - HEADER_BYTES), this::split);
         for (String tag : sections.keySet()) {
-            if (format > 1
-                    && Section.KNOWN.stream().noneMatch(known -> known.tag().equals(tag))) {
+            if (format > 1 && Arrays.stream(Section.values()).noneMatch(known -> known.tag.equals(tag))) {
                 throw refuse("the model has a section " + tag.replaceAll("\\W", "?") + ", which is none" + READER);
             }
         }
@@ -102,12 +101,12 @@ public final class ModelFile {
     }
 
     public boolean has(Section section) {
-        return sections.containsKey(section.tag());
+        return sections.containsKey(section.tag);
     }
 
     /** Parses a section; {@code contents} names it for the message when it is absent. */
     public <T> T parse(Section wanted, String contents, Parser<T> parser) throws ModelFormatException {
-        ByteBuffer section = sections.get(wanted.tag());
+        ByteBuffer section = sections.get(wanted.tag);
         if (section == null) {
             throw refuse("the file holds no " + contents);
         }

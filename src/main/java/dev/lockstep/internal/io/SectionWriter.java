@@ -31,7 +31,7 @@ public final class SectionWriter {
     private final int length;
     private Consumer<ByteBuffer> sink = full -> {};
     private long flushed;
-    private int sections, format = 1;
+    private int sections;
 
     /** Measures the contents, which must be the same each time. */
     public SectionWriter(Consumer<SectionWriter> contents) {
@@ -71,22 +71,21 @@ public final class SectionWriter {
         flushed = 0;
         sections = 0;
         checksum.reset();
-        put(ByteBuffer.wrap(ModelFile.MAGIC.getBytes(US_ASCII))).putInt(format);
+        put(ByteBuffer.wrap(ModelFile.MAGIC.getBytes(US_ASCII))).putInt(ModelFile.NEWEST_FORMAT);
         contents.accept(section(Section.INFO).putString(ModelFile.LIBRARY_VERSION));
         flush();
         putInt((int) checksum.getValue()).flush();
     }
 
-    /** Ends the present section, and starts another. The file takes the lowest format that has all its sections. */
+    /** Ends the present section, and starts another. */
     public SectionWriter section(Section section) {
-        format = Math.max(format, section.format());
         boolean measured = sections < bounds.size();
         if (!measured) {
             bounds.add(flushed + buffer.position());
         }
         long bytes = measured ? bounds.get(sections + 1) - bounds.get(sections) - SECTION_HEADER : 0;
         sections++;
-        return put(ByteBuffer.wrap(section.tag().getBytes(US_ASCII))).putInt((int) bytes);
+        return put(ByteBuffer.wrap(section.tag.getBytes(US_ASCII))).putInt((int) bytes);
     }
 
     public SectionWriter putBoolean(boolean value) {

@@ -5,7 +5,6 @@ import dev.lockstep.internal.base.Require;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -36,11 +35,6 @@ public final class Block implements Serializable {
 
     /** 1 where a row ends as the next starts, and 2 where each has its own pair of offsets. */
     private final int offsetsPerRow;
-
-    /** For rows of ones: the values that someone has asked to see, and may since have changed. All views share them. */
-    private final @Nullable AtomicReference<double[]> lateValues;
-
-    private @Nullable Block withLateValues;
 
     public Block(
             int @Nullable [] offsets,
@@ -74,7 +68,6 @@ public final class Block implements Serializable {
         this.labels = labels;
         offsetsPerRow = 1;
         weights = null;
-        lateValues = isOnes() && outside == null ? new AtomicReference<>() : null;
     }
 
     private Block(
@@ -89,7 +82,6 @@ public final class Block implements Serializable {
         this.offsetsPerRow = offsetsPerRow;
         this.labels = labels;
         this.weights = weights;
-        lateValues = values.lateValues;
     }
 
     /** Returns zeros, to be filled in order by {@link #put} and {@link #endRow}. */
@@ -105,26 +97,6 @@ public final class Block implements Serializable {
     public static Block allocateOnes(int features, double[] labels, long entries) {
         Require.that(entries <= MAX_LENGTH, "the number of values", entries, "at most 2^31 - 9");
         return new Block(new int[labels.length + 1], new int[(int) entries], null, null, features, labels);
-    }
-
-    /** Gives rows of ones an array of values, which {@link #current} reads from then on. */
-    public void spellOutOnes() {
-        if (lateValues != null && lateValues.get() == null) {
-            double[] ones = new double[Objects.requireNonNull(indices).length];
-            Arrays.fill(ones, 1);
-            lateValues.compareAndSet(null, ones);
-        }
-    }
-
-    /** These rows as they now stand. Threads may race here, as each would make the same block. */
-    public Block current() {
-        double[] values = lateValues == null ? null : lateValues.get();
-        Block known = values == null ? this : withLateValues;
-        if (known == null) {
-            Block valued = new Block(null, indices, values, null, features, labels);
-            known = withLateValues = new Block(valued, offsets, offsetsPerRow, labels, weights);
-        }
-        return known;
     }
 
     /** Writes a row's value: at its column if the block is dense, and else as entry {@code at}. */

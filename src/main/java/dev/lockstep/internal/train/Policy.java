@@ -17,7 +17,6 @@ import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.engine.rule.Rules;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
-import dev.lockstep.sgd.DivergenceException;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
 import java.util.Objects;
@@ -212,7 +211,7 @@ final class Policy {
     /** Weights whose squares overflow have diverged too, as their scores may. */
     private static Models checked(Models model, Engine engine) {
         if (!Double.isFinite(new Penalty(0, 1).of(model))) {
-            throw new DivergenceException(engine.schedule.steps());
+            throw Engine.divergence(engine.schedule.steps());
         }
         return model;
     }

@@ -1,7 +1,6 @@
 package dev.lockstep.internal.train;
 
 import dev.lockstep.data.Precision;
-import dev.lockstep.fit.RefusedLabelException;
 import dev.lockstep.internal.base.Heap;
 import dev.lockstep.internal.condition.Constant;
 import dev.lockstep.internal.condition.Measure;
@@ -125,7 +124,7 @@ public final class Preparation {
 
     private void requirePlainStepsForMany() {
         if (options.isSoftmax() && (options.dual() != null || options.intervals)) {
-            throw new RefusedLabelException(
+            throw Classes.refuse(
                     List.copyOf(classes.seen).get(2),
                     "there are " + classes.seen.size() + " classes, and only two go with "
                             + (options.intervals ? "intervals" : options.dual())

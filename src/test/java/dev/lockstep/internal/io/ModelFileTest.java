@@ -1,5 +1,6 @@
 package dev.lockstep.internal.io;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -91,27 +92,28 @@ class ModelFileTest {
     }
 
     @Test
-    void aFileTakesTheLowestFormatThatHasItsSections() throws IOException {
+    void onlyFormatOneMayHaveUnknownSections() throws IOException {
         Path file = folder.resolve("model");
         fit().save(file);
-        assertThat(ByteBuffer.wrap(Files.readAllBytes(file)).getInt(8)).isEqualTo(1);
+        assertThat(ByteBuffer.wrap(Files.readAllBytes(file)).getInt(8)).isEqualTo(3);
 
-        byte[] richer = modelWith(new Section("MORE", 2));
-        assertThat(ByteBuffer.wrap(richer).getInt(8)).isEqualTo(2);
-        assertRefused(() -> LinearModel.load(Files.write(file, richer)), "section MORE, which is none that Lockstep");
-        assertRefused(() -> LinearModel.load(Files.write(file, modelWith(new Section("MORE", 3)))), "format 3, newer");
-        for (Section harmless : List.of(new Section("NOTE", 1), new Section("INFO", 2))) {
-            assertThat(LinearModel.load(Files.write(file, modelWith(harmless))).intercept())
-                    .isEqualTo(7);
+        assertThat(LinearModel.load(Files.write(file, withUnknownSection(1))).intercept())
+                .isEqualTo(7);
+        for (int format : new int[] {2, 3}) {
+            Files.write(file, withUnknownSection(format));
+            assertRefused(() -> LinearModel.load(file), "section MORE, which is none that Lockstep");
         }
+        assertRefused(() -> LinearModel.load(Files.write(file, withUnknownSection(4))), "format 4, newer");
     }
 
-    private static byte[] modelWith(Section other) {
-        return new SectionWriter(out -> out.section(other)
-                        .section(Section.MODEL)
-                        .putDoubles(new double[1])
-                        .putDouble(7))
+    /** The tag replaces that of the first section, which no reader needs. */
+    private static byte[] withUnknownSection(int format) {
+        byte[] bytes = new SectionWriter(out ->
+                        out.section(Section.MODEL).putDoubles(new double[1]).putDouble(7))
                 .toBytes();
+        ByteBuffer.wrap(bytes).putInt(8, format).put(12, "MORE".getBytes(ISO_8859_1));
+        mendChecksum(bytes, 0, bytes.length - 4);
+        return bytes;
     }
 
     /** The checksum is mended after each mutation, so that the parser itself meets it. */
@@ -122,7 +124,7 @@ class ModelFileTest {
         fit().save(file);
         byte[] whole = Files.readAllBytes(file);
         SplittableRandom random = new SplittableRandom(2);
-        int nested = new String(whole, java.nio.charset.StandardCharsets.ISO_8859_1).lastIndexOf("LOCKSTEP");
+        int nested = new String(whole, ISO_8859_1).lastIndexOf("LOCKSTEP");
         int opened = 0;
         for (int trial = 0; trial < 6000; trial++) {
             byte[] mutant = whole.clone();
