@@ -131,6 +131,18 @@ class ArchitectureTest {
                 .check(LIBRARY);
     }
 
+    /** A thread would keep the library's class loader alive through any other. */
+    @Test
+    void threadLocalsStandOnce() {
+        noClasses()
+                .that()
+                .haveNameNotMatching(".*\\.PerThread")
+                .should()
+                .dependOnClassesThat()
+                .areAssignableTo(ThreadLocal.class)
+                .check(LIBRARY);
+    }
+
     @Test
     void onlyTheSimdTwinsTouchTheVectorModule() {
         noClasses()

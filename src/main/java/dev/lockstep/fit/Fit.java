@@ -95,6 +95,15 @@ public final class Fit {
     }
 
     /**
+     * As {@link LinearModel#withDenseRows}, for this fit's predictions, its models, its feature map, and any run that resumes it.
+     *
+     * @throws IllegalArgumentException unless firstFeature is 0 or 1, or if such rows leave out a feature that the model uses
+     */
+    public Fit withDenseRows(int firstFeature, int length) {
+        return new Fit(outcome.withDenseRows(firstFeature, length));
+    }
+
+    /**
      * Returns the model, in the units of the rows that were given.
      *
      * @throws IllegalStateException for softmax, which has {@link #softmaxModel}; or with a kernel, which has {@link #onMappedRows}
@@ -130,8 +139,8 @@ public final class Fit {
     }
 
     /**
-     * Returns the linear fit, with no state, that takes the rows which the {@link #featureMap} makes; this one if there is no map. It
-     * cannot tell a raw sparse row from a mapped one, and neither can a file that it saves.
+     * Returns the linear fit, with no state, that takes the rows which the {@link #featureMap} makes; this one if there is no map. Mapped
+     * rows are dense, so it refuses sparse ones.
      */
     public Fit onMappedRows() {
         return map == null ? this : new Fit(outcome.withoutKernel(), models);
@@ -267,7 +276,7 @@ public final class Fit {
         return outcome.options().step.orElseThrow();
     }
 
-    /** Returns acceleration's second step size α; empty if it was not accelerated. */
+    /** Returns acceleration's second step size α, as it was at the end; empty if it was not accelerated. */
     public OptionalDouble momentumStep() {
         return outcome.options().momentumStep;
     }

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * How well a model fits some rows. Each figure is a mean weighted by the rows' weights, and NaN if they have none. Immutable. For two
+ * How well a model fits some rows. Each figure is a mean weighted by the rows' weights, and NaN if they have none or it is for another kind of loss. Immutable. For two
  * classes it keeps 24 bytes a row, and a sum of many blocks at most 16 MB.
  */
 public final class Metrics {

@@ -162,8 +162,7 @@ public final class Trainer {
         return this;
     }
 
-    /** Sets acceleration's α, beside a given {@link #step}; by default that step over the number of features in use, the intercept included.
-     * In memory, a default that proves unstable is lowered, with a warning. */
+    /** Fixes acceleration's α, beside a given {@link #step}. By default it {@linkplain dev.lockstep.sgd.Sgd.Builder#momentumStep adapts}. */
     public Trainer momentumStep(double step) {
         options.momentumStep = OptionalDouble.of(Require.positive("momentumStep", step));
         momentumWasSet = true;

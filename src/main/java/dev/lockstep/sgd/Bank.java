@@ -9,18 +9,20 @@ import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
 import dev.lockstep.internal.engine.Scores;
 import dev.lockstep.internal.engine.rule.Decay;
+import dev.lockstep.internal.engine.rule.Richardson;
 import dev.lockstep.internal.format.CheckpointFile;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.rows.Block;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Up to 16 independent chains of averaged SGD that share each read of a row, side by side in the vector lanes. Each
  * equals an {@link Sgd} of its step size and L2, to rounding. {@link Sgd.Builder#buildBank} makes one.
  *
- * <p>See {@link Optimizer} for costs and threads. A chain that overflows is marked and left out, and the others go on;
+ * <p>See {@link Optimizer} for costs and threads. A chain that blows up is marked and left out, and the others go on;
  * asking for its weights throws {@link DivergenceException}. Chains are numbered from 0, and a number that is none of
  * them throws {@link IndexOutOfBoundsException}.
  */
@@ -86,19 +88,19 @@ public final class Bank extends Optimizer {
         Scores.of(engine, chain, block, from, to, scores, Scores.shift(block, from, to, scores, offset), false);
     }
 
-    /** Returns whether a chain has been seen to overflow, which shows at the step after it happens. */
+    /** Returns whether a chain has been seen to blow up. */
     public boolean hasDiverged(int chain) {
         return engine.divergedAt[chain] != 0;
     }
 
     /** As {@link Sgd#copyEstimateInto}, for one chain. */
     public double copyEstimateInto(int chain, double[] weights) {
-        return Estimates.copyEstimate(engine, chain, weights);
+        return Estimates.copyEstimate(engine.stable(chain), chain, weights);
     }
 
     /** Returns a snapshot of a chain's estimate, in O(features). */
     public LinearModel model(int chain) {
-        return new LinearModel(Estimates.compact(engine, chain));
+        return new LinearModel(Estimates.compact(engine.stable(chain), chain));
     }
 
     /**
@@ -109,6 +111,8 @@ public final class Bank extends Optimizer {
      * @throws IllegalArgumentException unless their steps double and their L2 is the same
      */
     public Sgd select(int chain, int richardson) {
+        // The copy's monitors start afresh, so it must not begin in a blow-up.
+        IntStream.range(chain, chain + Richardson.check(richardson)).forEach(engine::stable);
         return new Sgd(Copies.select(engine, chain, richardson));
     }
 

@@ -19,18 +19,20 @@ public final class Checkpoint {
 
     Checkpoint(Optimizer source) {
         this.source = source;
-        state = Copies.overwrite(null, source.engine);
+        state = Copies.overwrite(null, source.engine.stable());
     }
 
     /**
      * On the optimizer's thread: takes its present state in place of this one, in O(features). It never waits, and allocates
-     * only if the optimizer has been widened.
+     * only if the optimizer has gained features or classes.
      *
-     * @return false, having changed nothing, while another thread is in {@link #save}
+     * @return false, having changed nothing, while another thread is in {@link #save}, or while the optimizer seems to be
+     *     {@linkplain DivergenceException blowing up}
      * @throws DivergenceException if the optimizer has been seen to diverge, which changes nothing
      */
     public boolean retake() {
-        if (!lock.tryLock()) {
+        source.engine.requireLive();
+        if (source.engine.isSuspect() || !lock.tryLock()) {
             return false;
         }
         try {

@@ -1,6 +1,12 @@
 package dev.lockstep.sgd;
 
-/** The weights overflowed. The optimizer refuses to go on, predict or give a model until it is reset. */
+/**
+ * The weights blew up: the errors doubled again and again, far past the labels, or a number overflowed. The optimizer refuses to go
+ * on, predict or give a model until it is reset.
+ *
+ * <p>Shortly before that is sure, the calls that hand out weights throw this already and change nothing, and a publisher or a
+ * checkpoint keeps what it has. If the errors stop growing, they work again.
+ */
 public final class DivergenceException extends IllegalStateException {
     private static final long serialVersionUID = 1;
 
@@ -8,11 +14,11 @@ public final class DivergenceException extends IllegalStateException {
     private final long step;
 
     DivergenceException(long step) {
-        super("diverged at step " + step + ": the weights overflowed; take a smaller step size, or scale the features");
+        super("diverged at step " + step + ": the weights blew up; take a smaller step size, or scale the features");
         this.step = step;
     }
 
-    /** Returns the number of the step, counted from 1, at which the overflow showed. */
+    /** Returns the number of the step, counted from 1, at which the blow-up showed. */
     public long step() {
         return step;
     }

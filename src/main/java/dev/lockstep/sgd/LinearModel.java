@@ -7,6 +7,7 @@ import dev.lockstep.internal.bridge.Inside;
 import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.Predictors;
+import dev.lockstep.internal.engine.Schema;
 import dev.lockstep.internal.engine.Scores;
 import dev.lockstep.internal.format.KernelSection;
 import dev.lockstep.internal.format.ModelSection;
@@ -28,9 +29,8 @@ import java.util.Optional;
  * zero weight. A negative index, a value that is not finite or a dense row of the wrong length throws
  * {@link RefusedRowException}.
  *
- * <p>A model that a {@code Trainer} has fitted to sparse rows with no column 0, such as those of a one-based LIBSVM file, also takes
- * a dense row that leaves that column out. The first such row makes it copy its weights. A model that is made from
- * the same weights by {@link #of} is equal to it, but takes no such row.
+ * <p>Entry j of a dense row is feature j. A model that a {@code Trainer} has fitted to sparse rows with no feature 0, such as those
+ * of a one-based LIBSVM file, refuses dense rows until {@link #withDenseRows} has said where they start.
  *
  * <p>Past 4,096 features, a model of which at most an eighth of the weights are non-zero holds only those, in memory and on disk.
  */
@@ -47,7 +47,7 @@ public final class LinearModel {
      * @throws IllegalArgumentException if a number is not finite
      */
     public static LinearModel of(double[] weights, double intercept) {
-        return new LinearModel(Predictors.of(Model.checked(Require.given("weights", weights), intercept), null));
+        return new LinearModel(Predictors.of(Model.checked(Require.given("weights", weights), intercept), Schema.NONE));
     }
 
     /**
@@ -62,6 +62,16 @@ public final class LinearModel {
     /** Writes the model, of up to 2 GiB. A crash leaves the file as it was, or else whole. */
     public void save(Path path) throws IOException {
         new SectionWriter(out -> ModelSection.write(model, out)).save(path);
+    }
+
+    /**
+     * Returns this model for dense rows of so many values, whose first is feature 0 or 1. Any that lie past the model's features
+     * count as zero weights. Sparse rows and the weights keep their numbers. The new model's file remembers this. Takes O(features).
+     *
+     * @throws IllegalArgumentException unless firstFeature is 0 or 1, or if such rows leave out a feature that has a weight
+     */
+    public LinearModel withDenseRows(int firstFeature, int length) {
+        return new LinearModel(Predictors.withDenseRows(model, firstFeature, length));
     }
 
     /** Returns the number of weights. */
@@ -81,7 +91,7 @@ public final class LinearModel {
 
     /** Returns how names were hashed to the features, if its optimizer was built on a {@link Hashing}. */
     public Optional<Hashing> hashing() {
-        return Optional.ofNullable(model.hashing);
+        return Optional.ofNullable(model.schema.hashing());
     }
 
     /** Returns one feature's weight. */
@@ -145,10 +155,12 @@ public final class LinearModel {
     }
 
     /**
-     * Returns 1 / (1 + e^(−score)): for a model of the logistic loss, the probability that the row has the label +1. A model does not
-     * know its loss, so for any other, and for one class of a softmax, the answer is no probability.
+     * Returns 1 / (1 + e^(−score)), the probability that the row has the label +1.
+     *
+     * @throws IllegalStateException if it was trained on another loss than the logistic one, or is one class of a softmax
      */
     public double probability(Row row) {
+        model.schema.requireProbabilities(false);
         return Scores.probability(predict(row));
     }
 
@@ -159,6 +171,7 @@ public final class LinearModel {
 
     /** As {@link #predictInto(Rows, int, int, double[], int)}, for each row's {@link #probability}. */
     public void probabilitiesInto(Rows rows, int from, int to, double[] probabilities, int offset) {
+        model.schema.requireProbabilities(false);
         Block block = Inside.of(rows);
         int shift = Scores.shift(block, from, to, Require.given("probabilities", probabilities), offset);
         Scores.of(model, block, from, to, probabilities, shift, true);

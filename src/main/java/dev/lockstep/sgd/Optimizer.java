@@ -20,7 +20,7 @@ import java.util.Optional;
  * <p>A step or prediction takes O(features) on a dense row and O(entries) on a sparse one, for each chain and class. No method
  * allocates unless it says so or returns a new object, and no caller's array is kept after a call. One thread at a time
  * may use an instance, predictions included. A row that breaks a rule throws {@link RefusedRowException} and changes
- * nothing. No copy, merge or checkpoint takes weights that have overflowed: see {@link DivergenceException}.
+ * nothing. No model, merge or checkpoint takes weights that have blown up: see {@link DivergenceException}.
  *
  * <p>A feature takes 48 bytes in an {@code Sgd} of one chain, or 40 in float. Otherwise it takes 24 a chain, and 16 for each
  * lane that the chains leave idle in their last vector. Under dual averaging it takes 32 for each chain and idle
@@ -132,10 +132,10 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
      * Acceleration takes the means of its two sequences, which make the mean iterate where the shards have taken as many steps.
      *
      * @throws IllegalArgumentException unless the other has the same features and options, but for precision and start
-     * @throws DivergenceException if the weights of either {@link Sgd} have overflowed, which changes neither
+     * @throws DivergenceException if the weights of either {@link Sgd} have blown up, which changes neither
      */
     public void merge(Optimizer shard) {
-        Merge.into(engine, Require.given("shard", shard).engine);
+        Merge.into(engine.stable(), Require.given("shard", shard).engine.stable());
     }
 
     /**
@@ -146,12 +146,12 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
      *     {@link Sgd}, and 8 more with a start
      */
     public void save(Path path) throws IOException {
-        CheckpointFile.of(engine).save(path);
+        CheckpointFile.of(engine.stable()).save(path);
     }
 
     /** Returns the bytes that {@link #save} writes. */
     public byte[] toBytes() {
-        return CheckpointFile.of(engine).toBytes();
+        return CheckpointFile.of(engine.stable()).toBytes();
     }
 
     /** Copies the whole state in memory, at about its speed, for another thread to {@linkplain Checkpoint#save save}. */

@@ -29,7 +29,7 @@ public final class Publisher {
      * those hands it to the readers. A step on a dense row copies all that is left, as do a fold, a model, a save
      * and their like. Training is not affected. This allocates only if the optimizer has been widened.
      *
-     * @return false, having changed nothing, if a refresh is under way, or a call for many rows or for the {@link #model} is
+     * @return false, having changed nothing, if a refresh is under way, the optimizer seems to be {@linkplain DivergenceException blowing up}, or a call for many rows or for the {@link #model} is
      *     still on the snapshot before the present one
      */
     public boolean refresh() {

@@ -42,9 +42,9 @@ public final class RbfMap {
         return new RbfMap(new Fourier(Inputs.plain(inputs), features, bandwidth, seed));
     }
 
-    /** Returns the length of a dense row that it maps. */
+    /** Returns the number of columns that it maps. A dense row has as many values, unless its fit was told otherwise. */
     public int inputs() {
-        return map.inputs.columns;
+        return map.inputs.scale.columns;
     }
 
     /** Returns the length of a mapped row. */

@@ -44,7 +44,7 @@ import org.jspecify.annotations.Nullable;
  * {@link Builder#l1} or {@link Builder#adaptive} it takes the steps of dual averaging instead, and
  * with {@link Builder#accelerated} steps with momentum.
  *
- * <p>See {@link Optimizer} for costs and threads; hand other threads a {@link #model} or the {@link #publisher}. Overflow, in any chain of an
+ * <p>See {@link Optimizer} for costs and threads; hand other threads a {@link #model} or the {@link #publisher}. A blow-up, in any chain of an
  * extrapolation, throws {@link DivergenceException}, as does every later use until {@link #reset}. A prediction
  * that overflows throws it too, and changes nothing.
  */
@@ -190,7 +190,7 @@ public final class Sgd extends Optimizer {
      * @throws IllegalArgumentException unless the buffer has one element for each feature
      */
     public double copyEstimateInto(double[] weights) {
-        return Estimates.copyEstimate(engine, 0, weights);
+        return Estimates.copyEstimate(engine.stable(), 0, weights);
     }
 
     /** As {@link #copyEstimateInto}, for the last iterate, which is that of the γ chain when there are several. */
@@ -200,7 +200,7 @@ public final class Sgd extends Optimizer {
 
     /** Returns a snapshot of the estimate, in O(features). */
     public LinearModel model() {
-        return new LinearModel(Estimates.compact(engine, 0));
+        return new LinearModel(Estimates.compact(engine.stable(), 0));
     }
 
     /** Returns this optimizer's one publisher, to hand to the threads that serve. The first call allocates and fills
@@ -295,9 +295,10 @@ public final class Sgd extends Optimizer {
         }
 
         /**
-         * Sets α for {@link #accelerated}. By default it is γ over the number of features, the intercept included. That is the
-         * theory's, and stable only if no row stands far out. With outliers, long tails or rare columns, a long run swings ever wider,
-         * and may be far off long before it overflows. Take a 32nd or less then, and for noisy labels.
+         * Fixes α for {@link #accelerated}, whose steps are then exactly those given there. By default α starts at the theory's γ
+         * over the number of features, the intercept included, and adapts to outliers, long tails and rare columns. Whenever the
+         * errors rise, q restarts from θ with an eighth of α; that takes O(features), at most six times. A row with an unusually large
+         * error is also weighed down, if its step would overshoot.
          */
         public Builder momentumStep(double step) {
             momentumStep = OptionalDouble.of(Require.positive("momentumStep", step));
@@ -342,8 +343,8 @@ public final class Sgd extends Optimizer {
 
         private Predictor fitting(LinearModel first) {
             Require.that(first.features() <= features, "the start's features", first.features(), "at most " + features);
-            if (hashing != null && first.model.hashing != null) {
-                Require.same("the start's hashing", first.model.hashing, hashing, "this builder");
+            if (hashing != null && first.model.schema.hashing() != null) {
+                Require.same("the start's hashing", first.model.schema.hashing(), hashing, "this builder");
             }
             return first.model;
         }
@@ -368,8 +369,9 @@ public final class Sgd extends Optimizer {
         private Rule withMomentum() {
             AcceleratedRule.check(loss, l2, stepSize().decay.power(), richardson, DualAveraging.of(l1, adaptive));
             double step = stepSize().initial();
-            return AcceleratedRule.of(
-                    step, momentumStep.orElse(step * AcceleratedRule.usualMomentum(features, intercept)));
+            return momentumStep.isPresent()
+                    ? AcceleratedRule.of(step, momentumStep.getAsDouble())
+                    : AcceleratedRule.byDefault(step, features, intercept);
         }
 
         /**

@@ -67,6 +67,13 @@ public final class SoftmaxModel {
         new SectionWriter(out -> ModelSection.write(predictors, out)).save(path);
     }
 
+    /** As {@link LinearModel#withDenseRows}, for every class. */
+    public SoftmaxModel withDenseRows(int firstFeature, int length) {
+        return new SoftmaxModel(each.stream()
+                .map(one -> one.withDenseRows(firstFeature, length))
+                .toList());
+    }
+
     /** Returns the number of classes. */
     public int classes() {
         return each.size();
@@ -77,7 +84,7 @@ public final class SoftmaxModel {
         return each.get(0).features();
     }
 
-    /** Returns one class's weights and intercept. Only differences between the classes' scores have a meaning, so its own probability has none. */
+    /** Returns one class's weights and intercept. Only differences between the classes' scores have a meaning, so it gives no probability of its own. */
     public LinearModel model(int classIndex) {
         return each.get(Objects.checkIndex(classIndex, each.size()));
     }
@@ -107,8 +114,13 @@ public final class SoftmaxModel {
         }
     }
 
-    /** As {@link #scoresInto(Row, double[])}, for the classes' probabilities. */
+    /**
+     * As {@link #scoresInto(Row, double[])}, for the classes' probabilities.
+     *
+     * @throws IllegalStateException if it was made {@linkplain #of of} models that were trained on a loss that gives none
+     */
     public void probabilitiesInto(Row row, double[] probabilities) {
+        requireProbabilities();
         scoresInto(row, Require.given("probabilities", probabilities));
         SoftmaxLoss.normalise(probabilities, 0, probabilities.length, 0);
     }
@@ -126,9 +138,16 @@ public final class SoftmaxModel {
 
     /** As {@link #scoresInto(Rows, double[])}, for the classes' probabilities. */
     public void probabilitiesInto(Rows rows, double[] probabilities) {
+        requireProbabilities();
         scoresInto(rows, Require.given("probabilities", probabilities));
         for (int row = 0; row < rows.size(); row++) {
             SoftmaxLoss.normalise(probabilities, row * each.size(), each.size(), 0);
+        }
+    }
+
+    private void requireProbabilities() {
+        for (int c = 0; c < predictors.size(); c++) {
+            predictors.get(c).schema.requireProbabilities(true);
         }
     }
 

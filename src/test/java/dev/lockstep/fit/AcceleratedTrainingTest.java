@@ -1,6 +1,7 @@
 package dev.lockstep.fit;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
@@ -8,6 +9,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import dev.lockstep.Table;
 import dev.lockstep.data.Order;
 import dev.lockstep.data.Rows;
+import dev.lockstep.sgd.DivergenceException;
 import dev.lockstep.sgd.Loss;
 import dev.lockstep.sgd.Sgd;
 import dev.lockstep.sgd.StepSize;
@@ -75,13 +77,10 @@ class AcceleratedTrainingTest {
         Rows rows = Rows.dense(values, 2, labels);
         Fit fit = trainer().step(0.15).train(rows);
         assertThat(fit.evaluate(rows).rmse()).isLessThan(0.11);
-        assertThat(fit.warnings().get(0)).contains("momentum step is unstable");
-        assertThat(trainer()
-                        .step(0.15)
-                        .momentumStep(0.05)
-                        .passes(10)
-                        .train(rows)
-                        .warnings())
+        assertThat(fit.momentumStep().orElseThrow()).isLessThan(0.15 / 3 / 2);
+        assertThatExceptionOfType(DivergenceException.class)
+                .isThrownBy(() -> trainer().step(0.15).momentumStep(0.05).train(rows));
+        assertThat(trainer().step(0.15).momentumStep(0.05).passes(4).train(rows).warnings())
                 .singleElement()
                 .asString()
                 .contains("smaller momentum step");

@@ -139,10 +139,11 @@ class KernelTest {
                 .bandwidth(1)
                 .step(0.2)
                 .passes(1)
-                .train(rows);
+                .train(rows)
+                .withDenseRows(1, 2);
         double a = rows.doubleValues()[0], b = rows.doubleValues()[1], score = fit.predictLabels(rows)[0];
         assertThat(new double[] {
-                    fit.predictLabel(new double[] {0, a, b}),
+                    fit.withDenseRows(0, 4).predictLabel(new double[] {0, a, b, 7}),
                     fit.predictLabel(new double[] {a, b}),
                     fit.predictLabel(
                             new Row().sparse(new int[] {2, 99, 1, 2}, new double[] {b / 2, 7, a, b / 2}, 0, 4)),

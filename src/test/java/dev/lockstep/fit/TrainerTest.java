@@ -180,7 +180,10 @@ class TrainerTest {
         Metrics metrics = Metrics.of(LinearModel.of(new double[] {1}, 0), Loss.hinge(), rows);
         assertThat(metrics.loss()).isEqualTo(1);
         assertThat(metrics.accuracy()).isEqualTo(0.75);
-        assertThat(metrics.rmse()).isEqualTo(Math.sqrt(19 / 4.0));
+        assertThat(metrics.rmse()).isNaN();
+        Metrics regression = Metrics.of(LinearModel.of(new double[] {1}, 0), Loss.squared(), rows);
+        assertThat(regression.rmse()).isEqualTo(Math.sqrt(19 / 4.0));
+        assertThat(regression.accuracy()).isNaN();
     }
 
     @Test

@@ -159,7 +159,7 @@ class FaultsTest {
                 .build();
         assertThatExceptionOfType(DivergenceException.class)
                 .isThrownBy(() -> sgd.train(rows))
-                .matches(divergence -> divergence.step() == sgd.steps() + 1)
+                .matches(divergence -> divergence.step() == sgd.steps() && sgd.steps() < 20)
                 .withMessageContaining("smaller step");
         List<Consumer<Sgd>> uses =
                 List.of(Sgd::model, s -> s.train(rows), s -> s.step(table.x[0], 1), s -> s.predict(table.x[0]));

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.lockstep.data.LibSvm;
 import dev.lockstep.data.Rows;
 import dev.lockstep.fit.Metrics;
+import dev.lockstep.internal.bridge.Inside;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
@@ -141,15 +142,13 @@ final class PredictCommand extends Subcommand {
     }
 
     private Function<double[], String> chances(Saved saved) {
-        if (saved.models().size() > 1) {
+        boolean many = saved.models().size() > 1;
+        saved.models().forEach(one -> Inside.of(one).schema.requireProbabilities(many));
+        if (many) {
             return z -> {
                 SoftmaxLoss.normalise(z, 0, z.length, 0);
                 return columns(z);
             };
-        }
-        if (!Loss.logistic().equals(saved.loss()) && !saved.isBareModel()) {
-            throw new IllegalArgumentException("--probabilities needs a logistic model; " + model + " has "
-                    + (saved.loss() == null ? "a loss of your own" : "the " + saved.loss() + " loss"));
         }
         return z -> Double.toString(1 / (1 + Math.exp(-z[0])));
     }

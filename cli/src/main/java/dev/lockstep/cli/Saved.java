@@ -118,7 +118,7 @@ record Saved(
                 settings.decay().power()));
         facts.putAll(penalties(rule.chains().get(chain).l2(), settings.dual()));
         facts.put("accelerated", rule.momentumStep().isPresent());
-        rule.momentumStep().ifPresent(step -> facts.put("momentumStep", step));
+        engine.momentumStep().ifPresent(step -> facts.put("momentumStep", step));
         facts.putAll(object("average", settings.averaging().toString(), "fitsIntercept", settings.intercept()));
         List<LinearModel> models = IntStream.range(0, rule.classes())
                 .mapToObj(c -> Inside.wrap(Estimates.compact(engine, chain * rule.classes() + c)))

@@ -1,12 +1,13 @@
 package dev.lockstep.internal.condition;
 
 import dev.lockstep.data.Precision;
+import dev.lockstep.internal.base.Heap;
 import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
-import dev.lockstep.internal.rows.Inputs;
 import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.rows.ScaledColumns;
 import dev.lockstep.internal.rows.Toucher;
 import java.io.Serializable;
 import java.util.Arrays;
@@ -46,6 +47,13 @@ public final class Scaling implements Serializable {
     public Scaling(boolean scale, int columns) {
         this.scale = scale;
         widen(columns);
+    }
+
+    public Scaling(boolean scale, ScaledColumns from) {
+        this(scale, from.columns);
+        for (int j = 0; j < from.count(); j++) {
+            addFeature(from.columnOf[j], from.centre[j], from.spread[j]);
+        }
     }
 
     /** Gives a feature to each column in use that has none, and divides it by its largest magnitude if that exceeds 1. */
@@ -122,13 +130,15 @@ public final class Scaling implements Serializable {
     private void widen(int newColumns) {
         columns = Math.max(columns, newColumns);
         if (columns > featureOf.length) {
+            // The model that comes back has a weight for each column, too.
+            Heap.require("training on " + columns + " features", (double) columns * (Integer.BYTES + Double.BYTES));
             int old = featureOf.length;
             featureOf = Arrays.copyOf(featureOf, (int) Math.max(columns, Math.min(2L * old, Block.MAX_LENGTH)));
             Arrays.fill(featureOf, old, featureOf.length, -1);
         }
     }
 
-    public void addFeature(int column, double itsCentre, double itsSpread) {
+    private void addFeature(int column, double itsCentre, double itsSpread) {
         if (features == columnOf.length) {
             columnOf = Arrays.copyOf(columnOf, 2 * features + 16);
             centre = Arrays.copyOf(centre, columnOf.length);
@@ -244,21 +254,16 @@ public final class Scaling implements Serializable {
         return Model.checked(weights, intercept);
     }
 
-    /** Returns it as it now stands, for a kernel to read its columns by. */
-    public Inputs inputs(boolean countsFromOne) {
-        return new Inputs(
+    /** Returns it as it now stands. */
+    public ScaledColumns snapshot() {
+        return new ScaledColumns(
                 columns,
                 Arrays.copyOf(columnOf, features),
                 Arrays.copyOf(centre, features),
-                Arrays.copyOf(spread, features),
-                countsFromOne);
+                Arrays.copyOf(spread, features));
     }
 
     public Scaling copy() {
-        Scaling copy = new Scaling(scale, columns);
-        for (int j = 0; j < features; j++) {
-            copy.addFeature(columnOf[j], centre[j], spread[j]);
-        }
-        return copy;
+        return new Scaling(scale, snapshot());
     }
 }

@@ -47,9 +47,10 @@ public final class Copies {
     }
 
     /** Gives a spare engine the very state of another, at the speed of memory. Returns it, or a new one if it does not fit. */
+    @SuppressWarnings("ReferenceEquality") // Whatever changes an engine's lanes gives it new settings.
     public static Engine overwrite(@Nullable Engine spare, Engine engine) {
         engine.requireLive();
-        Engine copy = spare != null && spare.features == engine.features
+        Engine copy = spare != null && spare.features == engine.features && spare.settings == engine.settings
                 ? spare
                 : new Engine(engine.settings, engine.features);
         copy.schedule.copy(engine.schedule);
@@ -58,6 +59,7 @@ public final class Copies {
         for (int g = 0; g < engine.lanes.groups.length; g++) {
             System.arraycopy(engine.lanes.groups[g], 0, copy.lanes.groups[g], 0, engine.lanes.first.length);
         }
+        copy.stability.copy(engine.stability);
         System.arraycopy(engine.divergedAt, 0, copy.divergedAt, 0, engine.divergedAt.length);
         return copy;
     }
@@ -70,6 +72,9 @@ public final class Copies {
             if (sourceLane.applyAsInt(k) != NEW) {
                 copyLane(engine, sourceLane.applyAsInt(k), copy, k);
             }
+        }
+        if (settings.equals(engine.settings)) {
+            copy.stability.copy(engine.stability);
         }
         copy.requireLive();
         copy.resume();

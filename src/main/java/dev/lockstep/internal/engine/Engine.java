@@ -19,6 +19,7 @@ import dev.lockstep.internal.engine.rule.DualAveraging;
 import dev.lockstep.internal.engine.rule.Pace;
 import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.engine.rule.Schedule;
+import dev.lockstep.internal.engine.rule.Stability;
 import dev.lockstep.internal.engine.rule.Stepper;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowCheck;
@@ -28,6 +29,7 @@ import dev.lockstep.internal.simd.Lanes;
 import dev.lockstep.sgd.DivergenceException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +55,7 @@ public final class Engine {
     public final int features;
     public final Lanes lanes;
     public final Schedule schedule;
+    public final Stability stability;
     final Stepper stepper;
     private final Layout dense, sparse;
     private final Stage stage = new Stage();
@@ -90,6 +93,7 @@ public final class Engine {
                 settings.rule(), settings.decay(), settings.averaging(), settings.intercept(), dual == null);
         lanes = stepper.lanes;
         schedule = stepper.schedule;
+        stability = stepper.stability;
         divergedAt = new long[lanes.count];
         estimate = new double[features <= MOST_FEATURES_ESTIMATED ? features : 0];
         if (dual != null) {
@@ -152,7 +156,7 @@ public final class Engine {
                 end = capture == null ? end : row + 1;
             }
             row = liesFor(rows.isSparse()) ? layout.run(rows, row, end, view) : row;
-            if (row < end) {
+            if (row < end && schedule.stepsToPause() > 0) {
                 stepChecked(rows.load(row++, view));
             }
             pauseIfDue();
@@ -293,7 +297,18 @@ public final class Engine {
     }
 
     private void pause() {
-        if (schedule.isFoldDue()) {
+        int sequences = settings.rule().sequences();
+        for (int chains = stability.takeBlownUp(); chains != 0; chains &= chains - 1) {
+            for (int k = 0; k < sequences; k++) {
+                diverge(Integer.numberOfTrailingZeros(chains) * sequences + k, schedule.steps());
+            }
+        }
+        requireLive();
+        if (stability.endWindows(schedule.steps())) {
+            fold();
+            layout.restartMomentum();
+            resume();
+        } else if (schedule.isFoldDue()) {
             fold();
         } else {
             stepper.plan(layout.precision());
@@ -316,6 +331,7 @@ public final class Engine {
 
         layout = sparse;
         Arrays.fill(divergedAt, 0);
+        stability.reset(settings.start().steps());
         double startWeight = schedule.reset(settings.start().steps());
         for (int at = 0; at < features; at += Layout.TURN) {
             for (int k = 0; k < lanes.count; k++) {
@@ -382,6 +398,7 @@ public final class Engine {
     /** Starts taking on a state from elsewhere. Fill the lanes and strips next, and then {@link #resume}. */
     public void restore(boolean sparseLayout, long[] clock) {
         schedule.restore(clock);
+        stability.reset(schedule.steps());
         lieFor(sparseLayout || isNew());
     }
 
@@ -406,6 +423,8 @@ public final class Engine {
             return;
         }
         divergedAt[k] = Math.max(1, step);
+        // Its slopes have set the limit, and would hide those of the other chains.
+        stability.resample();
         lanes.set(Lanes.STEP, k, 0);
         lanes.set(Lanes.SCORE, k, 0);
         lanes.set(Lanes.BIAS_ROOT, k, 0);
@@ -436,6 +455,36 @@ public final class Engine {
         if (divergedAt[lane] != 0) {
             throw divergence(divergedAt[lane]);
         }
+    }
+
+    /** Whether a bank's chain, or any other engine, seems to be blowing up. The next steps will tell. */
+    public boolean isSuspect(int chain) {
+        return stability.suspects(chain, schedule.steps());
+    }
+
+    /** The same for all that a checkpoint holds. A bank is worth keeping whatever one chain does. */
+    public boolean isSuspect() {
+        return !settings.rule().isBank() && isSuspect(0);
+    }
+
+    /** Whatever hands weights to a user calls one of these first. They change nothing. */
+    public Engine stable(int chain) {
+        requireLive(chain);
+        if (isSuspect(chain)) {
+            throw divergence(schedule.steps());
+        }
+        return this;
+    }
+
+    public Engine stable() {
+        return settings.rule().isBank() ? this : stable(0);
+    }
+
+    /** Acceleration's α as it now stands. */
+    public OptionalDouble momentumStep() {
+        return settings.rule().restarts()
+                ? OptionalDouble.of(lanes.get(Lanes.STEP, 1))
+                : settings.rule().momentumStep();
     }
 
     /** A bank lives on whatever its lanes do. */

@@ -135,10 +135,10 @@ public final class Estimates {
         });
     }
 
-    /** Returns an output as users get it: small if most weights are 0, and with the hashing. */
+    /** Returns an output as users get it: small if most weights are 0, and with its schema. */
     public static Predictor compact(Engine engine, int output) {
         return Predictors.of(
-                engine.features, weights(engine, output), checkedIntercept(engine, output), engine.settings.hashing());
+                engine.features, weights(engine, output), checkedIntercept(engine, output), engine.settings.schema());
     }
 
     /** Returns what reads an output's weights in ascending order, until the next step. One that has overflowed ends the output. */

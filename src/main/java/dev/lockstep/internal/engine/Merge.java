@@ -39,6 +39,7 @@ public final class Merge {
             blend(target, other, k, part);
         }
         target.schedule.merge(other.schedule, part);
+        target.stability.merge(other.stability);
         double weightSum = target.schedule.weightSum();
         for (int k = 0; k < divergedAt.length; k++) {
             Strip strip = target.strip(k);

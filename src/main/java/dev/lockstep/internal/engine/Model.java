@@ -8,7 +8,6 @@ import dev.lockstep.internal.simd.DoubleSparse;
 import dev.lockstep.internal.simd.FloatScore;
 import dev.lockstep.internal.simd.FloatSparse;
 import dev.lockstep.internal.simd.OnesSparse;
-import dev.lockstep.sgd.Hashing;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -22,11 +21,11 @@ public final class Model extends Predictor {
     public final double[] weights;
 
     public Model(double[] weights, double intercept) {
-        this(weights, intercept, null);
+        this(weights, intercept, Schema.NONE, null);
     }
 
-    Model(double[] weights, double intercept, @Nullable Hashing hashing) {
-        super(weights.length, intercept, hashing);
+    Model(double[] weights, double intercept, Schema schema, @Nullable Predictor shifted) {
+        super(weights.length, intercept, schema, shifted);
         this.weights = weights;
     }
 
@@ -65,7 +64,7 @@ public final class Model extends Predictor {
     }
 
     @Override
-    Predictor withoutColumnZero() {
-        return new Model(Arrays.copyOfRange(weights, 1, features), intercept);
+    Predictor with(Schema otherSchema, @Nullable Predictor otherShifted) {
+        return new Model(weights, intercept, otherSchema, otherShifted);
     }
 }

@@ -2,9 +2,9 @@ package dev.lockstep.internal.engine;
 
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.DenseRange;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
-import dev.lockstep.sgd.Hashing;
 import dev.lockstep.sgd.RefusedRowException;
 import java.io.Serializable;
 import java.util.stream.IntStream;
@@ -16,18 +16,20 @@ public abstract class Predictor implements Serializable {
 
     public final int features;
     public final double intercept;
-    public final transient @Nullable Hashing hashing;
+    public final Schema schema;
 
-    /** Whether it was trained on sparse rows that never used column 0. Set before the model is shared. */
-    private boolean countsFromOne;
+    /** The length that a dense row must have. */
+    private final int denseLength;
 
-    /** The same weights without that column. Threads may race to make it, as each would make the same. */
-    private transient volatile @Nullable Predictor shifted;
+    /** The same weights, placed as the entries of a dense row are; null if they are so placed already. */
+    private final @Nullable Predictor shifted;
 
-    Predictor(int features, double intercept, @Nullable Hashing hashing) {
+    Predictor(int features, double intercept, Schema schema, @Nullable Predictor shifted) {
         this.features = features;
         this.intercept = intercept;
-        this.hashing = hashing;
+        this.schema = schema;
+        this.shifted = shifted;
+        denseLength = schema.dense() == null ? features : schema.dense().length();
     }
 
     /** Takes a feature that is in range. */
@@ -40,32 +42,17 @@ public abstract class Predictor implements Serializable {
     abstract double dot(
             int @Nullable [] indices, double @Nullable [] doubles, float @Nullable [] floats, int from, int to);
 
-    abstract Predictor withoutColumnZero();
+    /** Returns a model that shares these weights. */
+    abstract Predictor with(Schema otherSchema, @Nullable Predictor otherShifted);
 
-    public final Predictor countingFromOne(boolean does) {
-        countsFromOne = does;
-        return this;
+    public final DenseRange denseRange() {
+        return schema.dense() == null ? new DenseRange(0, features) : schema.dense();
     }
 
-    public final boolean countsFromOne() {
-        return countsFromOne;
-    }
-
-    /** Returns the model that takes these rows: this one, unless they are dense and leave out its unused column 0. */
-    public final Predictor fitting(Block rows) {
-        return !rows.isSparse() && lacksColumnZero(rows.features) ? shifted() : this;
-    }
-
-    private boolean lacksColumnZero(int length) {
-        return countsFromOne && length == features - 1;
-    }
-
-    private Predictor shifted() {
-        Predictor made = shifted;
-        if (made == null) {
-            shifted = made = withoutColumnZero();
-        }
-        return made;
+    /** Returns the weights for a block of dense rows, whose entry j is their feature j. */
+    final Predictor forDense(Block rows, int firstRow) {
+        RowCheck.width(rows, firstRow, denseLength);
+        return shifted == null ? this : shifted;
     }
 
     public final double[] toArray() {
@@ -86,20 +73,28 @@ public abstract class Predictor implements Serializable {
             float @Nullable [] floats,
             int from,
             int to) {
-        double dot =
-                RowCheck.hasShape(indices, from, to, features) ? dot(indices, doubles, floats, from, to) : Double.NaN;
+        boolean fits = RowCheck.hasShape(indices, from, to, denseLength) && (indices == null || !schema.mapped());
+        Predictor placed = indices == null && shifted != null ? shifted : this;
+        double dot = fits ? placed.dot(indices, doubles, floats, from, to) : Double.NaN;
         if (!Double.isFinite(dot)) {
-            if (indices == null && lacksColumnZero(to - from)) {
-                return shifted().score(number, null, doubles, floats, from, to);
-            }
             RowView row = new RowView().point(indices, doubles, floats, from, to);
             row.number = number;
-            RowCheck.shape(row, features);
-            RowCheck.entries(row, Integer.MAX_VALUE, Precision.DOUBLE);
+            check(row);
             if (Double.isNaN(dot)) {
                 throw new RefusedRowException(number, "its values are so large that the score overflows");
             }
         }
         return dot + intercept;
+    }
+
+    /** Refuses a row that it cannot score. */
+    public final void check(RowView row) {
+        if (row.isSparse() && schema.mapped()) {
+            throw new RefusedRowException(
+                    row.number,
+                    "the row is sparse, and this model takes only the dense rows that its featureMap makes");
+        }
+        RowCheck.shape(row, denseLength);
+        RowCheck.entries(row, Integer.MAX_VALUE, Precision.DOUBLE);
     }
 }

@@ -1,10 +1,9 @@
 package dev.lockstep.internal.engine;
 
-import dev.lockstep.sgd.Hashing;
+import dev.lockstep.internal.rows.DenseRange;
 import java.util.Arrays;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** Chooses how a model holds its weights. */
 public final class Predictors {
@@ -17,12 +16,12 @@ public final class Predictors {
     private Predictors() {}
 
     /** Copies finite weights, reading each at most twice. It allocates no more than the model takes. */
-    public static Predictor of(int features, IntToDoubleFunction weight, double intercept, @Nullable Hashing hashing) {
+    public static Predictor of(int features, IntToDoubleFunction weight, double intercept, Schema schema) {
         int count = countIfSparse(features, weight);
         if (count < 0) {
             double[] weights = new double[features];
             Arrays.setAll(weights, weight);
-            return new Model(weights, intercept, hashing);
+            return withSchema(new Model(weights, intercept), schema);
         }
         int[] columns = new int[count];
         double[] weights = new double[count];
@@ -31,11 +30,31 @@ public final class Predictors {
             weights[at] = weight.applyAsDouble(j);
             at += isHeld(weights[at]) ? 1 : 0;
         }
-        return new SparseModel(features, columns, weights, intercept, hashing);
+        return withSchema(new SparseModel(features, columns, weights, intercept), schema);
     }
 
-    public static Predictor of(Model model, @Nullable Hashing hashing) {
-        return of(model.features, model::weight, model.intercept, hashing);
+    public static Predictor of(Model model, Schema schema) {
+        return of(model.features, model::weight, model.intercept, schema);
+    }
+
+    /** Shares the weights, and copies them too if the schema's dense rows are not simply all the features. */
+    public static Predictor withSchema(Predictor model, Schema schema) {
+        DenseRange range = schema.dense();
+        if (range == null || !range.isKnown() || range.equals(new DenseRange(0, model.features))) {
+            return model.with(schema, null);
+        }
+        int[] used = model.held().filter(j -> model.weight(j) != 0).toArray();
+        Predictor shifted = new SparseModel(
+                range.covering(used).length(),
+                Arrays.stream(used).map(j -> j - range.first()).toArray(),
+                Arrays.stream(used).mapToDouble(model::weight).toArray(),
+                model.intercept);
+        boolean sparse = range.length() > ALWAYS_DENSE && used.length <= range.length() / SPARSITY;
+        return model.with(schema, sparse ? shifted : new Model(shifted.toArray(), model.intercept));
+    }
+
+    public static Predictor withDenseRows(Predictor model, int first, int length) {
+        return withSchema(model, model.schema.with(DenseRange.stated(first, length)));
     }
 
     /** Returns how many weights a sparse model would hold, or −1 if they are too many for one. */

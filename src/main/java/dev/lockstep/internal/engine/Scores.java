@@ -1,5 +1,6 @@
 package dev.lockstep.internal.engine;
 
+import dev.lockstep.internal.base.PerThread;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.Outside;
@@ -30,11 +31,11 @@ public final class Scores {
     private static final int ROWS_WORTH_AN_ESTIMATE = 32;
 
     /** A model is shared, so the room for those copies, and for summing lanes, is the thread's. */
-    private static final ThreadLocal<RowView> VIEWS = ThreadLocal.withInitial(RowView::new);
+    private static final PerThread<RowView> VIEWS = new PerThread<>(RowView::new);
 
-    private static final ThreadLocal<double[]> SUMS = ThreadLocal.withInitial(() -> new double[DoubleScore.SUMS]);
+    private static final PerThread<double[]> SUMS = new PerThread<>(() -> new double[DoubleScore.SUMS]);
 
-    private static final ThreadLocal<double[]> COLUMNS = ThreadLocal.withInitial(() -> new double[BATCH_ROWS]);
+    private static final PerThread<double[]> COLUMNS = new PerThread<>(() -> new double[BATCH_ROWS]);
 
     private Scores() {}
 
@@ -59,7 +60,7 @@ public final class Scores {
 
     /** Writes scores, or else their probabilities. */
     public static void of(Predictor model, Block rows, int from, int to, double[] scores, int shift, boolean chances) {
-        model = model.fitting(rows);
+        model = rows.isSparse() || from == to ? model : model.forDense(rows, from);
         while (from < to) {
             int swept = !rows.isSparse() && model instanceof Model full
                     ? sweep(full.weights, full.intercept, rows, from, to, scores, shift)

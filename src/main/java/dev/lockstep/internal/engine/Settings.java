@@ -5,8 +5,10 @@ import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.engine.rule.Decay;
 import dev.lockstep.internal.engine.rule.DualAveraging;
+import dev.lockstep.internal.engine.rule.LossRule;
 import dev.lockstep.internal.engine.rule.Pace;
 import dev.lockstep.internal.engine.rule.Rule;
+import dev.lockstep.internal.engine.rule.Rules;
 import dev.lockstep.sgd.Hashing;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +51,11 @@ public record Settings(
             dual.check(decay.power(), rule.lanesPerOutput());
             Require.that(start.steps == 0, "startStep", start.steps, "0 with " + dual);
         }
+    }
+
+    /** That of the engine's models. */
+    Schema schema() {
+        return new Schema(hashing, Rules.nameOf(((LossRule) rule).loss()), false, null);
     }
 
     /** Whether shards of the two may be merged. */

@@ -2,10 +2,8 @@ package dev.lockstep.internal.engine;
 
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowView;
-import dev.lockstep.sgd.Hashing;
 import dev.lockstep.sgd.RefusedRowException;
 import java.util.concurrent.locks.StampedLock;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Two copies of an engine's estimate. Readers have the front one while the training thread fills the other, and neither waits.
@@ -29,7 +27,7 @@ public final class Snapshots {
         }
     }
 
-    private final @Nullable Hashing hashing;
+    private final Schema schema;
     private final Capture capture;
     private volatile Copy front;
     private Copy back;
@@ -38,7 +36,7 @@ public final class Snapshots {
     /** Starts with the present estimate. */
     public Snapshots(Engine source) {
         engine = source;
-        hashing = source.settings.hashing();
+        schema = source.settings.schema();
         front = new Copy(source.features);
         back = new Copy(source.features);
         capture = new Capture(source.settings.rule()) {
@@ -47,19 +45,19 @@ public final class Snapshots {
                 swapIf(sound);
             }
         };
-        refresh(source);
+        refresh(source.stable());
         source.finishCapture();
         source.requireLive();
     }
 
-    /** Starts a capture, unless one is under way or a reader holds the back copy. The engine is new if it was widened. */
+    /** Starts a capture, unless one is under way, a reader holds the back copy, or the engine is suspect. The engine is new if it was widened. */
     public boolean refresh(Engine source) {
         source.requireLive();
         double intercept = Estimates.checkedIntercept(source, 0);
         if (back.weights.features != source.features) {
             back = new Copy(source.features);
         }
-        if (back.lock.tryWriteLock() == 0) {
+        if (source.isSuspect() || back.lock.tryWriteLock() == 0) {
             return false;
         }
         engine = source;
@@ -131,7 +129,7 @@ public final class Snapshots {
     public Predictor model() {
         Copy copy = hold();
         try {
-            return Predictors.of(copy.weights.features, copy.weights::weight, copy.intercept, hashing);
+            return Predictors.of(copy.weights.features, copy.weights::weight, copy.intercept, schema);
         } finally {
             copy.lock.tryUnlockRead();
         }

@@ -75,7 +75,7 @@ public final class WarmUp {
         }
         double step = rule.pace(0).step();
         return rule instanceof AcceleratedRule
-                ? AcceleratedRule.of(step, step * AcceleratedRule.usualMomentum(features, true))
+                ? AcceleratedRule.byDefault(step, features, true).withRestarts(rule.restarts())
                 : rule;
     }
 
@@ -203,14 +203,15 @@ public final class WarmUp {
         parts.add(calls -> calls.score(model, rows, row, scores));
     }
 
-    /** With and without weights, two of them zero. */
+    /** With and without weights, two of them zero. A heavy row has the large error that adaptive restarts look for. */
     private void addTraining(Engine engine, Block rows) {
         double[] weights = new double[ROWS];
-        Arrays.setAll(weights, i -> i == 4 || i == 8 ? 0 : 1);
+        Arrays.setAll(weights, i -> i == 4 || i == 8 ? 0 : i == 12 && rule.restarts() ? 1000 : 1);
         Block weighted = rows.with(rows.labels, weights);
         Runnable refresh = refresher(engine);
         parts.add(calls -> {
             refresh.run();
+            engine.stability.resample();
             calls.train(engine, rows, ROWS);
             calls.train(engine, weighted, ROWS);
         });

@@ -66,9 +66,13 @@ public final class CheckpointFile {
         if (!engine.settings.rule().isBank()) {
             ModelSection.writeEstimate(engine, out);
         }
-        ModelSection.write(engine.settings.hashing(), out);
+        SchemaSection.write(engine.settings.hashing(), out);
         DualSection.write(engine.settings.dual(), out);
         MomentumSection.write(engine.settings.rule().momentumStep(), out);
+        if (engine.settings.rule().restarts()) {
+            out.section(Section.RESTARTS);
+        }
+        out.section(Section.STABILITY).putDoubles(engine.stability.toArray());
         write(engine.settings, out.section(Section.OPTIMIZER));
         out.putInt(engine.features).putBoolean(engine.liesFor(/* sparseRow= */ true));
         Arrays.stream(engine.schedule.clock()).forEach(out::putLong);
@@ -87,7 +91,7 @@ public final class CheckpointFile {
 
     private static void write(Settings settings, SectionWriter out) {
         LossRule rule = (LossRule) settings.rule();
-        out.putString(StoredLoss.name(rule.loss()));
+        out.putString(Rules.nameOf(rule.loss()));
         if (rule.classes() > 1) {
             out.putInt(rule.classes());
         }
@@ -120,12 +124,17 @@ public final class CheckpointFile {
                     StoredLoss.read(file, in, loss),
                     DualSection.read(file),
                     MomentumSection.read(file),
-                    ModelSection.readHashing(file));
+                    file.has(Section.RESTARTS),
+                    SchemaSection.readHashing(file));
             Kind held = Kind.of(settings.rule());
             if (kind != null && held != kind) {
                 throw file.refuse("the file holds " + held.words + ", not " + kind.words);
             }
-            return readState(in, settings);
+            Engine engine = readState(in, settings);
+            if (file.has(Section.STABILITY)) {
+                engine.stability.restore(file.parse(Section.STABILITY, "monitors", ModelFile::getDoubles));
+            }
+            return engine;
         });
     }
 
@@ -134,6 +143,7 @@ public final class CheckpointFile {
             Loss loss,
             @Nullable DualAveraging dual,
             OptionalDouble momentum,
+            boolean restarts,
             @Nullable Hashing hashing) {
         int classes = SoftmaxLoss.is(loss) ? ModelFile.count(in, Double.BYTES) : 1;
         boolean bank = getBoolean(in);
@@ -154,7 +164,8 @@ public final class CheckpointFile {
         Rule rule = Rules.of(loss, classes, paces, bank);
         if (momentum.isPresent()) {
             AcceleratedRule.check(loss, paces.get(0).l2(), decay.power(), paces.size(), dual);
-            rule = AcceleratedRule.of(paces.get(0).step(), momentum.getAsDouble());
+            rule = AcceleratedRule.of(paces.get(0).step(), momentum.getAsDouble())
+                    .withRestarts(restarts);
         }
         return new Settings(rule, dual, decay, averaging, intercept, precision, start, hashing);
     }

@@ -7,16 +7,17 @@ import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.data.Order;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.rule.DualAveraging;
 import dev.lockstep.internal.engine.rule.Richardson;
+import dev.lockstep.internal.engine.rule.Rules;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.io.Section;
 import dev.lockstep.internal.io.SectionWriter;
 import dev.lockstep.internal.rows.Fourier;
+import dev.lockstep.internal.rows.ScaledColumns;
 import dev.lockstep.internal.train.Classes;
 import dev.lockstep.internal.train.Errors;
 import dev.lockstep.internal.train.Findings;
@@ -48,7 +49,7 @@ public final class FitFile {
         MomentumSection.write(options.momentumStep, out);
         KernelSection.write(fit.kernel(), out);
         ErrorsSection.write(fit.findings().errors, out);
-        out.section(Section.FIT).putString(StoredLoss.name(options.loss));
+        out.section(Section.FIT).putString(Rules.nameOf(options.loss));
         out.putDouble(options.step.orElseThrow()).putInt(options.richardson.orElse(1));
         out.putDouble(options.decay).putDouble(options.l2);
         out.putString(options.order == null ? "" : options.order.name()).putString(options.precision.name());
@@ -63,11 +64,7 @@ public final class FitFile {
         out.putLong(findings.steps).putDouble(findings.penalty);
         out.section(Section.VERDICT).putBoolean(options.automatic).putBoolean(findings.converged);
         if (state != null) {
-            Scaling scaling = fit.resumable().scaling();
-            out.section(Section.RESUME).putInt(scaling.features);
-            for (int j = 0; j < scaling.features; j++) {
-                out.putInt(scaling.columnOf[j]).putDouble(scaling.centre[j]).putDouble(scaling.spread[j]);
-            }
+            KernelSection.write(fit.resumable().scale(), out.section(Section.RESUME));
             out.putFile(state);
         }
     }
@@ -102,7 +99,6 @@ public final class FitFile {
             Classes classes = readClasses(in, options);
             Require.same("the number of models", models.size(), classes.outputs(), "the labels");
             if (kernel != null) {
-                Require.same("the number of weights", models.get(0).features, kernel.features, "the kernel");
                 options.kernel = true;
                 options.kernelFeatures = OptionalInt.of(kernel.features);
                 options.bandwidth = OptionalDouble.of(kernel.bandwidth);
@@ -124,11 +120,7 @@ public final class FitFile {
 
     private static Outcome.State readState(ModelFile file, ByteBuffer in, Outcome fit) throws ModelFormatException {
         int columns = fit.columns();
-        Scaling scaling = new Scaling(fit.options().scale, columns);
-        for (int left = ModelFile.count(in, Integer.BYTES + 2 * Double.BYTES); left > 0; left--) {
-            int column = Require.within("a scaled column", in.getInt(), 0, columns - 1);
-            scaling.addFeature(column, in.getDouble(), Require.positive("a column's spread", in.getDouble()));
-        }
+        ScaledColumns scale = KernelSection.readScale(in, columns);
         Engine engine = CheckpointFile.read(
                 new ModelFile(file.source, ModelFile.getBytes(in)),
                 fit.options().loss,
@@ -139,8 +131,8 @@ public final class FitFile {
                 fit.models().size(),
                 "the model");
         Require.within(
-                "the number of scaled features", scaling.features, 0, fit.kernel() == null ? engine.features : columns);
-        return new Outcome.State(scaling, engine);
+                "the number of scaled features", scale.count(), 0, fit.kernel() == null ? engine.features : columns);
+        return new Outcome.State(scale, engine);
     }
 
     private static Options readOptions(ByteBuffer in, Loss loss) {

@@ -5,8 +5,10 @@ import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.io.Section;
 import dev.lockstep.internal.io.SectionWriter;
+import dev.lockstep.internal.rows.DenseRange;
 import dev.lockstep.internal.rows.Fourier;
 import dev.lockstep.internal.rows.Inputs;
+import dev.lockstep.internal.rows.ScaledColumns;
 import java.nio.ByteBuffer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -24,38 +26,48 @@ public final class KernelSection {
                 .putInt(map.features)
                 .putDouble(map.bandwidth)
                 .putLong(map.seed);
-        out.putInt(inputs.columns).putBoolean(inputs.countsFromOne).putInt(inputs.count());
-        for (int j = 0; j < inputs.count(); j++) {
-            out.putInt(inputs.columnOf[j]).putDouble(inputs.centre[j]).putDouble(inputs.spread[j]);
+        SchemaSection.write(inputs.dense, out.putInt(inputs.scale.columns));
+        write(inputs.scale, out);
+    }
+
+    static void write(ScaledColumns scale, SectionWriter out) {
+        out.putInt(scale.count());
+        for (int j = 0; j < scale.count(); j++) {
+            out.putInt(scale.columnOf[j]).putDouble(scale.centre[j]).putDouble(scale.spread[j]);
         }
     }
 
+    /** The map's features must match the model's weights before any room is made for them. */
     static @Nullable Fourier read(ModelFile file) throws ModelFormatException {
         if (!file.has(Section.KERNEL)) {
             return null;
         }
+        int features = ModelSection.readAll(file).get(0).features;
         // Too small a heap is no damage, so the map is made outside the parser.
         return file.<Supplier<Fourier>>parse(Section.KERNEL, "kernel", in -> {
-                    int features = Fourier.checkFeatures(in.getInt());
+                    Require.same(
+                            "the number of kernel features", Fourier.checkFeatures(in.getInt()), features, "the model");
                     double bandwidth = Require.positive("the bandwidth", in.getDouble());
                     long seed = in.getLong();
-                    Inputs inputs = readInputs(in);
+                    int columns = Require.within("the number of columns", in.getInt(), 0, Integer.MAX_VALUE);
+                    DenseRange dense = file.format >= 3
+                            ? SchemaSection.readRange(in)
+                            : ModelFile.getBoolean(in) ? DenseRange.UNKNOWN : new DenseRange(0, columns);
+                    Inputs inputs = new Inputs(readScale(in, columns), dense);
                     return () -> new Fourier(inputs, features, bandwidth, seed);
                 })
                 .get();
     }
 
-    private static Inputs readInputs(ByteBuffer in) {
-        int columns = Require.within("the number of columns", in.getInt(), 0, Integer.MAX_VALUE);
-        boolean countsFromOne = ModelFile.getBoolean(in);
+    static ScaledColumns readScale(ByteBuffer in, int columns) {
         int[] columnOf = new int[ModelFile.count(in, Integer.BYTES + 2 * Double.BYTES)];
         double[] centre = new double[columnOf.length], spread = new double[columnOf.length];
         for (int j = 0; j < columnOf.length; j++) {
-            columnOf[j] = Require.within("a kernel's column", in.getInt(), 0, columns - 1);
+            columnOf[j] = Require.within("a scaled column", in.getInt(), 0, columns - 1);
             centre[j] = in.getDouble();
             spread[j] = Require.positive("a column's spread", in.getDouble());
         }
-        return new Inputs(columns, columnOf, Require.finite("centres", centre), spread, countsFromOne);
+        return new ScaledColumns(columns, columnOf, Require.finite("centres", centre), spread);
     }
 
     /** Returns the file, for a reader that would lose a feature map. */

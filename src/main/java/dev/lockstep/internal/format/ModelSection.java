@@ -7,26 +7,25 @@ import dev.lockstep.internal.engine.Estimates;
 import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.Predictors;
+import dev.lockstep.internal.engine.Schema;
 import dev.lockstep.internal.engine.SparseModel;
 import dev.lockstep.internal.engine.rule.SoftmaxRule;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.io.Section;
 import dev.lockstep.internal.io.SectionWriter;
-import dev.lockstep.sgd.Hashing;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
-/** A model as bytes: all its weights or only the non-zero ones, and its hashing. */
+/** A model as bytes: all its weights or only the non-zero ones. */
 public final class ModelSection {
     private ModelSection() {}
 
     public static void write(Predictor model, SectionWriter out) {
         writeNumbers(model, out.section(model instanceof SparseModel ? Section.SPARSE_MODEL : Section.MODEL));
-        writeColumns(model, out);
+        SchemaSection.write(List.of(model), out);
     }
 
     /** One model, or one for each class. */
@@ -37,14 +36,7 @@ public final class ModelSection {
         }
         out.section(Section.CLASSES).putInt(models.size());
         models.forEach(model -> writeNumbers(model, out.putBoolean(model instanceof SparseModel)));
-        writeColumns(models.get(0), out);
-    }
-
-    private static void writeColumns(Predictor model, SectionWriter out) {
-        write(model.hashing, out);
-        if (model.countsFromOne()) {
-            out.section(Section.NO_COLUMN_ZERO);
-        }
+        SchemaSection.write(models, out);
     }
 
     private static void writeNumbers(Predictor model, SectionWriter out) {
@@ -95,32 +87,22 @@ public final class ModelSection {
         held.forEach(j -> out.putInt(j).putDouble(weight.applyAsDouble(j)));
     }
 
-    static void write(@Nullable Hashing hashing, SectionWriter out) {
-        if (hashing != null) {
-            out.section(Section.HASHING).putInt(hashing.width()).putInt(hashing.seed());
-        }
-    }
-
     public static Predictor read(ModelFile file) throws ModelFormatException {
         if (file.has(Section.CLASSES)) {
             throw file.refuse("the file holds a model of many classes; open it as a SoftmaxModel");
         }
-        Hashing hashing = readHashing(file);
+        Schema schema = SchemaSection.read(file, 1).get(0);
         boolean sparse = file.has(Section.SPARSE_MODEL);
         return file.parse(
-                sparse ? Section.SPARSE_MODEL : Section.MODEL,
-                "single model",
-                in -> readNumbers(file, in, sparse, hashing));
+                sparse ? Section.SPARSE_MODEL : Section.MODEL, "single model", in -> readNumbers(in, sparse, schema));
     }
 
     public static List<Predictor> readClasses(ModelFile file) throws ModelFormatException {
-        Hashing hashing = readHashing(file);
         return file.parse(Section.CLASSES, "model of many classes", in -> {
             List<Predictor> models = new ArrayList<>();
-            for (int left = Require.within("the number of classes", in.getInt(), 2, SoftmaxRule.MOST_CLASSES);
-                    left > 0;
-                    left--) {
-                Predictor model = readNumbers(file, in, ModelFile.getBoolean(in), hashing);
+            int classes = Require.within("the number of classes", in.getInt(), 2, SoftmaxRule.MOST_CLASSES);
+            for (Schema schema : SchemaSection.read(file, classes)) {
+                Predictor model = readNumbers(in, ModelFile.getBoolean(in), schema);
                 models.add(model);
                 Require.same("a class's number of features", model.features, models.get(0).features, "the first");
             }
@@ -133,25 +115,20 @@ public final class ModelSection {
         return file.has(Section.CLASSES) ? readClasses(file) : List.of(read(file));
     }
 
-    private static Predictor readNumbers(ModelFile file, ByteBuffer in, boolean sparse, @Nullable Hashing hashing) {
-        Predictor model = sparse ? readSparse(in, hashing) : Predictors.of(readDense(in), hashing);
-        if (hashing != null) {
-            Require.same("the number of features", model.features, hashing.width(), "the hashing");
+    private static Predictor readNumbers(ByteBuffer in, boolean sparse, Schema schema) {
+        Predictor model = sparse ? Predictors.withSchema(readSparse(in), schema) : Predictors.of(readDense(in), schema);
+        if (schema.hashing() != null) {
+            Require.same(
+                    "the number of features", model.features, schema.hashing().width(), "the hashing");
         }
-        return model.countingFromOne(file.has(Section.NO_COLUMN_ZERO) && model.features > 0);
-    }
-
-    static @Nullable Hashing readHashing(ModelFile file) throws ModelFormatException {
-        return file.has(Section.HASHING)
-                ? file.parse(Section.HASHING, "hashing", in -> new Hashing(in.getInt(), in.getInt()))
-                : null;
+        return model;
     }
 
     static Model readDense(ByteBuffer in) {
         return Model.checked(ModelFile.getDoubles(in), in.getDouble());
     }
 
-    private static Predictor readSparse(ByteBuffer in, @Nullable Hashing hashing) {
+    private static Predictor readSparse(ByteBuffer in) {
         int features = in.getInt();
         int[] columns = new int[ModelFile.count(in, Integer.BYTES + Double.BYTES)];
         double[] weights = new double[columns.length];
@@ -159,6 +136,6 @@ public final class ModelSection {
             columns[at] = in.getInt();
             weights[at] = in.getDouble();
         }
-        return new SparseModel(features, columns, weights, in.getDouble(), hashing);
+        return new SparseModel(features, columns, weights, in.getDouble());
     }
 }

@@ -1,7 +1,7 @@
 package dev.lockstep.internal.format;
 
 import dev.lockstep.data.ModelFormatException;
-import dev.lockstep.internal.engine.rule.PlainRule;
+import dev.lockstep.internal.engine.rule.Rules;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.io.Section;
 import dev.lockstep.sgd.Loss;
@@ -11,10 +11,6 @@ import org.jspecify.annotations.Nullable;
 /** A loss in a file: a standard one by its name, and a user's own as the empty string. */
 public final class StoredLoss {
     private StoredLoss() {}
-
-    static String name(Loss loss) {
-        return PlainRule.isStandard(loss) ? loss.toString() : "";
-    }
 
     /** Whether a fit or a checkpoint, whichever section is named, was trained with a loss of the user's own. */
     public static boolean isOwn(ModelFile file, Section section) throws ModelFormatException {
@@ -27,8 +23,8 @@ public final class StoredLoss {
         if (given == null && stored.isEmpty()) {
             throw file.refuse("it was trained with a loss of your own; hand that in again");
         }
-        if (given != null && !stored.equals(name(given))) {
-            throw file.refuse("it was trained with " + describe(stored) + ", not " + describe(name(given)));
+        if (given != null && !stored.equals(Rules.nameOf(given))) {
+            throw file.refuse("it was trained with " + describe(stored) + ", not " + describe(Rules.nameOf(given)));
         }
         return given == null ? Loss.named(stored) : given;
     }

@@ -29,6 +29,7 @@ public final class ModelFile {
     private static final String READER = " that Lockstep " + LIBRARY_VERSION + " reads; upgrade Lockstep";
 
     public final String source;
+    public final int format;
     private final Map<String, ByteBuffer> sections = new HashMap<>();
 
     /** Reads one section. It may let an unsound value throw {@link IllegalArgumentException}. */
@@ -55,7 +56,7 @@ public final class ModelFile {
 
     public ModelFile(String source, byte[] bytes) throws ModelFormatException {
         this.source = source;
-        int format = checkHeader(source, bytes);
+        format = checkHeader(source, bytes);
         int end = bytes.length - Integer.BYTES;
         if (end < HEADER_BYTES || checksum(bytes, end) != ByteBuffer.wrap(bytes).getInt(end)) {
             throw refuse("the model is damaged or truncated: its checksum is wrong");

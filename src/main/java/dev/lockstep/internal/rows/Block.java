@@ -150,6 +150,21 @@ public final class Block implements Serializable {
         return pick(rows);
     }
 
+    /** Returns dense rows with so many columns of zeros before them. That takes a copy, unless there are none. */
+    public Block startingAt(int first) {
+        if (first == 0) {
+            return this;
+        }
+        int width = first + features;
+        Block copy = allocate(true, Precision.DOUBLE, width, labels, (long) width * size());
+        forEach(row -> {
+            for (int at = row.from; at < row.to; at++) {
+                copy.put(row.number - firstNumber, 0, first + row.column(at), row.value(at));
+            }
+        });
+        return copy.with(labels, weights);
+    }
+
     public int size() {
         return labels.length;
     }

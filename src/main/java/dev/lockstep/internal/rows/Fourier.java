@@ -4,6 +4,7 @@ import static dev.lockstep.internal.rows.Panel.SPAN;
 
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Heap;
+import dev.lockstep.internal.base.PerThread;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.simd.Tile;
 import java.util.Arrays;
@@ -25,7 +26,7 @@ public final class Fourier {
     private static final int PHASES = -1;
 
     /** A map is shared, so the room for its work is the thread's. */
-    private static final ThreadLocal<Room> ROOMS = ThreadLocal.withInitial(Room::new);
+    private static final PerThread<Room> ROOMS = new PerThread<>(Room::new);
 
     private static final class Room {
         final Panel.Terms terms = new Panel.Terms();
@@ -62,7 +63,7 @@ public final class Fourier {
         phases = new double[frequencies.tiles * SPAN];
         Random random = stream(PHASES);
         Arrays.setAll(phases, i -> random.nextDouble());
-        rates = Arrays.stream(inputs.spread)
+        rates = Arrays.stream(inputs.scale.spread)
                 .map(spread -> 1 / (2 * Math.PI * bandwidth * spread))
                 .toArray();
     }
@@ -85,7 +86,7 @@ public final class Fourier {
             all.copy(known);
         }
         for (int input = known == null ? 0 : known.lines; input < all.lines; input++) {
-            Random random = stream(inputs.columnOf[input]);
+            Random random = stream(inputs.scale.columnOf[input]);
             for (int i = 0; i < features; i++) {
                 all.set(input, i, random.nextGaussian());
             }
@@ -156,31 +157,32 @@ public final class Fourier {
 
     /** Lists a row's inputs in turns. */
     private void read(RowView row, Room room) {
-        int shift = inputs.countsFromOne && !row.isSparse() && row.to - row.from == inputs.columns - 1 ? 1 : 0;
-        RowCheck.shape(row, inputs.columns - shift);
+        RowCheck.shape(row, inputs.dense.length());
+        int shift = row.isSparse() ? 0 : inputs.dense.first();
+        double[] centre = inputs.scale.centre;
         if (inputs.centred.length > 0 && room.centredValues.length < inputs.count()) {
             room.centredValues = new double[inputs.count()];
         }
         double reach = 0;
         for (int at = row.from; at < row.to; at++) {
             int column = row.column(at) + shift;
-            int input = column >= 0 && column < inputs.columns ? inputs.inputOf[column] : -1;
+            int input = inputs.inputOf(column);
             double value = row.value(at);
             if (input < 0) {
                 reach += column >= 0 && inputs.ofModel ? 0 * value : Double.NaN;
-            } else if (inputs.centre[input] != 0) {
+            } else if (centre[input] != 0) {
                 room.centredValues[input] += value;
             } else {
                 reach += add(input, value, room);
             }
         }
         for (int input : inputs.centred) {
-            reach += add(input, room.centredValues[input] - inputs.centre[input], room);
+            reach += add(input, room.centredValues[input] - centre[input], room);
             room.centredValues[input] = 0;
         }
         room.terms.endList();
         if (!(reach <= MOST_TURNS)) {
-            RowCheck.entries(row, inputs.ofModel ? Integer.MAX_VALUE : inputs.columns, Precision.DOUBLE);
+            RowCheck.entries(row, inputs.ofModel ? Integer.MAX_VALUE : inputs.scale.columns, Precision.DOUBLE);
             throw RowCheck.refuse(row, "its values are over 10^14 times the kernel's bandwidth; scale them");
         }
     }

@@ -51,7 +51,12 @@ public final class RowCheck {
     }
 
     private static RefusedRowException wrongLength(int number, int length, int features) {
-        return new RefusedRowException(number, "the row has " + length + " values; it must have " + features);
+        return new RefusedRowException(
+                number,
+                features == DenseRange.UNKNOWN.length()
+                        ? "the model was trained on sparse rows with no feature 0, so this dense row may start at feature 0 or 1;"
+                                + " say which with withDenseRows(1, " + length + ") or withDenseRows(0, " + length + ")"
+                        : "the row has " + length + " values; it must have " + features);
     }
 
     /**

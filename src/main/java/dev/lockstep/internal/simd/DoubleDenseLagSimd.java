@@ -27,7 +27,7 @@ final class DoubleDenseLagSimd extends DoubleDenseLag {
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
     private static final Shape SHAPE = Clones.constant(MethodHandles.lookup(), Shape.class);
     private static final Slope SLOPE = SHAPE.slope();
-    private static final boolean SIGNS = SLOPE.takesSigns();
+    private static final boolean SIGNS = SLOPE.takesSigns(), UNBOUNDED = SLOPE == Slope.SQUARED;
 
     /** The vectors before the last, which overlaps them. */
     private static final int HELD = SHAPE.vectors() - 1, L = S.length();
@@ -73,6 +73,9 @@ final class DoubleDenseLagSimd extends DoubleDenseLag {
                     s, slope, rowWeights == null ? 1 : weight, sum(w, vAt - SUMS), product, s[Lanes.OLD_BIAS]);
             weight = rowWeights == null ? 1 : rowWeights[row];
             if (!LoneStep.isRoutine(s, Math.abs(score) + Math.abs(label), weight)) {
+                break;
+            }
+            if (UNBOUNDED && Math.abs(score - label) > s[Lanes.SLOPE_LIMIT]) {
                 break;
             }
             slope = SLOPE.at(label, score, s[Lanes.DELTA]);

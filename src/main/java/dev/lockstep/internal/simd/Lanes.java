@@ -40,6 +40,12 @@ public final class Lanes {
     /** A lone lane's intercept before its last step. */
     public static final int OLD_BIAS = DELTA + 1;
 
+    /** A slope past this is shown to the blow-up monitor. It is infinite for a loss whose slope is bounded. */
+    public static final int SLOPE_LIMIT = OLD_BIAS + 1;
+
+    /** For adaptive restarts: the w·r² past which a row is not routine, and its sum over the present window. */
+    public static final int ERROR_LIMIT = SLOPE_LIMIT + 1, ERROR_SUM = SLOPE_LIMIT + 2;
+
     /** For each row of a block: its ⟨x, v⟩; and two vectors apart its c, with its e a group's size further. */
     public static final int ON_V = NEXT_WEIGHT + 16, MOVES = ON_V + ROWS * WIDTH;
 

@@ -69,7 +69,7 @@ final class Ladder {
                 paces.addAll(AcceleratedRule.of(step, step * momentum * less).paces());
             }
         }
-        return new AcceleratedRule(List.copyOf(paces), true);
+        return new AcceleratedRule(List.copyOf(paces), true, false);
     }
 
     /** Of trials that differ only in their momentum, keeps the best. */

@@ -1,10 +1,12 @@
 package dev.lockstep.internal.train;
 
-import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Predictor;
+import dev.lockstep.internal.engine.Predictors;
 import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.DenseRange;
 import dev.lockstep.internal.rows.Fourier;
+import dev.lockstep.internal.rows.ScaledColumns;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.DoubleUnaryOperator;
@@ -19,7 +21,7 @@ public record Outcome(
         Findings findings,
         @Nullable State state) {
     /** What it takes to go on. */
-    public record State(Scaling scaling, Engine engine) {}
+    public record State(ScaledColumns scale, Engine engine) {}
 
     public State resumable() {
         if (state == null) {
@@ -46,13 +48,24 @@ public record Outcome(
         return kernel == null ? rows : kernel.view(rows);
     }
 
-    /** The length of a dense row of the user's. */
+    /** The number of the user's columns. */
     public int columns() {
-        return kernel == null ? models.get(0).features : kernel.inputs.columns;
+        return kernel == null ? models.get(0).features : kernel.inputs.scale.columns;
     }
 
-    boolean countsFromOne() {
-        return kernel == null ? models.get(0).countsFromOne() : kernel.inputs.countsFromOne;
+    DenseRange denseRange() {
+        return kernel == null ? models.get(0).denseRange() : kernel.inputs.dense;
+    }
+
+    public Outcome withDenseRows(int first, int length) {
+        if (kernel != null) {
+            Fourier map = kernel.with(kernel.inputs.withDenseRows(first, length), kernel.bandwidth);
+            return new Outcome(models, map, options, classes, findings, state);
+        }
+        List<Predictor> each = models.stream()
+                .map(model -> Predictors.withDenseRows(model, first, length))
+                .toList();
+        return new Outcome(each, null, options, classes, findings, state);
     }
 
     /** Scores rows labelled like the training rows. */

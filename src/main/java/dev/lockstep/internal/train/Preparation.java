@@ -11,11 +11,17 @@ import dev.lockstep.internal.engine.Estimates;
 import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.Predictors;
+import dev.lockstep.internal.engine.Schema;
+import dev.lockstep.internal.engine.rule.Rules;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
+import dev.lockstep.internal.rows.DenseRange;
 import dev.lockstep.internal.rows.Fourier;
+import dev.lockstep.internal.rows.Inputs;
 import dev.lockstep.internal.rows.RowCheck;
+import dev.lockstep.internal.rows.RowView;
+import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.stream.IntStream;
@@ -50,11 +56,11 @@ public final class Preparation {
     @Nullable
     Models learnt;
 
-    /** Whether only sparse rows have come, whose indices may start at 1. */
-    private boolean countsFromOne = true;
+    /** Whether every row so far has been sparse, and so may have counted its features from 1. */
+    private boolean allSparse = true;
 
-    /** Those of a resumed model that counts so, its column 0 included; else 0. */
-    private int oneBasedColumns;
+    /** That of a resumed model, unless its dense rows simply hold all its columns. */
+    private @Nullable DenseRange dense;
 
     public Preparation(Options options, @Nullable Outcome resumed) {
         this.options = options.checked();
@@ -62,10 +68,10 @@ public final class Preparation {
         findings = resumed == null ? new Findings() : resumed.findings().continued();
         scale = resumed == null
                 ? new Scaling(options.scale, 0)
-                : resumed.resumable().scaling().copy();
+                : new Scaling(options.scale, resumed.resumable().scale());
         if (resumed != null) {
-            countsFromOne = resumed.countsFromOne();
-            oneBasedColumns = countsFromOne ? resumed.columns() : 0;
+            dense = resumed.denseRange().equals(new DenseRange(0, resumed.columns())) ? null : resumed.denseRange();
+            allSparse = dense != null;
             kernel = resumed.kernel();
             learnt = Estimates.models(resumed.resumable().engine(), 0);
             earlier = options.step.equals(resumed.options().step)
@@ -81,13 +87,12 @@ public final class Preparation {
 
     /** Call this for rows as the user gave them. */
     Block admit(Block rows, int threads) {
-        if (!rows.isSparse() && rows.features == oneBasedColumns - 1) {
-            throw new IllegalArgumentException(
-                    "the resumed model's columns count from 1, so dense rows to train on need a column 0 before their "
-                            + rows.features + " values");
+        allSparse &= rows.isSparse();
+        if (rows.isSparse() || dense == null) {
+            return RowCheck.admit(rows, threads, options.executor);
         }
-        countsFromOne &= rows.isSparse() || oneBasedColumns > 0;
-        return RowCheck.admit(rows, threads, options.executor);
+        RowCheck.width(rows, RowView.ALONE, dense.length());
+        return RowCheck.admit(rows, threads, options.executor).startingAt(dense.first());
     }
 
     /** For a source that numbers its classes itself, from 0. */
@@ -156,18 +161,29 @@ public final class Preparation {
         if (options.intervals) {
             Inference.requireRoom(scale.features);
         }
-        if (kernel != null && (kernel.inputs.count() < scale.features || kernel.inputs.columns < scale.columns)) {
-            kernel = kernel.with(scale.inputs(isOneBased()), kernel.bandwidth);
+        if (kernel != null && (kernel.inputs.count() < scale.features || kernel.inputs.scale.columns < scale.columns)) {
+            kernel = kernel.with(inputs(), kernel.bandwidth);
         }
     }
 
-    private boolean isOneBased() {
-        return countsFromOne && scale.columns > 1 && scale.featureOf[0] < 0;
+    /** What the user has said of dense rows holds for as long as they have every column in use. */
+    private DenseRange denseRange() {
+        if (dense != null && dense.isKnown()) {
+            return Arrays.stream(scale.columnOf, 0, scale.features).allMatch(dense::contains)
+                    ? dense
+                    : DenseRange.UNKNOWN;
+        }
+        boolean ambiguous = allSparse && scale.columns > 1 && scale.featureOf[0] < 0;
+        return ambiguous ? DenseRange.UNKNOWN : new DenseRange(0, scale.columns);
+    }
+
+    private Inputs inputs() {
+        return new Inputs(scale.snapshot(), denseRange());
     }
 
     /** Returns a kernel's map of the scale, at the bandwidth that was given, or else at any. */
     Fourier newKernel() {
-        return new Fourier(scale.inputs(isOneBased()), width(), options.bandwidth.orElse(1), options.seed);
+        return new Fourier(inputs(), width(), options.bandwidth.orElse(1), options.seed);
     }
 
     /** Returns rows as the engines see them, with so many features. */
@@ -249,13 +265,20 @@ public final class Preparation {
     /** The way back: takes the model of the scaled rows to the rows' own units. */
     Outcome outcome(Models scaled, Engine engine) {
         double sign = classes.orientation();
+        Schema schema =
+                new Schema(null, Rules.nameOf(options.loss), kernel != null, kernel != null ? null : denseRange());
         List<Predictor> models = scaled.list().stream()
                 .map(model -> kernel != null
-                        ? model.times(sign)
-                        : Predictors.of(scale.restore(model, sign), null).countingFromOne(isOneBased()))
+                        ? Predictors.withSchema(model.times(sign), schema)
+                        : Predictors.of(scale.restore(model, sign), schema))
                 .toList();
-        Fourier map = kernel == null ? null : kernel.with(scale.inputs(isOneBased()), kernel.bandwidth);
+        Fourier map = kernel == null ? null : kernel.with(inputs(), kernel.bandwidth);
         return new Outcome(
-                classes.ascending(models), map, options, classes, findings, new Outcome.State(scale, engine));
+                classes.ascending(models),
+                map,
+                options,
+                classes,
+                findings,
+                new Outcome.State(scale.snapshot(), engine));
     }
 }

@@ -1,6 +1,5 @@
 package dev.lockstep.internal.train;
 
-import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
@@ -53,8 +52,7 @@ public final class Tally {
             row.label = relabel.applyAsDouble(row.label);
             RowCheck.labelAndWeight(row, labels);
             if (row.weight == 0) {
-                RowCheck.shape(row, models.get(0).fitting(rows).features);
-                RowCheck.entries(row, Integer.MAX_VALUE, Precision.DOUBLE);
+                models.get(0).check(row);
                 return;
             }
             for (int c = 0; c < count; c++) {
@@ -139,7 +137,7 @@ public final class Tally {
     }
 
     public double accuracy() {
-        return hits / weights;
+        return classifies ? hits / weights : Double.NaN;
     }
 
     public double[] classAccuracies() {
@@ -153,7 +151,7 @@ public final class Tally {
     }
 
     public double rmse() {
-        return classes > 0 ? Double.NaN : Math.sqrt(squares / weights);
+        return classifies ? Double.NaN : Math.sqrt(squares / weights);
     }
 
     public double r2() {

@@ -5,7 +5,6 @@ import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
-import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.rule.AcceleratedRule;
 import dev.lockstep.internal.engine.rule.Averaging;
@@ -23,11 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The one training run: follow a given step or search for one, and judge the result. Sources differ only in their rows. */
 public final class Training {
-    private static final int MOST_CUTS = 3;
-
-    /** An iterate with this multiple of the loss at the start is unstable. Noise alone does less. */
-    private static final double SWING = 4;
-
     private final Options options;
     private final Preparation preparation;
     private final Findings findings;
@@ -57,9 +51,7 @@ public final class Training {
         }
         Options options = preparation.options;
         return options.step.isPresent()
-                ? options.accelerated && options.momentumStep.isEmpty()
-                        ? training.followWhileUnstable()
-                        : training.follow()
+                ? training.follow()
                 : options.dual() == null && !options.kernel ? training.search() : training.searchByBank();
     }
 
@@ -92,38 +84,6 @@ public final class Training {
         return null;
     }
 
-    /** One row that stands far out makes the theory's momentum unstable, which only the run itself shows. */
-    private Outcome followWhileUnstable() throws IOException {
-        Runnable forget = findings.mark();
-        for (int cuts = 0; ; cuts++) {
-            try {
-                Outcome outcome = follow();
-                if (cuts == MOST_CUTS
-                        || findings.converged
-                        || !swings(outcome.resumable().engine())) {
-                    return outcome;
-                }
-            } catch (DivergenceException e) {
-                if (cuts == MOST_CUTS) {
-                    throw e;
-                }
-            }
-            forget.run();
-            findings.warnings.add("the usual momentum step is unstable on these rows, so a smaller one was taken");
-            passes.made = 0;
-            double usual =
-                    options.step.orElseThrow() * AcceleratedRule.usualMomentum(preparation.width(), options.intercept);
-            options.momentumStep = OptionalDouble.of(Math.scalb(usual, -5 * (cuts + 1)));
-        }
-    }
-
-    /** The average hides a swing for long, so this asks the last iterate. */
-    private boolean swings(Engine engine) {
-        double[] weights = new double[engine.features];
-        Models iterate = new Models(new Model(weights, Estimates.copyIterate(engine, 0, weights)));
-        return objective(iterate) > SWING * objective(preparation.start(preparation.scale, sample()));
-    }
-
     private Models zeros() {
         return Models.zeros(preparation.classes.outputs(), preparation.width());
     }
@@ -146,7 +106,7 @@ public final class Training {
             engine = Ladder.best(engine, findings.trials);
             settle(engine);
         }
-        Models model = Policy.estimate(engine);
+        Models model = Policy.estimate(engine.stable());
         Gauge.Reading reading =
                 gauge(preparation.scale, sample.get()).read(model, source.measure(model, Round.Part.ALL));
         return outcome(model, engine, reading);
@@ -160,11 +120,15 @@ public final class Training {
         findings.average = averaging.toString();
         boolean fromZero = options.step.isPresent() && preparation.learnt == null;
         Models start = fromZero ? zeros() : preparation.start(preparation.scale, sample);
-        Rule rule = options.step.isPresent()
-                ? policy.chains(
-                        options.step.getAsDouble(), AcceleratedRule.usualMomentum(start.features(), options.intercept))
-                : Ladder.bank(options, sample, start, 0);
+        Rule rule = options.step.isPresent() ? givenRule(start.features()) : Ladder.bank(options, sample, start, 0);
         return policy.engine(rule, options.decay, averaging, options.intercept, start);
+    }
+
+    private Rule givenRule(int features) {
+        double step = options.step.orElseThrow();
+        return options.accelerated && options.momentumStep.isEmpty()
+                ? AcceleratedRule.byDefault(step, features, options.intercept)
+                : policy.chains(step, 1);
     }
 
     private Engine best(Engine engine) {
@@ -261,7 +225,7 @@ public final class Training {
         } else {
             findings.converged = true;
         }
-        options.momentumStep = engine.settings.rule().momentumStep();
+        options.momentumStep = engine.momentumStep();
         if (options.accelerated) {
             Ladder.dropTwins(findings.trials);
         }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.lockstep.Jvm;
 import dev.lockstep.Recipe;
@@ -13,6 +14,7 @@ import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
 import dev.lockstep.fit.Fit;
 import dev.lockstep.fit.Trainer;
+import dev.lockstep.internal.simd.Jit;
 import dev.lockstep.sgd.Bank;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
@@ -34,6 +36,8 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("once")
 class ModelFileTest {
@@ -142,6 +146,36 @@ class ModelFileTest {
             }
         }
         assertThat(opened).isBetween(500, 5500);
+    }
+
+    /** A huge number goes in at every place of a file, so every count meets one. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void noDamagedCountMakesTheReaderTakeMuchMemory(boolean kernel) throws IOException {
+        Path file = folder.resolve("model");
+        Rows rows = Rows.ones(new int[] {0, 1, 2}, new int[] {1, 5000}, 5001, new double[] {-1, 1});
+        Trainer trainer = Trainer.logistic().step(0.1).passes(1);
+        (kernel ? trainer.rbfKernel(true).kernelFeatures(2).bandwidth(1) : trainer)
+                .train(rows)
+                .withDenseRows(1, 5000)
+                .save(file);
+        byte[] whole = Files.readAllBytes(file);
+        int nested = new String(whole, ISO_8859_1).lastIndexOf("LOCKSTEP");
+        for (int at = 12; at < whole.length - 12; at++) {
+            for (int count : new int[] {1 << 20, Integer.MAX_VALUE}) {
+                byte[] mutant = whole.clone();
+                ByteBuffer.wrap(mutant).putInt(at, count);
+                mendChecksum(mutant, nested, mutant.length - 8);
+                mendChecksum(mutant, 0, mutant.length - 4);
+                Files.write(file, mutant);
+                long before = Jit.allocatedBytes();
+                Throwable thrown = catchThrowable(() -> Fit.load(file));
+                assertThat(Jit.allocatedBytes() - before).as("at byte %d", at).isLessThan(4 << 20);
+                assertThat(thrown == null || thrown instanceof ModelFormatException)
+                        .as("%s", thrown)
+                        .isTrue();
+            }
+        }
     }
 
     private static void mendChecksum(byte[] bytes, int from, int to) {

@@ -131,6 +131,20 @@ public abstract class Layout {
         }
     }
 
+    /** Sets both sequences of an accelerated chain, just folded, to their iterate. That leaves it no momentum. */
+    public final void restartMomentum() {
+        double ofA = lanes.get(Lanes.EMPHASIS, 0), ofQ = lanes.get(Lanes.EMPHASIS, 1);
+        LazyStrip a = (LazyStrip) strips[0], q = (LazyStrip) strips[1];
+        for (int j = 0; j < features; j++) {
+            double weight = ofA * a.v(j) + ofQ * q.v(j);
+            a.set(j, weight, 0, a.total(j));
+            q.set(j, weight, 0, q.total(j));
+        }
+        double bias = ofA * lanes.get(Lanes.BIAS, 0) + ofQ * lanes.get(Lanes.BIAS, 1);
+        lanes.set(Lanes.BIAS, 0, bias);
+        lanes.set(Lanes.BIAS, 1, bias);
+    }
+
     /** As {@link #dot3} for any sound row, in scalar doubles. */
     public final void dotSlowly(RowView row) {
         for (int k = 0; k < lanes.count; k++) {
@@ -155,7 +169,7 @@ public abstract class Layout {
         for (int k = 0; k < lanes.count; k++) {
             lanes.set(Lanes.OLD_MASS, k, lanes.get(Lanes.MASS, k));
         }
-        stepper.step(0, row.label, row.weight);
+        stepper.step(0, row.label, stepper.stability.weightOf(row));
         for (int k = 0; k < lanes.count; k++) {
             LazyStrip strip = (LazyStrip) strips[k];
             double c = lanes.get(Lanes.MOVES, k), mass = lanes.get(Lanes.OLD_MASS, k);

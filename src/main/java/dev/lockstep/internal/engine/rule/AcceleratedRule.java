@@ -14,9 +14,18 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Accelerated least squares. A chain has two lanes, A at the step γ and q at the step α, and θₖ = (A + kq)/(k + 1). */
-public record AcceleratedRule(List<Pace> paces, boolean isBank) implements LossRule {
+public record AcceleratedRule(List<Pace> paces, boolean isBank, boolean restarts) implements LossRule {
     public static AcceleratedRule of(double step, double momentumStep) {
-        return new AcceleratedRule(List.of(new Pace(step, 0), new Pace(momentumStep, 0)), false);
+        return new AcceleratedRule(List.of(new Pace(step, 0), new Pace(momentumStep, 0)), false, false);
+    }
+
+    /** Starts at the theory's momentum, and lowers it if that proves unstable. */
+    public static AcceleratedRule byDefault(double step, int features, boolean intercept) {
+        return of(step, step * usualMomentum(features, intercept)).withRestarts(true);
+    }
+
+    public AcceleratedRule withRestarts(boolean on) {
+        return new AcceleratedRule(paces, isBank, on);
     }
 
     /** The theory's α/γ. The noise that momentum feeds back grows with each direction, and twice this diverges. */
@@ -39,15 +48,22 @@ public record AcceleratedRule(List<Pace> paces, boolean isBank) implements LossR
     }
 
     @Override
-    public void setSlopes(Lanes lanes, long step, double label) {
-        double k = (double) step;
+    public boolean hasBoundedSlope() {
+        return false;
+    }
+
+    @Override
+    public double setSlopes(Lanes lanes, long step, double label) {
+        double k = (double) step, sum = 0;
         for (int a = 0; a < lanes.count; a += 2) {
-            double push = k * (lanes.get(SCORE, a) - label),
-                    momentum = pace(a + 1).step() / pace(a).step();
-            lanes.set(SLOPE, a, push * (1 - (k - 1) * momentum));
-            lanes.set(SLOPE, a + 1, push);
+            double gamma = lanes.get(Lanes.STEP, a), residual = gamma == 0 ? 0 : lanes.get(SCORE, a) - label;
+            double momentum = gamma == 0 ? 0 : lanes.get(Lanes.STEP, a + 1) / gamma;
+            lanes.set(SLOPE, a, k * residual * (1 - (k - 1) * momentum));
+            lanes.set(SLOPE, a + 1, k * residual);
+            sum += Math.abs(residual);
         }
         setEmphases(lanes, step);
+        return sum;
     }
 
     @Override
@@ -98,6 +114,6 @@ public record AcceleratedRule(List<Pace> paces, boolean isBank) implements LossR
 
     @Override
     public LossRule select(int first, int count) {
-        return new AcceleratedRule(paces.subList(2 * first, 2 * (first + count)), false);
+        return new AcceleratedRule(paces.subList(2 * first, 2 * (first + count)), false, restarts);
     }
 }

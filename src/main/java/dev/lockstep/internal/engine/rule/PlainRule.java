@@ -30,18 +30,27 @@ public record PlainRule(Loss loss, List<Pace> paces, boolean isBank) implements 
     }
 
     @Override
-    public void setSlopes(Lanes lanes, long step, double label) {
+    public boolean hasBoundedSlope() {
+        return loss instanceof StandardLoss && !loss.equals(Loss.squared());
+    }
+
+    @Override
+    public double setSlopes(Lanes lanes, long step, double label) {
         if (isLogistic()) {
             Sigmoid.SWEEPS.slopes(lanes.first, label);
             for (int g = 1; g < lanes.groups.length; g++) {
                 Sigmoid.SWEEPS.slopes(lanes.groups[g], label);
             }
-            return;
+            return 0;
         }
+        double sum = 0;
         for (int k = 0; k < lanes.count; k++) {
             boolean live = lanes.get(Lanes.STEP, k) != 0;
-            lanes.set(Lanes.SLOPE, k, live ? loss.derivative(label, lanes.get(Lanes.SCORE, k)) : 0);
+            double slope = live ? loss.derivative(label, lanes.get(Lanes.SCORE, k)) : 0;
+            lanes.set(Lanes.SLOPE, k, slope);
+            sum += Math.abs(slope);
         }
+        return sum;
     }
 
     @Override

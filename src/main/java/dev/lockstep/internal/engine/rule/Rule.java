@@ -42,8 +42,19 @@ public interface Rule {
 
     Labels labels();
 
-    /** Sets each lane's slope from the scores of a row, which is to be step number {@code step}. Moves nothing. */
-    void setSlopes(Lanes lanes, long step, double label);
+    /** Whether no score can make the loss's slope pass some bound. */
+    boolean hasBoundedSlope();
+
+    /** Whether its momentum is the default one, which {@link AdaptiveRestart} lowers. */
+    default boolean restarts() {
+        return false;
+    }
+
+    /**
+     * Sets each lane's slope from the scores of a row, which is to be step number {@code step}. Moves nothing. Returns the sum of the
+     * magnitudes of the live chains' ℓ′, which may be left at 0 if that is bounded.
+     */
+    double setSlopes(Lanes lanes, long step, double label);
 
     /** If the rule is one lane whose slope is a loss's derivative, that loss. Its features then go in the vectors. */
     default @Nullable Loss loneLoss() {

@@ -7,6 +7,11 @@ import java.util.List;
 public final class Rules {
     private Rules() {}
 
+    /** A standard loss has a name, and a user's own the empty string. */
+    public static String nameOf(Loss loss) {
+        return PlainRule.isStandard(loss) ? loss.toString() : "";
+    }
+
     /** Only softmax has a use for the number of classes. */
     public static LossRule of(Loss loss, int classes, List<Pace> chains, boolean isBank) {
         return SoftmaxLoss.is(loss) ? new SoftmaxRule(classes, chains, isBank) : new PlainRule(loss, chains, isBank);

@@ -33,8 +33,12 @@ public final class Schedule {
     /** The average's weights change with each step, so they lie with the lanes' scalars, where the loops over rows reach them. */
     private final double[] s;
 
+    /** It also pauses at each multiple of this power of two, unless that is 0. */
+    private final int window;
+
     /** The paces are those that shrink the weights. */
-    Schedule(List<Pace> paces, Decay decay, Averaging averaging, Lanes lanes) {
+    Schedule(List<Pace> paces, Decay decay, Averaging averaging, Lanes lanes, int window) {
+        this.window = window;
         s = lanes.first;
         this.decay = decay;
         this.averaging = averaging;
@@ -121,6 +125,11 @@ public final class Schedule {
         s[GROWTH] = started ? growth : 1;
         s[RISE] = started ? rise : 0;
         nextPause = started ? nextFold : Math.min(nextFold, averageFrom - 1);
+        nextPause = window == 0 ? nextPause : Math.min(nextPause, (steps | (window - 1)) + 1);
+    }
+
+    void pauseAfterThisStep() {
+        nextPause = steps + 1;
     }
 
     /** Starts anew as if so many steps had been taken, and returns the weight p of the start. A fold must follow. */

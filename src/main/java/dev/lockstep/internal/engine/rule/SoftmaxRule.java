@@ -18,7 +18,12 @@ public record SoftmaxRule(int classes, List<Pace> chains, boolean isBank) implem
     }
 
     @Override
-    public void setSlopes(Lanes lanes, long step, double label) {
+    public boolean hasBoundedSlope() {
+        return true;
+    }
+
+    @Override
+    public double setSlopes(Lanes lanes, long step, double label) {
         for (int first = 0; first < lanes.count; first += classes) {
             setGapsToTheTop(lanes, first, first + classes);
         }
@@ -29,6 +34,7 @@ public record SoftmaxRule(int classes, List<Pace> chains, boolean isBank) implem
             normalise(lanes, first, first + classes);
             lanes.set(Lanes.SLOPE, first + (int) label, lanes.get(Lanes.SLOPE, first + (int) label) - 1);
         }
+        return 0;
     }
 
     private static void setGapsToTheTop(Lanes lanes, int from, int to) {

@@ -24,6 +24,7 @@ public final class Stepper {
 
     public final Lanes lanes;
     public final Schedule schedule;
+    public final Stability stability;
     public final Labels labels;
     public final double largestStep;
     private final Rule rule;
@@ -37,7 +38,8 @@ public final class Stepper {
         this.rule = rule;
         loneLoss = rule.loneLoss();
         lanes = new Lanes(rule.paces().size(), loneLoss != null, intercept);
-        schedule = new Schedule(shrinks ? rule.paces() : List.of(), decay, averaging, lanes);
+        stability = new Stability(rule, lanes);
+        schedule = new Schedule(shrinks ? rule.paces() : List.of(), decay, averaging, lanes, stability.window());
         arithmetic = loneLoss == null ? LaneStep.SWEEPS : LaneStep.SCALAR;
         labels = rule.labels();
         decays = decay.power() != 0;
@@ -57,11 +59,12 @@ public final class Stepper {
             return false;
         }
         double slope = loneSlope(s, score, label);
+        s[Lanes.SLOPE] = slope;
+        watch(s, Math.abs(slope), label);
         if (decays) {
             setLoneStep();
         }
         schedule.count(1);
-        s[Lanes.SLOPE] = slope;
         LoneStep.move(s, slope, weight);
         return true;
     }
@@ -71,12 +74,31 @@ public final class Stepper {
         double a = onA + s[Lanes.BIAS], q = onQ + t[Lanes.BIAS + TwinStep.Q];
         double score = s[Lanes.EMPHASIS] * a + t[Lanes.EMPHASIS + TwinStep.Q] * q;
         s[Lanes.SCORE] = score;
-        if (!LoneStep.isRoutine(s, Math.abs(a) + Math.abs(q) + Math.abs(label), weight)) {
+        double residual = score - label, error = weight * residual * residual;
+        if (!LoneStep.isRoutine(s, Math.abs(a) + Math.abs(q) + Math.abs(label), weight)
+                || error > s[Lanes.ERROR_LIMIT]) {
             return false;
         }
+        s[Lanes.ERROR_SUM] += error;
+        watch(s, Math.abs(residual), label);
         schedule.count(1);
-        TwinStep.move(s, t, steps(), score - label, weight);
+        TwinStep.move(s, t, steps(), residual, weight);
         return true;
+    }
+
+    /** All that a routine step pays for the detection of a blow-up is this comparison, which nothing waits for. */
+    private void watch(double[] s, double slopes, double label) {
+        if (slopes > s[Lanes.SLOPE_LIMIT]) {
+            observe(slopes, label);
+        }
+    }
+
+    private void observe(double slopes, double label) {
+        if (stability.observe(schedule.steps() + 1, slopes, label)) {
+            // With no row routine, any loop returns to the engine after this step.
+            lanes.first[Lanes.CEILING] = -1;
+            schedule.pauseAfterThisStep();
+        }
     }
 
     private double loneSlope(double[] s, double score, double label) {
@@ -92,6 +114,7 @@ public final class Stepper {
             return false;
         }
         s[Lanes.SLOPE] = loneSlope(s, score, label);
+        watch(s, Math.abs(s[Lanes.SLOPE]), label);
         return true;
     }
 
@@ -132,7 +155,8 @@ public final class Stepper {
 
     /** Scores all lanes on a block's row and steps them, likewise. The products are those of {@link LaneStep#score}. */
     public boolean tryStep(int row, double[] products, double label, double weight) {
-        if (!isRoutine(lanes.first, score(row, products), label, weight)) {
+        if (!isRoutine(lanes.first, score(row, products), label, weight)
+                || (sequences > 1 && stability.hasLargeError(label, weight))) {
             return false;
         }
         step(row, label, weight);
@@ -174,15 +198,19 @@ public final class Stepper {
 
     public void setSlopes(double label) {
         if (loneLoss == null) {
-            rule.setSlopes(lanes, schedule.steps() + 1, label);
+            watch(lanes.first, rule.setSlopes(lanes, schedule.steps() + 1, label), label);
         } else {
             lanes.first[Lanes.SLOPE] = loneLoss.derivative(label, lanes.first[Lanes.SCORE]);
+            watch(lanes.first, Math.abs(lanes.first[Lanes.SLOPE]), label);
         }
     }
 
     /** Steps from the scores, whatever the row. The slopes come first, so a user's loss that throws has moved nothing. */
     public void step(int row, double label, double weight) {
         setSlopes(label);
+        if (sequences > 1) {
+            stability.addError(label, weight);
+        }
         double decay = schedule.stepFactor(), p = schedule.advance(), intercept = lanes.first[Lanes.INTERCEPT];
         int cAt = Lanes.MOVES + 2 * row * Lanes.WIDTH;
         arithmetic.move(lanes.first, decay, weight, intercept, p, cAt, cAt + lanes.groupSize);

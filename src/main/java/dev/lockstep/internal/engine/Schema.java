@@ -1,0 +1,40 @@
+package dev.lockstep.internal.engine;
+
+import dev.lockstep.internal.rows.DenseRange;
+import dev.lockstep.sgd.Hashing;
+import dev.lockstep.sgd.Loss;
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a model knows beside its weights: which rows it takes, and what its scores mean.
+ *
+ * @param loss the name of the loss that it was trained on; empty for a user's own, and null for weights of unknown origin
+ * @param mapped whether its features are those of an RBF map, whose rows are always dense
+ * @param dense null where a dense row holds all the features, from 0
+ */
+public record Schema(
+        @Nullable Hashing hashing,
+        @Nullable String loss,
+        boolean mapped,
+        @Nullable DenseRange dense) implements Serializable {
+    public static final Schema NONE = new Schema(null, null, false, null);
+
+    public static final String LOGISTIC = Loss.logistic().toString(),
+            SOFTMAX = Loss.softmax().toString();
+
+    public Schema with(DenseRange range) {
+        return new Schema(hashing, loss, mapped, range);
+    }
+
+    /** Refuses a model whose scores are no log-odds. Weights of unknown origin are taken at their user's word. */
+    public void requireProbabilities(boolean amongClasses) {
+        if (loss == null || loss.equals(LOGISTIC) || (amongClasses && loss.equals(SOFTMAX))) {
+            return;
+        }
+        throw new IllegalStateException("probabilities need the logistic loss; this model "
+                + (loss.equals(SOFTMAX)
+                        ? "is one class of a softmax, so ask its SoftmaxModel"
+                        : loss.isEmpty() ? "has a loss of your own" : "has the " + loss + " loss"));
+    }
+}

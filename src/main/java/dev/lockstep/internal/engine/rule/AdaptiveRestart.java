@@ -1,0 +1,54 @@
+package dev.lockstep.internal.engine.rule;
+
+import java.util.Arrays;
+
+/**
+ * Keeps the default momentum stable. The theory's α suits only rows of even leverage, which no online method can know in advance. So
+ * when the progressive error rises, the momentum restarts from the iterate, as O'Donoghue and Candès restart it, with a smaller α.
+ */
+final class AdaptiveRestart {
+    /** The steps over which errors are summed. */
+    static final int WINDOW = 256;
+
+    /** A window with so many times the lowest level of error restarts. Noise alone does far less. */
+    private static final double RISE = 3;
+
+    /** Each restart divides α by 2³. It takes O(features), so there are only so many. */
+    private static final int CUT = 3, MOST_RESTARTS = 6;
+
+    /** A squared error of so many times the usual one may come from a row that overshoots. Under 1 in 10⁴ normal errors do. */
+    private static final double LARGE_ERROR = 16;
+
+    /** The running mean of the windows' sums since the last restart, its lowest value, and the two counts. */
+    private static final int LEVEL = 0, LOWEST = 1, WINDOWS = 2, RESTARTS = 3;
+
+    final double[] state = new double[4];
+
+    void reset() {
+        Arrays.fill(state, 0);
+    }
+
+    /** Takes a window's sum of w·r², and returns whether to restart. */
+    boolean endWindow(double sum) {
+        double[] s = state;
+        boolean restarts = s[WINDOWS] > 0 && sum > RISE * s[LOWEST] && s[RESTARTS] < MOST_RESTARTS;
+        if (restarts) {
+            s[RESTARTS]++;
+            s[WINDOWS] = 0;
+        }
+        // The mean looks back over a quarter of the windows, which evens out the ripples that momentum makes.
+        s[LEVEL] = ++s[WINDOWS] == 1 ? sum : s[LEVEL] + (sum - s[LEVEL]) * 4 / (s[WINDOWS] + 3);
+        s[LOWEST] = s[WINDOWS] == 1 ? sum : Math.min(s[LOWEST], s[LEVEL]);
+        return restarts;
+    }
+
+    /** The w·r² past which a row of the next window is checked for overshoot. */
+    double errorLimit(double sum) {
+        return LARGE_ERROR * Math.min(sum, state[LEVEL]) / WINDOW;
+    }
+
+    /** The present α over the first. */
+    double factor() {
+        return Math.scalb(1.0, -CUT * (int) state[RESTARTS]);
+    }
+}

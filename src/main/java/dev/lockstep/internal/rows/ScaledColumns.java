@@ -1,0 +1,21 @@
+package dev.lockstep.internal.rows;
+
+/** Those of a user's columns that are in use, each read as (value − centre) / spread. No one changes the arrays. */
+public final class ScaledColumns {
+    /** The number of the user's columns, in use or not. */
+    public final int columns;
+
+    public final int[] columnOf;
+    public final double[] centre, spread;
+
+    public ScaledColumns(int columns, int[] columnOf, double[] centre, double[] spread) {
+        this.columns = columns;
+        this.columnOf = columnOf;
+        this.centre = centre;
+        this.spread = spread;
+    }
+
+    public int count() {
+        return columnOf.length;
+    }
+}
