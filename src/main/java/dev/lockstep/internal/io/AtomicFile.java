@@ -3,8 +3,7 @@ package dev.lockstep.internal.io;
 import dev.lockstep.internal.base.Require;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
+import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -13,7 +12,7 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** Writes a file so that a crash at any moment leaves either the old contents or the new. */
+/** Writes a file so that a crash at any moment leaves either the old contents or the new. An interrupt does not stop it. */
 public final class AtomicFile {
     private static final int MOST_LINKS = 40;
 
@@ -24,17 +23,22 @@ public final class AtomicFile {
     }
 
     public static void write(Path path, Contents contents) throws IOException {
+        Interrupts.deferred(() -> replace(path, contents));
+    }
+
+    private static Path replace(Path path, Contents contents) throws IOException {
         Path target = resolve(Require.given("path", path));
         Path draft = createDraft(path, target);
         try {
             if (Files.exists(target) && Files.getFileAttributeView(target, PosixFileAttributeView.class) != null) {
                 Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(target));
             }
-            try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.WRITE)) {
-                contents.writeTo(Channels.newOutputStream(channel));
-                channel.force(true);
+            // An interrupt would close a FileChannel, but leaves this stream open.
+            try (OutputStream out = Files.newOutputStream(draft, StandardOpenOption.WRITE)) {
+                contents.writeTo(out);
             }
-            Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+            force(draft);
+            return Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException e) {
             // The JDK's message names no file, or only the draft.
             String cause = e instanceof FileSystemException known ? known.getReason() : e.getMessage();
@@ -44,6 +48,15 @@ public final class AtomicFile {
                     e);
         } finally {
             Files.deleteIfExists(draft);
+        }
+    }
+
+    /** This kind of channel is not interruptible, and forces on the calling thread. */
+    private static void force(Path file) throws IOException {
+        try (AsynchronousFileChannel channel = AsynchronousFileChannel.open(file, StandardOpenOption.WRITE)) {
+            channel.force(true);
+        } catch (UnsupportedOperationException noSuchChannel) {
+            // A file system such as a zip file decides for itself when its contents reach the disk.
         }
     }
 

@@ -37,8 +37,12 @@ public final class ModelFile {
         T parse(ByteBuffer section) throws ModelFormatException;
     }
 
-    /** Looks at the header first, so that a large file of another kind is refused unread. */
     public static ModelFile read(Path path) throws IOException {
+        return Interrupts.deferred(() -> readHeaderFirst(path));
+    }
+
+    /** Looks at the header first, so that a large file of another kind is refused unread. */
+    private static ModelFile readHeaderFirst(Path path) throws IOException {
         if (Files.isDirectory(Require.given("path", path))) {
             throw new ModelFormatException(path.toString(), "this is a folder, not a Lockstep model");
         }
