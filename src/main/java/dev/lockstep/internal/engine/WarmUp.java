@@ -110,7 +110,7 @@ public final class WarmUp {
     }
 
     private static List<Runnable> byNewCaller(List<Consumer<Calls>> parts) {
-        Calls caller = (Calls) Clones.define(MethodHandles.lookup(), Caller.class.getSimpleName(), parts.size())
+        Calls caller = (Calls) Clones.define(MethodHandles.lookup(), Caller.class, parts.size())
                 .orElseGet(Caller::new);
         return parts.stream().<Runnable>map(part -> () -> part.accept(caller)).toList();
     }

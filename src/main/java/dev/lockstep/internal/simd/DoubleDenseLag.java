@@ -18,7 +18,7 @@ public abstract class DoubleDenseLag {
     /** Returns the form for these weights, if they fit the registers. With weights in memory, lagging lost to pairs. */
     public static Optional<DoubleDenseLag> of(DoubleDenseWeights weights, Slope slope) {
         return weights.inVectors && weights.vectors() <= MOST_HELD
-                ? Clones.of(DoubleDenseLag.class, new Shape(weights.vectors(), slope))
+                ? Optional.of(Clones.of(DoubleDenseLag.class, new Shape(weights.vectors(), slope)))
                 : Optional.empty();
     }
 

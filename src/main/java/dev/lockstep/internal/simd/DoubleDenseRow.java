@@ -10,7 +10,6 @@ public class DoubleDenseRow {
     public static DoubleDenseRow of(DoubleDenseWeights weights) {
         return weights.inVectors && weights.features <= DoubleTiles.TILE
                 ? Clones.of(DoubleDenseRow.class, Math.min(weights.vectors(), MOST_UNROLLED + 1))
-                        .orElse(ANY)
                 : ANY;
     }
 

@@ -22,10 +22,7 @@ public class DoubleScore {
     }
 
     private static DoubleScore make(int vectors) {
-        DoubleScore scalar = new DoubleScore();
-        FORMS[vectors] = Platform.current().isVector()
-                ? Clones.of(DoubleScore.class, vectors).orElse(scalar)
-                : scalar;
+        FORMS[vectors] = Platform.current().isVector() ? Clones.of(DoubleScore.class, vectors) : new DoubleScore();
         return requireNonNull(FORMS[vectors]);
     }
 

@@ -28,10 +28,9 @@ public class DoubleSparseRuns {
     }
 
     private static DoubleSparseRuns make(int vectors) {
-        DoubleSparseRuns scalar = new DoubleSparseRuns(vectors);
         FORMS[vectors] = Platform.current().isVector()
-                ? Clones.of(DoubleSparseRuns.class, vectors).orElse(scalar)
-                : scalar;
+                ? Clones.of(DoubleSparseRuns.class, vectors)
+                : new DoubleSparseRuns(vectors);
         return requireNonNull(FORMS[vectors]);
     }
 

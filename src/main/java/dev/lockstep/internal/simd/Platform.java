@@ -1,5 +1,6 @@
 package dev.lockstep.internal.simd;
 
+import java.io.IOException;
 import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -59,11 +60,14 @@ public record Platform(int bits, boolean fma, String reason, String cure) {
                         Runtime.version().feature(),
                         () -> Species.BITS));
         if (forced == null && !chosen.isVector()) {
-            String notice = "Lockstep runs its slower scalar back end because %s. To mend that, %s.";
-            System.getLogger("dev.lockstep")
-                    .log(System.Logger.Level.WARNING, notice.formatted(chosen.reason, chosen.cure));
+            warn("runs its slower scalar back end", chosen.reason, chosen.cure);
         }
         return chosen;
+    }
+
+    static void warn(String effect, String reason, String cure) {
+        String notice = "Lockstep %s because %s. To mend that, %s.";
+        System.getLogger("dev.lockstep").log(System.Logger.Level.WARNING, notice.formatted(effect, reason, cure));
     }
 
     static Platform choose(@Nullable String forced, Jvm jvm) {
@@ -110,6 +114,11 @@ public record Platform(int bits, boolean fma, String reason, String cure) {
             return jvm.scalar(
                     "vectors are only " + bits + " bits wide",
                     "use a CPU with vectors of 128 bits or more, and no -XX:MaxVectorSize below 16");
+        }
+        try {
+            ClassFiles.keep(Variants.cloned(jvm.fma()));
+        } catch (IOException e) {
+            return jvm.scalar(ClassFiles.reason(e), ClassFiles.CURE);
         }
         return new Platform(bits, jvm.fma(), "the vector module, C2 and " + bits + "-bit vectors are all there", "");
     }

@@ -1,20 +1,23 @@
 package dev.lockstep.internal.simd;
 
+import java.lang.reflect.Constructor;
+
 /** Picks one of a family's three forms: {@code Name}, which is scalar, {@code NameSimd} or {@code NameSimdNoFma}. */
 final class Twins {
-    static final String VECTOR_SUFFIX = Platform.current().fma() ? "Simd" : "SimdNoFma";
-
     private Twins() {}
 
-    /** Loads the vector forms by name, so that nothing links to the vector module where it is absent. */
     static <T> T choose(Class<T> family, T scalar) {
-        String name = family.getName() + VECTOR_SUFFIX;
+        Platform platform = Platform.current();
+        return platform.isVector() ? family.cast(create(Variants.of(family, platform.fma()))) : scalar;
+    }
+
+    static Object create(Class<?> type) {
         try {
-            return Platform.current().isVector()
-                    ? family.cast(Class.forName(name).getDeclaredConstructor().newInstance())
-                    : scalar;
+            Constructor<?> constructor = type.getDeclaredConstructor();
+            constructor.setAccessible(true);
+            return constructor.newInstance();
         } catch (ReflectiveOperationException e) {
-            throw new LinkageError("cannot load " + name, e);
+            throw new LinkageError("cannot create " + type.getName(), e);
         }
     }
 }
