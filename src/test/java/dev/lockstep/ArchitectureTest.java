@@ -87,7 +87,9 @@ class ArchitectureTest {
         slices().assignedFrom(new SliceAssignment() {
                     @Override
                     public SliceIdentifier getIdentifierOf(JavaClass type) {
+                        // The generated table leads from each family to its subclasses, so that shaders keep them.
                         return type.getName().startsWith(INSIDE)
+                                        && !type.getSimpleName().equals("Variants")
                                 ? SliceIdentifier.of(type.getName().replaceAll("\\$.*", ""))
                                 : SliceIdentifier.ignore();
                     }
