@@ -3,10 +3,12 @@ package dev.lockstep.bench;
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.simd.Jit;
 import dev.lockstep.kernel.DoubleKernels;
+import dev.lockstep.sgd.RbfMap;
 import dev.lockstep.sgd.Row;
 import dev.lockstep.sgd.Sgd;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Level;
@@ -42,6 +44,8 @@ public class GateBenchmark extends Suite {
 
     private Runnable work(String method) {
         return switch (method) {
+            case "shortRows" -> training("dense-cache-double-logistic-54", 1);
+            case "shortRowsSquared" -> training("dense-cache-double-squared-16", 1);
             case "densePairs" -> training("dense-cache-double-logistic-256", 1);
             case "denseFloat" -> training("dense-cache-float-logistic-1000", 1);
             case "denseFours" -> training("dense-cache-double-logistic-4096", 1);
@@ -49,13 +53,24 @@ public class GateBenchmark extends Suite {
             case "denseChains" -> training("dense-cache-double-logistic-54", 3);
             case "sparseChains" -> training("sparse-cache-double-logistic-1024", 3);
             case "singleSteps" -> stepping();
+            case "scoring" -> scoring();
+            case "l1" ->
+                training("sparse-cache-double-logistic-1024", it -> it.l1(1e-5).adaptive(true));
+            case "accelerated" -> training("dense-cache-double-squared-50", it -> it.accelerated(true));
+            case "denseSoftmax" -> softmax("dense-cache-double-logistic-784");
+            case "sparseSoftmax" -> softmax("sparse-cache-double-logistic-1024");
+            case "rbfMap" -> mapping();
             default -> primitives();
         };
     }
 
     private static Runnable training(String cell, int chains) {
+        return training(cell, it -> it.richardson(chains));
+    }
+
+    private static Runnable training(String cell, UnaryOperator<Sgd.Builder> options) {
         Workload rows = new Workload(Cell.parse(cell));
-        Sgd sgd = rows.optimizer().richardson(chains).build();
+        Sgd sgd = options.apply(rows.optimizer()).build();
         return () -> {
             rows.advance();
             sgd.train(rows.labelled());
@@ -73,6 +88,23 @@ public class GateBenchmark extends Suite {
                         .label(rows.labels()[row]));
             }
         };
+    }
+
+    private static Runnable scoring() {
+        Workload rows = new Workload(Cell.parse("dense-cache-double-logistic-54-score"));
+        double[] scores = rows.newScores();
+        return () -> rows.planted.predictInto(rows.rows, scores);
+    }
+
+    private static Runnable softmax(String cell) {
+        return SoftmaxContender.of(Cell.parse(cell), Baseline.LOCKSTEP, SoftmaxContender.BY_FEATURE)::pass;
+    }
+
+    private static Runnable mapping() {
+        Rows rows = new Workload(Cell.parse("dense-cache-double-logistic-54")).rows;
+        RbfMap map = RbfMap.of(rows.features(), MapBenchmark.FEATURES, 1, 0);
+        double[] mapped = new double[MapBenchmark.ROWS * map.features()];
+        return () -> map.mapInto(rows, 0, MapBenchmark.ROWS, mapped);
     }
 
     private Runnable primitives() {
@@ -126,6 +158,46 @@ public class GateBenchmark extends Suite {
 
     @Benchmark
     public double publicKernels(Allocation allocation) {
+        return run(allocation);
+    }
+
+    @Benchmark
+    public double shortRows(Allocation allocation) {
+        return run(allocation);
+    }
+
+    @Benchmark
+    public double shortRowsSquared(Allocation allocation) {
+        return run(allocation);
+    }
+
+    @Benchmark
+    public double scoring(Allocation allocation) {
+        return run(allocation);
+    }
+
+    @Benchmark
+    public double l1(Allocation allocation) {
+        return run(allocation);
+    }
+
+    @Benchmark
+    public double accelerated(Allocation allocation) {
+        return run(allocation);
+    }
+
+    @Benchmark
+    public double denseSoftmax(Allocation allocation) {
+        return run(allocation);
+    }
+
+    @Benchmark
+    public double sparseSoftmax(Allocation allocation) {
+        return run(allocation);
+    }
+
+    @Benchmark
+    public double rbfMap(Allocation allocation) {
         return run(allocation);
     }
 
