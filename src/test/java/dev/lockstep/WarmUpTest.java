@@ -21,19 +21,28 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class WarmUpTest {
+    /** The JVM interns a string constant on its first use. A call that boxes its vectors takes more than this. */
+    private static final long INTERNED = 1024;
+
     @Test
     void inANewJvmItSucceedsAndRealRowsThenAllocateNothing() throws IOException {
         String output = new String(
                 Jvm.start(List.of(), WarmUpTest.class).getInputStream().readAllBytes(), UTF_8);
-        assertThat(output.lines().filter(line -> line.startsWith("d = ")))
-                .hasSize(7)
-                .allMatch(line -> line.endsWith(": true, 0 bytes"));
+        List<String> lines =
+                output.lines().filter(line -> line.startsWith("d = ")).toList();
+        assertThat(lines).as(output).hasSize(8).allSatisfy(line -> {
+            assertThat(line).contains(": true, ");
+            assertThat(Long.parseLong(line.replaceAll(".*: true, | bytes", "")))
+                    .as(line)
+                    .isLessThan(INTERNED);
+        });
     }
 
     public static void main(String[] arguments) {
         warmAndUseKernel();
         warmAndUse(16, "hinge", 1, false);
         warmAndUse(16, "logistic", 1, false);
+        warmAndUse(16, "squared", 1, false);
         warmAndUse(1000, "logistic", 1, false);
         warmAndUse(54, "logistic", 3, false);
         warmAndUse(400, "logistic", 1, true);
@@ -53,7 +62,7 @@ class WarmUpTest {
         double[] values = new double[20 * 1000], one = new double[1000];
         Rows mapped = Rows.dense(values, 1000, table.labels);
         Row row = new Row();
-        long least = leastAllocatedBy(() -> {
+        long bytes = allocatedBy(() -> {
             for (Rows rows : forms) {
                 map.mapInto(rows, 0, 20, values);
                 sgd.train(mapped);
@@ -61,7 +70,7 @@ class WarmUpTest {
             }
             return sgd.steps();
         });
-        System.out.printf("d = 54, mapped and accelerated: %b, %d bytes%n", settled, least);
+        System.out.printf("d = 54, mapped and accelerated: %b, %d bytes%n", settled, bytes);
     }
 
     private static void warmAndUseSoftmax(int features, int classes) {
@@ -71,7 +80,7 @@ class WarmUpTest {
         Softmax softmax = new Recipe().builder(features, Precision.DOUBLE).buildSoftmax(classes);
         boolean settled = softmax.warmUp();
         Row row = new Row();
-        long least = leastAllocatedBy(() -> {
+        long bytes = allocatedBy(() -> {
             long sum = 0;
             for (Rows rows : forms) {
                 softmax.train(rows);
@@ -82,7 +91,7 @@ class WarmUpTest {
             }
             return sum;
         });
-        System.out.printf("d = %d, %d classes: %b, %d bytes%n", features, classes, settled, least);
+        System.out.printf("d = %d, %d classes: %b, %d bytes%n", features, classes, settled, bytes);
     }
 
     private static void warmAndUse(int features, String loss, int chains, boolean dual) {
@@ -93,6 +102,7 @@ class WarmUpTest {
         Rows arrays = Held.inArrays(dense);
         Recipe recipe = new Recipe();
         recipe.loss = loss;
+        recipe.step = 0.25 / features;
         // Large scores take a loss's rare branches.
         recipe.start =
                 LinearModel.of(random.doubles(dual ? 0 : features, -30, 30).toArray(), 0);
@@ -110,22 +120,22 @@ class WarmUpTest {
                 sgd.step(Table.view(rows, 0, row));
                 sgd.predictThenStep(row);
                 sgd.predictInto(rows, scores);
-                scores[0] = model.predict(row);
+                scores[0] = loss.equals("logistic") ? model.probability(row) : model.predict(row);
+                scores[1] = publisher != null ? publisher.probability(row) : 0;
             }
             sgd.train(arrays);
             return sgd.steps();
         };
-        System.out.printf(
-                "d = %d, %s, %d chains: %b, %d bytes%n", features, loss, chains, settled, leastAllocatedBy(work));
+        System.out.printf("d = %d, %s, %d chains: %b, %d bytes%n", features, loss, chains, settled, allocatedBy(work));
     }
 
-    /** The JVM allocates now and then as it links and interns. Five calls are far too few to compile a kernel. */
-    private static long leastAllocatedBy(LongSupplier work) {
-        long least = Long.MAX_VALUE;
-        for (int call = 0; call < 5; call++) {
-            least = Math.min(least, Workloads.bytesAllocatedBy(work));
+    /** Counts the very first call, and enough later ones to pass the end of a window of the blow-up monitor. */
+    private static long allocatedBy(LongSupplier work) {
+        long bytes = 0;
+        for (int call = 0; call < 50; call++) {
+            bytes += Workloads.bytesAllocatedBy(work);
         }
-        return least;
+        return bytes;
     }
 
     @Test

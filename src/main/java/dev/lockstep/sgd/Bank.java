@@ -72,9 +72,7 @@ public final class Bank extends Optimizer {
      * @throws IllegalArgumentException unless the buffer has one element for each chain
      */
     public void predictInto(Row row, double[] scores) {
-        if (Require.given("scores", scores).length != chains.size()) {
-            Require.that(false, "the buffer's length", scores.length, chains.size() + ", the number of chains");
-        }
+        Require.buffer("scores", scores, chains.size(), "chains");
         Estimates.predictEach(engine, Row.viewOf(row), scores);
     }
 

@@ -95,7 +95,7 @@ public final class RbfMap {
     }
 
     /**
-     * Gets the JIT to compile the map, as {@link Optimizer#warmUp} does for steps. The results have the same bits before.
+     * Gets the JIT to compile the map, as {@link Optimizer#warmUp} does for steps, and makes this thread's room for it. The results have the same bits before.
      *
      * @return whether it had stopped allocating
      */

@@ -89,7 +89,7 @@ public final class Softmax extends Optimizer {
      * @throws IllegalArgumentException unless the buffer has one element for each class
      */
     public void scoresInto(Row row, double[] scores) {
-        Estimates.predictAll(engine, Row.viewOf(row), SoftmaxModel.oneForEach(classes(), "scores", scores));
+        Estimates.predictAll(engine, Row.viewOf(row), Require.buffer("scores", scores, classes(), "classes"));
     }
 
     /** As {@link #scoresInto}, for the classes' probabilities. */

@@ -108,7 +108,7 @@ public final class SoftmaxModel {
      */
     public void scoresInto(Row row, double[] scores) {
         Require.given("row", row);
-        oneForEach(each.size(), "scores", scores);
+        Require.buffer("scores", scores, each.size(), "classes");
         for (int c = 0; c < scores.length; c++) {
             scores[c] = each.get(c).predict(row);
         }
@@ -149,13 +149,6 @@ public final class SoftmaxModel {
         for (int c = 0; c < predictors.size(); c++) {
             predictors.get(c).schema.requireProbabilities(true);
         }
-    }
-
-    static double[] oneForEach(int classes, String name, double[] buffer) {
-        if (Require.given(name, buffer).length != classes) {
-            Require.that(false, "the buffer's length", buffer.length, classes + ", the number of classes");
-        }
-        return buffer;
     }
 
     /** Returns whether the other is a model whose classes are {@linkplain LinearModel#equals equal} to these. */

@@ -42,6 +42,14 @@ public final class Require {
         that(value.equals(wanted), name, value, wanted + ", as in " + where);
     }
 
+    /** Allocates nothing unless it refuses. */
+    public static double[] buffer(String name, double[] buffer, int length, String ofWhat) {
+        if (given(name, buffer).length != length) {
+            that(false, "the buffer's length", buffer.length, length + ", the number of " + ofWhat);
+        }
+        return buffer;
+    }
+
     public static double[] finite(String name, double[] values) {
         for (int i = 0; i < values.length; i++) {
             if (!Double.isFinite(values[i])) {

@@ -10,6 +10,7 @@ import dev.lockstep.internal.simd.Dual;
 import dev.lockstep.internal.simd.DualLanes;
 import dev.lockstep.internal.simd.FloatLanes;
 import dev.lockstep.internal.simd.FloatSparseRuns;
+import dev.lockstep.internal.simd.LaneStep;
 import dev.lockstep.internal.simd.Lanes;
 import dev.lockstep.internal.simd.OnesLanes;
 import dev.lockstep.internal.simd.OnesSparseRuns;
@@ -53,6 +54,14 @@ final class Caller implements Calls {
                 DualLanes.SWEEPS.push(places, cells, count, state, scalars, 0);
                 DualLanes.SWEEPS.moveIntercept(scalars, 0, 0, 0);
             }
+        }
+    }
+
+    @Override
+    public void stepLanes(double[] scalars, int groupSize) {
+        for (int row = 0; row < Lanes.ROWS; row++) {
+            scalars[Lanes.SLOPE] = 0 * LaneStep.SWEEPS.score(scalars, row, products, groupSize);
+            LaneStep.SWEEPS.move(scalars, 1, 0, 0, 0, Lanes.MOVES, Lanes.MOVES + groupSize);
         }
     }
 

@@ -14,6 +14,8 @@ interface Calls {
 
     void sweepDual(boolean lone, int[] places, double[] cells, double[] state, double[] scalars);
 
+    void stepLanes(double[] scalars, int groupSize);
+
     void sweepClasses(RowView row, int vectors, double[] weights, double[] scratch);
 
     void sweepStripes(int[] rows, double[] weights, double[] scratch);

@@ -220,9 +220,7 @@ public final class Estimates {
 
     private static void checkBuffer(Engine engine, int lane, double[] weights) {
         engine.requireLive(lane);
-        if (Require.given("weights", weights).length != engine.features) {
-            Require.that(false, "the buffer's length", weights.length, engine.features + ", the number of features");
-        }
+        Require.buffer("weights", weights, engine.features, "features");
     }
 
     /** The last step can overflow with no later score to show it. */

@@ -93,6 +93,11 @@ public final class WarmUp {
         WarmUp rest = new WarmUp(real, publishes, narrow, parts);
         rest.addDense();
         rest.addSparse();
+        if (real.settings.rule().loneLoss() == null) {
+            // The slow way of a first or extreme row calls these from code that is not compiled.
+            double[] scalars = new Lanes(1, false, false).first;
+            parts.add(calls -> calls.stepLanes(scalars, real.lanes.groupSize));
+        }
         if (real.settings.dual() != null) {
             rest.addDualSweeps();
         }

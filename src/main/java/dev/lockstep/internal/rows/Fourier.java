@@ -155,14 +155,25 @@ public final class Fourier {
         return new Block(null, new Outside(maker), features, rows.labels).with(rows.labels, rows.weights);
     }
 
+    /** Makes this thread's room for a batch of full rows, or of rows of 4,096 entries if that is less. */
+    void reserve() {
+        Room room = ROOMS.get();
+        room.terms.reserve(BATCH * Math.min(inputs.count(), 4096) + 1);
+        reserveCentred(room);
+    }
+
+    private void reserveCentred(Room room) {
+        if (inputs.centred.length > 0 && room.centredValues.length < inputs.count()) {
+            room.centredValues = new double[inputs.count()];
+        }
+    }
+
     /** Lists a row's inputs in turns. */
     private void read(RowView row, Room room) {
         RowCheck.shape(row, inputs.dense.length());
         int shift = row.isSparse() ? 0 : inputs.dense.first();
         double[] centre = inputs.scale.centre;
-        if (inputs.centred.length > 0 && room.centredValues.length < inputs.count()) {
-            room.centredValues = new double[inputs.count()];
-        }
+        reserveCentred(room);
         double reach = 0;
         for (int at = row.from; at < row.to; at++) {
             int column = row.column(at) + shift;

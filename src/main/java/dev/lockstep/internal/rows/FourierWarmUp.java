@@ -18,6 +18,7 @@ public final class FourierWarmUp {
 
     /** Returns whether it stopped allocating. */
     public static boolean run(Fourier real) {
+        real.reserve();
         return Jit.watched(() -> settle(real));
     }
 

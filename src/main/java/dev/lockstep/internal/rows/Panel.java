@@ -21,10 +21,16 @@ final class Panel {
             count = lists = 0;
         }
 
+        void reserve(int terms) {
+            if (terms > offsets.length) {
+                offsets = Arrays.copyOf(offsets, terms);
+                factors = Arrays.copyOf(factors, terms);
+            }
+        }
+
         void add(int line, double factor) {
             if (count == offsets.length) {
-                offsets = Arrays.copyOf(offsets, 2 * count);
-                factors = Arrays.copyOf(factors, 2 * count);
+                reserve(2 * count);
             }
             offsets[count] = line * SPAN;
             factors[count] = factor;

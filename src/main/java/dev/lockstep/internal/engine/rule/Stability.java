@@ -119,7 +119,9 @@ public final class Stability {
 
     private void setMomentumStep() {
         if (restart != null) {
-            lanes.set(Lanes.STEP, 1, rule.pace(1).step() * restart.factor());
+            // A warm-up's scratch copy has both its steps scaled down.
+            double scale = lanes.get(Lanes.STEP, 0) / rule.pace(0).step();
+            lanes.set(Lanes.STEP, 1, rule.pace(1).step() * scale * restart.factor());
         }
     }
 
