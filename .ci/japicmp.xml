@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Only gives .ci/pins a class path for japicmp. -->
+<!-- .ci/pins puts this above its copy of the release, so that one run of Maven builds that and fetches japicmp. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
 
@@ -7,6 +7,10 @@
   <artifactId>lockstep-japicmp</artifactId>
   <version>0</version>
   <packaging>pom</packaging>
+
+  <modules>
+    <module>release</module>
+  </modules>
 
   <dependencies>
     <dependency>
