@@ -99,6 +99,8 @@ final class Api {
                 .flatMap(part -> part.getCompatibilityChanges().stream())
                 .filter(change -> !change.isBinaryCompatible() || !change.isSourceCompatible())
                 .map(change -> change.getType().name())
+                // The superclass reports such a member by its own name.
+                .filter(change -> !change.endsWith("_REMOVED_IN_SUPERCLASS"))
                 .distinct()
                 .collect(joining(", "));
         if (!changes.isEmpty()) {
