@@ -10,7 +10,9 @@ import japicmp.model.JApiBehavior;
 import japicmp.model.JApiChangeStatus;
 import japicmp.model.JApiClass;
 import japicmp.model.JApiCompatibility;
+import japicmp.model.JApiField;
 import japicmp.model.JApiMethod;
+import japicmp.model.JApiModifier;
 import java.io.File;
 import java.io.IOException;
 import java.lang.module.ModuleDescriptor;
@@ -19,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -67,7 +70,14 @@ final class Api {
         List<JApiCompatibility> header = new ArrayList<>(type.getInterfaces());
         header.addAll(List.of(type, type.getSuperclass()));
         report("class " + name, header);
-        type.getFields().forEach(field -> report(name + "." + field.getName(), List.of(field)));
+        for (JApiField field : type.getFields()) {
+            JApiModifier<AccessModifier> access = field.getAccessModifier();
+            // japicmp passes a constant that has become private to its package.
+            if (isVisible(access.getOldModifier()) && !isVisible(access.getNewModifier())) {
+                print(name + "." + field.getName(), "it is gone or hidden");
+            }
+            report(name + "." + field.getName(), List.of(field));
+        }
         type.getConstructors().forEach(one -> report("new " + name, one, type.getConstructors()));
         type.getMethods().forEach(one -> report(name + "." + one.getName(), one, type.getMethods()));
     }
@@ -75,7 +85,8 @@ final class Api {
     /** One of several overloads needs its parameters, so that its name does not excuse the others. */
     private static void report(String name, JApiBehavior member, List<? extends JApiBehavior> all) {
         long overloads = all.stream()
-                .filter(other -> other.getName().equals(member.getName()) && wasVisible(other))
+                .filter(other -> other.getName().equals(member.getName()))
+                .filter(other -> isVisible(other.getAccessModifier().getOldModifier()))
                 .map(Api::parameters)
                 .distinct()
                 .count();
@@ -87,11 +98,8 @@ final class Api {
         report(overloads > 1 ? name + parameters(member) : name, parts);
     }
 
-    private static boolean wasVisible(JApiBehavior member) {
-        return member.getAccessModifier()
-                .getOldModifier()
-                .filter(access -> access == AccessModifier.PUBLIC || access == AccessModifier.PROTECTED)
-                .isPresent();
+    private static boolean isVisible(Optional<AccessModifier> access) {
+        return access.filter(Set.of(AccessModifier.PUBLIC, AccessModifier.PROTECTED)::contains).isPresent();
     }
 
     private static void report(String name, List<? extends JApiCompatibility> parts) {
