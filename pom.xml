@@ -24,6 +24,8 @@
     <!-- .ci/run overrides these two to walk the matrix of back ends. -->
     <test.jvm>--add-modules jdk.incubator.vector</test.jvm>
     <test.backend>vector</test.backend>
+    <!-- These would double the time of "mvn verify". .ci/run runs them. -->
+    <excludedGroups>slow,histories</excludedGroups>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/jmh_generated/.*</errorprone>
     <nullaway>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.lockstep -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Option,picocli.CommandLine.Parameters,picocli.CommandLine.Spec,picocli.CommandLine.Mixin,org.openjdk.jmh.annotations.Param -XepOpt:NullAway:CustomInitializerAnnotations=org.openjdk.jmh.annotations.Setup</nullaway>
   </properties>

@@ -13,8 +13,6 @@
 
   <properties>
     <twins>${project.build.directory}/generated-sources/twins</twins>
-    <!-- These keep two cores busy for two minutes. CI runs them on every back end. -->
-    <excludedGroups>histories</excludedGroups>
   </properties>
 
   <dependencies>

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 @Order(Integer.MAX_VALUE)
 class JitTest {
     @Test
+    @Tag("slow")
     void noKernelAllocatesOnceWarm() {
         assertThat(Workloads.warm(Workloads.all())).isEmpty();
     }

@@ -586,7 +586,8 @@ final class StoredFiles {
             // The first three show the layout, and the probabilities depend on all.
             IntStream.range(0, 3).forEach(c -> note(when + ", class " + c, model.model(c)));
             double[] chances = new double[model.classes()];
-            model.probabilitiesInto(probe(-2, model.features(), /* sparse= */ true), chances);
+            boolean sparse = countsFromOne(model.features(), model.model(0)::predict);
+            model.probabilitiesInto(probe(-2, model.features(), sparse), chances);
             numbers(when + ": probabilities", chances);
         }
 

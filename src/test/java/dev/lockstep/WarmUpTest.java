@@ -162,6 +162,7 @@ class WarmUpTest {
 
     @Test
     @Tag("once")
+    @Tag("slow")
     void itFailsOnALossThatAllocatesAndLeavesTheOptimizerAsItWas() {
         double[][] escaped = new double[1][];
         Loss wasteful = new Loss() {

@@ -192,7 +192,7 @@ class LibSvmTest {
             }
             try {
                 Rows rows = read(mutant);
-                assertThat(Arrays.stream(rows.doubleValues()).allMatch(Double::isFinite))
+                assertThat(rows.isOnes() || Arrays.stream(rows.doubleValues()).allMatch(Double::isFinite))
                         .isTrue();
                 assertThat(Arrays.stream(rows.indices()).allMatch(index -> index >= 0 && index < rows.features()))
                         .isTrue();

@@ -124,6 +124,7 @@ class IntervalsTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"squared", "logistic"})
+    @Tag("slow")
     void intervalsCoverTheTruthNineteenTimesInTwenty(String name) {
         Loss loss = Loss.named(name);
         int covered = 0;

@@ -114,6 +114,7 @@ class LassoTest {
     @ParameterizedTest
     @EnabledIfEnvironmentVariable(named = "LOCKSTEP_DATA", matches = ".+")
     @CsvSource({"a9a.gz, 1e-3", "a9a.gz, 1e-4", "reuters_moneyfx.train.gz, 1e-4"})
+    @Tag("slow")
     void publicDataComesWithinAThousandthOfLiblinear(String name, double l1) throws IOException {
         Path file = Path.of(System.getenv("LOCKSTEP_DATA"), name);
         try (LibSvm reader = LibSvm.open(new GZIPInputStream(Files.newInputStream(file)), name, 1 << 20)) {

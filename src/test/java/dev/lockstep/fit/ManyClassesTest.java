@@ -114,6 +114,7 @@ class ManyClassesTest {
     /** The search reuses its models' memory, which must show neither in the result nor between threads. */
     @ParameterizedTest
     @ValueSource(doubles = {0, 1e-4})
+    @Tag("slow")
     void manyWeightsGetFourTrialsAndTheSameModelOnAnyExecutor(double l2) {
         Rows rows = documents(3000, 1);
         Fit fit = Trainer.softmax().l2(l2).threads(2, Runnable::run).train(rows);
@@ -254,15 +255,15 @@ class ManyClassesTest {
         for (String text : List.of("1 1:1 2:3\n2 1:-1 2:1\n", "1 1:1 2:3\n2 1:-1 2:1\n3 2:-2\n")) {
             Path file = Files.writeString(folder.resolve("rows"), text.repeat(5));
             Trainer.classifier().train(LibSvm.read(file)).save(file);
-            Fit fit = Fit.load(file);
+            Fit fit = Fit.load(file).withDenseRows(1, 2);
             double[] wanted = fit.probabilities(new Row().sparse(new int[] {1, 2}, new double[] {0.5, 2}, 0, 2));
             assertThat(fit.probabilities(new double[] {0.5, 2})).containsExactly(wanted, within(1e-14));
-            assertThat(fit.probabilities(new double[] {0, 0.5, 2})).containsExactly(wanted, within(1e-14));
+            assertThat(fit.withDenseRows(0, 3).probabilities(new double[] {0, 0.5, 2}))
+                    .containsExactly(wanted, within(1e-14));
             Rows block = Rows.dense(new double[] {0.5, 2, 1, 1}, 2, new double[] {1, 1})
                     .withWeights(new double[] {1, 0});
             assertThat(fit.probabilities(block)[0]).containsExactly(wanted, within(1e-14));
             assertThat(fit.evaluate(block).loss()).isCloseTo(-Math.log(wanted[0]), within(1e-12));
-            assertThatThrownBy(() -> Trainer.resuming(fit).train(block)).hasMessageContaining("need a column 0");
             assertThatThrownBy(() -> fit.predictLabel(new double[1])).isInstanceOf(RefusedRowException.class);
         }
         // A short row is still a fault where column 0 was there, even if it held only zeros or has no weight.
@@ -303,6 +304,7 @@ class ManyClassesTest {
     }
 
     @Test
+    @Tag("slow")
     void aThousandClassesAreToldApart() {
         int[] columns = IntStream.range(0, 3000).map(i -> i % 1000).toArray();
         Rows rows = Rows.ones(

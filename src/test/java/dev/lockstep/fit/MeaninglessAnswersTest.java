@@ -79,6 +79,21 @@ class MeaninglessAnswersTest {
         }
     }
 
+    private static LinearModel storedByTheRelease(String name) throws Exception {
+        return LinearModel.load(Path.of(MeaninglessAnswersTest.class
+                .getResource("/stored/0.2.0/" + name + ".model")
+                .toURI()));
+    }
+
+    @Test
+    void anOlderFileRefusesOnlyIfItNamesItsLoss() throws Exception {
+        assertThat(storedByTheRelease("linear").probability(row)).isStrictlyBetween(0.0, 1.0);
+        LinearModel regression = storedByTheRelease("fit-squared");
+        assertThatIllegalStateException()
+                .isThrownBy(() -> regression.probability(row))
+                .withMessageContaining("squared");
+    }
+
     @Test
     void oneClassOfASoftmaxDoesNot() throws IOException {
         new Recipe().builder(4, Precision.DOUBLE).buildSoftmax(3).model().save(folder.resolve("many"));

@@ -163,6 +163,7 @@ class DefaultMomentumTest {
     @Tag("once")
     @EnabledIfEnvironmentVariable(named = "LOCKSTEP_DATA", matches = ".+")
     @CsvSource({"a9a.gz, false, 0.68", "a9a.gz, true, 0.70", "abalone, true, 2.4"})
+    @Tag("slow")
     void itIsStableOnRealRows(String name, boolean standardised, double bound, @TempDir Path folder)
             throws IOException {
         try (InputStream in = Files.newInputStream(Path.of(System.getenv("LOCKSTEP_DATA"), name))) {

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 @Tag("once")
 class LongRunTest {
     @Test
+    @Tag("slow")
     void aFloatAverageDoesNotStall() {
         SplittableRandom random = new SplittableRandom(1);
         Table table = Table.random(random, 10_000, 19).unweighted();

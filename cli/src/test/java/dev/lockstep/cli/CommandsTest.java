@@ -16,6 +16,7 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.commons.compress.compressors.CompressorStreamFactory;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -203,6 +204,7 @@ class CommandsTest {
     }
 
     @Test
+    @Tag("slow")
     void dataTooBigForTheHeapPointsToStreamingWhichThenWorks() throws IOException, InterruptedException {
         Path big = file("big", ROWS.repeat(25_000));
         for (boolean stream : new boolean[] {false, true}) {

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPInputStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.io.TempDir;
@@ -20,6 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Against the answers of exact solvers on public data. */
 @EnabledIfEnvironmentVariable(named = "LOCKSTEP_DATA", matches = ".+")
+@Tag("slow")
 class RealDataTest {
     private static Path data(String name) {
         return Path.of(System.getenv("LOCKSTEP_DATA"), name);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -21,6 +22,7 @@ class ReproduceTest {
     }
 
     @Test
+    @Tag("slow")
     void aRunTooShortForTheTheoryExitsOne() {
         Run run = Run.of("reproduce", "--steps", "10000", "--seeds", "1", "--out", folder);
         assertThat(run.exit()).isEqualTo(1);

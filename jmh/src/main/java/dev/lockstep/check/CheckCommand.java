@@ -28,6 +28,9 @@ final class CheckCommand implements Callable<Integer> {
 
     private static final String OTHERS_TIMING = "-wi 4 -w 250ms -i 40 -r 20ms";
 
+    /** In seconds. Our gate has 16 benchmarks, and each needs about 30 s for a clear verdict. */
+    private static final double OWN_BUDGET = 480, OTHERS_BUDGET = 240;
+
     @Spec
     CommandSpec spec;
 
@@ -45,8 +48,9 @@ final class CheckCommand implements Callable<Integer> {
             names = "--budget",
             paramLabel = "SECONDS",
             description =
-                    "The time to spend measuring, if answers stay unclear (240); half as much again while one looks slower.")
-    double budget = 240;
+                    "The time to spend measuring, if answers stay unclear (240, or 480 for Lockstep's own); half as much again while one looks slower.")
+    @Nullable
+    Double budget;
 
     @Option(
             names = "--build",
@@ -101,8 +105,9 @@ final class CheckCommand implements Callable<Integer> {
             if (lock.getChannel().tryLock() == null && !Boolean.getBoolean("jmh.ignoreLock")) {
                 throw new IOException("another run of JMH holds " + file + ", and would disturb this one");
             }
+            double seconds = budget != null ? budget : jar == null ? OWN_BUDGET : OTHERS_BUDGET;
             long start = System.nanoTime();
-            List<Change> changes = duel.run(() -> (double) (System.nanoTime() - start) / 1e9 / budget);
+            List<Change> changes = duel.run(() -> (double) (System.nanoTime() - start) / 1e9 / seconds);
             say("measured for " + (System.nanoTime() - start) / 1_000_000_000 + " s");
             return changes;
         }
@@ -110,7 +115,7 @@ final class CheckCommand implements Callable<Integer> {
 
     private void checkOptions() {
         judge.checkOptions();
-        if (!(budget >= 0)) {
+        if (budget != null && !(budget >= 0)) {
             throw new IllegalArgumentException("--budget is " + budget + "; it must be 0 or more seconds");
         }
         if ((build == null) != (jar == null) || (jar == null && System.getProperty("lockstep.home") == null)) {

@@ -8,6 +8,7 @@ import dev.lockstep.sgd.Sgd;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -34,6 +35,7 @@ class ClicksTest {
     }
 
     @Test
+    @Tag("slow")
     void theStudyRuns(@TempDir Path folder) throws IOException {
         ClickStudy study = new ClickStudy(EVENTS, folder);
         assertThat(study.calls() + "\n" + study.saving() + study.quality())

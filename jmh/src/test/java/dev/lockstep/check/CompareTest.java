@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -226,6 +227,7 @@ class CompareTest {
     }
 
     @Test
+    @Tag("slow")
     void realOutputIsReadInEveryMode() throws IOException, RunnerException {
         Path output = folder.resolve("real.json");
         var runs = new Runner(new OptionsBuilder()

@@ -15,6 +15,7 @@ import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Real forks of JMH, and the options that they get. */
@@ -60,6 +61,7 @@ class TurnsTest {
     }
 
     @Test
+    @Tag("slow")
     void forksThatCannotLiveTogetherRunOneAfterTheOther() throws IOException, InterruptedException {
         assertThat(diaryOf("jealous")).endsWith("o".repeat(8) + "n".repeat(8));
         assertThat(warnings).singleElement().asString().contains("one after the other");
