@@ -79,7 +79,8 @@ class BlowUpTest {
             for (int i = 0; i < table.x.length; i++) {
                 sgd.step(table.x[i], offset + table.labels[i]);
                 if (i >= CHANGE) {
-                    var unused = publisher.refresh() & checkpoint.retake();
+                    publisher.refresh();
+                    checkpoint.retake();
                 }
             }
         });
