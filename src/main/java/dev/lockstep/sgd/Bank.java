@@ -93,12 +93,12 @@ public final class Bank extends Optimizer {
 
     /** As {@link Sgd#copyEstimateInto}, for one chain. */
     public double copyEstimateInto(int chain, double[] weights) {
-        return Estimates.copyEstimate(engine.stable(chain), chain, weights);
+        return Estimates.copyEstimate(engine.requireStable(chain), chain, weights);
     }
 
     /** Returns a snapshot of a chain's estimate, in O(features). */
     public LinearModel model(int chain) {
-        return new LinearModel(Estimates.compact(engine.stable(chain), chain));
+        return new LinearModel(Estimates.compact(engine.requireStable(chain), chain));
     }
 
     /**
@@ -110,7 +110,7 @@ public final class Bank extends Optimizer {
      */
     public Sgd select(int chain, int richardson) {
         // The copy's monitors start afresh, so it must not begin in a blow-up.
-        IntStream.range(chain, chain + Richardson.check(richardson)).forEach(engine::stable);
+        IntStream.range(chain, chain + Richardson.check(richardson)).forEach(engine::requireStable);
         return new Sgd(Copies.select(engine, chain, richardson));
     }
 

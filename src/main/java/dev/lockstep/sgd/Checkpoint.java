@@ -19,7 +19,7 @@ public final class Checkpoint {
 
     Checkpoint(Optimizer source) {
         this.source = source;
-        state = Copies.overwrite(null, source.engine.stable());
+        state = Copies.overwrite(null, source.engine.requireStable());
     }
 
     /**

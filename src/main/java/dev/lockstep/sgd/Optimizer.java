@@ -66,7 +66,8 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
 
     /**
      * Returns how many more steps are sure to pass without a {@linkplain #fold fold}, as long as rows keep their kind.
-     * It is astronomically large when nothing calls for one.
+     * It is astronomically large when nothing calls for one. The few restarts of the {@linkplain Sgd.Builder#momentumStep default
+     * momentum} cost as much as a fold, and are not foreseen.
      */
     public long stepsUntilFold() {
         return engine.stepsToFold() - 1;
@@ -135,7 +136,7 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
      * @throws DivergenceException if the weights of either {@link Sgd} have blown up, which changes neither
      */
     public void merge(Optimizer shard) {
-        Merge.into(engine.stable(), Require.given("shard", shard).engine.stable());
+        Merge.into(engine.requireStable(), Require.given("shard", shard).engine.requireStable());
     }
 
     /**
@@ -146,12 +147,12 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
      *     {@link Sgd}, and 8 more with a start
      */
     public void save(Path path) throws IOException {
-        CheckpointFile.of(engine.stable()).save(path);
+        CheckpointFile.of(engine.requireStable()).save(path);
     }
 
     /** Returns the bytes that {@link #save} writes. */
     public byte[] toBytes() {
-        return CheckpointFile.of(engine.stable()).toBytes();
+        return CheckpointFile.of(engine.requireStable()).toBytes();
     }
 
     /** Copies the whole state in memory, at about its speed, for another thread to {@linkplain Checkpoint#save save}. */

@@ -25,6 +25,7 @@ import dev.lockstep.internal.engine.rule.SoftmaxRule;
 import dev.lockstep.internal.format.CheckpointFile;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.DenseRange;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
 import java.io.IOException;
@@ -190,17 +191,17 @@ public final class Sgd extends Optimizer {
      * @throws IllegalArgumentException unless the buffer has one element for each feature
      */
     public double copyEstimateInto(double[] weights) {
-        return Estimates.copyEstimate(engine.stable(), 0, weights);
+        return Estimates.copyEstimate(engine.requireStable(), 0, weights);
     }
 
     /** As {@link #copyEstimateInto}, for the last iterate, which is that of the γ chain when there are several. */
     public double copyIterateInto(double[] weights) {
-        return Estimates.copyIterate(engine, 0, weights);
+        return Estimates.copyIterate(engine.requireStable(), 0, weights);
     }
 
     /** Returns a snapshot of the estimate, in O(features). */
     public LinearModel model() {
-        return new LinearModel(Estimates.compact(engine.stable(), 0));
+        return new LinearModel(Estimates.compact(engine.requireStable(), 0));
     }
 
     /** Returns this optimizer's one publisher, to hand to the threads that serve. The first call allocates and fills
@@ -343,6 +344,12 @@ public final class Sgd extends Optimizer {
 
         private Predictor fitting(LinearModel first) {
             Require.that(first.features() <= features, "the start's features", first.features(), "at most " + features);
+            // The optimizer would take the same dense rows, and read them from feature 0.
+            Require.that(
+                    !first.model.denseRange().equals(new DenseRange(1, features)),
+                    "features",
+                    features,
+                    "one more, for a column 0 before the dense rows that the start reads from feature 1");
             if (hashing != null && first.model.schema.hashing() != null) {
                 Require.same("the start's hashing", first.model.schema.hashing(), hashing, "this builder");
             }

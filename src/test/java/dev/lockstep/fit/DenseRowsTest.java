@@ -11,6 +11,7 @@ import dev.lockstep.data.Rows;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
 import dev.lockstep.sgd.RefusedRowException;
+import dev.lockstep.sgd.Sgd;
 import dev.lockstep.sgd.SoftmaxModel;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -128,11 +129,24 @@ class DenseRowsTest {
     }
 
     @Test
-    void aResumedRunReadsThemAsTheModelDoes() {
-        Fit fit = trainer("linear").train(sparse).withDenseRows(1, 5);
+    void anOptimizerRefusesAStartWhoseDenseRowsItWouldShift() {
+        LinearModel start = trainer("linear").train(sparse).model().withDenseRows(1, 6);
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Sgd.builder(6).start(start))
+                .withMessageContaining("column 0");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"linear", "kernel"})
+    void aResumedRunReadsThemAsTheModelDoes(String kind) {
+        Fit fit = trainer(kind).train(sparse).withDenseRows(1, 5);
         Fit onDense = Trainer.resuming(fit).passes(1).train(dense(0, 0)),
                 onSparse = Trainer.resuming(fit).passes(1).train(sparse);
         assertThat(onDense.predictLabels(dense(0, 0))).containsExactly(onSparse.predictLabels(sparse), within(1e-12));
+
+        assertThatExceptionOfType(RefusedRowException.class)
+                .isThrownBy(() -> Trainer.resuming(fit.withDenseRows(0, 6)).train(dense(0, 0)))
+                .withMessageContaining("it must have 6");
 
         Fit wider = Trainer.resuming(fit).passes(1).train(padded(1, 1).ascending(Precision.DOUBLE));
         assertRefused(() -> wider.predictLabel(table.x[0]));

@@ -152,6 +152,43 @@ class BlowUpTest {
                 .isThrownBy(() -> squares().build().merge(sgd));
     }
 
+    @Test
+    void aMergePassesOnTheSuspicionOfABanksChain() {
+        Rows rows = rows(6, 1000, i -> i < 900 ? 1 : 30).rows(false, Precision.DOUBLE);
+        Bank bank = Sgd.builder(D).loss(Loss.squared()).buildBank(List.of(new Chain(StepSize.constant(SAFE_STEP), 0)));
+        Bank shard = bank.fork();
+        bank.train(rows, 0, 100);
+        for (int i = 0; catchThrowableOfType(DivergenceException.class, () -> shard.model(0)) == null; i++) {
+            shard.train(rows, i, i + 1);
+        }
+        assertThat(shard.hasDiverged(0)).isFalse();
+        bank.merge(shard);
+        assertThatExceptionOfType(DivergenceException.class).isThrownBy(() -> bank.model(0));
+    }
+
+    @Test
+    void aClassifiersLargeRightScoresAreNone() {
+        Loss exponential = new Loss() {
+            @Override
+            public double value(double label, double score) {
+                return Math.exp(-label * score);
+            }
+
+            @Override
+            public double derivative(double label, double score) {
+                return -label * value(label, score);
+            }
+        };
+        Sgd sgd = squares()
+                .loss(exponential)
+                .start(LinearModel.of(new double[] {1}, 0))
+                .build();
+        for (int x = 40; x > 0; x -= 2) {
+            sgd.step(new int[] {0}, new double[] {x}, 1);
+        }
+        assertThat(sgd.model().weight(0)).isCloseTo(1, within(0.01));
+    }
+
     /** Only one weight grows, fivefold each time that its feature comes. */
     @Test
     void aSlowOneInARareFeatureIsReportedToo() {

@@ -136,9 +136,10 @@ class DefaultMomentumTest {
         assertThat(Table.flat(sgd.model())).containsExactly(literal(table, 11), within(1e-7));
     }
 
-    @Test
+    @ParameterizedTest
     @Tag("once")
-    void itKeepsItsGainOnIllConditionedRows() {
+    @ValueSource(longs = {0, 255})
+    void itKeepsItsGainOnIllConditionedRows(long startStep) {
         SplittableRandom random = new SplittableRandom(6);
         double[][] x = new double[100_000][50];
         Arrays.stream(x).forEach(row -> Arrays.setAll(row, j -> random.nextGaussian() / ((j + 1) * (j + 1))));
@@ -146,7 +147,7 @@ class DefaultMomentumTest {
                 Arrays.stream(x).mapToDouble(row -> Arrays.stream(row).sum()).toArray();
         Table table = new Table(x, labels, labels).unweighted();
         Rows rows = Rows.dense(x, labels);
-        Sgd accelerated = builder(table).build(),
+        Sgd accelerated = builder(table).startStep(startStep).build(),
                 plain =
                         builder(table)
                                 .accelerated(false)

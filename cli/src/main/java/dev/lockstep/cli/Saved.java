@@ -121,7 +121,7 @@ record Saved(
         engine.momentumStep().ifPresent(step -> facts.put("momentumStep", step));
         facts.putAll(object("average", settings.averaging().toString(), "fitsIntercept", settings.intercept()));
         List<LinearModel> models = IntStream.range(0, rule.classes())
-                .mapToObj(c -> Inside.wrap(Estimates.compact(engine, chain * rule.classes() + c)))
+                .mapToObj(c -> Inside.wrap(Estimates.compact(engine.requireStable(chain), chain * rule.classes() + c)))
                 .toList();
         return numbered(own ? null : rule.loss(), models, facts);
     }

@@ -468,7 +468,7 @@ public final class Engine {
     }
 
     /** Whatever hands weights to a user calls one of these first. They change nothing. */
-    public Engine stable(int chain) {
+    public Engine requireStable(int chain) {
         requireLive(chain);
         if (isSuspect(chain)) {
             throw divergence(schedule.steps());
@@ -476,8 +476,8 @@ public final class Engine {
         return this;
     }
 
-    public Engine stable() {
-        return settings.rule().isBank() ? this : stable(0);
+    public Engine requireStable() {
+        return settings.rule().isBank() ? this : requireStable(0);
     }
 
     /** Acceleration's α as it now stands. */

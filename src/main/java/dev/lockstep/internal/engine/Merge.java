@@ -38,8 +38,9 @@ public final class Merge {
         for (int k = 0; k < divergedAt.length; k++) {
             blend(target, other, k, part);
         }
+        long steps = target.schedule.steps();
         target.schedule.merge(other.schedule, part);
-        target.stability.merge(other.stability);
+        target.stability.merge(other.stability, steps, other.schedule.steps(), target.schedule.steps());
         double weightSum = target.schedule.weightSum();
         for (int k = 0; k < divergedAt.length; k++) {
             Strip strip = target.strip(k);

@@ -53,7 +53,7 @@ public record Settings(
         }
     }
 
-    /** That of the engine's models. */
+    /** What the engine's models know beside their weights. */
     Schema schema() {
         return new Schema(hashing, Rules.nameOf(((LossRule) rule).loss()), false, null);
     }

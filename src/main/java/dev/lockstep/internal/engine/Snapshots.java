@@ -45,7 +45,7 @@ public final class Snapshots {
                 swapIf(sound);
             }
         };
-        refresh(source.stable());
+        refresh(source.requireStable());
         source.finishCapture();
         source.requireLive();
     }

@@ -150,18 +150,20 @@ public final class Block implements Serializable {
         return pick(rows);
     }
 
-    /** Returns dense rows with so many columns of zeros before them. That takes a copy, unless there are none. */
+    /** Returns dense rows with their first entry as this feature. Unless that is 0, they are a sparse copy. */
     public Block startingAt(int first) {
         if (first == 0) {
             return this;
         }
-        int width = first + features;
-        Block copy = allocate(true, Precision.DOUBLE, width, labels, (long) width * size());
-        forEach(row -> {
-            for (int at = row.from; at < row.to; at++) {
-                copy.put(row.number - firstNumber, 0, first + row.column(at), row.value(at));
+        Block copy = allocate(false, Precision.DOUBLE, first + features, labels, (long) features * size());
+        RowView row = new RowView();
+        for (int i = 0; i < size(); i++) {
+            load(i, row);
+            for (int j = 0; j < features; j++) {
+                copy.put(i, i * features + j, first + j, row.value(row.from + j));
             }
-        });
+            copy.endRow(i, (i + 1) * features);
+        }
         return copy.with(labels, weights);
     }
 

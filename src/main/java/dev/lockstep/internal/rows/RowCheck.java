@@ -54,7 +54,7 @@ public final class RowCheck {
         return new RefusedRowException(
                 number,
                 features == DenseRange.UNKNOWN.length()
-                        ? "the model was trained on sparse rows with no feature 0, so this dense row may start at feature 0 or 1;"
+                        ? "the sparse rows of training leave open whether a dense row starts at feature 0 or 1;"
                                 + " say which with withDenseRows(1, " + length + ") or withDenseRows(0, " + length + ")"
                         : "the row has " + length + " values; it must have " + features);
     }

@@ -59,8 +59,10 @@ public final class Preparation {
     /** Whether every row so far has been sparse, and so may have counted its features from 1. */
     private boolean allSparse = true;
 
-    /** That of a resumed model, unless its dense rows simply hold all its columns. */
+    /** The features in a resumed model's dense rows; null if those are simply all its columns. */
     private @Nullable DenseRange dense;
+
+    private final int resumedColumns;
 
     public Preparation(Options options, @Nullable Outcome resumed) {
         this.options = options.checked();
@@ -69,6 +71,7 @@ public final class Preparation {
         scale = resumed == null
                 ? new Scaling(options.scale, 0)
                 : new Scaling(options.scale, resumed.resumable().scale());
+        resumedColumns = resumed == null ? 0 : resumed.columns();
         if (resumed != null) {
             dense = resumed.denseRange().equals(new DenseRange(0, resumed.columns())) ? null : resumed.denseRange();
             allSparse = dense != null;
@@ -88,6 +91,9 @@ public final class Preparation {
     /** Call this for rows as the user gave them. */
     Block admit(Block rows, int threads) {
         allSparse &= rows.isSparse();
+        if (!rows.isSparse() && dense == null && rows.features < resumedColumns) {
+            RowCheck.width(rows, RowView.ALONE, resumedColumns);
+        }
         if (rows.isSparse() || dense == null) {
             return RowCheck.admit(rows, threads, options.executor);
         }

@@ -106,7 +106,7 @@ public final class Training {
             engine = Ladder.best(engine, findings.trials);
             settle(engine);
         }
-        Models model = Policy.estimate(engine.stable());
+        Models model = Policy.estimate(engine.requireStable());
         Gauge.Reading reading =
                 gauge(preparation.scale, sample.get()).read(model, source.measure(model, Round.Part.ALL));
         return outcome(model, engine, reading);
@@ -126,9 +126,12 @@ public final class Training {
 
     private Rule givenRule(int features) {
         double step = options.step.orElseThrow();
-        return options.accelerated && options.momentumStep.isEmpty()
-                ? AcceleratedRule.byDefault(step, features, options.intercept)
-                : policy.chains(step, 1);
+        if (!options.accelerated) {
+            return policy.chains(step, 0);
+        }
+        return options.momentumStep.isPresent()
+                ? AcceleratedRule.of(step, options.momentumStep.getAsDouble())
+                : AcceleratedRule.byDefault(step, features, options.intercept);
     }
 
     private Engine best(Engine engine) {

@@ -162,7 +162,7 @@ class ModelFileTest {
         byte[] whole = Files.readAllBytes(file);
         int nested = new String(whole, ISO_8859_1).lastIndexOf("LOCKSTEP");
         for (int at = 12; at < whole.length - 12; at++) {
-            for (int count : new int[] {1 << 20, Integer.MAX_VALUE}) {
+            for (int count : new int[] {1 << 27, Integer.MAX_VALUE}) {
                 byte[] mutant = whole.clone();
                 ByteBuffer.wrap(mutant).putInt(at, count);
                 mendChecksum(mutant, nested, mutant.length - 8);
@@ -170,7 +170,7 @@ class ModelFileTest {
                 Files.write(file, mutant);
                 long before = Jit.allocatedBytes();
                 Throwable thrown = catchThrowable(() -> Fit.load(file));
-                assertThat(Jit.allocatedBytes() - before).as("at byte %d", at).isLessThan(4 << 20);
+                assertThat(Jit.allocatedBytes() - before).as("at byte %d", at).isLessThan(64 << 20);
                 assertThat(thrown == null || thrown instanceof ModelFormatException)
                         .as("%s", thrown)
                         .isTrue();

@@ -19,18 +19,25 @@ final class AdaptiveRestart {
     /** A squared error of so many times the usual one may come from a row that overshoots. Under 1 in 10⁴ normal errors do. */
     private static final double LARGE_ERROR = 16;
 
-    /** The running mean of the windows' sums since the last restart, its lowest value, and the two counts. */
-    private static final int LEVEL = 0, LOWEST = 1, WINDOWS = 2, RESTARTS = 3;
+    /** The running mean of the windows' sums since the last restart, its lowest value, the two counts, and the step before this window. */
+    private static final int LEVEL = 0, LOWEST = 1, WINDOWS = 2, RESTARTS = 3, SINCE = 4;
 
-    final double[] state = new double[4];
+    final double[] state = new double[5];
 
-    void reset() {
+    void reset(long steps) {
         Arrays.fill(state, 0);
+        state[SINCE] = (double) steps;
     }
 
     /** Takes a window's sum of w·r², and returns whether to restart. */
-    boolean endWindow(double sum) {
+    boolean endWindow(long steps, double sum) {
         double[] s = state;
+        // A late start or a merge leaves a window of another length, whose sum says nothing.
+        boolean whole = (double) steps - s[SINCE] == WINDOW;
+        s[SINCE] = (double) steps;
+        if (!whole) {
+            return false;
+        }
         boolean restarts = s[WINDOWS] > 0 && sum > RISE * s[LOWEST] && s[RESTARTS] < MOST_RESTARTS;
         if (restarts) {
             s[RESTARTS]++;
@@ -44,7 +51,7 @@ final class AdaptiveRestart {
 
     /** The w·r² past which a row of the next window is checked for overshoot. */
     double errorLimit(double sum) {
-        return LARGE_ERROR * Math.min(sum, state[LEVEL]) / WINDOW;
+        return state[WINDOWS] == 0 ? Double.POSITIVE_INFINITY : LARGE_ERROR * Math.min(sum, state[LEVEL]) / WINDOW;
     }
 
     /** The present α over the first. */

@@ -55,7 +55,7 @@ public final class Stability {
             monitor.reset(steps);
         }
         if (restart != null) {
-            restart.reset();
+            restart.reset(steps);
         }
         blownUp = 0;
         resample();
@@ -75,7 +75,7 @@ public final class Stability {
             int lane = chain * rule.sequences();
             double score = lanes.get(Lanes.SCORE, lane);
             double slope = rule.sequences() == 1 ? lanes.get(Lanes.SLOPE, lane) : score - label;
-            if (lanes.get(Lanes.STEP, lane) != 0 && monitors[chain].observe(step, Math.abs(slope), score, label)) {
+            if (lanes.get(Lanes.STEP, lane) != 0 && monitors[chain].observe(step, slope, score, label)) {
                 blownUp |= 1 << chain;
             }
         }
@@ -92,7 +92,7 @@ public final class Stability {
     /** Whether a chain of a bank, or any chain of another rule, seems to be blowing up. */
     public boolean suspects(int chain, long steps) {
         for (int k = 0; k < monitors.length; k++) {
-            if ((k == chain || !rule.isBank()) && monitors[k].suspects(steps)) {
+            if ((k == chain || !rule.isBank()) && monitors[k].suspicion(steps) > 0) {
                 return true;
             }
         }
@@ -110,7 +110,7 @@ public final class Stability {
         if (restart == null || steps % AdaptiveRestart.WINDOW != 0) {
             return false;
         }
-        boolean restarts = restart.endWindow(lanes.first[ERROR_SUM]);
+        boolean restarts = restart.endWindow(steps, lanes.first[ERROR_SUM]);
         lanes.first[ERROR_LIMIT] = restart.errorLimit(lanes.first[ERROR_SUM]);
         lanes.first[ERROR_SUM] = 0;
         setMomentumStep();
@@ -157,10 +157,15 @@ public final class Stability {
         setMomentumStep();
     }
 
-    /** After a merge, the smaller momentum step holds. */
-    public void merge(Stability other) {
+    /** In a merge the longer suspicion holds, and the smaller momentum step. Takes both sides' steps before it, and those after. */
+    public void merge(Stability other, long ours, long theirs, long merged) {
+        for (int k = 0; k < monitors.length; k++) {
+            monitors[k].setSuspicion(
+                    merged, Math.max(monitors[k].suspicion(ours), other.monitors[k].suspicion(theirs)));
+        }
         if (other.restart != null && restart != null && other.restart.factor() < restart.factor()) {
-            copy(other);
+            System.arraycopy(other.restart.state, 0, restart.state, 0, restart.state.length);
+            setMomentumStep();
         }
     }
 
