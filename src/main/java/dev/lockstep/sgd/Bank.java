@@ -86,9 +86,9 @@ public final class Bank extends Optimizer {
         Scores.of(engine, chain, block, from, to, scores, Scores.shift(block, from, to, scores, offset), false);
     }
 
-    /** Returns whether a chain has been seen to blow up. */
+    /** Returns whether a chain has been seen to blow up, or {@linkplain DivergenceException seems to be} doing so now. */
     public boolean hasDiverged(int chain) {
-        return engine.divergedAt[chain] != 0;
+        return engine.divergedAt[chain] != 0 || engine.isSuspect(chain);
     }
 
     /** As {@link Sgd#copyEstimateInto}, for one chain. */

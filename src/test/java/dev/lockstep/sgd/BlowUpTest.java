@@ -158,10 +158,11 @@ class BlowUpTest {
         Bank bank = Sgd.builder(D).loss(Loss.squared()).buildBank(List.of(new Chain(StepSize.constant(SAFE_STEP), 0)));
         Bank shard = bank.fork();
         bank.train(rows, 0, 100);
-        for (int i = 0; catchThrowableOfType(DivergenceException.class, () -> shard.model(0)) == null; i++) {
+        for (int i = 0; !shard.hasDiverged(0); i++) {
+            assertThat(shard.model(0).features()).isEqualTo(D);
             shard.train(rows, i, i + 1);
         }
-        assertThat(shard.hasDiverged(0)).isFalse();
+        assertThat(shard.steps()).as("too few to be sure").isLessThan(906);
         bank.merge(shard);
         assertThatExceptionOfType(DivergenceException.class).isThrownBy(() -> bank.model(0));
     }

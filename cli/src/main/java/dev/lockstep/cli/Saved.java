@@ -104,7 +104,7 @@ record Saved(
                 : named != null
                         ? Require.within("--chain", named, 0, count - 1)
                         : IntStream.range(0, count)
-                                .filter(k -> engine.divergedAt[k] == 0)
+                                .filter(k -> engine.divergedAt[k] == 0 && !engine.isSuspect(k))
                                 .findFirst()
                                 .orElse(0);
         Map<String, Object> facts = object("savedBy", rule.isBank() ? "Bank" : rule.classes() > 1 ? "Softmax" : "Sgd");
