@@ -177,6 +177,7 @@ class LibSvmTest {
 
     @Test
     @Timeout(60)
+    @Tag("slow")
     void aMutatedFileGivesRowsOrOurOwnException() throws IOException {
         byte[] clean =
                 "\uFEFF+1 qid:3 1:0.5 7:-2e3 # c\r\n-1 9:1.25E-2 2:4\n\n2\t3:0.12345678901234567890".getBytes(UTF_8);

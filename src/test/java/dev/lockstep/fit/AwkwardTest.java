@@ -58,6 +58,7 @@ class AwkwardTest {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("slow")
     void generatedTablesReachNewtonsTestLoss(Awkward kind) {
         for (Loss loss : List.of(Loss.logistic(), Loss.squared())) {
             // Seed 20 gives heavy tails so few rows of one class that rows are held out.

@@ -58,6 +58,7 @@ class KernelTest {
 
     @ParameterizedTest
     @CsvSource({"1500, false", "9000, false", "9000, true"})
+    @Tag("slow")
     void itLearnsWhatNoLineCan(int size, boolean stream) throws IOException {
         ToDoubleFunction<Double> wave = r -> Math.cos(4 * r),
                 two = r -> r > 0.8 ? 3 : 7,

@@ -126,6 +126,7 @@ class LassoTest {
     }
 
     @Test
+    @Tag("slow")
     void theChosenStepReachesTheOptimumAloneInShardsAndUnadapted() {
         for (Trainer trainer : List.of(
                 lasso(),

@@ -182,6 +182,7 @@ class ManyClassesTest {
 
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3})
+    @Tag("slow")
     void aStreamTakesClassesThatComeLate(int atFirst) throws IOException {
         Sampled late = planted(60_000, 4, i -> i < 6000 ? atFirst : i < 12_000 ? 3 : 4);
         for (Trainer trainer : List.of(

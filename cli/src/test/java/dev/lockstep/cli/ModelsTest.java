@@ -27,6 +27,7 @@ import java.util.SplittableRandom;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.io.TempDir;
@@ -283,6 +284,7 @@ class ModelsTest {
     @ParameterizedTest
     @MethodSource("kinds")
     @EnabledIfEnvironmentVariable(named = "LOCKSTEP_PYTHON", matches = ".+")
+    @Tag("slow")
     void theManualsLinesMakeAScikitLearnModel(String labels, String options) throws IOException {
         Path rows = Files.move(rowsOf(labels), folder.resolve("test.svm")), model = trained(rows, options);
         Files.writeString(

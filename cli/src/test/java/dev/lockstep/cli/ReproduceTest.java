@@ -9,6 +9,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 class ReproduceTest {
     @TempDir
     Path folder;
@@ -22,7 +23,6 @@ class ReproduceTest {
     }
 
     @Test
-    @Tag("slow")
     void aRunTooShortForTheTheoryExitsOne() {
         Run run = Run.of("reproduce", "--steps", "10000", "--seeds", "1", "--out", folder);
         assertThat(run.exit()).isEqualTo(1);

@@ -86,9 +86,9 @@ class ExamplesTest {
         Path rows = Files.writeString(folder.resolve("rows"), "1 1:1\n0 2:1\n".repeat(50));
         Path saved = folder.resolve("model");
         WholeFile.main(new String[] {rows.toString(), saved.toString()});
-        LinearModel model = LinearModel.load(saved);
-        assertThat(model.predict(new double[] {0, 1, 0})).isPositive();
-        assertThat(model.predict(new double[] {0, 0, 1})).isNegative();
+        LinearModel model = LinearModel.load(saved).withDenseRows(1, 2);
+        assertThat(model.predict(new double[] {1, 0})).isPositive();
+        assertThat(model.predict(new double[] {0, 1})).isNegative();
     }
 
     @Test

@@ -9,10 +9,12 @@ import dev.lockstep.sgd.LinearModel;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
+@Tag("slow")
 class BaselinesTest {
     private static final Map<Baseline, String> MISSING = Baseline.missing();
 

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The verdicts' error rates, on seeded simulated forks. */
@@ -138,6 +139,7 @@ class StatisticsTest {
     }
 
     @Test
+    @Tag("slow")
     void overtimeSettlesASlowdownOnANoisyMachine() throws IOException, InterruptedException {
         Outcomes outcomes = duels(0.15, 1);
         assertThat(outcomes.falseAlarms()).isLessThan(TRIALS / 25);
