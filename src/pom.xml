@@ -12,7 +12,7 @@
   <name>Lockstep</name>
 
   <properties>
-    <twins>${project.build.directory}/generated-sources/twins</twins>
+    <variants>${project.build.directory}/generated-sources/variants</variants>
   </properties>
 
   <dependencies>
@@ -65,15 +65,15 @@
         <version>3.2.0</version>
         <executions>
           <execution>
-            <id>derive-twins</id>
+            <id>derive-variants</id>
             <phase>generate-sources</phase>
             <goals>
               <goal>run</goal>
             </goals>
             <configuration>
               <target>
-                <ant antfile="${project.basedir}/twins.xml">
-                  <property name="twins" value="${twins}"/>
+                <ant antfile="${project.basedir}/variants.xml">
+                  <property name="variants" value="${variants}"/>
                 </ant>
               </target>
             </configuration>
@@ -91,7 +91,7 @@
             </goals>
             <configuration>
               <sources>
-                <source>${twins}</source>
+                <source>${variants}</source>
               </sources>
             </configuration>
           </execution>

@@ -30,6 +30,7 @@ class ArchitectureTest {
             "simd",
             "rows",
             "engine.rule",
+            "engine.kernel",
             "engine.layout",
             "engine",
             "io",
@@ -105,20 +106,20 @@ class ArchitectureTest {
     }
 
     @Test
-    void rulesKnowNoSweepAndLayoutsNoRule() {
+    void rulesKnowNoSweepAndLayoutsNoLoss() {
         noClasses()
                 .that()
                 .resideInAPackage(INSIDE + "engine.rule")
                 .should()
                 .dependOnClassesThat()
-                .haveNameMatching(".*\\.simd\\.(?!(Lanes|LaneStep|LoneStep|TwinStep|Sigmoid|Slope)\\b).*")
+                .haveNameMatching(".*\\.simd\\.(?!(Lanes|Scalars|LaneStep|ChainStep|MomentumStep|Sigmoid|Slope)\\b).*")
                 .check(LIBRARY);
         noClasses()
                 .that()
                 .resideInAPackage(INSIDE + "engine.layout")
                 .should()
                 .dependOnClassesThat()
-                .haveNameMatching(".*(Rule|Loss|Schedule)")
+                .haveNameMatching(".*(Loss|PlainRule|SoftmaxRule|AcceleratedRule)")
                 .check(LIBRARY);
     }
 
@@ -146,24 +147,26 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyTheSimdTwinsTouchTheVectorModule() {
+    void onlyTheSimdClassesTouchTheVectorModule() {
         noClasses()
                 .that()
-                .haveNameNotMatching("dev\\.lockstep\\.internal\\.simd\\.(Species|\\w+Simd(NoFma)?)")
+                .haveNameNotMatching("dev\\.lockstep\\.internal\\.simd\\.(Species|\\w+Simd(Fma|NoFma)?)")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("jdk.incubator.vector")
                 .check(LIBRARY);
     }
 
-    /** A second species of one element type spoils C2's type profiles, and vectors of both get boxed. */
+    /** Each further species spoils C2's type profiles, so only the pair of a sparse update and the floats that fill a vector of doubles have one. */
     @Test
-    void noSweepNamesASpeciesOfItsOwn() {
+    void noOtherSweepNamesASpeciesOfItsOwn() {
         noClasses()
+                .that()
+                .haveNameNotMatching(".*\\.(Species|\\w+SparseSimd\\w*)")
                 .should()
-                .accessFieldWhere(DescribedPredicate.describe(
+                .accessTargetWhere(DescribedPredicate.describe(
                         "it is a fixed species or shape",
-                        access -> access.getName().matches("(SPECIES|S)_\\w+")))
+                        access -> access.getName().matches("(SPECIES|S)_\\w+|forBitSize")))
                 .check(LIBRARY);
     }
 
@@ -171,7 +174,7 @@ class ArchitectureTest {
     void fusedMultiplyAddStaysBehindItsGuard() {
         noClasses()
                 .that()
-                .haveNameNotMatching(".*(\\.Fma|Simd)")
+                .haveNameNotMatching(".*(\\.Fma|Simd|SimdFma)")
                 .should()
                 .callMethodWhere(DescribedPredicate.describe(
                         "it is fma",

@@ -11,6 +11,7 @@ import dev.lockstep.fit.Metrics;
 import dev.lockstep.fit.Trainer;
 import dev.lockstep.kernel.DoubleKernels;
 import dev.lockstep.kernel.FloatKernels;
+import dev.lockstep.kernel.StepKernel;
 import dev.lockstep.sgd.Average;
 import dev.lockstep.sgd.Bank;
 import dev.lockstep.sgd.Chain;
@@ -67,6 +68,7 @@ class NullArgumentsTest {
                 Average.uniform(),
                 StepSize.constant(1),
                 Sgd.builder(1),
+                StepKernel.builder(1),
                 Trainer.logistic(),
                 new Row().dense(new double[1], 0, 1).label(1),
                 Precision.DOUBLE,
@@ -101,6 +103,8 @@ class NullArgumentsTest {
                 Trainer.class,
                 Fit.class,
                 Metrics.class,
+                StepKernel.class,
+                StepKernel.Builder.class,
                 DoubleKernels.class,
                 FloatKernels.class)) {
             for (Method method : type.getMethods()) {
@@ -109,7 +113,8 @@ class NullArgumentsTest {
                     if (!types[i].isPrimitive() && !takesNull(method, types[i])) {
                         Object[] arguments = arguments(method, samples);
                         arguments[i] = null;
-                        Throwable thrown = catchThrowable(() -> method.invoke(sample(type, samples), arguments));
+                        Throwable thrown = catchThrowable(() -> method.invoke(
+                                type == StepKernel.class ? kernelFor(types) : sample(type, samples), arguments));
                         assertThat(thrown)
                                 .as("%s, argument %d", method, i)
                                 .cause()
@@ -121,6 +126,10 @@ class NullArgumentsTest {
             }
         }
         assertThat(calls).isGreaterThan(100);
+    }
+
+    private static StepKernel kernelFor(Class<?>[] parameters) {
+        return new Recipe().kernel(0, List.of(parameters).contains(int[].class));
     }
 
     /** A null loss loads the stored one, and a reader without an executor or a name still reads. */
@@ -137,6 +146,9 @@ class NullArgumentsTest {
                 .toArray();
         if (method.getDeclaringClass() == Rows.class && method.getName().equals("sparse")) {
             arguments[0] = new int[2];
+        }
+        if (method.getDeclaringClass() == StepKernel.class) {
+            arguments[0] = new double[16];
         }
         return arguments;
     }

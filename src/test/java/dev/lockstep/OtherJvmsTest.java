@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
 import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.FloatVector;
 import org.junit.jupiter.api.Tag;
@@ -48,7 +49,13 @@ class OtherJvmsTest {
                     map.mapInto(x, mapped);
                     sgd.step(x, 1);
                 };
-                System.out.println("clean " + Jit.isSettled(List.of(work)));
+                System.out.println("clean "
+                        + IntStream.range(0, 3)
+                                .anyMatch(call -> Workloads.bytesAllocatedBy(() -> {
+                                            work.run();
+                                            return 0;
+                                        })
+                                        == 0));
                 Runnable wasteful = () -> System.identityHashCode(new long[100]);
                 System.out.println("blind "
                         + threads.submit(() -> Jit.settle(Duration.ofMillis(400), wasteful))

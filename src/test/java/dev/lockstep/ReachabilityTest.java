@@ -41,8 +41,8 @@ class ReachabilityTest {
         List.copyOf(unreached.keySet()).stream()
                 .filter(name -> !name.contains("/internal/"))
                 .forEach(this::reach);
-        // The compiler drops this annotation.
-        assertThat(unreached.keySet()).allMatch(name -> name.matches(".*/(package-info|Wide)"));
+        // The compiler drops this annotation, and only what the build derives from a sweep's source ever runs.
+        assertThat(unreached.keySet()).allMatch(name -> name.matches(".*/(package-info|Wide|\\w+Simd)"));
     }
 
     private void reach(String name) {

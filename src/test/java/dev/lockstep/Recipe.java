@@ -1,6 +1,7 @@
 package dev.lockstep;
 
 import dev.lockstep.data.Precision;
+import dev.lockstep.kernel.StepKernel;
 import dev.lockstep.sgd.Average;
 import dev.lockstep.sgd.Bank;
 import dev.lockstep.sgd.Chain;
@@ -107,6 +108,25 @@ public final class Recipe {
     public Sgd.Builder builder(int features, Precision precision) {
         Sgd.Builder builder = shared(features, precision).stepSize(stepSize()).l2(l2);
         return momentumStep > 0 ? builder.accelerated(true).momentumStep(momentumStep) : builder;
+    }
+
+    /** A kernel has no decay and no start. */
+    public StepKernel kernel(int features, boolean sparse) {
+        StepKernel.Builder builder = StepKernel.builder(features)
+                .loss(libraryLoss())
+                .stepSize(step)
+                .l2(l2)
+                .average(libraryAverage())
+                .intercept(intercept);
+        return sparse ? builder.buildSparse() : builder.buildDense();
+    }
+
+    /** As {@link #random}, within what a kernel takes. */
+    public static Recipe randomKernel(SplittableRandom random, int features) {
+        Recipe recipe = random(random, features);
+        recipe.decay = 0;
+        recipe.start = new Recipe().start;
+        return recipe;
     }
 
     public StepSize stepSize() {

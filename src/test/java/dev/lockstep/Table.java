@@ -2,6 +2,7 @@ package dev.lockstep;
 
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
+import dev.lockstep.kernel.StepKernel;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Row;
 import java.util.ArrayList;
@@ -161,6 +162,43 @@ public final class Table {
         return rows.isSparse()
                 ? row.sparse(rows.indices(), rows.floatValues(), from, length)
                 : row.dense(rows.floatValues(), from, length);
+    }
+
+    /** Steps a kernel on a row, whatever its weight. */
+    public static double step(StepKernel kernel, double[] state, int at, Rows rows, int i) {
+        int from = rows.offset(i), count = rows.offset(i + 1) - from;
+        if (rows.isOnes()) {
+            return kernel.step(state, at, rows.indices(), from, count, rows.label(i));
+        }
+        if (rows.precision() == Precision.DOUBLE) {
+            return rows.isSparse()
+                    ? kernel.step(state, at, rows.indices(), rows.doubleValues(), from, count, rows.label(i))
+                    : kernel.step(state, at, rows.doubleValues(), from, rows.label(i));
+        }
+        return rows.isSparse()
+                ? kernel.step(state, at, rows.indices(), rows.floatValues(), from, count, rows.label(i))
+                : kernel.step(state, at, rows.floatValues(), from, rows.label(i));
+    }
+
+    public static double predict(StepKernel kernel, double[] state, int at, Rows rows, int i) {
+        int from = rows.offset(i), count = rows.offset(i + 1) - from;
+        if (rows.isOnes()) {
+            return kernel.predict(state, at, rows.indices(), from, count);
+        }
+        if (rows.precision() == Precision.DOUBLE) {
+            return rows.isSparse()
+                    ? kernel.predict(state, at, rows.indices(), rows.doubleValues(), from, count)
+                    : kernel.predict(state, at, rows.doubleValues(), from);
+        }
+        return rows.isSparse()
+                ? kernel.predict(state, at, rows.indices(), rows.floatValues(), from, count)
+                : kernel.predict(state, at, rows.floatValues(), from);
+    }
+
+    /** A kernel's estimate, with the intercept appended. */
+    public static double[] flat(StepKernel kernel, double[] state, int at) {
+        double[] weights = new double[kernel.features()];
+        return flat(weights, kernel.estimateInto(state, at, weights));
     }
 
     public static double value(Rows rows, int at) {

@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
+import dev.lockstep.kernel.DoubleKernels;
+import dev.lockstep.kernel.FloatKernels;
+import dev.lockstep.kernel.StepKernel;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
 import dev.lockstep.sgd.Publisher;
@@ -30,7 +33,7 @@ class WarmUpTest {
                 Jvm.start(List.of(), WarmUpTest.class).getInputStream().readAllBytes(), UTF_8);
         List<String> lines =
                 output.lines().filter(line -> line.startsWith("d = ")).toList();
-        assertThat(lines).as(output).hasSize(8).allSatisfy(line -> {
+        assertThat(lines).as(output).hasSize(12).allSatisfy(line -> {
             assertThat(line).contains(": true, ");
             assertThat(Long.parseLong(line.replaceAll(".*: true, | bytes", "")))
                     .as(line)
@@ -39,7 +42,10 @@ class WarmUpTest {
     }
 
     public static void main(String[] arguments) {
-        warmAndUseKernel();
+        warmAndUseStepKernel(false);
+        warmAndUseStepKernel(true);
+        warmAndUsePrimitives();
+        warmAndUseMap();
         warmAndUse(16, "hinge", 1, false);
         warmAndUse(16, "logistic", 1, false);
         warmAndUse(16, "squared", 1, false);
@@ -49,7 +55,26 @@ class WarmUpTest {
         warmAndUseSoftmax(200, 70);
     }
 
-    private static void warmAndUseKernel() {
+    private static void warmAndUseStepKernel(boolean sparse) {
+        Recipe recipe = new Recipe();
+        recipe.loss = "squared";
+        recipe.l2 = 1;
+        Table table = Table.random(new SplittableRandom(1), 300, 12, recipe);
+        StepKernel kernel = recipe.kernel(12, sparse);
+        LongSupplier doubles = Workloads.kernel(kernel, table.rows(sparse, Precision.DOUBLE)),
+                floats = Workloads.kernel(kernel, table.rows(sparse, Precision.FLOAT));
+        LongSupplier both = () -> doubles.getAsLong() + floats.getAsLong();
+        System.out.printf("d = 12, a kernel: %b, %d bytes%n", kernel.warmUp(), allocatedBy(both));
+    }
+
+    private static void warmAndUsePrimitives() {
+        Table table = Table.random(new SplittableRandom(1), 5, 77);
+        LongSupplier doubles = Workloads.doublePrimitives(table), floats = Workloads.floatPrimitives(table);
+        System.out.printf("d = 77, double primitives: %b, %d bytes%n", DoubleKernels.warmUp(), allocatedBy(doubles));
+        System.out.printf("d = 77, float primitives: %b, %d bytes%n", FloatKernels.warmUp(), allocatedBy(floats));
+    }
+
+    private static void warmAndUseMap() {
         Table table = Table.random(new SplittableRandom(1), 20, 54);
         Rows[] forms = {table.rows(false, Precision.DOUBLE), table.rows(true, Precision.FLOAT)};
         RbfMap map = RbfMap.of(54, 1000, 3, 0);

@@ -4,6 +4,7 @@ import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
 import dev.lockstep.kernel.DoubleKernels;
 import dev.lockstep.kernel.FloatKernels;
+import dev.lockstep.kernel.StepKernel;
 import dev.lockstep.sgd.Bank;
 import dev.lockstep.sgd.Hasher;
 import dev.lockstep.sgd.Hashing;
@@ -97,6 +98,7 @@ final class Workloads {
                 all.put(precision + " held and scored, d=" + features, scored(sgd, forms));
             }
         }
+        addKernels(all);
         addDual(all, random);
         addSoftmax(all, random);
         all.put("hashed and published", published());
@@ -114,6 +116,37 @@ final class Workloads {
             all.put("mapped, d=" + features, mapped(table.rows(features == 13, Precision.DOUBLE)));
         }
         return all;
+    }
+
+    private static void addKernels(Map<String, LongSupplier> all) {
+        SplittableRandom random = new SplittableRandom(2);
+        for (int features : new int[] {15, 54, 300}) {
+            Recipe recipe = Recipe.randomKernel(random, features);
+            Table table = Table.random(random, 9, features, recipe);
+            for (Rows rows : List.of(
+                    table.rows(false, Precision.DOUBLE),
+                    table.rows(false, Precision.FLOAT),
+                    table.rows(true, Precision.DOUBLE),
+                    table.ones())) {
+                all.put(
+                        "kernel, d=" + features + ", " + all.size(),
+                        kernel(recipe.kernel(features, rows.isSparse()), rows));
+            }
+        }
+    }
+
+    static LongSupplier kernel(StepKernel kernel, Rows rows) {
+        double[] state = new double[1 + kernel.stateSize()], weights = new double[kernel.features()];
+        return () -> {
+            kernel.reset(state, 1);
+            kernel.train(state, 1, rows, 0, rows.size());
+            long digest = 0;
+            for (int i = 0; i < 4; i++) {
+                digest = mix(
+                        mix(digest, Table.step(kernel, state, 1, rows, i)), Table.predict(kernel, state, 1, rows, i));
+            }
+            return mix(mix(digest, kernel.estimateInto(state, 1, weights)), weights[0]);
+        };
     }
 
     private static void addDual(Map<String, LongSupplier> all, SplittableRandom random) {
@@ -251,7 +284,7 @@ final class Workloads {
         };
     }
 
-    private static LongSupplier doublePrimitives(Table table) {
+    static LongSupplier doublePrimitives(Table table) {
         int d = table.features;
         double[] x = table.rows(false, Precision.DOUBLE).doubleValues();
         Rows sparse = table.rows(true, Precision.DOUBLE);
@@ -264,6 +297,7 @@ final class Workloads {
             Arrays.fill(pairs, 0.1);
             long digest = 0;
             for (int i = 0; i + 1 < sparse.size(); i++) {
+                DoubleKernels.axpy(x, i * d, 0.2, u, 0, d);
                 DoubleKernels.update(x, i * d, 0.3, 0.7, v, u, 0, d);
                 digest = mix(digest, DoubleKernels.updateAndDot(x, i * d, 0.1, 0.9, x, i * d + d, v, u, 0, d));
                 digest = mix(digest, DoubleKernels.dot(x, i * d, u, 0, d));
@@ -271,14 +305,14 @@ final class Workloads {
                 int n = sparse.offset(i + 1) - at;
                 int[] indices = sparse.indices();
                 double[] values = sparse.doubleValues();
-                digest = mix(digest, DoubleKernels.sparseUpdateAndDot(indices, values, at, n, 0.3, 0.7, at, n, pairs));
+                DoubleKernels.sparseUpdate(indices, values, at, n, 0.3, 0.7, pairs);
                 digest = mix(digest, DoubleKernels.sparseDot(indices, values, at, n, pairs));
             }
             return digest;
         };
     }
 
-    private static LongSupplier floatPrimitives(Table table) {
+    static LongSupplier floatPrimitives(Table table) {
         int d = table.features;
         float[] x = table.rows(false, Precision.FLOAT).floatValues();
         float[] v = new float[d];
@@ -288,6 +322,7 @@ final class Workloads {
             Arrays.fill(u, 0);
             long digest = 0;
             for (int at = 0; at + d < x.length; at += d) {
+                FloatKernels.axpy(x, at, 0.2f, u, 0, d);
                 FloatKernels.update(x, at, 0.3f, 0.7f, v, u, 0, d);
                 digest = mix(digest, FloatKernels.updateAndDot(x, at, 0.1f, 0.9f, x, at + d, v, u, 0, d));
                 digest = mix(digest, FloatKernels.dot(x, at, u, 0, d));

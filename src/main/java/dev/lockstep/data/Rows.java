@@ -1,9 +1,10 @@
 package dev.lockstep.data;
 
 import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.bridge.Inside;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.Concatenation;
-import dev.lockstep.internal.rows.Outside;
+import dev.lockstep.internal.rows.ExternalRows;
 import java.lang.reflect.Array;
 import java.nio.DoubleBuffer;
 import java.nio.FloatBuffer;
@@ -23,6 +24,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Rows {
     private static final String NO_VALUES = "these rows hold no values, as all are 1; ask isOnes first";
+
+    static {
+        Inside.OF_ROWS.share(rows -> rows.block);
+    }
 
     private final Block block;
 
@@ -51,12 +56,12 @@ public final class Rows {
      * @throws IllegalArgumentException if the lengths disagree
      */
     public static Rows dense(double[][] rows, double[] labels) {
-        return ofArrays(rows, new Outside(rows, null), labels);
+        return ofArrays(rows, new ExternalRows(rows, null), labels);
     }
 
     /** As {@link #dense(double[][], double[])}, for float values. */
     public static Rows dense(float[][] rows, double[] labels) {
-        return ofArrays(rows, new Outside(null, rows), labels);
+        return ofArrays(rows, new ExternalRows(null, rows), labels);
     }
 
     /**
@@ -64,14 +69,14 @@ public final class Rows {
      * read-only. Its position and limit are read now, and never changed.
      */
     public static Rows dense(DoubleBuffer values, int features, double[] labels) {
-        Outside outside = new Outside(null, Require.given("values", values), null);
-        return dense(new Block(null, outside, features, labels), values.remaining());
+        ExternalRows external = new ExternalRows(null, Require.given("values", values), null);
+        return dense(new Block(null, external, features, labels), values.remaining());
     }
 
     /** As {@link #dense(DoubleBuffer, int, double[])}, for float values. */
     public static Rows dense(FloatBuffer values, int features, double[] labels) {
-        Outside outside = new Outside(null, null, Require.given("values", values));
-        return dense(new Block(null, outside, features, labels), values.remaining());
+        ExternalRows external = new ExternalRows(null, null, Require.given("values", values));
+        return dense(new Block(null, external, features, labels), values.remaining());
     }
 
     /**
@@ -105,20 +110,23 @@ public final class Rows {
 
     /** As {@link #sparse(int[], int[], double[], int, double[])}, for what remains in {@linkplain #dense(DoubleBuffer, int, double[]) buffers}. */
     public static Rows sparse(int[] offsets, IntBuffer indices, DoubleBuffer values, int features, double[] labels) {
-        Outside outside = new Outside(Require.given("indices", indices), Require.given("values", values), null);
-        return sparse(new Block(offsets, outside, features, labels), offsets, indices.remaining(), values.remaining());
+        ExternalRows external =
+                new ExternalRows(Require.given("indices", indices), Require.given("values", values), null);
+        return sparse(new Block(offsets, external, features, labels), offsets, indices.remaining(), values.remaining());
     }
 
     /** As {@link #sparse(int[], IntBuffer, DoubleBuffer, int, double[])}, for float values. */
     public static Rows sparse(int[] offsets, IntBuffer indices, FloatBuffer values, int features, double[] labels) {
-        Outside outside = new Outside(Require.given("indices", indices), null, Require.given("values", values));
-        return sparse(new Block(offsets, outside, features, labels), offsets, indices.remaining(), values.remaining());
+        ExternalRows external =
+                new ExternalRows(Require.given("indices", indices), null, Require.given("values", values));
+        return sparse(new Block(offsets, external, features, labels), offsets, indices.remaining(), values.remaining());
     }
 
     /** As {@link #sparse(int[], IntBuffer, DoubleBuffer, int, double[])}, where every value is 1. */
     public static Rows ones(int[] offsets, IntBuffer indices, int features, double[] labels) {
-        Outside outside = new Outside(Require.given("indices", indices), null, null);
-        return sparse(new Block(offsets, outside, features, labels), offsets, indices.remaining(), indices.remaining());
+        ExternalRows external = new ExternalRows(Require.given("indices", indices), null, null);
+        return sparse(
+                new Block(offsets, external, features, labels), offsets, indices.remaining(), indices.remaining());
     }
 
     /**
@@ -132,7 +140,7 @@ public final class Rows {
         return new Rows(Concatenation.of(each.toList()));
     }
 
-    private static Rows ofArrays(Object[] rows, Outside outside, double[] labels) {
+    private static Rows ofArrays(Object[] rows, ExternalRows external, double[] labels) {
         checkLength(
                 "rows",
                 Require.given("rows", rows).length,
@@ -145,7 +153,7 @@ public final class Rows {
                 checkLength(name, Array.getLength(Require.given(name, rows[i])), features, "as rows[0] has");
             }
         }
-        return new Rows(new Block(null, outside, features, labels));
+        return new Rows(new Block(null, external, features, labels));
     }
 
     private static Rows dense(Block block, int values) {
@@ -167,7 +175,7 @@ public final class Rows {
     }
 
     private static String nameOfValues(Block block) {
-        return block.outside == null ? "values" : "what remains of values, from its position to its limit,";
+        return block.external == null ? "values" : "what remains of values, from its position to its limit,";
     }
 
     private static void checkFeaturesAndLabels(Block block) {
@@ -242,7 +250,7 @@ public final class Rows {
      * @throws IllegalStateException if each row has an array of its own
      */
     public int offset(int row) {
-        if (block.outside != null && !block.outside.isBuffered()) {
+        if (block.external != null && !block.external.isBuffered()) {
             throw new IllegalStateException("each of these rows has an array of its own");
         }
         return block.from(block.isSparse() ? row : Objects.checkIndex(row, size() + 1));
@@ -276,7 +284,7 @@ public final class Rows {
     }
 
     private <A> A held(@Nullable A array, String otherwise) {
-        if (block.outside != null) {
+        if (block.external != null) {
             throw new IllegalStateException("these rows are in buffers or in an array each, not in one array");
         }
         if (array == null) {

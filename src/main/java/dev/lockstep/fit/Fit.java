@@ -27,6 +27,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A trained model, with its labels, what the {@link Trainer} chose on the way, and the state to go on from. Immutable. */
 public final class Fit {
+    static {
+        Inside.OF_FIT.share(fit -> fit.outcome);
+        Inside.NEW_FIT.share(Fit::new);
+    }
+
     final Outcome outcome;
     private final List<LinearModel> models;
     private final Predictions predictions;

@@ -1,8 +1,14 @@
 package dev.lockstep.fit;
 
+import dev.lockstep.internal.base.Exceptions;
+
 /** The labels do not make the classes that the loss needs. */
 public final class RefusedLabelException extends IllegalArgumentException {
     private static final long serialVersionUID = 1;
+
+    static {
+        Exceptions.REFUSED_LABEL.share(RefusedLabelException::new);
+    }
 
     /** The label at fault. */
     private final double label;

@@ -7,6 +7,7 @@ import static java.util.Objects.checkFromIndexSize;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.simd.DoubleSparse;
 import dev.lockstep.internal.simd.DoubleTiles;
+import dev.lockstep.internal.simd.Jit;
 import dev.lockstep.internal.simd.Wide;
 
 /**
@@ -26,11 +27,46 @@ import dev.lockstep.internal.simd.Wide;
 public final class DoubleKernels {
     private DoubleKernels() {}
 
+    /**
+     * Gets the JIT to compile these sweeps. Until then they allocate, and are many times slower. It takes under a second, and gives up after 20.
+     *
+     * @return whether they were seen to have stopped allocating; false on a JVM that counts no allocation
+     */
+    public static boolean warmUp() {
+        int longest = 160;
+        double[] x = new double[longest], v = new double[longest], u = new double[longest];
+        int[] indices = new int[longest];
+        @Wide double[] pairs = new @Wide double[2];
+        return Jit.warmUp(() -> {
+            // Between them these lengths take every branch of the sweeps.
+            for (int n = 0; n <= longest; n++) {
+                axpy(x, 0, dot(x, 0, v, 0, n), v, 0, n);
+                update(x, 0, updateAndDot(x, 0, 0, 0, x, 0, v, u, 0, n), 0, v, u, 0, n);
+                sparseUpdate(indices, x, 0, n, sparseDot(indices, x, 0, n, pairs), 0, pairs);
+                OnesKernels.sparseUpdate(indices, 0, n, OnesKernels.sparseDot(indices, 0, n, pairs), 0, pairs);
+            }
+        });
+    }
+
     /** Returns ⟨x, v⟩ over {@code length} elements. */
     public static double dot(double[] x, int xOffset, double[] v, int vOffset, int length) {
         checkFromIndexSize(xOffset, length, Require.given("x", x).length);
         checkFromIndexSize(vOffset, length, Require.given("v", v).length);
         return DoubleTiles.dot(x, xOffset, v, vOffset, length);
+    }
+
+    /**
+     * Does v += c·x over {@code length} elements, for an optimizer that keeps no average.
+     *
+     * @throws IllegalArgumentException if x and v are one array
+     */
+    public static void axpy(double[] x, int xOffset, double c, double[] v, int vOffset, int length) {
+        checkFromIndexSize(xOffset, length, Require.given("x", x).length);
+        checkFromIndexSize(vOffset, length, Require.given("v", v).length);
+        if (x == v) {
+            throw new IllegalArgumentException("v must not hold the row");
+        }
+        DoubleTiles.axpy(x, xOffset, c, v, vOffset, length);
     }
 
     /**
@@ -68,13 +104,15 @@ public final class DoubleKernels {
             sum += SWEEPS.updateAndDot(x, xOffset + at, c, e, next, nextOffset + at, v, u, vOffset + at, TILE);
         }
         sum += SWEEPS.updateAndDot(x, xOffset + at, c, e, next, nextOffset + at, v, u, vOffset + at, length - at);
-        return DoubleTiles.mended(sum, next, nextOffset, v, vOffset, length);
+        return DoubleTiles.unlessNaN(sum, next, nextOffset, v, vOffset, length);
     }
 
     /** Returns ⟨x, v⟩ for the sparse row of {@code count} entries at {@code offset} in both arrays. */
     public static @Wide double sparseDot(int[] indices, double[] x, int offset, int count, @Wide double[] pairs) {
         checkEntries(indices, x, offset, count);
-        @Wide double sum = DoubleSparse.SWEEPS.dot(indices, x, offset, offset + count, Require.given("pairs", pairs));
+        @Wide
+        double sum = DoubleSparse.dot(
+                indices, x, offset, offset + count, Require.given("pairs", pairs), 0, pairs.length / 2);
         if (Double.isNaN(sum)) {
             checkIndices(indices, offset, count, pairs);
         }
@@ -86,24 +124,7 @@ public final class DoubleKernels {
             int[] indices, double[] x, int offset, int count, @Wide double c, @Wide double e, @Wide double[] pairs) {
         checkEntries(indices, x, offset, count);
         checkIndices(indices, offset, count, pairs);
-        DoubleSparse.SWEEPS.update(indices, x, offset, offset + count, c, e, pairs);
-    }
-
-    /** Updates with one sparse row and returns ⟨next, v⟩ for the new v, where both rows lie in the same arrays. */
-    public static @Wide double sparseUpdateAndDot(
-            int[] indices,
-            double[] x,
-            int offset,
-            int count,
-            @Wide double c,
-            @Wide double e,
-            int nextOffset,
-            int nextCount,
-            @Wide double[] pairs) {
-        checkEntries(indices, x, nextOffset, nextCount);
-        checkIndices(indices, nextOffset, nextCount, pairs);
-        sparseUpdate(indices, x, offset, count, c, e, pairs);
-        return DoubleSparse.SWEEPS.dot(indices, x, nextOffset, nextOffset + nextCount, pairs);
+        DoubleSparse.SWEEPS.update(indices, x, offset, offset + count, c, e, pairs, 0);
     }
 
     private static void checkUpdate(double[] x, int xOffset, double[] v, double[] u, int vOffset, int length) {

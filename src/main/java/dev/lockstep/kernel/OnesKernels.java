@@ -5,14 +5,15 @@ import static java.util.Objects.checkFromIndexSize;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.simd.OnesSparse;
 
-/** The sparse sweeps of {@link DoubleKernels}, on the same terms, for rows whose values are all 1. */
+/** The sparse sweeps of {@link DoubleKernels}, on the same terms, for rows whose values are all 1. {@link DoubleKernels#warmUp} serves these too. */
 public final class OnesKernels {
     private OnesKernels() {}
 
     /** Returns ⟨x, v⟩ for the row of {@code count} indices at {@code offset}. */
     public static double sparseDot(int[] indices, int offset, int count, double[] pairs) {
         checkFromIndexSize(offset, count, Require.given("indices", indices).length);
-        double sum = OnesSparse.SWEEPS.dot(indices, offset, offset + count, Require.given("pairs", pairs));
+        double sum =
+                OnesSparse.dot(indices, offset, offset + count, Require.given("pairs", pairs), 0, pairs.length / 2);
         if (Double.isNaN(sum)) {
             DoubleKernels.checkIndices(indices, offset, count, pairs);
         }
@@ -23,6 +24,6 @@ public final class OnesKernels {
     public static void sparseUpdate(int[] indices, int offset, int count, double c, double e, double[] pairs) {
         checkFromIndexSize(offset, count, Require.given("indices", indices).length);
         DoubleKernels.checkIndices(indices, offset, count, pairs);
-        OnesSparse.SWEEPS.update(indices, offset, offset + count, c, e, pairs);
+        OnesSparse.SWEEPS.update(indices, offset, offset + count, c, e, pairs, 0);
     }
 }

@@ -1,4 +1,4 @@
-/** Checked, allocation-free primitives on caller-owned arrays, for those who bring their own optimizer. */
+/** The fused step of averaged SGD, and the sweeps that it is made of, on your own arrays. Every call is checked, and none allocates. */
 @NullMarked
 package dev.lockstep.kernel;
 

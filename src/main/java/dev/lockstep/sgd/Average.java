@@ -1,5 +1,6 @@
 package dev.lockstep.sgd;
 
+import dev.lockstep.internal.bridge.Inside;
 import dev.lockstep.internal.engine.rule.Averaging;
 
 /**
@@ -7,6 +8,10 @@ import dev.lockstep.internal.engine.rule.Averaging;
  * 0, which counts the start. Immutable.
  */
 public final class Average {
+    static {
+        Inside.OF_AVERAGE.share(average -> average.averaging);
+    }
+
     final Averaging averaging;
 
     private Average(Averaging averaging) {

@@ -32,8 +32,8 @@ public final class Bank extends Optimizer {
     Bank(Engine engine) {
         super(engine);
         Decay decay = engine.settings.decay();
-        chains = engine.settings.rule().paces().stream()
-                .map(pace -> new Chain(StepSize.decaying(pace.step(), decay.power(), decay.scale()), pace.l2()))
+        chains = engine.settings.rule().perLane().stream()
+                .map(chain -> new Chain(StepSize.decaying(chain.step(), decay.power(), decay.scale()), chain.l2()))
                 .toList();
     }
 

@@ -1,7 +1,7 @@
 package dev.lockstep.sgd;
 
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.engine.rule.Pace;
+import dev.lockstep.internal.engine.rule.StepAndPenalty;
 
 /**
  * What sets one chain of a {@link Bank} apart. Immutable.
@@ -17,6 +17,6 @@ public record Chain(StepSize stepSize, double l2) {
      *     holds under dual averaging too
      */
     public Chain {
-        new Pace(Require.given("stepSize", stepSize).initial(), l2).requireShrinking();
+        new StepAndPenalty(Require.given("stepSize", stepSize).initial(), l2).requireShrinking();
     }
 }

@@ -1,5 +1,7 @@
 package dev.lockstep.sgd;
 
+import dev.lockstep.internal.base.Exceptions;
+
 /**
  * The weights blew up: the errors doubled again and again, far past the labels, or a number overflowed. The optimizer refuses to go
  * on, predict or give a model until it is reset.
@@ -9,6 +11,10 @@ package dev.lockstep.sgd;
  */
 public final class DivergenceException extends IllegalStateException {
     private static final long serialVersionUID = 1;
+
+    static {
+        Exceptions.DIVERGENCE.share(DivergenceException::new);
+    }
 
     /** The step's number. */
     private final long step;

@@ -35,6 +35,11 @@ import java.util.Optional;
  * <p>Past 4,096 features, a model of which at most an eighth of the weights are non-zero holds only those, in memory and on disk.
  */
 public final class LinearModel {
+    static {
+        Inside.OF_MODEL.share(wrapper -> wrapper.model);
+        Inside.NEW_MODEL.share(LinearModel::new);
+    }
+
     final Predictor model;
 
     LinearModel(Predictor model) {

@@ -61,7 +61,7 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
 
     /** Returns the number of steps taken. Refused rows and rows of weight 0 do not count. */
     public long steps() {
-        return engine.schedule.steps();
+        return engine.steps();
     }
 
     /**
@@ -92,7 +92,7 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
      * @return whether the steps were seen to have stopped allocating; false on a JVM that counts no allocation
      */
     public boolean warmUp() {
-        // The first use of the bridge links a handle, which allocates.
+        // The first use of the bridge links classes, which allocates.
         Inside.of(Rows.dense(new double[0], 0, new double[0]));
         return WarmUp.run(engine, publishes());
     }

@@ -22,6 +22,10 @@ import java.util.Objects;
  * ends with FMA. An unsound row throws {@link RefusedRowException}, as does one that is 10¹⁴ bandwidths long.
  */
 public final class RbfMap {
+    static {
+        Inside.NEW_MAP.share(RbfMap::new);
+    }
+
     private final Fourier map;
 
     RbfMap(Fourier map) {
@@ -100,7 +104,7 @@ public final class RbfMap {
      * @return whether it had stopped allocating
      */
     public boolean warmUp() {
-        // The first use of the bridge links a handle, which allocates.
+        // The first use of the bridge links classes, which allocates.
         Inside.of(Rows.dense(new double[0], 0, new double[0]));
         return FourierWarmUp.run(map);
     }

@@ -16,18 +16,16 @@ import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.engine.rule.AcceleratedRule;
 import dev.lockstep.internal.engine.rule.Decay;
 import dev.lockstep.internal.engine.rule.DualAveraging;
-import dev.lockstep.internal.engine.rule.LossRule;
-import dev.lockstep.internal.engine.rule.Pace;
 import dev.lockstep.internal.engine.rule.PlainRule;
 import dev.lockstep.internal.engine.rule.Richardson;
 import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.engine.rule.SoftmaxRule;
+import dev.lockstep.internal.engine.rule.StepAndPenalty;
 import dev.lockstep.internal.format.CheckpointFile;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.DenseRange;
 import dev.lockstep.internal.rows.RowCheck;
-import dev.lockstep.internal.rows.RowView;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -50,17 +48,15 @@ import org.jspecify.annotations.Nullable;
  * that overflows throws it too, and changes nothing.
  */
 public final class Sgd extends Optimizer {
-    /** Views a row that comes as bare arrays, for the length of the call. */
-    private final RowView bare = new RowView();
 
     /** It stands apart from the engine, as a publisher's readers ask for it. */
-    private final LossRule rule;
+    private final Rule rule;
 
     private @Nullable Publisher publisher;
 
     Sgd(Engine engine) {
         super(engine);
-        rule = (LossRule) engine.settings.rule();
+        rule = engine.settings.rule();
     }
 
     /**
@@ -179,9 +175,9 @@ public final class Sgd extends Optimizer {
 
     private double predictBare(int @Nullable [] indices, double[] values) {
         try {
-            return Estimates.predict(engine, 0, bare.point(indices, values, null, 0, values.length));
+            return Estimates.predict(engine, 0, engine.view.alone(indices, values, null, 0, values.length, 0));
         } finally {
-            bare.release();
+            engine.view.release();
         }
     }
 
@@ -363,7 +359,7 @@ public final class Sgd extends Optimizer {
         }
 
         /**
-         * Returns a new optimizer, with all the memory it will need for rows on the heap.
+         * Returns a new optimizer, with all the memory that its steps will need for rows on the heap.
          *
          * @throws IllegalStateException if no step size was set
          * @throws IllegalArgumentException if options do not go together
@@ -418,8 +414,8 @@ public final class Sgd extends Optimizer {
             return stepSize;
         }
 
-        private List<Pace> chains() {
-            return new Pace(stepSize().initial(), l2).doubling(richardson);
+        private List<StepAndPenalty> chains() {
+            return new StepAndPenalty(stepSize().initial(), l2).doubling(richardson);
         }
 
         /**
@@ -433,22 +429,22 @@ public final class Sgd extends Optimizer {
                         "a bank's chains bring their own step size and l2; set neither here, nor richardson");
             }
             Require.within(
-                    "the number of chains", Require.given("chains", chains).size(), 1, LossRule.MOST_CHAINS);
+                    "the number of chains", Require.given("chains", chains).size(), 1, Rule.MOST_CHAINS);
             StepSize first = chains.get(0).stepSize();
-            List<Pace> paces = new ArrayList<>();
+            List<StepAndPenalty> perLane = new ArrayList<>();
             for (Chain chain : chains) {
                 StepSize size = chain.stepSize();
                 Require.that(size.decay.equals(first.decay), "a step size", size, "of the same decay as " + first);
-                paces.add(new Pace(size.initial(), chain.l2()));
+                perLane.add(new StepAndPenalty(size.initial(), chain.l2()));
             }
-            return new Bank(create(new PlainRule(loss, paces, true), first.decay, start()));
+            return new Bank(create(new PlainRule(loss, perLane, true), first.decay, start()));
         }
 
         private Models start() {
             DualAveraging dual = DualAveraging.of(l1, adaptive);
             boolean fromZero = start.intercept == 0 && start.held().allMatch(j -> start.weight(j) == 0);
             Require.that(dual == null || fromZero, "the start", "a model with weights", "zero with " + dual);
-            return new Models(full(start));
+            return start.features == 0 && fromZero ? Settings.Start.ZERO.models() : new Models(full(start));
         }
 
         private static Model full(Predictor model) {

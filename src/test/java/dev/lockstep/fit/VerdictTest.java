@@ -48,7 +48,7 @@ class VerdictTest {
                 .containsPattern("above all in columns (0, 1|1, 0);");
     }
 
-    /** Twins among many rare columns, where they are checked; and among too many filled ones to check. */
+    /** Dispatch among many rare columns, where they are checked; and among too many filled ones to check. */
     @Test
     void aTableTooWideToWhitenIsNotSilentlyWrong() {
         Fit rare = Trainer.of(Loss.squared()).train(twinsAfter(3000, 5));

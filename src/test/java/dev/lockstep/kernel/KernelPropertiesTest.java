@@ -55,6 +55,13 @@ class KernelPropertiesTest {
                     .isEqualTo(after);
             assertThat(wide).isDeepEqualTo(new double[][] {newV, newU, newV, newU});
 
+            double[] plain = v.clone();
+            float[] plainFloats = floats(v);
+            DoubleKernels.axpy(x, xAt, 3, plain, vAt, n);
+            FloatKernels.axpy(floats(x), xAt, 3, plainFloats, vAt, n);
+            assertThat(plain).isEqualTo(newV);
+            assertThat(plainFloats).isEqualTo(floats(newV));
+
             float[][] narrow = {floats(v), floats(u), floats(v), floats(u)};
             FloatKernels.update(floats(x), xAt, 3, -2, narrow[0], narrow[1], vAt, n);
             assertThat(FloatKernels.updateAndDot(
@@ -79,20 +86,13 @@ class KernelPropertiesTest {
                 updated[2 * indices[i]] += 3 * x[i];
                 updated[2 * indices[i] + 1] -= 2 * x[i];
             }
-            double after = IntStream.range(at + n, at + 2 * n)
-                    .mapToDouble(i -> x[i] * updated[2 * indices[i]])
-                    .sum();
             assertThat(DoubleKernels.sparseDot(indices, x, at, n, pairs)).isEqualTo(before);
             assertThat(FloatKernels.sparseDot(indices, floats(x), at, n, pairs)).isEqualTo(before);
 
-            double[][] all = {pairs.clone(), pairs.clone(), pairs.clone(), pairs.clone()};
+            double[][] all = {pairs.clone(), pairs.clone()};
             DoubleKernels.sparseUpdate(indices, x, at, n, 3, -2, all[0]);
             FloatKernels.sparseUpdate(indices, floats(x), at, n, 3, -2, all[1]);
-            assertThat(DoubleKernels.sparseUpdateAndDot(indices, x, at, n, 3, -2, at + n, n, all[2]))
-                    .isEqualTo(after);
-            assertThat(FloatKernels.sparseUpdateAndDot(indices, floats(x), at, n, 3, -2, at + n, n, all[3]))
-                    .isEqualTo(after);
-            assertThat(all).isDeepEqualTo(new double[][] {updated, updated, updated, updated});
+            assertThat(all).isDeepEqualTo(new double[][] {updated, updated});
         }
     }
 
@@ -114,8 +114,8 @@ class KernelPropertiesTest {
             DoubleKernels.sparseUpdate(indices, x, 0, n, 0.1, 0.7, pairs);
             assertThat(DoubleKernels.updateAndDot(x, 0, 0.1, 0.7, x, 0, v, u, 0, n))
                     .isCloseTo(dot + 0.2 * norm, within(1e-10));
-            assertThat(DoubleKernels.sparseUpdateAndDot(indices, x, 0, n, 0.1, 0.7, 0, n, pairs))
-                    .isCloseTo(dot + 0.2 * norm, within(1e-10));
+            DoubleKernels.sparseUpdate(indices, x, 0, n, 0.1, 0.7, pairs);
+            assertThat(DoubleKernels.sparseDot(indices, x, 0, n, pairs)).isCloseTo(dot + 0.2 * norm, within(1e-10));
             double[] newU = IntStream.range(0, n)
                     .mapToDouble(i -> start[i] + 1.4 * x[i])
                     .toArray();
@@ -148,6 +148,13 @@ class KernelPropertiesTest {
     }
 
     @Example
+    void anInfiniteCoefficientSpoilsOnlyItsOwnSum() {
+        double[] pairs = new double[2];
+        OnesKernels.sparseUpdate(new int[1], 0, 1, Double.POSITIVE_INFINITY, 2, pairs);
+        assertThat(pairs).containsExactly(Double.POSITIVE_INFINITY, 2);
+    }
+
+    @Example
     void badArgumentsWriteNothing() {
         double[] x = integers(new SplittableRandom(3), 40);
         double[] v = new double[40];
@@ -156,14 +163,16 @@ class KernelPropertiesTest {
         assertThatExceptionOfType(IndexOutOfBoundsException.class)
                 .isThrownBy(() -> DoubleKernels.updateAndDot(x, 0, 1, 1, x, 1, v, new double[40], 0, 40));
         assertThatIllegalArgumentException().isThrownBy(() -> DoubleKernels.update(x, 0, 1, 1, v, v, 0, 40));
+        assertThatExceptionOfType(IndexOutOfBoundsException.class)
+                .isThrownBy(() -> DoubleKernels.axpy(x, 1, 1, v, 0, 40));
+        assertThatIllegalArgumentException().isThrownBy(() -> DoubleKernels.axpy(v, 0, 1, v, 1, 39));
         // Doubled, the last of these wraps round to a valid place.
         for (int bad : new int[] {-1, 20, Integer.MIN_VALUE + 1}) {
             int[] indices = {0, 1, bad};
             assertThatExceptionOfType(IndexOutOfBoundsException.class)
                     .isThrownBy(() -> DoubleKernels.sparseUpdate(indices, x, 0, 3, 1, 1, v))
                     .withMessageContaining("indices[2] is " + bad);
-            assertThatExceptionOfType(IndexOutOfBoundsException.class)
-                    .isThrownBy(() -> DoubleKernels.sparseUpdateAndDot(indices, x, 0, 2, 1, 1, 2, 1, v));
+
             assertThatExceptionOfType(IndexOutOfBoundsException.class)
                     .isThrownBy(() -> DoubleKernels.sparseDot(indices, x, 0, 3, v));
         }

@@ -8,7 +8,9 @@ import dev.lockstep.ReferenceCase;
 import dev.lockstep.Table;
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
+import dev.lockstep.kernel.StepKernel;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -23,6 +25,45 @@ class ReferenceCasesTest {
                         ReferenceCase.of("rules.json", "dual", 22),
                         ReferenceCase.of("rules.json", "accelerated", 4))
                 .flatMap(cases -> cases);
+    }
+
+    static Stream<ReferenceCase> kernelCases() throws IOException {
+        return Stream.concat(ReferenceCase.of("steps.json", "plain", 72), ReferenceCase.of("rules.json", "plain", 20))
+                .filter(one -> one.number("decay") == 0);
+    }
+
+    /** Richardson's chains are kernels of their own. Only a block has weights. */
+    @ParameterizedTest
+    @MethodSource("kernelCases")
+    void aKernelMatches(ReferenceCase expected) {
+        Table table = expected.table(expected.recipe().libraryLoss().isClassification() ? "classes" : "targets");
+        int passes = (int) expected.number("passes"), chains = (int) expected.number("richardson");
+        double[] shares = new double[][] {{1}, {2, -1}, {8.0 / 3, -2, 1.0 / 3}}[chains - 1];
+        for (int form = 0; form < (Arrays.stream(table.weights).allMatch(weight -> weight == 1) ? 8 : 4); form++) {
+            Rows rows = table.rows((form & 2) != 0, form % 2 == 0 ? Precision.DOUBLE : Precision.FLOAT);
+            double[] estimate = new double[table.features + 1];
+            Recipe recipe = expected.recipe();
+            for (double share : shares) {
+                StepKernel kernel = recipe.kernel(table.features, rows.isSparse());
+                double[] state = new double[3 + kernel.stateSize()];
+                kernel.reset(state, 3);
+                for (int i = 0; i < passes * (form < 4 ? 1 : rows.size()); i++) {
+                    if (form < 4) {
+                        kernel.train(state, 3, rows, 0, rows.size());
+                    } else {
+                        Table.step(kernel, state, 3, rows, i % rows.size());
+                    }
+                }
+                double[] own = Table.flat(kernel, state, 3);
+                Arrays.setAll(estimate, j -> estimate[j] + share * own[j]);
+                recipe.step *= 2;
+            }
+            boolean exactRows = form % 2 == 0 || expected.name().startsWith("steps");
+            assertThat(estimate)
+                    .as("form %d", form)
+                    .containsExactly(
+                            expected.answer("estimate"), within(!exactRows ? 1e-5 : passes == 1 ? 1e-12 : 1e-10));
+        }
     }
 
     @ParameterizedTest

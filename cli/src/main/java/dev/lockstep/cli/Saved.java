@@ -11,7 +11,7 @@ import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
 import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.engine.rule.DualAveraging;
-import dev.lockstep.internal.engine.rule.LossRule;
+import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.format.CheckpointFile;
 import dev.lockstep.internal.format.FitFile;
 import dev.lockstep.internal.format.ModelSection;
@@ -97,7 +97,7 @@ record Saved(
         boolean own = StoredLoss.isOwn(file, Section.OPTIMIZER);
         Engine engine = CheckpointFile.read(file, own ? new OwnLoss(false) : null, null);
         Settings settings = engine.settings;
-        LossRule rule = (LossRule) settings.rule();
+        Rule rule = settings.rule();
         int count = rule.chains().size();
         int chain = !rule.isBank()
                 ? 0
@@ -111,7 +111,7 @@ record Saved(
         facts.putAll(rule.isBank() ? object("chains", count, "chain", chain) : object("richardson", count));
         facts.putAll(object(
                 "steps",
-                engine.schedule.steps(),
+                engine.steps(),
                 "step",
                 rule.chains().get(chain).step(),
                 "decay",

@@ -24,6 +24,17 @@ class ExamplesTest {
     }
 
     @Test
+    void eachInstrumentLearnsItsOwnWeights() {
+        assertThat(ModelPerKey.train(1002)).containsExactly(new double[] {0, 0, 1, 0, 0, 0, 0, 0}, within(0.03));
+    }
+
+    /** The microphone's own noise is 7e-6 of the echo. */
+    @Test
+    void theEchoIsCancelledDownToTheNoise() {
+        assertThat(EchoCanceller.powerLeft()).isBetween(5e-6, 1e-5);
+    }
+
+    @Test
     void theWaveIsLearnt() {
         assertThat(Wave.train()).isCloseTo(Math.sin(3), within(0.005));
     }

@@ -11,6 +11,8 @@ import java.util.Set;
 /** Lockstep and all that it is compared with. The keys are JMH parameter values and JSON names. */
 enum Baseline {
     LOCKSTEP("lockstep"),
+    /** A {@code StepKernel}, where {@link #LOCKSTEP} is an {@code Sgd}. */
+    KERNEL("kernel"),
     BUSY_JVM("busyJvm"),
     SCALAR("scalar"),
     TEXTBOOK("textbook"),
@@ -73,7 +75,9 @@ enum Baseline {
         Use use = cell.use();
         return switch (this) {
             case LOCKSTEP -> true;
-            case BUSY_JVM -> use == Use.STEP || BUSY_CELLS.contains(cell.toString());
+            case KERNEL -> use == Use.STEP;
+            case BUSY_JVM ->
+                (use == Use.STEP && (!cell.sparse() || cell.isZipf())) || BUSY_CELLS.contains(cell.toString());
             case SCALAR -> cell.sparse() || use == Use.TRAIN || use == Use.STEP || use == Use.ARRAYS;
             case TEXTBOOK -> cell.sparse() && use != Use.PREDICT_THEN_STEP;
             case NETLIB_VECTOR, OPENBLAS -> !cell.sparse();
@@ -95,7 +99,7 @@ enum Baseline {
     /** Whether a target rests on this one, so that it deserves the full number of forks. */
     boolean isPrimary() {
         return switch (this) {
-            case LOCKSTEP, BUSY_JVM, SCALAR, TEXTBOOK, NETLIB_VECTOR, OPENBLAS -> true;
+            case LOCKSTEP, KERNEL, BUSY_JVM, SCALAR, TEXTBOOK, NETLIB_VECTOR, OPENBLAS -> true;
             default -> false;
         };
     }
@@ -109,6 +113,7 @@ enum Baseline {
         return switch (this) {
             case LOCKSTEP, BUSY_JVM, SCALAR_BACKEND ->
                 new LockstepContender(work, work.optimizer().build());
+            case KERNEL -> new KernelContender(work);
             case TEXTBOOK -> new TextbookContender(work);
             case SCALAR -> work.cell.sparse() ? new SparseLoopContender(work) : new FourSumContender(work);
             case UNFUSED -> new UnfusedContender(work);

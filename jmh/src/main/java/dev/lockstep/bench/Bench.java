@@ -32,7 +32,8 @@ public final class Bench implements Callable<Integer> {
 
     @Option(
             names = "--quick",
-            description = "Only train and step in the double logistic cells, and the main baselines, with two forks.")
+            description =
+                    "Only many models, and train and step in the double logistic cells, and the main baselines, with two forks.")
     boolean quick;
 
     @Option(
@@ -97,7 +98,7 @@ public final class Bench implements Callable<Integer> {
         Set<String> notices = new LinkedHashSet<>();
         List<Job> runnable = new ArrayList<>();
         for (Job job : jobs) {
-            String data = job.parameters().get("data");
+            String data = job.data();
             if (missing.containsKey(job.baseline())) {
                 notices.add(job.baseline().key + " is left out: " + missing.get(job.baseline()));
             } else if (data != null && !Files.exists(Host.data(data))) {

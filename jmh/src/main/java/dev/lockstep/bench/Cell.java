@@ -33,13 +33,21 @@ record Cell(boolean sparse, boolean streamed, boolean isFloat, boolean logistic,
                     "sparse-stream-double-logistic-123-ones",
                     "sparse-stream-double-logistic-47236-ones",
                     "sparse-stream-double-logistic-1048576-ones",
+                    "sparse-stream-double-logistic-123-uneven",
+                    "sparse-stream-double-logistic-47236-uneven",
+                    "sparse-stream-double-logistic-1048576-uneven",
+                    "sparse-stream-double-logistic-124-a9a",
+                    "sparse-stream-double-logistic-8316-reuters",
+                    "sparse-stream-double-logistic-62062-news20",
                     "dense-cache-double-logistic-54-arrays",
                     "dense-stream-double-logistic-1000-arrays",
                     "dense-cache-double-logistic-54-buffer",
                     "dense-stream-double-logistic-1000-buffer",
                     "dense-cache-double-logistic-54-step",
                     "dense-cache-double-logistic-1000-step",
+                    "sparse-stream-double-logistic-123-step",
                     "sparse-stream-double-logistic-47236-step",
+                    "sparse-stream-double-logistic-1048576-step",
                     "dense-cache-double-logistic-54-predictThenStep",
                     "dense-cache-double-logistic-1000-predictThenStep",
                     "sparse-stream-double-logistic-47236-predictThenStep",
@@ -90,6 +98,9 @@ record Cell(boolean sparse, boolean streamed, boolean isFloat, boolean logistic,
 
     /** The rows of one call. */
     int rows() {
+        if (use.data() != null) {
+            return use == Use.A9A ? 32_561 : use == Use.REUTERS ? 7770 : 15_935;
+        }
         long rowBytes = (long) nonZeros() * ((isFloat ? 4 : 8) + (sparse ? 4 : 0));
         return (int) (((streamed ? STREAM_BYTES : CACHE_BYTES) + rowBytes - 1) / rowBytes);
     }
@@ -102,7 +113,7 @@ record Cell(boolean sparse, boolean streamed, boolean isFloat, boolean logistic,
                 isFloat,
                 logistic,
                 sparse || features <= 10_000 ? Math.min(features, 47_236) : 1000,
-                use);
+                use.data() != null ? Use.UNEVEN : use);
     }
 
     String layout() {

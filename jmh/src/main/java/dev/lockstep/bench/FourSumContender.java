@@ -36,7 +36,7 @@ final class FourSumContender extends LazyContender {
         }
     }
 
-    private static double dot(double[] x, double[] v) {
+    static double dot(double[] x, double[] v) {
         double s0 = 0, s1 = 0, s2 = 0, s3 = 0;
         int j = 0;
         for (; j < v.length - 3; j += 4) {
@@ -51,7 +51,7 @@ final class FourSumContender extends LazyContender {
         return (s0 + s1) + (s2 + s3);
     }
 
-    private static float dot(float[] x, float[] v) {
+    static float dot(float[] x, float[] v) {
         float s0 = 0, s1 = 0, s2 = 0, s3 = 0;
         int j = 0;
         for (; j < v.length - 3; j += 4) {
@@ -66,7 +66,7 @@ final class FourSumContender extends LazyContender {
         return (s0 + s1) + (s2 + s3);
     }
 
-    private static void update(double[] x, double c, double e, double[] v, double[] u) {
+    static void update(double[] x, double c, double e, double[] v, double[] u) {
         for (int j = 0; j < v.length; j++) {
             double value = x[j];
             v[j] += c * value;
@@ -74,7 +74,7 @@ final class FourSumContender extends LazyContender {
         }
     }
 
-    private static void update(float[] x, float c, float e, float[] v, float[] u) {
+    static void update(float[] x, float c, float e, float[] v, float[] u) {
         for (int j = 0; j < v.length; j++) {
             float value = x[j];
             v[j] += c * value;

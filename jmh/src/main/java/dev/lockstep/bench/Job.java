@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
 
 /**
@@ -49,13 +50,16 @@ record Job(String name, String method, Map<String, String> parameters, int opera
             }
             jobs.add(of(ColdBenchmark.class, "warmUp", "d", d).withForks(OTHER_FORKS));
         }
-        for (String method :
-                List.of("dot", "update", "updateAndDot", "sparseDot", "sparseUpdate", "sparseUpdateAndDot")) {
-            for (String precision : List.of("double", "float")) {
-                jobs.add(of(PrimitivesBenchmark.class, method, "precision", precision)
-                        .withForks(OTHER_FORKS));
+        for (int d : ModelsBenchmark.FEATURES) {
+            for (int models : ModelsBenchmark.MODELS) {
+                ModelsBenchmark.CONTENDERS.forEach(baseline -> jobs.add(models(d, models, baseline)));
             }
         }
+        for (Baseline baseline : List.of(Baseline.LOCKSTEP, Baseline.SCALAR)) {
+            PrimitivesBenchmark.DENSE.forEach(method -> jobs.addAll(primitive(method, baseline)));
+            PrimitivesBenchmark.SPARSE.forEach(method -> jobs.addAll(primitive(method, baseline)));
+        }
+        jobs.addAll(primitive("updateAndDot", Baseline.UNFUSED));
         for (Cell cell : BankBenchmark.CELLS) {
             for (int chains : List.of(3, 8)) {
                 jobs.add(bank(cell, chains, "bank"));
@@ -95,6 +99,31 @@ record Job(String name, String method, Map<String, String> parameters, int opera
                     fit("search", data, FitBenchmark.LIBLINEAR)));
         }
         return jobs;
+    }
+
+    static Job models(int d, int models, Baseline baseline) {
+        Job job = of(ModelsBenchmark.class, "pass", "d", "" + d, "models", "" + models, "contender", baseline.key);
+        return new Job(job.name, job.method, job.parameters, ManyModels.STEPS, job.forks);
+    }
+
+    /** One for each precision and length. A sparse row of 75 entries is like one of text. */
+    static List<Job> primitive(String method, Baseline baseline) {
+        List<String> lengths = PrimitivesBenchmark.SPARSE.contains(method)
+                ? List.of("16", "54", "75", "1000")
+                : List.of("16", "54", "1000");
+        return Stream.of("double", "float")
+                .flatMap(precision -> lengths.stream()
+                        .map(d -> of(
+                                        PrimitivesBenchmark.class,
+                                        method,
+                                        "precision",
+                                        precision,
+                                        "d",
+                                        d,
+                                        "contender",
+                                        baseline.key)
+                                .withForks(OTHER_FORKS)))
+                .toList();
     }
 
     static Job click(String learner) {
@@ -184,9 +213,16 @@ record Job(String name, String method, Map<String, String> parameters, int opera
         return Baseline.of(parameters.getOrDefault("contender", Baseline.LOCKSTEP.key));
     }
 
-    /** Whether {@code --quick} keeps this job: training and steps in the double logistic cells, against the main baselines. */
+    /** The file of real data that it needs, if any. */
+    @Nullable
+    String data() {
+        String cell = parameters.get("cell");
+        return cell != null ? Cell.parse(cell).use().data() : parameters.get("data");
+    }
+
+    /** Whether {@code --quick} keeps this job: many models, and training and steps in the double logistic cells, against the main baselines. */
     boolean isQuick() {
         return name.matches(
-                "grid/\\w+-\\w+-double-logistic-\\d+(-step)?/(lockstep|scalar|netlibVector|openblas|c|read|unfused)");
+                "models/.*/(kernel|lockstep|scalar)|grid/\\w+-\\w+-double-logistic-\\d+(-step)?/(lockstep|kernel|scalar|netlibVector|openblas|c|read|unfused)");
     }
 }

@@ -8,9 +8,9 @@ import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.engine.rule.Decay;
-import dev.lockstep.internal.engine.rule.Pace;
 import dev.lockstep.internal.engine.rule.PlainRule;
 import dev.lockstep.internal.engine.rule.Rule;
+import dev.lockstep.internal.engine.rule.StepAndPenalty;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
 import dev.lockstep.internal.rows.Columns;
@@ -48,7 +48,7 @@ public class PassBenchmark extends Suite {
         Block rows = scaling.apply(
                 read, read.pick(Feeder.permutation(size, random)), Precision.DOUBLE, scaling.features, true);
         Norms norms = new Norms(rows, true);
-        Rule rule = new PlainRule(Loss.logistic(), List.of(new Pace(0.5 / norms.mean, 0)), false);
+        Rule rule = new PlainRule(Loss.logistic(), List.of(new StepAndPenalty(0.5 / norms.mean, 0)), false);
         Averaging uniform = new Averaging(Averaging.Kind.UNIFORM, 1, 0);
         sink = new Engine(
                 new Settings(rule, null, new Decay(0, 1), uniform, true, Precision.DOUBLE, Settings.Start.ZERO, null),

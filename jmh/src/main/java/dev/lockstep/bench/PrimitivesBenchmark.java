@@ -2,88 +2,131 @@ package dev.lockstep.bench;
 
 import dev.lockstep.kernel.DoubleKernels;
 import dev.lockstep.kernel.FloatKernels;
+import java.util.List;
 import java.util.SplittableRandom;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Setup;
 
-/** Each public primitive, on arrays in L1: dense rows of 1,000 values, and sparse ones of 75 among 1,000. */
+/** Each public primitive beside a plain loop, on arrays in L1. A dense row has d values, and a sparse one d entries among 1,000 features. */
 public class PrimitivesBenchmark extends Suite {
-    /** Fields, so that C2 cannot fold the lengths into the sweeps. */
-    int length = 1000;
-
-    int count = 75;
+    static final List<String> DENSE = List.of("dot", "axpy", "update", "updateAndDot"),
+            SPARSE = List.of("sparseDot", "sparseUpdate");
+    private static final int FEATURES = 1000;
 
     @Param({"double", "float"})
     String precision;
 
-    private boolean wide;
-    private final double[] x =
-            new SplittableRandom(1).doubles(2L * length, -1, 1).toArray();
-    private final double[] v = new double[length];
-    private final double[] u = new double[length];
-    private final float[] floatX = new float[x.length];
-    private final float[] floatV = new float[length];
-    private final float[] floatU = new float[length];
-    private final int[] indices =
-            new SplittableRandom(2).ints(2L * count, 0, length).toArray();
-    private final double[] pairs = new double[2 * length];
+    @Param({"16", "54", "1000"})
+    int d;
+
+    /** Besides these, {@code unfused} runs the two parts of {@code updateAndDot}. */
+    @Param({"lockstep", "scalar"})
+    String contender;
+
+    private boolean wide, plain, unfused;
+    private double[] x, next, v, u;
+    private float[] floatX, floatNext, floatV, floatU;
+    private int[] indices;
+    private final double[] pairs = new double[2 * FEATURES];
+
+    /** Fields, so that C2 cannot fold them into the loops. */
+    float c = 1e-3f, e = 2e-3f;
 
     @Setup
     public void prepare() {
         wide = precision.equals("double");
-        for (int i = 0; i < x.length; i++) {
-            floatX[i] = (float) x[i];
+        plain = contender.equals(Baseline.SCALAR.key);
+        unfused = contender.equals(Baseline.UNFUSED.key);
+        SplittableRandom random = new SplittableRandom(1);
+        x = random.doubles(d, -1, 1).toArray();
+        next = random.doubles(d, -1, 1).toArray();
+        indices = random.ints(d, 0, FEATURES).toArray();
+        shiftHeap();
+        v = new double[d];
+        u = new double[d];
+        floatX = narrow(x);
+        floatNext = narrow(next);
+        floatV = new float[d];
+        floatU = new float[d];
+        if (!plain && !(wide ? DoubleKernels.warmUp() : FloatKernels.warmUp())) {
+            throw new IllegalStateException("still allocating after the warm-up: a JIT cliff");
         }
-        settle(() -> {
-            dot();
-            update();
-            updateAndDot();
-            sparseUpdateAndDot();
-        });
+    }
+
+    private static float[] narrow(double[] values) {
+        float[] floats = new float[values.length];
+        for (int i = 0; i < values.length; i++) {
+            floats[i] = (float) values[i];
+        }
+        return floats;
     }
 
     @Benchmark
     public double dot() {
-        return wide ? DoubleKernels.dot(x, 0, v, 0, length) : FloatKernels.dot(floatX, 0, floatV, 0, length);
+        if (plain) {
+            return wide ? FourSumContender.dot(next, v) : FourSumContender.dot(floatNext, floatV);
+        }
+        return wide ? DoubleKernels.dot(next, 0, v, 0, d) : FloatKernels.dot(floatNext, 0, floatV, 0, d);
+    }
+
+    @Benchmark
+    public void axpy() {
+        if (plain && wide) {
+            PlainLoops.axpy(x, c, v);
+        } else if (plain) {
+            PlainLoops.axpy(floatX, c, floatV);
+        } else if (wide) {
+            DoubleKernels.axpy(x, 0, c, v, 0, d);
+        } else {
+            FloatKernels.axpy(floatX, 0, c, floatV, 0, d);
+        }
     }
 
     @Benchmark
     public void update() {
-        if (wide) {
-            DoubleKernels.update(x, 0, 1, 2, v, u, 0, length);
+        if (plain && wide) {
+            FourSumContender.update(x, c, e, v, u);
+        } else if (plain) {
+            FourSumContender.update(floatX, c, e, floatV, floatU);
+        } else if (wide) {
+            DoubleKernels.update(x, 0, c, e, v, u, 0, d);
         } else {
-            FloatKernels.update(floatX, 0, 1, 2, floatV, floatU, 0, length);
+            FloatKernels.update(floatX, 0, c, e, floatV, floatU, 0, d);
         }
     }
 
     @Benchmark
     public double updateAndDot() {
+        if (plain || unfused) {
+            update();
+            return dot();
+        }
         return wide
-                ? DoubleKernels.updateAndDot(x, 0, 1, 2, x, length, v, u, 0, length)
-                : FloatKernels.updateAndDot(floatX, 0, 1, 2, floatX, length, floatV, floatU, 0, length);
+                ? DoubleKernels.updateAndDot(x, 0, c, e, next, 0, v, u, 0, d)
+                : FloatKernels.updateAndDot(floatX, 0, c, e, floatNext, 0, floatV, floatU, 0, d);
     }
 
     @Benchmark
     public double sparseDot() {
+        if (plain) {
+            return wide ? PlainLoops.sparseDot(indices, x, d, pairs) : PlainLoops.sparseDot(indices, floatX, d, pairs);
+        }
         return wide
-                ? DoubleKernels.sparseDot(indices, x, 0, count, pairs)
-                : FloatKernels.sparseDot(indices, floatX, 0, count, pairs);
+                ? DoubleKernels.sparseDot(indices, x, 0, d, pairs)
+                : FloatKernels.sparseDot(indices, floatX, 0, d, pairs);
     }
 
     @Benchmark
     public void sparseUpdate() {
-        if (wide) {
-            DoubleKernels.sparseUpdate(indices, x, 0, count, 1, 2, pairs);
+        if (plain && wide) {
+            PlainLoops.sparseUpdate(indices, x, d, c, e, pairs);
+        } else if (plain) {
+            PlainLoops.sparseUpdate(indices, floatX, d, c, e, pairs);
+        } else if (wide) {
+            DoubleKernels.sparseUpdate(indices, x, 0, d, c, e, pairs);
         } else {
-            FloatKernels.sparseUpdate(indices, floatX, 0, count, 1, 2, pairs);
+            FloatKernels.sparseUpdate(indices, floatX, 0, d, c, e, pairs);
         }
-    }
-
-    @Benchmark
-    public double sparseUpdateAndDot() {
-        return wide
-                ? DoubleKernels.sparseUpdateAndDot(indices, x, 0, count, 1, 2, count, count, pairs)
-                : FloatKernels.sparseUpdateAndDot(indices, floatX, 0, count, 1, 2, count, count, pairs);
     }
 }

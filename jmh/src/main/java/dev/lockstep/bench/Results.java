@@ -80,9 +80,18 @@ record Results(Map<String, RunResult> byName) {
                         learner.equals(ClickLearner.OURS) ? Baseline.LOCKSTEP.key : learner,
                         score(Job.click(learner))));
         add(new Cell(true, true, true, true, Clicks.HASHING.width(), Use.STEP), "dual", times, cells, Map.of());
+        ModelsBenchmark.FEATURES.forEach(d -> ModelsBenchmark.MODELS.forEach(models -> addModels(d, models, cells)));
         SoftmaxBenchmark.CELLS.forEach(cell -> addSoftmax(cell, cells));
         AcceleratedBenchmark.CELLS.forEach(cell -> addAccelerated(cell, cells));
         return cells;
+    }
+
+    private void addModels(int d, int models, List<Map<String, Object>> cells) {
+        Map<String, Double> times = new LinkedHashMap<>();
+        ModelsBenchmark.CONTENDERS.stream()
+                .filter(baseline -> has(Job.models(d, models, baseline)))
+                .forEach(baseline -> times.put(baseline.key, score(Job.models(d, models, baseline))));
+        add(new Cell(false, false, false, true, d, Use.STEP), "plain", times, cells, Map.of("models", models));
     }
 
     private void addAccelerated(Cell cell, List<Map<String, Object>> cells) {
@@ -116,6 +125,9 @@ record Results(Map<String, RunResult> byName) {
                     Map.of("precision", cell.precision(), "loss", cell.loss(), "d", cell.features(), "rule", rule));
             entry.putAll(
                     Map.of("call", cell.use().call, "ones", cell.use() == Use.ONES, "storage", cell.use().storage));
+            if (cell.use() == Use.UNEVEN || cell.use().data() != null) {
+                entry.put("rows", cell.use().suffix.substring(1));
+            }
             entry.putAll(own);
             cells.add(entry);
         }

@@ -2,6 +2,7 @@ package dev.lockstep.bench;
 
 import dev.lockstep.internal.simd.Jit;
 import dev.lockstep.kernel.Backend;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.AuxCounters;
 import org.openjdk.jmh.annotations.BenchmarkMode;
@@ -25,6 +26,9 @@ import org.openjdk.jmh.annotations.Warmup;
         value = 5,
         jvmArgsPrepend = {"--add-modules=jdk.incubator.vector", "-Xms1g", "-Xmx2g"})
 public abstract class Suite {
+    @SuppressWarnings("UnusedVariable") // It only takes room.
+    private static byte[] padding = {};
+
     /** Tells a regression check which back end a fork really ran. */
     @State(Scope.Thread)
     @AuxCounters(AuxCounters.Type.EVENTS)
@@ -42,6 +46,11 @@ public abstract class Suite {
     @TearDown(Level.Iteration)
     public void noteBackend(Probe probe) {
         probe.vectorIterations = Backend.current().isVector() ? 1 : 0;
+    }
+
+    /** Where a small array starts in a cache line sets the cost of its vector stores. This makes each fork draw the place of the next anew. */
+    static void shiftHeap() {
+        padding = new byte[ThreadLocalRandom.current().nextInt(64)];
     }
 
     /** Warms up for as long as the JIT needs, which no fixed time does on a busy machine. */

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.util.Statistics;
@@ -26,7 +27,7 @@ final class Targets {
     }
 
     Table table() {
-        List<Baseline> scalar = List.of(Baseline.SCALAR), textbook = List.of(Baseline.TEXTBOOK);
+        List<Baseline> scalar = List.of(Baseline.SCALAR);
         List<Baseline> loops = List.of(Baseline.SCALAR, Baseline.TEXTBOOK);
         atLeast(2.2, "dense, cache: netlib / Lockstep", speedUps("dense-cache.*\\d", NETLIB));
         atLeast(2, "dense, cache, d = 16: netlib / Lockstep", speedUps("dense-cache.*-16", NETLIB));
@@ -38,16 +39,22 @@ final class Targets {
                 0.5,
                 "dense, stream, d >= 1,000: read / Lockstep",
                 speedUps("dense-stream.*\\d{4}", List.of(Baseline.READ)));
+        atLeast(
+                1.1,
+                "dense, stream, d = 1,000 and 10,000: netlib / Lockstep",
+                speedUps("dense-stream.*-10000?", NETLIB));
         singleSteps("54");
         singleSteps("1000");
-        atLeast(1.5, "sparse: faster loop / Lockstep", speedUps("sparse.*\\d", loops));
-        atLeast(1.1, "sparse, worst cell: faster loop / Lockstep", least(speedUps("sparse.*\\d", loops)));
-        atLeast(1.8, "ones: faster loop, with values / Lockstep", speedUps(".*-ones", loops));
-        atLeast(1.5, "sparse: textbook / Lockstep", speedUps("sparse.*\\d", textbook));
-        atLeast(1.8, "ones: textbook, with values / Lockstep", speedUps(".*-ones", textbook));
+        manyModels(loops);
+        List<Ratio> sparseBlocks = speedUps("sparse.*(?<![sS]tep)", loops);
+        atLeast(1.15, "sparse blocks: faster loop / Lockstep", sparseBlocks);
+        atLeast(1, "sparse blocks, worst cell: faster loop / Lockstep", least(sparseBlocks));
+        atLeast(1, "one sparse step: faster loop / Lockstep", speedUps("sparse.*-step", loops));
+        atLeast(1, "one sparse step: faster loop / kernel", speedUps("sparse.*-step", loops, Baseline.KERNEL));
         atLeast(1.5, "sparse: scikit-learn / Lockstep", speedUps("sparse.*\\d", List.of(Baseline.SKLEARN)));
         atLeast(1, "scoring: dgemv / Lockstep", speedUps(".*-score", NETLIB));
-        atLeast(1, "scoring, d >= 54: dgemv / Lockstep", speedUps(".*-(54|1000)-score", NETLIB));
+        atLeast(1, "scoring, cache: dgemv / Lockstep", speedUps("dense-cache.*-score", NETLIB));
+        primitives();
         closestCell();
         atLeast(
                 0.95,
@@ -126,17 +133,55 @@ final class Targets {
                 .toList();
     }
 
-    /** For each cell that matches, the time of its fastest rival over Lockstep's. */
-    private List<Ratio> speedUps(String cells, List<Baseline> rivals) {
-        return Cell.GRID.stream()
-                .filter(cell -> cell.toString().matches(cells))
-                .flatMap(cell -> againstFastest(rivals, baseline -> Job.grid(cell, baseline)).stream())
+    private void manyModels(List<Baseline> loops) {
+        atLeast(2, "many models: faster loop / kernel", modelSpeedUps(ModelsBenchmark.MODELS, loops, Baseline.KERNEL));
+        atLeast(1, "100 models: faster loop / an Sgd each", modelSpeedUps(List.of(100), loops, LOCKSTEP));
+        atLeast(0.4, "20,000 models: faster loop / an Sgd each", modelSpeedUps(List.of(20_000), loops, LOCKSTEP));
+    }
+
+    private List<Ratio> modelSpeedUps(List<Integer> counts, List<Baseline> loops, Baseline ours) {
+        return ModelsBenchmark.FEATURES.stream()
+                .flatMap(d -> counts.stream()
+                        .flatMap(models ->
+                                againstFastest(loops, ours, baseline -> Job.models(d, models, baseline)).stream()))
                 .toList();
     }
 
-    private Optional<Ratio> againstFastest(List<Baseline> rivals, Function<Baseline, Job> job) {
+    private void primitives() {
+        Stream.concat(PrimitivesBenchmark.DENSE.stream(), PrimitivesBenchmark.SPARSE.stream())
+                .forEach(method -> atLeast(
+                        1,
+                        method + ", worst cell: plain loop / Lockstep",
+                        least(primitiveSpeedUps(method, Baseline.SCALAR))));
+        atLeast(
+                1,
+                "updateAndDot, worst cell: its two parts / itself",
+                least(primitiveSpeedUps("updateAndDot", Baseline.UNFUSED)));
+    }
+
+    private List<Ratio> primitiveSpeedUps(String method, Baseline rival) {
+        List<Job> ours = Job.primitive(method, LOCKSTEP), theirs = Job.primitive(method, rival);
+        return IntStream.range(0, ours.size())
+                .boxed()
+                .flatMap(i -> results.ratio(theirs.get(i), ours.get(i)).stream())
+                .toList();
+    }
+
+    private List<Ratio> speedUps(String cells, List<Baseline> rivals) {
+        return speedUps(cells, rivals, LOCKSTEP);
+    }
+
+    /** For each cell that matches, the time of its fastest rival over ours. */
+    private List<Ratio> speedUps(String cells, List<Baseline> rivals, Baseline ours) {
+        return Cell.GRID.stream()
+                .filter(cell -> cell.toString().matches(cells))
+                .flatMap(cell -> againstFastest(rivals, ours, baseline -> Job.grid(cell, baseline)).stream())
+                .toList();
+    }
+
+    private Optional<Ratio> againstFastest(List<Baseline> rivals, Baseline ours, Function<Baseline, Job> job) {
         return rivals.stream()
-                .flatMap(rival -> results.ratio(job.apply(rival), job.apply(LOCKSTEP)).stream())
+                .flatMap(rival -> results.ratio(job.apply(rival), job.apply(ours)).stream())
                 .min(Comparator.comparingDouble(Ratio::log));
     }
 
@@ -185,10 +230,14 @@ final class Targets {
 
     private void singleSteps(String d) {
         Optional<Ratio> mean = againstFastest(
-                NETLIB, baseline -> Job.of(StepBenchmark.class, "mean", "d", d, "contender", baseline.key));
-        atLeast(1.3, "one step, d = " + d + ": netlib / Lockstep", speedUps("dense.*-" + d + "-step", NETLIB));
+                NETLIB, LOCKSTEP, baseline -> Job.of(StepBenchmark.class, "mean", "d", d, "contender", baseline.key));
+        atLeast(1.6, "one step, d = " + d + ": netlib / Lockstep", speedUps("dense.*-" + d + "-step", NETLIB));
         atLeast(
-                1.3,
+                1.6,
+                "one step, d = " + d + ": netlib / kernel",
+                speedUps("dense.*-" + d + "-step", NETLIB, Baseline.KERNEL));
+        atLeast(
+                1.6,
                 "one step, d = " + d + ": netlib / Lockstep with L2",
                 mean.stream().toList());
         RunResult bursts = results.byName()

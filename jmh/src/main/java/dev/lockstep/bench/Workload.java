@@ -5,11 +5,14 @@ import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
 import dev.lockstep.sgd.Sgd;
 import dev.lockstep.sgd.StepSize;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /**
@@ -30,7 +33,7 @@ final class Workload {
     /** Always flat and with values, for the baselines. */
     final Rows rows;
 
-    /** The arrays of those rows, or empty, and the entries in each row. */
+    /** The arrays of those rows, or empty, and the entries in each row where they are alike. */
     final double[] values;
 
     final int[] indices;
@@ -39,7 +42,7 @@ final class Workload {
     /** The model that the labels come from. */
     final LinearModel planted;
 
-    /** The theory's step for the rows' mean squared norm, which is 1 unless they are ones, and an intercept. */
+    /** The theory's step for the rows' mean squared norm, which is 1 unless they are ones or real, and an intercept. */
     final double step;
 
     private final double[][] labels;
@@ -49,12 +52,16 @@ final class Workload {
     Workload(Cell cell) {
         this.cell = cell;
         length = cell.nonZeros();
-        int squaredNorm = cell.use() == Use.ONES ? length : 1;
-        step = (cell.logistic() ? 0.5 : 0.25) / (squaredNorm + 1);
+
         SplittableRandom random = new SplittableRandom(1);
-        rows = generate(cell, random);
+        String data = cell.use().data();
+        rows = data != null ? read(cell, data) : generate(cell, random);
         values = cell.isFloat() ? new double[0] : rows.doubleValues();
         indices = cell.sparse() ? rows.indices() : new int[0];
+        double squaredNorm = data != null
+                ? Arrays.stream(values).map(x -> x * x).sum() / rows.size()
+                : cell.use() == Use.ONES ? length : 1;
+        step = (cell.logistic() ? 0.5 : 0.25) / (squaredNorm + 1);
         double reach = 2 * Math.sqrt(3.0 / squaredNorm);
         planted = LinearModel.of(random.doubles(cell.features(), -reach, reach).toArray(), 0);
         double[] scores = new double[rows.size()];
@@ -101,6 +108,26 @@ final class Workload {
         return random.nextDouble() * (1 + Math.exp(-score)) < 1 ? 1 : -1;
     }
 
+    /** Always with values, as the baselines need them. */
+    private static Rows read(Cell cell, String data) {
+        try {
+            Rows read = Host.read(data);
+            if (read.size() != cell.rows() || read.features() != cell.features()) {
+                throw new IllegalStateException(data + " does not have the shape of the cell " + cell);
+            }
+            int[] offsets =
+                    IntStream.rangeClosed(0, read.size()).map(read::offset).toArray();
+            double[] values = read.isOnes()
+                    ? DoubleStream.generate(() -> 1)
+                            .limit(read.indices().length)
+                            .toArray()
+                    : read.doubleValues();
+            return Rows.sparse(offsets, read.indices(), values, read.features(), new double[read.size()]);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     private static Rows generate(Cell cell, SplittableRandom random) {
         int count = cell.rows() * cell.nonZeros();
         double reach = Math.sqrt(3.0 / cell.nonZeros());
@@ -122,16 +149,22 @@ final class Workload {
         }
         int[] offsets = new int[cell.rows() + 1];
         Arrays.setAll(offsets, i -> i * cell.nonZeros());
-        return Rows.sparse(offsets, indices(cell, count, random), values, cell.features(), blank);
+        int drawn = Math.min(cell.rows(), Math.max(1 << 14, cell.features() / 8)) & -2;
+        // One row of each pair gives the other some of its entries.
+        for (int i = 1; cell.use() == Use.UNEVEN && i < cell.rows(); i += 2) {
+            offsets[i] += i < drawn
+                    ? random.nextInt(-cell.nonZeros() / 2, cell.nonZeros() / 2 + 1)
+                    : offsets[i % drawn] - i % drawn * cell.nonZeros();
+        }
+        return Rows.sparse(offsets, indices(cell, offsets, drawn, random), values, cell.features(), blank);
     }
 
-    /** Distinct and ascending in each row. The pattern repeats only after several visits to every weight. */
-    private static int[] indices(Cell cell, int count, SplittableRandom random) {
-        int[] indices = new int[count];
+    /** Distinct and ascending in each row. The pattern repeats after so many rows, which make several visits to every weight. */
+    private static int[] indices(Cell cell, int[] offsets, int drawn, SplittableRandom random) {
+        int[] indices = new int[offsets[cell.rows()]];
         int[] lastRow = new int[cell.features()];
-        int drawn = Math.min(cell.rows(), Math.max(1 << 14, cell.features() / 8));
         for (int row = 1, at = 0; row <= drawn; row++) {
-            while (at < row * cell.nonZeros()) {
+            while (at < offsets[row]) {
                 // Zipf's ranks are scattered, as a real vocabulary's are.
                 int index = cell.isZipf()
                         ? (int) (((long) Math.pow(cell.features(), random.nextDouble())) * 7919 % cell.features())
@@ -141,9 +174,9 @@ final class Workload {
                     indices[at++] = index;
                 }
             }
-            Arrays.sort(indices, at - cell.nonZeros(), at);
+            Arrays.sort(indices, offsets[row - 1], at);
         }
-        return repeat(indices, drawn * cell.nonZeros(), count);
+        return repeat(indices, offsets[drawn], indices.length);
     }
 
     private static <A> A repeat(A array, int period, int length) {

@@ -60,6 +60,20 @@ class BaselinesTest {
         }
     }
 
+    @Test
+    void everyFormOfManyModelsComputesTheSameAverages() {
+        List<ManyModels> all = ModelsBenchmark.CONTENDERS.stream()
+                .map(baseline -> ManyModels.of(baseline, 8, 100))
+                .toList();
+        all.forEach(ManyModels::pass);
+        for (int model : new int[] {0, 99}) {
+            double expected = all.get(0).firstWeight(model);
+            assertThat(Math.abs(expected)).isGreaterThan(1e-4);
+            assertThat(all)
+                    .allSatisfy(form -> assertThat(form.firstWeight(model)).isCloseTo(expected, within(1e-10)));
+        }
+    }
+
     private static LinearModel lastClass(SoftmaxContender contender) {
         contender.pass();
         return contender.estimate(contender.classes - 1);

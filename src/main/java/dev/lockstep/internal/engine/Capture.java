@@ -1,8 +1,8 @@
 package dev.lockstep.internal.engine;
 
+import dev.lockstep.internal.engine.layout.LaneState;
 import dev.lockstep.internal.engine.layout.Layout;
-import dev.lockstep.internal.engine.layout.Moment;
-import dev.lockstep.internal.engine.layout.Strip;
+import dev.lockstep.internal.engine.layout.ScalarSnapshot;
 import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.rows.RowCheck;
 import java.util.Arrays;
@@ -17,14 +17,14 @@ abstract class Capture {
     private static final int STRETCH = 64;
 
     private final double[] shares;
-    private final Moment[] then;
+    private final ScalarSnapshot[] then;
 
     /** A bit for each feature that was copied out of turn. The stretches clear it as they pass. */
     private long[] early = {};
 
-    private Strip[] strips = {};
+    private LaneState[] laneStates = {};
     private double[] out = {};
-    private long[] written = {};
+    ;
 
     /** The first word that no stretch has reached. */
     private int next;
@@ -33,29 +33,24 @@ abstract class Capture {
 
     Capture(Rule rule) {
         shares = new double[rule.lanesPerOutput()];
-        then = new Moment[shares.length];
+        then = new ScalarSnapshot[shares.length];
         Arrays.setAll(shares, rule::share);
-        Arrays.setAll(then, lane -> new Moment());
+        Arrays.setAll(then, lane -> new ScalarSnapshot());
     }
 
     /** Hears that the copy is whole, and whether all its weights are finite. */
     abstract void done(boolean sound);
 
-    /**
-     * Allocates only for a new number of features.
-     *
-     * @param nonZero a bit for each of the weights that may not be 0, which the copy keeps true
-     */
-    final void start(Layout layout, double[] weights, long[] nonZero) {
-        if (nonZero.length != early.length) {
-            early = new long[nonZero.length];
-        }
+    /** Allocates only for a new number of features. */
+    final void start(Layout layout, double[] weights) {
+        int words = (weights.length + Long.SIZE - 1) / Long.SIZE;
+        early = early.length == words ? early : new long[words];
         for (int lane = 0; lane < then.length; lane++) {
             layout.now(lane, then[lane]);
         }
-        strips = layout.strips;
+        laneStates = layout.laneStates;
         out = weights;
-        written = nonZero;
+
         next = 0;
         finite = true;
     }
@@ -91,7 +86,7 @@ abstract class Capture {
 
     private boolean copyStretch() {
         int end = Math.min(early.length, next + STRETCH);
-        strips[0].touch(next, end, out);
+
         for (; next < end; next++) {
             copy(next, -1L >>> Math.max(0, (next + 1) * Long.SIZE - out.length));
             early[next] = 0;
@@ -102,27 +97,18 @@ abstract class Capture {
         return end == early.length;
     }
 
-    /** Copies some of a word's features, unless that was done out of turn. Under L1 nearly all stay 0, and are not touched. */
+    /** Copies some of a word's features, unless that was done out of turn. */
     private void copy(int word, long features) {
-        long fresh = features & ~early[word];
         int first = word * Long.SIZE;
-        long stale = written[word] & fresh;
-        if (stale == -1) {
-            Arrays.fill(out, first, first + Long.SIZE, 0);
-        } else {
-            for (; stale != 0; stale &= stale - 1) {
-                out[first + Long.numberOfTrailingZeros(stale)] = 0;
-            }
-        }
-        for (long due = fresh; due != 0; ) {
+        for (long due = features & ~early[word]; due != 0; ) {
             // Adding its lowest bit carries through a run of ones.
             long carried = due + Long.lowestOneBit(due);
             int from = first + Long.numberOfTrailingZeros(due), to = first + Long.numberOfTrailingZeros(carried);
+            Arrays.fill(out, from, to, 0);
             for (int lane = 0; lane < then.length; lane++) {
-                finite &= strips[lane].addEstimates(from, to, then[lane], shares[lane], out, 0);
+                finite &= laneStates[lane].addEstimates(from, to, then[lane], shares[lane], out, 0);
             }
             due &= carried;
         }
-        written[word] = (written[word] & ~fresh) | (strips[0].live(word) & fresh);
     }
 }

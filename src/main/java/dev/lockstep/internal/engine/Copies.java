@@ -1,8 +1,8 @@
 package dev.lockstep.internal.engine;
 
-import dev.lockstep.internal.engine.layout.Strip;
-import dev.lockstep.internal.engine.rule.LossRule;
+import dev.lockstep.internal.engine.layout.LaneState;
 import dev.lockstep.internal.engine.rule.Richardson;
+import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.engine.rule.SoftmaxRule;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
@@ -17,7 +17,7 @@ public final class Copies {
     /** Returns a copy whose steps count from here in a merge. */
     public static Engine fork(Engine engine) {
         Engine copy = copy(engine, engine.settings, k -> k, engine.features);
-        copy.schedule.setShare(0);
+        copy.setShare(0);
         return copy;
     }
 
@@ -38,7 +38,7 @@ public final class Copies {
 
     /** Returns an engine that extrapolates from so many of a bank's chains. */
     public static Engine select(Engine bank, int first, int chains) {
-        LossRule rule = (LossRule) bank.settings.rule();
+        Rule rule = bank.settings.rule();
         int each = rule.classes() * rule.sequences(), firstLane = first * each;
         IntStream.range(firstLane, firstLane + Richardson.check(chains) * each).forEach(bank::requireLive);
         Engine copy = copy(bank, bank.settings.with(rule.select(first, chains)), k -> firstLane + k, bank.features);
@@ -50,15 +50,15 @@ public final class Copies {
     @SuppressWarnings("ReferenceEquality") // Whatever changes an engine's lanes gives it new settings.
     public static Engine overwrite(@Nullable Engine spare, Engine engine) {
         engine.requireLive();
-        Engine copy = spare != null && spare.features == engine.features && spare.settings == engine.settings
-                ? spare
-                : new Engine(engine.settings, engine.features);
-        copy.schedule.copy(engine.schedule);
-        copy.lieFor(engine.liesFor(/* sparseRow= */ true));
+        Engine copy =
+                spare != null && spare.features == engine.features && spare.settings == engine.settings && !spare.ended
+                        ? spare
+                        : new Engine(engine.settings, engine.features);
+
+        copy.useLayoutFor(engine.hasLayoutFor(/* sparseRow= */ true));
         copy.layout.copy(engine.layout);
-        for (int g = 0; g < engine.lanes.groups.length; g++) {
-            System.arraycopy(engine.lanes.groups[g], 0, copy.lanes.groups[g], 0, engine.lanes.first.length);
-        }
+        copy.lanes.copy(engine.lanes);
+        copy.setShare(engine.share());
         copy.stability.copy(engine.stability);
         System.arraycopy(engine.divergedAt, 0, copy.divergedAt, 0, engine.divergedAt.length);
         return copy;
@@ -67,7 +67,7 @@ public final class Copies {
     private static Engine copy(Engine engine, Settings settings, IntUnaryOperator sourceLane, int features) {
         engine.requireLive();
         Engine copy = new Engine(settings, features);
-        copy.restore(engine.liesFor(/* sparseRow= */ true), engine.schedule.clock());
+        copy.restore(engine.hasLayoutFor(/* sparseRow= */ true), engine.clock());
         for (int k = 0; k < copy.lanes.count; k++) {
             if (sourceLane.applyAsInt(k) != NEW) {
                 copyLane(engine, sourceLane.applyAsInt(k), copy, k);
@@ -85,9 +85,13 @@ public final class Copies {
         for (int quantity : engine.scalars()) {
             copy.lanes.set(quantity, k, engine.lanes.get(quantity, lane));
         }
-        Strip from = engine.strip(lane), to = copy.strip(k);
+        LaneState from = engine.laneState(lane), to = copy.laneState(k);
         for (int j = 0; j < engine.features; j++) {
             to.copy(j, from);
+        }
+        // A kernel's two layouts share an array, in which the start of the other may still lie.
+        for (int j = engine.features; j < copy.features; j++) {
+            to.start(j, 0);
         }
         long divergedAt = engine.findDivergence(lane);
         if (divergedAt != 0) {

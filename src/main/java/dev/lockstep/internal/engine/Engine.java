@@ -1,32 +1,25 @@
 package dev.lockstep.internal.engine;
 
 import dev.lockstep.data.Precision;
-import dev.lockstep.internal.base.Constructors;
+import dev.lockstep.internal.base.Exceptions;
 import dev.lockstep.internal.base.Heap;
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.engine.layout.DoubleDenseLayout;
-import dev.lockstep.internal.engine.layout.DualLanesLayout;
-import dev.lockstep.internal.engine.layout.FloatDenseLayout;
-import dev.lockstep.internal.engine.layout.LanesLayout;
+import dev.lockstep.internal.engine.kernel.Kernel;
+import dev.lockstep.internal.engine.layout.KernelLayout;
+import dev.lockstep.internal.engine.layout.LaneState;
 import dev.lockstep.internal.engine.layout.Layout;
-import dev.lockstep.internal.engine.layout.LoneDualLayout;
-import dev.lockstep.internal.engine.layout.PackedLayout;
-import dev.lockstep.internal.engine.layout.SparseLayout;
-import dev.lockstep.internal.engine.layout.Strip;
-import dev.lockstep.internal.engine.layout.StripedLayout;
-import dev.lockstep.internal.engine.layout.TwinLayout;
-import dev.lockstep.internal.engine.rule.DualAveraging;
-import dev.lockstep.internal.engine.rule.Pace;
+import dev.lockstep.internal.engine.layout.Layouts;
 import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.engine.rule.Schedule;
 import dev.lockstep.internal.engine.rule.Stability;
+import dev.lockstep.internal.engine.rule.StepAndPenalty;
 import dev.lockstep.internal.engine.rule.Stepper;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.rows.Stage;
 import dev.lockstep.internal.simd.Lanes;
-import dev.lockstep.sgd.DivergenceException;
+import dev.lockstep.internal.simd.Scalars;
 import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalDouble;
@@ -36,11 +29,11 @@ import org.jspecify.annotations.Nullable;
  * A rule on a layout. Routine rows go the layout's fast way; this class does what is rare: folds, divergence, a change of
  * layout, and rows that need a closer look.
  *
- * <p>A lone lane, an accelerated chain and a softmax of middling width have a layout for each kind of row, and move their weights when the kind changes. That costs O(d), like the
- * dense step on one side of the change. The sparse one is double, so it also holds the start, and what float cannot.
+ * <p>A single chain, an accelerated one and a softmax of middling width have a layout for each kind of row, and move their weights when the kind
+ * changes. That costs O(d), like the dense step on one side of the change. The sparse one is double, so it also holds the start, and what float cannot.
  */
 public final class Engine {
-    /** The most features for a lone lane. Each takes 48 bytes, or 40 in float. */
+    /** The most features for a single chain, whose 24 bytes each lie in one array. */
     public static final int MAX_FEATURES = 1 << 29;
 
     /** The most under dual averaging, whose 32 bytes a feature lie in one array. */
@@ -51,26 +44,39 @@ public final class Engine {
 
     private static final int MOST_FEATURES_ESTIMATED = 1 << 16, MOST_WEIGHTS = 1 << 29;
 
-    public final Settings settings;
-    public final int features;
-    public final Lanes lanes;
-    public final Schedule schedule;
-    public final Stability stability;
-    final Stepper stepper;
-    private final Layout dense, sparse;
-    private final Stage stage = new Stage();
-    final RowView view = new RowView();
-    Layout layout;
+    /** The present layout's kernel, if it has one, and where its state lies. A step goes straight there, as each object on the way may be a cache miss. */
+    private @Nullable Kernel kernel;
+
+    private final double[] scalars;
+    private final int clock;
 
     /** The copy of the estimate that the steps are carrying on, if any. */
     @Nullable
     Capture capture;
 
-    /** Room for the estimate, to score many rows by; empty where there are too many features to spend it. */
-    final double[] estimate;
+    /** Whether it has diverged as a whole, as all but a bank do. */
+    boolean ended;
 
-    /** The step at which each lane diverged, or 0. An engine that is no bank ends as a whole. */
+    public final Settings settings;
+    public final int features;
+    public final Lanes lanes;
+    public final Stability stability;
+    final Schedule schedule;
+    final Stepper stepper;
+    private final Layout dense, sparse;
+    Layout layout;
+    public final RowView view = new RowView();
+
+    /** The step at which each lane diverged, or 0. */
     public final long[] divergedAt;
+
+    /** This shard's weight in a merge, less its steps. */
+    private long shareLessSteps;
+
+    /** Scratch space, which is made when a call first needs it. */
+    private @Nullable Stage stage;
+
+    private double @Nullable [] estimate;
 
     public Engine(Settings settings, int features) {
         this(settings, features, null);
@@ -78,56 +84,34 @@ public final class Engine {
 
     /** May take over the memory of a spare engine, which must then not be used. */
     public Engine(Settings settings, int features, @Nullable Engine spare) {
-        boolean lone = settings.rule().loneLoss() != null;
+        Rule rule = settings.rule();
         this.settings = settings;
-        DualAveraging dual = settings.dual();
-        int most = !lone ? MAX_FEATURES_IN_LANES : dual == null ? MAX_FEATURES : MAX_DUAL_FEATURES;
+        int most =
+                !rule.isSingle() ? MAX_FEATURES_IN_LANES : settings.dual() == null ? MAX_FEATURES : MAX_DUAL_FEATURES;
         this.features = Require.within("features", features, 0, most);
         if (settings.hashing() != null) {
             Require.same("features", features, settings.hashing().width(), "the hashing");
         }
-        if (settings.rule().classes() > 1) {
-            requireRoom(settings.rule(), features);
+        if (rule.classes() > 1) {
+            requireRoom(rule, features);
         }
-        stepper = new Stepper(
-                settings.rule(), settings.decay(), settings.averaging(), settings.intercept(), dual == null);
+        Layouts layouts = settings.layouts(features, spare == null ? null : spare.sparse);
+        stepper = layouts.stepper();
         lanes = stepper.lanes;
         schedule = stepper.schedule;
         stability = stepper.stability;
+        scalars = lanes.first;
+        clock = lanes.clock;
         divergedAt = new long[lanes.count];
-        estimate = new double[features <= MOST_FEATURES_ESTIMATED ? features : 0];
-        if (dual != null) {
-            dense = sparse =
-                    lone ? new LoneDualLayout(stepper, features, dual) : new DualLanesLayout(stepper, features, dual);
-        } else if (lone) {
-            double[] total = new double[features];
-            sparse = new SparseLayout(stepper, total);
-            boolean floats = settings.precision() == Precision.FLOAT;
-            dense = floats ? new FloatDenseLayout(stepper, total) : new DoubleDenseLayout(stepper, total);
-        } else {
-            boolean classes = settings.rule().classes() > 1;
-            sparse = classes && lanes.groups.length > 1
-                    ? new PackedLayout(stepper, features, spare == null ? null : spare.sparse)
-                    : new LanesLayout(stepper, features, settings.precision());
-            dense = settings.rule().sequences() == 2 && lanes.count == 2
-                    ? new TwinLayout(sparse)
-                    : classes && StripedLayout.suits(features) ? new StripedLayout(sparse) : sparse;
-        }
-        layout = sparse;
+        dense = layouts.dense();
+        layout = sparse = layouts.sparse();
         reset();
-    }
-
-    /** The bytes that so many lanes of softmax take at most. */
-    public static double bytesOfClasses(int lanes, int features) {
-        return (double) features
-                * Double.BYTES
-                * (3.0 * lanes + Lanes.WIDTH + (StripedLayout.suits(features) ? 2 * lanes + 7 : 0));
     }
 
     private static void requireRoom(Rule rule, int features) {
         int lanes = rule.classes() * rule.chains().size();
         String what = "a model of " + rule.classes() + " classes and " + features + " features";
-        Heap.require(what, bytesOfClasses(lanes, features));
+        Heap.require(what, Settings.bytesOfClasses(lanes, features));
         long weights = (long) features * lanes;
         Require.that(weights <= MOST_WEIGHTS, "features times classes times chains", weights, "at most 2^29");
     }
@@ -150,20 +134,22 @@ public final class Engine {
 
     private void trainInPlace(Block rows, int row, int to) {
         while (row < to) {
-            int end = row + (int) Math.min(to - row, schedule.stepsToPause());
+            int end = row + (int) Math.min(to - row, Scalars.count(scalars, clock + Scalars.PAUSE) - steps());
             if (capture != null) {
                 beforeStep(rows.load(row, view));
                 end = capture == null ? end : row + 1;
             }
-            row = liesFor(rows.isSparse()) ? layout.run(rows, row, end, view) : row;
-            if (row < end && schedule.stepsToPause() > 0) {
+            row = hasLayoutFor(rows.isSparse()) ? layout.run(rows, row, end, view) : row;
+            if (row < end && !Scalars.isPaused(scalars, clock)) {
                 stepChecked(rows.load(row++, view));
             }
-            pauseIfDue();
+            pauseIfDue(0);
         }
     }
 
     private void trainInBatches(Block rows, int row, int to) {
+        Stage stage = this.stage != null ? this.stage : new Stage();
+        this.stage = stage;
         while (row < to) {
             Block batch = stage.blockFor(rows);
             int count = stage.fill(batch, rows, row, to);
@@ -179,31 +165,43 @@ public final class Engine {
     /** Returns the first iterate's score before the update. */
     public double step(RowView row) {
         beforeStep(row);
-        return layout.tryStep(row) ? stepped() : stepChecked(row);
+        double score = tryStep(row);
+        return Double.isNaN(score) ? stepChecked(row) : pauseIfDue(score);
     }
 
-    /** The same for a row of weight 1 in arrays of its own. */
+    /** The same for a row of weight 1 in arrays of its own. A kernel takes it without a view, whose stores cost a fence in G1's write barrier. */
     public double step(int @Nullable [] indices, double[] values, double label) {
-        beforeStep(indices, 0, values.length);
-        if (layout.tryStep(indices, values, label)) {
-            return stepped();
+        double score = kernel == null || capture != null || ended
+                ? Double.NaN
+                : kernel.tryStep(scalars, clock - kernel.scalarsAt, indices, values, null, 0, values.length, label, 1);
+        if (!Double.isNaN(score)) {
+            return pauseIfDue(score);
         }
         try {
-            view.number = RowView.ALONE;
-            view.label = label;
-            view.weight = 1;
-            return stepChecked(view.point(indices, values, null, 0, values.length));
+            return step(view.alone(indices, values, null, 0, values.length, label));
         } finally {
             view.release();
         }
     }
 
-    void beforeStep(RowView row) {
-        beforeStep(row.indices, row.from, row.to);
+    /** Returns the score before the step; or NaN, having moved nothing, unless the row is routine and of the present layout's kind. */
+    private double tryStep(RowView row) {
+        return kernel != null
+                ? kernel.tryStep(
+                        scalars,
+                        clock - kernel.scalarsAt,
+                        row.indices,
+                        row.doubles,
+                        row.floats,
+                        row.from,
+                        row.to,
+                        row.label,
+                        row.weight)
+                : layout.tryStep(row) ? lanes.get(Lanes.SCORE, 0) : Double.NaN;
     }
 
-    private void beforeStep(int @Nullable [] indices, int from, int to) {
-        if (capture != null && capture.advance(indices, from, to)) {
+    void beforeStep(RowView row) {
+        if (capture != null && capture.advance(row.indices, row.from, row.to)) {
             capture = null;
         }
         requireLive();
@@ -221,27 +219,25 @@ public final class Engine {
         // The entries are left to the score, which is not finite if one is unsound.
         RowCheck.labelAndWeight(row, stepper.labels);
         RowCheck.shape(row, features);
-        return finishStep(row, liesFor(row.isSparse()) ? layout.dot(row) : Double.NaN);
+        if (hasLayoutFor(row.isSparse())) {
+            layout.dot(row);
+        }
+        return finishStep(row);
     }
 
     /** Whether the weights now lie as this kind of row wants them. */
-    public boolean liesFor(boolean sparseRow) {
+    public boolean hasLayoutFor(boolean sparseRow) {
         return layout == (sparseRow ? sparse : dense);
     }
 
     /** Steps on a row of sound label, weight and shape. If the layout suits it, its dots must have been taken. */
-    double finishStep(RowView row, double dot) {
-        boolean done = liesFor(row.isSparse())
-                && (layout.tryStep(row, dot) || (row.weight == 0 && Double.isFinite(lanes.first[Lanes.SCORE])));
+    double finishStep(RowView row) {
+        boolean done = hasLayoutFor(row.isSparse())
+                && (layout.finishStep(row) || (row.weight == 0 && Double.isFinite(lanes.get(Lanes.SCORE, 0))));
         if (!done) {
             stepWithCare(row);
         }
-        return stepped();
-    }
-
-    private double stepped() {
-        pauseIfDue();
-        return lanes.first[Lanes.SCORE];
+        return pauseIfDue(lanes.get(Lanes.SCORE, 0));
     }
 
     /** The type that a row's values must fit for a step. */
@@ -250,28 +246,32 @@ public final class Engine {
     }
 
     private void stepWithCare(RowView row) {
-        Layout wanted = row.isSparse() ? sparse : dense;
         RowCheck.entries(row, features, rangeFor(row));
-        layout.dotSlowly(row);
-        stepper.score();
+        scoreSlowly(row);
         if (row.weight == 0) {
             return;
         }
         for (int k = 0; k < lanes.count; k++) {
             if (!Double.isFinite(lanes.get(Lanes.SCORE, k))) {
-                diverge(k, schedule.steps() + 1);
+                diverge(k, steps() + 1);
             }
         }
         requireLive();
-        if (wanted.precision() == Precision.FLOAT && !stepper.suitsFloats(row.label, row.weight)) {
-            wanted = sparse;
-        }
+        Layout wanted = !row.isSparse() && dense.holds(row) ? dense : sparse;
         if (wanted != layout) {
             moveTo(wanted);
-        } else if (schedule.hasLargeWeights()) {
+        } else if (schedule.hasLargeWeights(scalars, clock)) {
             fold();
         }
-        layout.stepSlowly(row);
+        if (Double.isNaN(tryStep(row))) {
+            scoreSlowly(row);
+            layout.stepSlowly(row);
+        }
+    }
+
+    private void scoreSlowly(RowView row) {
+        layout.dotSlowly(row);
+        layout.score();
     }
 
     /** Before a merge, takes up the other's layout if this has seen no row, or if float may not hold the other's weights. */
@@ -285,67 +285,99 @@ public final class Engine {
 
     private void moveTo(Layout target) {
         fold();
-        target.copyStrips(layout);
-        layout = target;
+        target.takeOver(layout);
+        use(target);
+        schedule.planFold(scalars, clock, layout.precision());
         resume();
     }
 
-    private void pauseIfDue() {
-        if (schedule.stepsToPause() == 0) {
+    private void use(Layout target) {
+        layout = target;
+        kernel = target instanceof KernelLayout own && own.precision() == Precision.DOUBLE ? own.kernel : null;
+    }
+
+    private double pauseIfDue(double score) {
+        if (Scalars.isPaused(scalars, clock)) {
             pause();
         }
+        return score;
     }
 
     private void pause() {
-        int sequences = settings.rule().sequences();
-        for (int chains = stability.takeBlownUp(); chains != 0; chains &= chains - 1) {
-            for (int k = 0; k < sequences; k++) {
-                diverge(Integer.numberOfTrailingZeros(chains) * sequences + k, schedule.steps());
+        for (int k = 0; k < lanes.count; k++) {
+            if (divergedAt[k] == 0 && stability.hasBlownUp(k)) {
+                diverge(k, steps());
             }
         }
         requireLive();
-        if (stability.endWindows(schedule.steps())) {
+        if (stability.endWindows()) {
             fold();
             layout.restartMomentum();
             resume();
-        } else if (schedule.isFoldDue()) {
+        } else if (Schedule.stepsToFold(scalars, clock) == 0) {
             fold();
         } else {
-            stepper.plan(layout.precision());
+            schedule.planPause(scalars, clock);
         }
     }
 
     public void fold() {
         finishCapture();
-        layout.fold(schedule.fold());
-        stepper.plan(layout.precision());
+        layout.fold(schedule.rescale(scalars, clock));
+        schedule.planFold(scalars, clock, layout.precision());
+        settings.rule().setEmphases(lanes, steps());
+    }
+
+    public long steps() {
+        return lanes.steps();
     }
 
     /** Before the first step the kind of row is open, so this answers for the one that folds sooner. */
     public long stepsToFold() {
-        return schedule.stepsToFold((isNew() ? dense : layout).precision());
+        return isNew()
+                ? schedule.foldInterval(scalars, clock, dense.precision())
+                : Schedule.stepsToFold(scalars, clock);
+    }
+
+    /** This shard's weight in a merge. */
+    long share() {
+        return steps() + shareLessSteps;
+    }
+
+    void setShare(long share) {
+        shareLessSteps = share - steps();
+    }
+
+    /** Room for the estimate, to score many rows by; empty where there are too many features to spend it. */
+    double[] estimate() {
+        if (estimate == null) {
+            estimate = new double[features <= MOST_FEATURES_ESTIMATED ? features : 0];
+        }
+        return estimate;
     }
 
     public void reset() {
         finishCapture();
 
-        layout = sparse;
+        use(sparse);
         Arrays.fill(divergedAt, 0);
-        stability.reset(settings.start().steps());
-        double startWeight = schedule.reset(settings.start().steps());
+        ended = false;
+        double startWeight = schedule.reset(scalars, clock, settings.start().steps());
+        stability.reset();
+        setShare(0);
         for (int at = 0; at < features; at += Layout.TURN) {
             for (int k = 0; k < lanes.count; k++) {
-                start(strip(k), settings.start().of(k).weights, at, Math.min(features, at + Layout.TURN));
+                start(laneState(k), settings.start().of(k).weights, at, Math.min(features, at + Layout.TURN));
             }
         }
 
-        settings.rule().setEmphases(lanes, schedule.steps());
+        settings.rule().setEmphases(lanes, steps());
         for (int k = 0; k < lanes.count; k++) {
             Model start = settings.start().of(k);
-            Pace pace = settings.rule().pace(k);
+            StepAndPenalty chain = settings.rule().ofLane(k);
             double p = startWeight * lanes.get(Lanes.EMPHASIS, k);
-            lanes.set(Lanes.STEP, k, pace.step());
-            lanes.set(Lanes.L2, k, pace.l2());
+            lanes.set(Lanes.STEP, k, chain.step());
+            lanes.set(Lanes.L2, k, chain.l2());
             lanes.set(Lanes.BIAS_ROOT, k, 0);
             lanes.setState(k, 1, settings.dual() == null ? p : 0, start.intercept, p * start.intercept);
         }
@@ -353,21 +385,21 @@ public final class Engine {
             fold();
         } else {
             // With no average yet, a fold would leave the weights as they are.
-            schedule.fold();
+            schedule.planFold(scalars, clock, layout.precision());
             resume();
         }
     }
 
-    private static void start(Strip strip, double[] weights, int from, int to) {
+    private static void start(LaneState state, double[] weights, int from, int to) {
         for (int j = from; j < to; j++) {
-            strip.start(j, j < weights.length ? weights[j] : 0);
+            state.start(j, j < weights.length ? weights[j] : 0);
         }
     }
 
     public void restartAverage() {
         finishCapture();
         requireLive();
-        schedule.restartAverage(schedule.steps() + 1);
+        schedule.restartAverage(scalars, clock);
         layout.weigh(0);
         for (int k = 0; k < lanes.count; k++) {
             lanes.setState(k, lanes.get(Lanes.SIGMA, k), 0, lanes.get(Lanes.BIAS, k), 0);
@@ -378,7 +410,7 @@ public final class Engine {
     /** Makes the average so far count so many times as much against the steps to come. */
     public void emphasiseAverage(double factor) {
         fold();
-        schedule.scaleWeightSum(factor);
+        scalars[clock + Scalars.WEIGHT_SUM] *= factor;
         layout.weigh(factor);
         for (int k = 0; k < lanes.count; k++) {
             lanes.set(Lanes.BIAS_SUM, k, factor * lanes.get(Lanes.BIAS_SUM, k));
@@ -386,8 +418,8 @@ public final class Engine {
         resume();
     }
 
-    public Strip strip(int lane) {
-        return layout.strips[lane];
+    public LaneState laneState(int lane) {
+        return layout.laneStates[lane];
     }
 
     /** The quantities of {@link #lanes} that are state. */
@@ -395,31 +427,39 @@ public final class Engine {
         return layout.scalars();
     }
 
-    /** Starts taking on a state from elsewhere. Fill the lanes and strips next, and then {@link #resume}. */
-    public void restore(boolean sparseLayout, long[] clock) {
-        schedule.restore(clock);
-        stability.reset(schedule.steps());
-        lieFor(sparseLayout || isNew());
+    /** Starts taking on a state from elsewhere. Fill the lanes and lane states next, and then {@link #resume}. */
+    public void restore(boolean sparseLayout, long[] saved) {
+        Schedule.restore(scalars, clock, saved);
+        setShare(saved[4]);
+        stability.reset();
+        useLayoutFor(sparseLayout || isNew());
+    }
+
+    /** What {@link #restore} takes. */
+    public long[] clock() {
+        return schedule.clock(scalars, clock, share());
     }
 
     /** Takes up a layout as it is. */
-    void lieFor(boolean sparseRows) {
-        layout = sparseRows ? sparse : dense;
+    void useLayoutFor(boolean sparseRows) {
+        use(sparseRows ? sparse : dense);
     }
 
     private boolean isNew() {
-        return schedule.steps() == settings.start().steps();
+        return steps() == settings.start().steps();
     }
 
     public void resume() {
         layout.totalsChanged();
-        stepper.plan(layout.precision());
+        schedule.planPause(scalars, clock);
+        settings.rule().setEmphases(lanes, steps());
     }
 
     /** Ends a bank's lane, which then holds zeros and stands still. Any other engine ends as a whole. */
     public void diverge(int k, long step) {
         if (!settings.rule().isBank()) {
             Arrays.fill(divergedAt, Math.max(1, step));
+            ended = true;
             return;
         }
         divergedAt[k] = Math.max(1, step);
@@ -430,7 +470,7 @@ public final class Engine {
         lanes.set(Lanes.BIAS_ROOT, k, 0);
         lanes.setState(k, 1, 0, 0, 0);
         for (int j = 0; j < features; j++) {
-            strip(k).start(j, 0);
+            laneState(k).start(j, 0);
         }
     }
 
@@ -440,26 +480,22 @@ public final class Engine {
      */
     public long findDivergence(int k) {
         boolean finite = Double.isFinite(lanes.get(Lanes.BIAS, k)) && Double.isFinite(lanes.get(Lanes.BIAS_SUM, k));
-        Strip strip = strip(k);
+        LaneState state = laneState(k);
         for (int j = 0; j < features; j++) {
-            finite &= Double.isFinite(strip.total(j) + (lanes.get(Lanes.MASS, k) * strip.v(j) - strip.u(j)));
+            finite &= Double.isFinite(state.total(j) + (lanes.get(Lanes.MASS, k) * state.v(j) - state.u(j)));
         }
-        return finite || divergedAt[k] != 0 ? divergedAt[k] : Math.max(1, schedule.steps());
-    }
-
-    public static DivergenceException divergence(long step) {
-        return Constructors.call(DivergenceException.class, step);
+        return finite || divergedAt[k] != 0 ? divergedAt[k] : Math.max(1, steps());
     }
 
     void requireLive(int lane) {
         if (divergedAt[lane] != 0) {
-            throw divergence(divergedAt[lane]);
+            throw Exceptions.divergence(divergedAt[lane]);
         }
     }
 
     /** Whether a bank's chain, or any other engine, seems to be blowing up. The next steps will tell. */
     public boolean isSuspect(int chain) {
-        return stability.suspects(chain, schedule.steps());
+        return stability.suspects(chain);
     }
 
     /** The same for all that a checkpoint holds. A bank is worth keeping whatever one chain does. */
@@ -471,7 +507,7 @@ public final class Engine {
     public Engine requireStable(int chain) {
         requireLive(chain);
         if (isSuspect(chain)) {
-            throw divergence(schedule.steps());
+            throw Exceptions.divergence(steps());
         }
         return this;
     }
@@ -489,7 +525,7 @@ public final class Engine {
 
     /** A bank lives on whatever its lanes do. */
     public void requireLive() {
-        if (divergedAt[0] != 0 && !settings.rule().isBank()) {
+        if (ended) {
             requireLive(0);
         }
     }

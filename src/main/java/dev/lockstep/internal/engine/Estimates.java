@@ -1,13 +1,14 @@
 package dev.lockstep.internal.engine;
 
 import dev.lockstep.data.Precision;
+import dev.lockstep.internal.base.Exceptions;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.layout.Layout;
-import dev.lockstep.internal.engine.layout.Moment;
 import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.simd.Lanes;
+import dev.lockstep.internal.simd.Scalars;
 import java.util.Arrays;
 import java.util.function.IntToDoubleFunction;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,7 @@ public final class Estimates {
 
     private static double requireFinite(Engine engine, double score) {
         if (!Double.isFinite(score)) {
-            throw Engine.divergence(Math.max(1, engine.schedule.steps()));
+            throw Exceptions.divergence(Math.max(1, engine.steps()));
         }
         return score;
     }
@@ -52,12 +53,12 @@ public final class Estimates {
         RowCheck.labelAndWeight(row, engine.stepper.labels);
         engine.beforeStep(row);
         takeDots(engine, row, engine.rangeFor(row));
-        double served = score(engine, 0), dot = engine.lanes.first[Lanes.ON_V];
+        double served = score(engine, 0), dot = engine.lanes.get(Lanes.ON_V, 0);
         // If the iterate's own score has overflowed too, the step ends the engine.
         if (row.weight > 0 && Double.isFinite(dot)) {
             requireFinite(engine, served);
         }
-        engine.finishStep(row, dot);
+        engine.finishStep(row);
         return served;
     }
 
@@ -65,10 +66,10 @@ public final class Estimates {
     private static void takeDots(Engine engine, RowView row, Precision range) {
         engine.requireLive();
         RowCheck.shape(row, engine.features);
-        if (engine.liesFor(row.isSparse())) {
+        if (engine.hasLayoutFor(row.isSparse())) {
             engine.layout.dot3(row);
-            double[] s = engine.lanes.first;
-            if (Double.isFinite(s[Lanes.ON_V] + s[Lanes.ON_U] + s[Lanes.ON_TOTAL])) {
+            Lanes lanes = engine.lanes;
+            if (Double.isFinite(lanes.get(Lanes.ON_V, 0) + lanes.get(Lanes.ON_U, 0) + lanes.get(Lanes.ON_TOTAL, 0))) {
                 return;
             }
         }
@@ -91,12 +92,12 @@ public final class Estimates {
     private static double laneScore(Engine engine, Lanes lanes, int k) {
         double onV = lanes.get(Lanes.ON_V, k), onU = lanes.get(Lanes.ON_U, k), onTotal = lanes.get(Lanes.ON_TOTAL, k);
         double sigma = inIterate(lanes, Lanes.SIGMA, k), mass = lanes.get(Lanes.MASS, k);
-        double average = Moment.average(sigma, mass, engine.schedule.weightSum(), onV, onU, onTotal);
+        double average = Scalars.average(sigma, mass, engine.lanes.weightSum(), onV, onU, onTotal);
         return engine.divergedAt[k] == 0 ? average + intercept(engine, k) : Double.NaN;
     }
 
     static double intercept(Engine engine, int k) {
-        double weightSum = engine.schedule.weightSum();
+        double weightSum = engine.lanes.weightSum();
         return weightSum == 0
                 ? inIterate(engine.lanes, Lanes.BIAS, k)
                 : engine.lanes.get(Lanes.BIAS_SUM, k) / weightSum;
@@ -193,13 +194,13 @@ public final class Estimates {
     }
 
     private static void addRange(Engine engine, int output, int from, int to, double[] weights, int shift) {
-        // Reading forgets the weights that have fallen to 0, some of which an earlier moment still has.
+
         engine.finishCapture();
         Rule rule = engine.settings.rule();
 
         for (int i = 0; i < rule.lanesPerOutput(); i++) {
             int lane = rule.lane(output, i);
-            engine.strip(lane).addEstimates(from, to, engine.layout.now(lane), rule.share(i), weights, shift);
+            engine.laneState(lane).addEstimates(from, to, engine.layout.now(lane), rule.share(i), weights, shift);
         }
     }
 
@@ -211,7 +212,7 @@ public final class Estimates {
         for (int k = lane; k < lane + engine.settings.rule().sequences(); k++) {
             double part = inIterate(engine.lanes, Lanes.SIGMA, k);
             for (int j = 0; j < weights.length; j++) {
-                weights[j] += part * engine.strip(k).v(j);
+                weights[j] += part * engine.laneState(k).v(j);
             }
             intercept += inIterate(engine.lanes, Lanes.BIAS, k);
         }
@@ -233,7 +234,7 @@ public final class Estimates {
 
     private static double requireFinite(Engine engine, int lane, double weight) {
         if (!Double.isFinite(weight)) {
-            engine.diverge(lane, engine.schedule.steps());
+            engine.diverge(lane, engine.steps());
             engine.requireLive(lane);
         }
         return weight;

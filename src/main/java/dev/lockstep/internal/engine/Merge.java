@@ -1,8 +1,9 @@
 package dev.lockstep.internal.engine;
 
+import dev.lockstep.internal.base.Exceptions;
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.engine.layout.Moment;
-import dev.lockstep.internal.engine.layout.Strip;
+import dev.lockstep.internal.engine.layout.LaneState;
+import dev.lockstep.internal.engine.layout.ScalarSnapshot;
 import dev.lockstep.internal.simd.Lanes;
 import java.util.List;
 
@@ -25,27 +26,28 @@ public final class Merge {
         for (int k = 0; k < divergedAt.length; k++) {
             divergedAt[k] = Math.max(target.findDivergence(k), other.findDivergence(k));
             if (divergedAt[k] != 0 && !target.settings.rule().isBank()) {
-                throw Engine.divergence(divergedAt[k]);
+                throw Exceptions.divergence(divergedAt[k]);
             }
         }
-        long share = other.schedule.share();
+        long share = other.share(), shares = share + target.share();
         if (share == 0) {
             return;
         }
-        double part = (double) share / (double) (share + target.schedule.share());
+        double part = (double) share / (double) shares;
         target.fold();
         target.follow(other);
         for (int k = 0; k < divergedAt.length; k++) {
             blend(target, other, k, part);
         }
-        long steps = target.schedule.steps();
-        target.schedule.merge(other.schedule, part);
-        target.stability.merge(other.stability, steps, other.schedule.steps(), target.schedule.steps());
-        double weightSum = target.schedule.weightSum();
+        long steps = target.steps();
+        target.schedule.merge(target.lanes.first, target.lanes.clock, other.lanes.first, other.lanes.clock, part);
+        target.setShare(shares);
+        target.stability.merge(other.stability, steps);
+        double weightSum = target.lanes.weightSum();
         for (int k = 0; k < divergedAt.length; k++) {
-            Strip strip = target.strip(k);
+            LaneState state = target.laneState(k);
             for (int j = 0; j < target.features; j++) {
-                strip.weigh(j, weightSum);
+                state.weigh(j, weightSum);
             }
             target.lanes.set(Lanes.BIAS_SUM, k, weightSum * target.lanes.get(Lanes.BIAS_SUM, k));
             if (divergedAt[k] != 0) {
@@ -58,9 +60,9 @@ public final class Merge {
     /** Leaves lane k's mean estimate, not yet times Σp, in its totals. */
     private static void blend(Engine target, Engine other, int k, double part) {
         double rest = 1 - part;
-        Moment ours = target.layout.now(k), theirs = other.layout.now(k);
+        ScalarSnapshot ours = target.layout.now(k), theirs = other.layout.now(k);
         for (int j = 0; j < target.features; j++) {
-            target.strip(k).blend(j, ours, other.strip(k), theirs, part);
+            target.laneState(k).blend(j, ours, other.laneState(k), theirs, part);
         }
         double bias = rest * target.lanes.get(Lanes.BIAS, k) + part * other.lanes.get(Lanes.BIAS, k);
         double meanBias = rest * Estimates.intercept(target, k) + part * Estimates.intercept(other, k);

@@ -3,10 +3,10 @@ package dev.lockstep.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.simd.DoubleScore;
 import dev.lockstep.internal.simd.DoubleSparse;
-import dev.lockstep.internal.simd.FloatScore;
+import dev.lockstep.internal.simd.DoubleTiles;
 import dev.lockstep.internal.simd.FloatSparse;
+import dev.lockstep.internal.simd.MixedTiles;
 import dev.lockstep.internal.simd.OnesSparse;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -55,8 +55,8 @@ public final class Model extends Predictor {
                             : OnesSparse.score(indices, from, to, weights);
         }
         return doubles != null
-                ? DoubleScore.of(weights.length).dot(doubles, from, weights)
-                : FloatScore.of(weights.length).dot(requireNonNull(floats), from, weights);
+                ? DoubleTiles.dot(doubles, from, weights, 0, features)
+                : MixedTiles.dot(requireNonNull(floats), from, weights, 0, features);
     }
 
     public Model times(double factor) {

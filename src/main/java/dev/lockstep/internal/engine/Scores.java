@@ -1,13 +1,15 @@
 package dev.lockstep.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.internal.base.PerThread;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.rows.Block;
-import dev.lockstep.internal.rows.Outside;
+import dev.lockstep.internal.rows.ExternalRows;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.simd.DoubleScore;
-import dev.lockstep.internal.simd.FloatScore;
+import dev.lockstep.internal.simd.MixedScore;
 import dev.lockstep.internal.simd.Sigmoid;
 import java.util.List;
 import java.util.Objects;
@@ -30,10 +32,8 @@ public final class Scores {
     /** From so many rows on, it pays to work out an optimizer's estimate once. */
     private static final int ROWS_WORTH_AN_ESTIMATE = 32;
 
-    /** A model is shared, so the room for those copies, and for summing lanes, is the thread's. */
+    /** A model is shared, so the room for those copies is the thread's. */
     private static final PerThread<RowView> VIEWS = new PerThread<>(RowView::new);
-
-    private static final PerThread<double[]> SUMS = new PerThread<>(() -> new double[DoubleScore.SUMS]);
 
     private static final PerThread<double[]> COLUMNS = new PerThread<>(() -> new double[BATCH_ROWS]);
 
@@ -47,7 +47,7 @@ public final class Scores {
     }
 
     public static double of(Predictor model, Block rows, int row) {
-        if (rows.outside == null) {
+        if (rows.external == null) {
             return model.score(row, rows.indices, rows.doubles, rows.floats, rows.from(row), rows.to(row));
         }
         RowView view = VIEWS.get();
@@ -61,14 +61,16 @@ public final class Scores {
     /** Writes scores, or else their probabilities. */
     public static void of(Predictor model, Block rows, int from, int to, double[] scores, int shift, boolean chances) {
         model = rows.isSparse() || from == to ? model : model.forDense(rows, from);
-        while (from < to) {
-            int swept = !rows.isSparse() && model instanceof Model full
-                    ? sweep(full.weights, full.intercept, rows, from, to, scores, shift)
-                    : from;
-            for (int end = swept > from ? swept : to; from < end; from++) {
-                double score = from < swept ? scores[from + shift] : Double.NaN;
-                score = Double.isFinite(score) ? score : of(model, rows, from);
-                scores[from + shift] = chances ? probability(score) : score;
+        double[] weights = rows.isContiguous() && model instanceof Model full ? full.weights : null;
+        for (int end; from < to; from = end) {
+            end = batchEnd(rows, from, to);
+            boolean finite =
+                    weights != null && Double.isFinite(sweep(weights, model.intercept, rows, from, end, scores, shift));
+            for (int row = from; row < end && (chances || !finite); row++) {
+                double score = weights != null && Double.isFinite(scores[row + shift])
+                        ? scores[row + shift]
+                        : of(model, rows, row);
+                scores[row + shift] = chances ? probability(score) : score;
             }
         }
     }
@@ -96,18 +98,20 @@ public final class Scores {
     public static void of(
             Engine engine, int output, Block rows, int from, int to, double[] scores, int shift, boolean chances) {
         engine.requireLive(engine.settings.rule().lane(output, 0));
-        double[] weights = engine.estimate;
-        boolean sweeps = !rows.isSparse() && to - from >= ROWS_WORTH_AN_ESTIMATE && weights.length == engine.features;
-        double bias = sweeps ? Estimates.writeEstimate(engine, output, weights) : 0;
+        boolean sweeps = rows.isContiguous()
+                && to - from >= ROWS_WORTH_AN_ESTIMATE
+                && engine.estimate().length == engine.features;
+        double bias = sweeps ? Estimates.writeEstimate(engine, output, engine.estimate()) : 0;
         try {
-            while (from < to) {
-                int swept = sweeps ? sweep(weights, bias, rows, from, to, scores, shift) : from;
-                for (int end = swept > from ? swept : to; from < end; from++) {
-                    double score = from < swept ? scores[from + shift] : Double.NaN;
-                    score = Double.isFinite(score)
-                            ? score
-                            : Estimates.predict(engine, output, rows.load(from, engine.view));
-                    scores[from + shift] = chances ? probability(score) : score;
+            for (int end; from < to; from = end) {
+                end = batchEnd(rows, from, to);
+                boolean finite =
+                        sweeps && Double.isFinite(sweep(engine.estimate(), bias, rows, from, end, scores, shift));
+                for (int row = from; row < end && (chances || !finite); row++) {
+                    double score = sweeps && Double.isFinite(scores[row + shift])
+                            ? scores[row + shift]
+                            : Estimates.predict(engine, output, rows.load(row, engine.view));
+                    scores[row + shift] = chances ? probability(score) : score;
                 }
             }
         } finally {
@@ -115,29 +119,31 @@ public final class Scores {
         }
     }
 
-    /** Sweeps a batch of dense rows, and returns its end. It stops at a row whose array has been swapped for a wrong one. */
-    private static int sweep(double[] w, double bias, Block rows, int from, int to, double[] scores, int shift) {
-        RowCheck.width(rows, from, w.length);
-        Outside outside = rows.outside;
-        int end = from + Math.min(to - from, BATCH_ROWS);
-        if (outside == null) {
-            sweep(rows.doubles, rows.floats, from, end, w, bias, scores, shift);
-        } else if (outside.isBuffered()) {
-            end = from + Math.min(end - from, Math.max(1, (COPIED_VALUES / Math.max(1, w.length)) & -4));
-            RowView copy = outside.load(rows.from(from), rows.to(end - 1), VIEWS.get());
-            sweep(copy.doubles, copy.floats, 0, end - from, w, bias, scores, from + shift);
-        } else {
-            end = outside.firstOfOtherLength(from, end, w.length);
-            if (outside.doubleRows != null) {
-                DoubleScore.of(w.length).score(null, outside.doubleRows, from, end, w, bias, scores, shift, SUMS.get());
-            } else {
-                FloatScore.of(w.length).score(null, outside.floatRows, from, end, w, bias, scores, shift, SUMS.get());
-            }
-        }
-        return end;
+    private static int batchEnd(Block rows, int from, int to) {
+        boolean copied = rows.external != null && rows.external.isBuffered();
+        return from
+                + Math.min(
+                        to - from,
+                        copied ? Math.max(1, (COPIED_VALUES / Math.max(1, rows.features)) & -4) : BATCH_ROWS);
     }
 
-    private static void sweep(
+    /** Scores a batch of dense rows, and returns the sum of the scores. A row whose array has been swapped for a wrong one gets NaN. */
+    private static double sweep(double[] w, double bias, Block rows, int from, int to, double[] scores, int shift) {
+        RowCheck.width(rows, from, w.length);
+        ExternalRows external = rows.external;
+        if (external == null) {
+            return sweep(rows.doubles, rows.floats, from, to, w, bias, scores, shift);
+        }
+        if (external.isBuffered()) {
+            RowView copy = external.load(rows.from(from), rows.to(to - 1), VIEWS.get());
+            return sweep(copy.doubles, copy.floats, 0, to - from, w, bias, scores, from + shift);
+        }
+        return external.doubleRows != null
+                ? DoubleScore.scoreArrays(external.doubleRows, from, to, w, bias, scores, shift)
+                : MixedScore.scoreArrays(requireNonNull(external.floatRows), from, to, w, bias, scores, shift);
+    }
+
+    private static double sweep(
             double @Nullable [] doubles,
             float @Nullable [] floats,
             int from,
@@ -146,11 +152,9 @@ public final class Scores {
             double bias,
             double[] scores,
             int shift) {
-        if (doubles != null) {
-            DoubleScore.of(w.length).score(doubles, null, from, to, w, bias, scores, shift, SUMS.get());
-        } else {
-            FloatScore.of(w.length).score(floats, null, from, to, w, bias, scores, shift, SUMS.get());
-        }
+        return doubles != null
+                ? DoubleScore.score(doubles, from, to, w, bias, scores, shift)
+                : MixedScore.score(requireNonNull(floats), from, to, w, bias, scores, shift);
     }
 
     public static double probability(double score) {

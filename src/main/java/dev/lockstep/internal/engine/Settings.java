@@ -2,13 +2,20 @@ package dev.lockstep.internal.engine;
 
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.engine.kernel.Kernel;
+import dev.lockstep.internal.engine.layout.Layout;
+import dev.lockstep.internal.engine.layout.Layouts;
+import dev.lockstep.internal.engine.layout.StripedLayout;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.engine.rule.Decay;
 import dev.lockstep.internal.engine.rule.DualAveraging;
-import dev.lockstep.internal.engine.rule.LossRule;
-import dev.lockstep.internal.engine.rule.Pace;
 import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.engine.rule.Rules;
+import dev.lockstep.internal.engine.rule.Schedule;
+import dev.lockstep.internal.engine.rule.Stability;
+import dev.lockstep.internal.engine.rule.StepAndPenalty;
+import dev.lockstep.internal.engine.rule.Stepper;
+import dev.lockstep.internal.simd.Lanes;
 import dev.lockstep.sgd.Hashing;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +52,7 @@ public record Settings(
             Require.that(intercept || bias == 0, "the start's intercept", bias, "0 without an intercept");
         }
         if (dual == null) {
-            rule.paces().forEach(Pace::requireShrinking);
+            rule.perLane().forEach(StepAndPenalty::requireShrinking);
         } else {
             Require.that(rule.classes() == 1, "the loss", "softmax", "another with " + dual);
             dual.check(decay.power(), rule.lanesPerOutput());
@@ -53,9 +60,31 @@ public record Settings(
         }
     }
 
+    /** Makes an engine's layouts, which may take over the memory of a spare one. */
+    Layouts layouts(int features, @Nullable Layout spare) {
+        if (rule.isSingle() && dual == null) {
+            Kernel dense = Kernel.of(new Kernel.Options(features, false, rule, decay, averaging, intercept));
+            return Layouts.ofKernels(
+                    dense, Kernel.of(new Kernel.Options(features, true, rule, decay, averaging, intercept)), precision);
+        }
+        Lanes lanes = new Lanes(rule.perLane().size(), rule.isSingle());
+        Schedule schedule = new Schedule(rule, decay, averaging, dual == null);
+        Stepper stepper = new Stepper(rule, lanes, schedule, new Stability(rule, lanes), intercept);
+        return dual != null
+                ? Layouts.ofDual(stepper, features, dual)
+                : Layouts.ofLanes(stepper, features, precision, spare);
+    }
+
+    /** The bytes that so many lanes of softmax take at most. */
+    public static double bytesOfClasses(int lanes, int features) {
+        return (double) features
+                * Double.BYTES
+                * (3.0 * lanes + 2 * Lanes.WIDTH + (StripedLayout.suits(features) ? 2 * lanes + 7 : 0));
+    }
+
     /** What the engine's models know beside their weights. */
     Schema schema() {
-        return new Schema(hashing, Rules.nameOf(((LossRule) rule).loss()), false, null);
+        return new Schema(hashing, Rules.nameOf(rule.loss()), false, null);
     }
 
     /** Whether shards of the two may be merged. */

@@ -17,13 +17,11 @@ public final class Snapshots {
         /** Its own intercept is 0. */
         final Model weights;
 
-        final long[] nonZero;
         double intercept;
         long steps;
 
         Copy(int features) {
             weights = new Model(new double[features], 0);
-            nonZero = new long[(features + Long.SIZE - 1) / Long.SIZE];
         }
     }
 
@@ -62,8 +60,8 @@ public final class Snapshots {
         }
         engine = source;
         back.intercept = intercept;
-        back.steps = source.schedule.steps();
-        capture.start(source.layout, back.weights.weights, back.nonZero);
+        back.steps = source.steps();
+        capture.start(source.layout, back.weights.weights);
         source.capture = capture;
         return true;
     }

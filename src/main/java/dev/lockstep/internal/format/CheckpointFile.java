@@ -9,16 +9,15 @@ import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.Settings;
-import dev.lockstep.internal.engine.layout.Strip;
+import dev.lockstep.internal.engine.layout.LaneState;
 import dev.lockstep.internal.engine.rule.AcceleratedRule;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.engine.rule.Decay;
 import dev.lockstep.internal.engine.rule.DualAveraging;
-import dev.lockstep.internal.engine.rule.LossRule;
-import dev.lockstep.internal.engine.rule.Pace;
 import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.engine.rule.Rules;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
+import dev.lockstep.internal.engine.rule.StepAndPenalty;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.io.Section;
 import dev.lockstep.internal.io.SectionWriter;
@@ -74,32 +73,32 @@ public final class CheckpointFile {
         }
         out.section(Section.STABILITY).putDoubles(engine.stability.toArray());
         write(engine.settings, out.section(Section.OPTIMIZER));
-        out.putInt(engine.features).putBoolean(engine.liesFor(/* sparseRow= */ true));
-        Arrays.stream(engine.schedule.clock()).forEach(out::putLong);
+        out.putInt(engine.features).putBoolean(engine.hasLayoutFor(/* sparseRow= */ true));
+        Arrays.stream(engine.clock()).forEach(out::putLong);
         for (int k = 0; k < engine.lanes.count; k++) {
             out.putLong(engine.findDivergence(k));
             for (int quantity : engine.scalars()) {
                 out.putDouble(engine.lanes.get(quantity, k));
             }
-            Strip strip = engine.strip(k);
+            LaneState state = engine.laneState(k);
             DoubleConsumer numbers = out::putDouble;
             for (int j = 0; j < engine.features; j++) {
-                strip.write(j, numbers);
+                state.write(j, numbers);
             }
         }
     }
 
     private static void write(Settings settings, SectionWriter out) {
-        LossRule rule = (LossRule) settings.rule();
+        Rule rule = settings.rule();
         out.putString(Rules.nameOf(rule.loss()));
         if (rule.classes() > 1) {
             out.putInt(rule.classes());
         }
         out.putBoolean(rule.isBank()).putInt(rule.chains().size());
         Decay decay = settings.decay();
-        for (Pace pace : rule.chains()) {
-            out.putDouble(pace.step()).putDouble(decay.power()).putDouble(decay.scale());
-            out.putDouble(pace.l2());
+        for (StepAndPenalty chain : rule.chains()) {
+            out.putDouble(chain.step()).putDouble(decay.power()).putDouble(decay.scale());
+            out.putDouble(chain.l2());
         }
         Averaging average = settings.averaging();
         out.putString(average.kind().name()).putDouble(average.forget()).putLong(average.from());
@@ -147,12 +146,12 @@ public final class CheckpointFile {
             @Nullable Hashing hashing) {
         int classes = SoftmaxLoss.is(loss) ? ModelFile.count(in, Double.BYTES) : 1;
         boolean bank = getBoolean(in);
-        List<Pace> paces = new ArrayList<>();
+        List<StepAndPenalty> perLane = new ArrayList<>();
         Set<Decay> decays = new LinkedHashSet<>();
         for (int k = ModelFile.count(in, 4 * Double.BYTES); k > 0; k--) {
             double step = in.getDouble();
             decays.add(new Decay(in.getDouble(), in.getDouble()));
-            paces.add(new Pace(step, in.getDouble()));
+            perLane.add(new StepAndPenalty(step, in.getDouble()));
         }
         Require.within("the number of decays", decays.size(), 1, 1);
         Averaging averaging = new Averaging(Averaging.Kind.valueOf(getString(in)), in.getDouble(), in.getLong());
@@ -161,17 +160,17 @@ public final class CheckpointFile {
         long startStep = in.getLong();
         Settings.Start start = new Settings.Start(new Models(classes, c -> ModelSection.readDense(in)), startStep);
         Decay decay = decays.iterator().next();
-        Rule rule = Rules.of(loss, classes, paces, bank);
+        Rule rule = Rules.of(loss, classes, perLane, bank);
         if (momentum.isPresent()) {
-            AcceleratedRule.check(loss, paces.get(0).l2(), decay.power(), paces.size(), dual);
-            rule = AcceleratedRule.of(paces.get(0).step(), momentum.getAsDouble())
+            AcceleratedRule.check(loss, perLane.get(0).l2(), decay.power(), perLane.size(), dual);
+            rule = AcceleratedRule.of(perLane.get(0).step(), momentum.getAsDouble())
                     .withRestarts(restarts);
         }
         return new Settings(rule, dual, decay, averaging, intercept, precision, start, hashing);
     }
 
     private static Engine readState(ByteBuffer in, Settings settings) {
-        int lanes = settings.rule().paces().size();
+        int lanes = settings.rule().perLane().size();
         Engine engine = new Engine(settings, ModelFile.count(in, 3 * Double.BYTES * lanes));
         engine.restore(getBoolean(in), LongStream.generate(in::getLong).limit(7).toArray());
         for (int k = 0; k < lanes; k++) {
@@ -181,7 +180,7 @@ public final class CheckpointFile {
             }
             DoubleSupplier numbers = in::getDouble;
             for (int j = 0; j < engine.features; j++) {
-                engine.strip(k).read(j, numbers);
+                engine.laneState(k).read(j, numbers);
             }
             if (divergedAt != 0) {
                 engine.diverge(k, divergedAt);

@@ -13,7 +13,7 @@ public final class Block implements Serializable {
     public static final int MAX_LENGTH = Integer.MAX_VALUE - 8;
     private static final long serialVersionUID = 1;
 
-    /** These three are as in {@link RowView}. Where the entries lie outside they are empty, and only tell the kind. */
+    /** These three are as in {@link RowView}. Where the entries are external they are empty, and only tell the kind. */
     public final int @Nullable [] indices;
 
     public final double @Nullable [] doubles;
@@ -22,7 +22,7 @@ public final class Block implements Serializable {
     public final double[] labels;
     public final double @Nullable [] weights;
 
-    public final transient @Nullable Outside outside;
+    public final transient @Nullable ExternalRows external;
 
     /** What messages call row 0, in a batch that was copied from further on. */
     int firstNumber;
@@ -46,8 +46,15 @@ public final class Block implements Serializable {
         this(offsets, indices, doubles, floats, null, features, labels);
     }
 
-    public Block(int @Nullable [] offsets, Outside outside, int features, double[] labels) {
-        this(offsets, outside.emptyIndices(), outside.emptyDoubles(), outside.emptyFloats(), outside, features, labels);
+    public Block(int @Nullable [] offsets, ExternalRows external, int features, double[] labels) {
+        this(
+                offsets,
+                external.emptyIndices(),
+                external.emptyDoubles(),
+                external.emptyFloats(),
+                external,
+                features,
+                labels);
     }
 
     private Block(
@@ -55,11 +62,11 @@ public final class Block implements Serializable {
             int @Nullable [] indices,
             double @Nullable [] doubles,
             float @Nullable [] floats,
-            @Nullable Outside outside,
+            @Nullable ExternalRows external,
             int features,
             double[] labels) {
-        this.outside = outside;
-        stride = outside == null || outside.isBuffered() ? features : 1;
+        this.external = external;
+        stride = external == null || external.isBuffered() ? features : 1;
         this.offsets = offsets;
         this.indices = indices;
         this.doubles = doubles;
@@ -75,7 +82,7 @@ public final class Block implements Serializable {
         indices = values.indices;
         doubles = values.doubles;
         floats = values.floats;
-        outside = values.outside;
+        external = values.external;
         stride = values.stride;
         features = values.features;
         this.offsets = offsets;
@@ -181,7 +188,7 @@ public final class Block implements Serializable {
 
     /** Whether these are a kernel's features, which are made when they are read. A {@link Stage} does that faster than {@link #load}. */
     public boolean isMade() {
-        return outside != null && outside.maker != null;
+        return external != null && external.maker != null;
     }
 
     /** Whether dense rows lie end to end. */
@@ -206,10 +213,10 @@ public final class Block implements Serializable {
         view.number = firstNumber + row;
         view.label = labels[row];
         view.weight = weight(row);
-        if (outside == null) {
+        if (external == null) {
             return view.point(indices, doubles, floats, from(row), to(row));
         }
-        return isMade() ? make(row, view) : outside.load(from(row), to(row), view);
+        return isMade() ? make(row, view) : external.load(from(row), to(row), view);
     }
 
     private RowView make(int row, RowView view) {
@@ -220,7 +227,7 @@ public final class Block implements Serializable {
 
     /** Makes the rows that start at these places. */
     void make(int[] starts, int count, double[] out) {
-        Objects.requireNonNull(Objects.requireNonNull(outside).maker).make(starts, count, out);
+        Objects.requireNonNull(Objects.requireNonNull(external).maker).make(starts, count, out);
     }
 
     /** Shows each row in turn, in one view. */

@@ -45,7 +45,7 @@ public final class Concatenation {
     }
 
     private static void copyEntries(Block block, Block all, int firstRow) {
-        if (block.indices != null && block.floats == null && block.outside == null) {
+        if (block.indices != null && block.floats == null && block.external == null) {
             int from = block.from(0), to = all.from(firstRow), length = (int) entries(block);
             System.arraycopy(block.indices, from, requireNonNull(all.indices), to, length);
             if (block.doubles != null) {

@@ -151,8 +151,8 @@ public final class Fourier {
 
     /** Returns the mapped rows, which are made whenever they are read, and never held. */
     public Block view(Block rows) {
-        Outside.Maker maker = (numbers, count, out) -> map(rows, numbers, 0, count, out);
-        return new Block(null, new Outside(maker), features, rows.labels).with(rows.labels, rows.weights);
+        ExternalRows.Maker maker = (numbers, count, out) -> map(rows, numbers, 0, count, out);
+        return new Block(null, new ExternalRows(maker), features, rows.labels).with(rows.labels, rows.weights);
     }
 
     /** Makes this thread's room for a batch of full rows, or of rows of 4,096 entries if that is less. */

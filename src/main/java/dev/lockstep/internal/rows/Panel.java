@@ -1,6 +1,6 @@
 package dev.lockstep.internal.rows;
 
-import dev.lockstep.internal.simd.DoubleDenseRoom;
+import dev.lockstep.internal.simd.DoubleSlice;
 import dev.lockstep.internal.simd.Tile;
 import java.util.Arrays;
 
@@ -9,7 +9,7 @@ final class Panel {
     static final int SPAN = Tile.SPAN;
 
     final int lines, tiles;
-    private final DoubleDenseRoom room;
+    private final DoubleSlice slice;
 
     /** Lists of lines with their factors, one list for each sum. It grows to the longest that it has held. */
     static final class Terms {
@@ -57,35 +57,36 @@ final class Panel {
     Panel(int lines, int width) {
         this.lines = lines;
         tiles = (width + SPAN - 1) / SPAN;
-        room = DoubleDenseRoom.of(lines * tiles * SPAN);
+        slice = DoubleSlice.of(lines * tiles * SPAN, 0);
     }
 
     private int at(int line, int column) {
-        return room.start + (column / SPAN * lines + line) * SPAN + column % SPAN;
+        return slice.start + (column / SPAN * lines + line) * SPAN + column % SPAN;
     }
 
     double get(int line, int column) {
-        return room.array[at(line, column)];
+        return slice.array[at(line, column)];
     }
 
     void set(int line, int column, double value) {
-        room.array[at(line, column)] = value;
+        slice.array[at(line, column)] = value;
     }
 
     void clear() {
-        Arrays.fill(room.array, room.start, at(0, tiles * SPAN), 0);
+        Arrays.fill(slice.array, slice.start, at(0, tiles * SPAN), 0);
     }
 
     /** Takes the lines of a panel that is as wide and has no more of them. */
     void copy(Panel from) {
         for (int column = 0; column < tiles * SPAN; column += SPAN) {
-            System.arraycopy(from.room.array, from.at(0, column), room.array, at(0, column), from.lines * SPAN);
+            System.arraycopy(from.slice.array, from.at(0, column), slice.array, at(0, column), from.lines * SPAN);
         }
     }
 
     /** Writes one tile of a start, which is as wide as the panel, plus one list's sum. */
     void combine(Terms terms, int list, int tile, double[] start, double[] out, int outAt) {
-        int from = terms.ends[list], to = terms.ends[list + 1], tileAt = room.start + tile * lines * SPAN;
-        Tile.SWEEPS.combine(terms.offsets, terms.factors, from, to, room.array, tileAt, start, tile * SPAN, out, outAt);
+        int from = terms.ends[list], to = terms.ends[list + 1], tileAt = slice.start + tile * lines * SPAN;
+        Tile.SWEEPS.combine(
+                terms.offsets, terms.factors, from, to, slice.array, tileAt, start, tile * SPAN, out, outAt);
     }
 }

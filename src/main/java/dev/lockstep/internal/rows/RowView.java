@@ -44,6 +44,20 @@ public final class RowView {
         return this;
     }
 
+    /** Points the view at a row of weight 1 that is in no block. */
+    public RowView alone(
+            int @Nullable [] indices,
+            double @Nullable [] doubles,
+            float @Nullable [] floats,
+            int from,
+            int to,
+            double label) {
+        number = ALONE;
+        weight = 1;
+        this.label = label;
+        return point(indices, doubles, floats, from, to);
+    }
+
     /** Points the view at so many entries in arrays of its own, for the caller to fill. */
     public void pointAtOwn(boolean withIndices, boolean withDoubles, boolean withFloats, int length) {
         if (withIndices && ownIndices.length < length) {

@@ -19,7 +19,7 @@ public final class Stage {
 
     /** Rows with an array each are faster where they lie. */
     public static boolean suits(Block rows) {
-        boolean buffered = rows.outside != null && rows.outside.isBuffered();
+        boolean buffered = rows.external != null && rows.external.isBuffered();
         return rows.isMade() || (buffered && (rows.isSparse() || rows.features <= VALUES / LEAST_DENSE_ROWS));
     }
 
@@ -82,18 +82,18 @@ public final class Stage {
     }
 
     private static int copy(Block batch, Block rows, int from, int count) {
-        Outside outside = requireNonNull(rows.outside);
+        ExternalRows external = requireNonNull(rows.external);
         int start = rows.from(from);
         for (int i = 0; i < count && rows.isSparse(); i++) {
             int end = rows.to(from + i);
-            if (outside.has(rows.from(from + i), end) && end - start <= VALUES) {
+            if (external.has(rows.from(from + i), end) && end - start <= VALUES) {
                 batch.endRow(i, end - start);
             } else {
                 count = i;
             }
         }
         if (count > 0) {
-            outside.copy(start, rows.to(from + count - 1), batch.indices, batch.doubles, batch.floats);
+            external.copy(start, rows.to(from + count - 1), batch.indices, batch.doubles, batch.floats);
         }
         return count;
     }

@@ -11,7 +11,7 @@ public final class Toucher {
 
     public void touch(Block rows, int from, int to) {
         double sum = 0;
-        for (int i = from; i < to && rows.outside == null; i++) {
+        for (int i = from; i < to && rows.external == null; i++) {
             RowView row = rows.load(i, view);
             for (int at = row.from; at < row.to; at += DOUBLES_PER_LINE) {
                 sum += row.value(at) + row.column(at);

@@ -3,11 +3,13 @@ package dev.lockstep.internal.simd;
 import java.io.IOException;
 import java.lang.constant.ConstantDescs;
 import java.lang.invoke.MethodHandles;
+import java.lang.reflect.Constructor;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 
 /** Copies of a sweep's class that differ in one constant, which C2 then compiles in. Each has its own profile too. */
 public final class Clones {
@@ -17,7 +19,7 @@ public final class Clones {
     private Clones() {}
 
     /** Returns the vector form of a family for this constant. The vector back end runs only if their bytes were read. */
-    static <T> T of(Class<T> family, Object constant) {
+    public static <T> T of(Class<T> family, Object constant) {
         return family.cast(MADE.computeIfAbsent(List.of(family, constant), key -> {
             try {
                 return copy(
@@ -30,26 +32,48 @@ public final class Clones {
         }));
     }
 
-    /** Returns an instance of a new copy of the warm-up's driver, which is in the lookup's package, or nothing if its bytes are gone. */
-    public static Optional<Object> define(MethodHandles.Lookup lookup, Class<?> driver, Object constant) {
+    /** Returns the fastest form of a family that has no constant: {@code NameSimd} as the build derives it, or else the scalar one. */
+    static <T> T choose(Class<T> family, T scalar) {
+        Platform platform = Platform.current();
+        return platform.isVector() ? family.cast(create(Variants.of(family, platform.fma()))) : scalar;
+    }
+
+    /** Returns an instance of a new copy of a warm-up driver's class, which is in the lookup's package; or the driver, if its bytes are gone. */
+    @SuppressWarnings("unchecked") // The copy implements the same interfaces.
+    static <T> Consumer<T> coldCopy(MethodHandles.Lookup lookup, Consumer<T> driver) {
         try {
-            return Optional.of(copy(lookup, driver, constant));
+            return (Consumer<T>) copy(lookup, driver.getClass(), 0);
         } catch (IOException e) {
             // Scalar code has no vectors to box, so it loses nothing.
             if (Platform.current().isVector() && !WARNED.getAndSet(true)) {
                 Platform.warn("may still allocate after warmUp()", ClassFiles.reason(e), ClassFiles.CURE);
             }
-            return Optional.empty();
+            return driver;
         }
     }
 
     private static Object copy(MethodHandles.Lookup lookup, Class<?> type, Object constant) throws IOException {
         try {
-            return Twins.create(lookup.defineHiddenClassWithClassData(ClassFiles.of(type), constant, true)
+            return create(lookup.defineHiddenClassWithClassData(ClassFiles.of(type), constant, true)
                     .lookupClass());
         } catch (IllegalAccessException e) {
             throw new LinkageError("cannot copy " + type.getName(), e);
         }
+    }
+
+    private static Object create(Class<?> type) {
+        try {
+            Constructor<?> constructor = type.getDeclaredConstructor();
+            constructor.setAccessible(true);
+            return constructor.newInstance();
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("cannot create " + type.getName(), e);
+        }
+    }
+
+    /** The same for a family whose vector form also runs as it is, with the count 0. */
+    static int count(MethodHandles.Lookup copy) {
+        return Objects.requireNonNullElse(constant(copy, Integer.class), 0);
     }
 
     /** The constant of the copy that this lookup is from. */

@@ -1,72 +1,40 @@
 package dev.lockstep.internal.simd;
 
-import java.util.Arrays;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The loop over short dense rows that lie end to end. It has only vector forms, one for each length and loss. */
 public abstract class DoubleDenseLag {
-    /** The most vectors of v that leave registers for the rest of the step. */
-    private static final int MOST_HELD = Platform.current().vectorRegisters() / 4;
+    /** The most rows for one call. HotSpot compiles a method whole after hundreds of calls, and a long loop before that on its own, which boxes. */
+    public static final int RUN = 128;
 
-    private static final int SHORT_RUNS = 6000, SHORT_RUN = 8, LONG_RUN = 256;
+    record Shape(int features, Slope slope, boolean shrinks) {}
 
-    private int runs;
-
-    record Shape(int vectors, Slope slope) {}
-
-    /** Returns the form for these weights, if they fit the registers. With weights in memory, lagging lost to pairs. */
-    public static Optional<DoubleDenseLag> of(DoubleDenseWeights weights, Slope slope) {
-        return weights.inVectors && weights.vectors() <= MOST_HELD
-                ? Optional.of(Clones.of(DoubleDenseLag.class, new Shape(weights.vectors(), slope)))
-                : Optional.empty();
+    /** Returns the form for rows of n values, if v leaves registers for the rest of the step. With v in memory, lagging lost to pairs. */
+    public static @Nullable DoubleDenseLag of(int n, Slope slope, ChainStep step) {
+        int vectors = DoubleDenseRow.stride(n) / DoubleDenseRow.L;
+        boolean fits =
+                DoubleDenseRow.isInVectors(n) && vectors <= Platform.current().vectorRegisters() / 4;
+        return fits ? Clones.of(DoubleDenseLag.class, new Shape(n, slope, step.shrinks())) : null;
     }
 
     /**
-     * Steps through routine rows at one step size, and returns the first that it left. The last that stepped is still owed
-     * its update. It reads the row before the first, which must be finite, and the one at {@code to}.
+     * Steps through routine rows at a constant step size, and returns the first that it left, which may be one for the blow-up monitor. It
+     * reads the row before the first, which must be finite, and the one at {@code to}. The last row that stepped is still owed its
+     * update, whose c and e it leaves in s from {@code out} on.
      *
      * @param dot the first row's product with v
      */
-    public final int train(
+    public abstract int run(
             double[] x,
             @Wide double[] labels,
             @Wide double @Nullable [] rowWeights,
             int row,
             int to,
-            double dot,
-            DoubleDenseWeights weights,
-            @Wide double[] s) {
-        int sums = weights.vAt - DoubleDenseWeights.SUMS;
-        Arrays.fill(weights.v, sums, sums + 2 * DoubleDenseWeights.L, 0);
-        weights.v[sums] = dot;
-        s[Lanes.SLOPE] = s[Lanes.C] = s[Lanes.E] = 0;
-        s[Lanes.OLD_BIAS] = s[Lanes.BIAS];
-        for (int end = row; row == end && row < to; row = run(x, labels, rowWeights, row, end, weights, s)) {
-            end = row + Math.min(to - row, nextRun());
-        }
-        return row;
-    }
-
-    /**
-     * HotSpot compiles a method whole after thousands of calls, and a long loop before that on its own, which boxes. So the
-     * first runs are short. Threads may race on the count, as no result depends on where a run ends.
-     */
-    private int nextRun() {
-        if (runs >= SHORT_RUNS) {
-            return LONG_RUN;
-        }
-        runs++;
-        return SHORT_RUN;
-    }
-
-    /** Goes on from where the last run ended, to the bit. */
-    abstract int run(
-            double[] x,
-            @Wide double[] labels,
-            @Wide double @Nullable [] rowWeights,
-            int row,
-            int to,
-            DoubleDenseWeights weights,
-            @Wide double[] s);
+            @Wide double dot,
+            double[] w,
+            int vAt,
+            @Wide double[] s,
+            int at,
+            int out,
+            ChainStep step);
 }

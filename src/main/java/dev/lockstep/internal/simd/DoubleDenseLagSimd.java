@@ -1,14 +1,13 @@
 package dev.lockstep.internal.simd;
 
-import static dev.lockstep.internal.simd.DoubleDenseSimd.sumLanes;
-import static dev.lockstep.internal.simd.DoubleDenseWeights.SUMS;
+import static dev.lockstep.internal.simd.DoubleDenseSimd.KEEP_LAST;
+import static dev.lockstep.internal.simd.LaneSumSimd.sumLanes;
 import static jdk.incubator.vector.DoubleVector.broadcast;
 import static jdk.incubator.vector.DoubleVector.fromArray;
 import static jdk.incubator.vector.DoubleVector.zero;
 
 import java.lang.invoke.MethodHandles;
 import jdk.incubator.vector.DoubleVector;
-import jdk.incubator.vector.VectorShuffle;
 import jdk.incubator.vector.VectorSpecies;
 import org.jspecify.annotations.Nullable;
 
@@ -17,41 +16,39 @@ import org.jspecify.annotations.Nullable;
  * While row p's loss is under way, it applies the row a before it and takes the products of the row q after it, and q
  * meets p's update through ⟨p, q⟩.
  *
- * <p>v stays in registers, which Java can only name one by one, and so do four vectors of u. With all of u there, JDK 17
- * spills now and then, and a vector on an unaligned stack makes the step half as fast.
- *
- * <p>This runs only as one of its {@link Clones}, where the tests of {@code HELD} are constants.
+ * <p>v stays in registers, which Java can only name one by one. So do four vectors of u; more would be spilled. This runs only as one of its
+ * {@link Clones}, where the row's length and the tests of {@code HELD} are constants.
  */
 final class DoubleDenseLagSimd extends DoubleDenseLag {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
     private static final Shape SHAPE = Clones.constant(MethodHandles.lookup(), Shape.class);
     private static final Slope SLOPE = SHAPE.slope();
-    private static final boolean SIGNS = SLOPE.takesSigns(), UNBOUNDED = SLOPE == Slope.SQUARED;
+    private static final boolean SIGNS = SLOPE.takesSigns(),
+            UNBOUNDED = SLOPE == Slope.SQUARED,
+            SHRINKS = SHAPE.shrinks();
 
-    /** The vectors before the last, which overlaps them. */
-    private static final int HELD = SHAPE.vectors() - 1, L = S.length();
-
-    /** Sixteen lanes are first folded to four. Before JDK 24 a shuffle is checked at each use, and may be boxed. */
-    private static final boolean FOLDS = L > 8 && Runtime.version().feature() >= 24;
-
-    private static final VectorShuffle<Double> BY_EIGHT = S.iotaShuffle(8, 1, true),
-            BY_FOUR = S.iotaShuffle(4, 1, true);
+    /** So many vectors come before the last, which overlaps them. */
+    private static final int L = S.length(), N = SHAPE.features(), HELD = (N - 1) / L, TAIL = HELD * L;
 
     @Override
-    @SuppressWarnings("cast") // Only one of the twins needs it.
-    int run(
+    @SuppressWarnings("cast") // Only the float variant needs it.
+    public int run(
             double[] x,
             @Wide double[] labels,
             @Wide double @Nullable [] rowWeights,
             int row,
             int to,
-            DoubleDenseWeights weights,
-            @Wide double[] s) {
-        double[] w = weights.v;
-        int vAt = weights.vAt, d = weights.features, tail = HELD * L, uAt = vAt + tail + L;
-        DoubleVector none = zero(S);
-        DoubleVector vLast = fromArray(S, w, vAt + tail), uLast = fromArray(S, w, uAt + tail);
+            @Wide double dot,
+            double[] w,
+            int vAt,
+            @Wide double[] s,
+            int at,
+            int out,
+            ChainStep step) {
+        @Wide double bias = s[at + Scalars.BIAS], gain = 0, slope = 0, c = 0, e = 0;
+        int uAt = vAt + TAIL + L;
+        DoubleVector none = zero(S), vLast = fromArray(S, w, vAt + TAIL), uLast = fromArray(S, w, uAt + TAIL);
         DoubleVector v0 = HELD > 0 ? fromArray(S, w, vAt) : none, u0 = HELD > 0 ? fromArray(S, w, uAt) : none;
         DoubleVector v1 = HELD > 1 ? fromArray(S, w, vAt + L) : none, u1 = HELD > 1 ? fromArray(S, w, uAt + L) : none;
         DoubleVector v2 = HELD > 2 ? fromArray(S, w, vAt + 2 * L) : none,
@@ -60,106 +57,93 @@ final class DoubleDenseLagSimd extends DoubleDenseLag {
         DoubleVector v4 = HELD > 4 ? fromArray(S, w, vAt + 4 * L) : none;
         DoubleVector v5 = HELD > 5 ? fromArray(S, w, vAt + 5 * L) : none;
         DoubleVector v6 = HELD > 6 ? fromArray(S, w, vAt + 6 * L) : none;
-        @Wide double slope = s[Lanes.SLOPE], weight = rowWeights == null ? 1 : rowWeights[row - 1];
-        for (int p = row * d; row < to; row++, p += d) {
+        // The places of vLast and uLast are free until the end, so they hand ⟨q, v⟩ and ⟨p, q⟩ on to the next row.
+        int qvAt = vAt + TAIL, pqAt = uAt + TAIL;
+        EXACT.cast(broadcast(S, (double) dot / L)).intoArray(w, qvAt);
+        EXACT.cast(none).intoArray(w, pqAt);
+        for (; row < to; row++) {
             // All calls come before the sweep: C2 stops inlining once a method has grown by so many vector operations.
-            @Wide double product = sum(w, vAt - SUMS + L), label = labels[row];
-            // A test between the two sums keeps C2 from loading all their lanes at once, and spilling the weights.
-            if (SIGNS ? Math.abs(label) != 1 : Double.isNaN(label)) {
-                break;
-            }
-            @Wide
-            double score = LoneStep.scoreAfter(
-                    s, slope, rowWeights == null ? 1 : weight, sum(w, vAt - SUMS), product, s[Lanes.OLD_BIAS]);
-            weight = rowWeights == null ? 1 : rowWeights[row];
-            if (!LoneStep.isRoutine(s, Math.abs(score) + Math.abs(label), weight)) {
-                break;
-            }
-            if (UNBOUNDED && Math.abs(score - label) > s[Lanes.SLOPE_LIMIT]) {
-                break;
-            }
-            slope = SLOPE.at(label, score, s[Lanes.DELTA]);
-            s[Lanes.OLD_BIAS] = s[Lanes.BIAS];
-            double c = (double) s[Lanes.C], e = (double) s[Lanes.E];
-            LoneStep.move(s, slope, weight);
-            DoubleVector cs = broadcast(S, c), es = broadcast(S, e);
-            DoubleVector even = none, odd = none, pq = none;
 
-            int a = p - d, q = p + d;
-            DoubleVector xa = fromArray(S, x, p - L), xq;
+            @Wide double known = (SHRINKS ? s[at + Scalars.SIGMA] : 1) * sumLanes(w, qvAt) + bias;
+            // Only this multiply-add waits for the last step's slope.
+            @Wide double score = Fma.of(slope, gain * (sumLanes(w, pqAt) + step.intercept), known);
+            @Wide double label = labels[row], weight = rowWeights == null ? 1 : rowWeights[row];
+            boolean usual =
+                    SIGNS ? Math.abs(label) == 1 : !UNBOUNDED || Math.abs(score - label) <= s[at + Scalars.SLOPE_LIMIT];
+            if (!usual || !step.isRoutine(s, at, score, label, weight)) {
+                break;
+            }
+            @Wide double mass = s[at + Scalars.MASS], owedC = c, owedE = e;
+            bias = s[at + Scalars.BIAS];
+            gain = step.down * weight;
+            slope = SLOPE.at(label, score, step.delta);
+            c = step.move(s, at, slope, weight, step.down, SHRINKS);
+            e = c * mass;
+
+            int p = row * N, a = p - N, q = p + N;
+            DoubleVector cs = broadcast(S, (double) owedC), es = broadcast(S, (double) owedE);
+            DoubleVector even = none, odd = none, pq = none, xq, xa = fromArray(S, x, p - L);
             vLast = xa.fma(cs, vLast);
             uLast = xa.fma(es, uLast);
+            for (int i = 3 * L; i < TAIL; i += L) {
+                EXACT.cast(fromArray(S, x, a + i).fma(es, fromArray(S, w, uAt + i)))
+                        .intoArray(w, uAt + i);
+            }
             if (HELD > 0) {
-                xa = fromArray(S, x, a);
                 xq = fromArray(S, x, q);
+                xa = fromArray(S, x, a);
                 v0 = xa.fma(cs, v0);
                 u0 = xa.fma(es, u0);
                 even = xq.mul(v0);
                 pq = fromArray(S, x, p).mul(xq);
             }
             if (HELD > 1) {
-                xa = fromArray(S, x, a + L);
                 xq = fromArray(S, x, q + L);
+                xa = fromArray(S, x, a + L);
                 v1 = xa.fma(cs, v1);
                 u1 = xa.fma(es, u1);
                 odd = xq.mul(v1);
                 pq = fromArray(S, x, p + L).fma(xq, pq);
             }
             if (HELD > 2) {
-                xa = fromArray(S, x, a + 2 * L);
                 xq = fromArray(S, x, q + 2 * L);
+                xa = fromArray(S, x, a + 2 * L);
                 v2 = xa.fma(cs, v2);
                 u2 = xa.fma(es, u2);
                 even = xq.fma(v2, even);
                 pq = fromArray(S, x, p + 2 * L).fma(xq, pq);
             }
             if (HELD > 3) {
-                xa = fromArray(S, x, a + 3 * L);
                 xq = fromArray(S, x, q + 3 * L);
-                v3 = xa.fma(cs, v3);
-                EXACT.cast(xa.fma(es, fromArray(S, w, uAt + 3 * L))).intoArray(w, uAt + 3 * L);
+                v3 = fromArray(S, x, a + 3 * L).fma(cs, v3);
                 odd = xq.fma(v3, odd);
                 pq = fromArray(S, x, p + 3 * L).fma(xq, pq);
             }
             if (HELD > 4) {
-                xa = fromArray(S, x, a + 4 * L);
                 xq = fromArray(S, x, q + 4 * L);
-                v4 = xa.fma(cs, v4);
-                EXACT.cast(xa.fma(es, fromArray(S, w, uAt + 4 * L))).intoArray(w, uAt + 4 * L);
+                v4 = fromArray(S, x, a + 4 * L).fma(cs, v4);
                 even = xq.fma(v4, even);
                 pq = fromArray(S, x, p + 4 * L).fma(xq, pq);
             }
             if (HELD > 5) {
-                xa = fromArray(S, x, a + 5 * L);
                 xq = fromArray(S, x, q + 5 * L);
-                v5 = xa.fma(cs, v5);
-                EXACT.cast(xa.fma(es, fromArray(S, w, uAt + 5 * L))).intoArray(w, uAt + 5 * L);
+                v5 = fromArray(S, x, a + 5 * L).fma(cs, v5);
                 odd = xq.fma(v5, odd);
                 pq = fromArray(S, x, p + 5 * L).fma(xq, pq);
             }
             if (HELD > 6) {
-                xa = fromArray(S, x, a + 6 * L);
                 xq = fromArray(S, x, q + 6 * L);
-                v6 = xa.fma(cs, v6);
-                EXACT.cast(xa.fma(es, fromArray(S, w, uAt + 6 * L))).intoArray(w, uAt + 6 * L);
+                v6 = fromArray(S, x, a + 6 * L).fma(cs, v6);
                 even = xq.fma(v6, even);
                 pq = fromArray(S, x, p + 6 * L).fma(xq, pq);
             }
-            xq = fromArray(S, x, q + d - L).mul(fromArray(S, w, vAt - L));
-            DoubleVector qv = xq.fma(vLast, odd).add(even);
-            pq = fromArray(S, x, q - L).fma(xq, pq);
-            if (FOLDS) {
-                qv = qv.add(qv.rearrange(BY_EIGHT));
-                pq = pq.add(pq.rearrange(BY_EIGHT));
-                qv = qv.add(qv.rearrange(BY_FOUR));
-                pq = pq.add(pq.rearrange(BY_FOUR));
-            }
-            EXACT.cast(qv).intoArray(w, vAt - SUMS);
-            EXACT.cast(pq).intoArray(w, vAt - SUMS + L);
+            xq = fromArray(S, x, q + N - L);
+            xq = N % L == 0 ? xq : xq.mul(fromArray(S, KEEP_LAST, N - TAIL));
+            EXACT.cast(xq.fma(vLast, odd).add(even)).intoArray(w, qvAt);
+            EXACT.cast(fromArray(S, x, q - L).fma(xq, pq)).intoArray(w, pqAt);
         }
-        s[Lanes.SLOPE] = slope;
-        EXACT.cast(vLast).intoArray(w, vAt + tail);
-        EXACT.cast(uLast).intoArray(w, uAt + tail);
+        EXACT.cast(vLast).intoArray(w, vAt + TAIL);
+        EXACT.cast(uLast).intoArray(w, uAt + TAIL);
         if (HELD > 0) {
             EXACT.cast(v0).intoArray(w, vAt);
             EXACT.cast(u0).intoArray(w, uAt);
@@ -184,10 +168,8 @@ final class DoubleDenseLagSimd extends DoubleDenseLag {
         if (HELD > 6) {
             EXACT.cast(v6).intoArray(w, vAt + 6 * L);
         }
+        s[out] = c;
+        s[out + 1] = e;
         return row;
-    }
-
-    private static double sum(double[] w, int at) {
-        return FOLDS ? DoubleDenseSimd.sumFour(w, at) : sumLanes(w, at);
     }
 }

@@ -1,11 +1,12 @@
 package dev.lockstep.internal.simd;
 
-import static dev.lockstep.internal.simd.DoubleDenseSimd.sumLanes;
-import static dev.lockstep.internal.simd.DoubleDenseWeights.SUMS;
+import static dev.lockstep.internal.simd.DoubleDenseSimd.KEEP_LAST;
+import static dev.lockstep.internal.simd.LaneSumSimd.sumLanes;
 import static jdk.incubator.vector.DoubleVector.broadcast;
 import static jdk.incubator.vector.DoubleVector.fromArray;
 import static jdk.incubator.vector.DoubleVector.zero;
 
+import java.lang.invoke.MethodHandles;
 import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorSpecies;
 
@@ -13,8 +14,13 @@ import jdk.incubator.vector.VectorSpecies;
 final class DoubleDensePairSimd extends DoubleDensePair {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
-    private static final int L = S.length();
+    /** Short rows run as {@link Clones}, for their count of vectors. */
+    private static final int L = S.length(), VECTORS = Clones.count(MethodHandles.lookup());
 
+    /**
+     * Over n features, which fill a vector and lie as in {@link DoubleDenseRow}, updates with the rows of x at a and b. Returns ⟨p, v⟩ for the
+     * row at p, and leaves ⟨q, v⟩ and ⟨p, q⟩ as two sums: q's product with v after p's step follows from those.
+     */
     @Override
     public double updateAndDot(
             double[] x,
@@ -26,9 +32,15 @@ final class DoubleDensePairSimd extends DoubleDensePair {
             double ea,
             double cb,
             double eb,
-            DoubleDenseWeights weights) {
-        double[] w = weights.v;
-        int vAt = weights.vAt, tail = weights.tail, uAt = weights.uAt, last = weights.features - L;
+            double[] w,
+            int vAt,
+            int stride,
+            int n,
+            @Wide double[] sums,
+            int sumsAt) {
+        int tail = VECTORS > 0 ? (VECTORS - 1) * L : (n - 1) & -L,
+                last = n - L,
+                uAt = vAt + (VECTORS > 0 ? VECTORS * L : stride);
         DoubleVector cas = EXACT.cast(broadcast(S, ca)), eas = EXACT.cast(broadcast(S, ea));
         DoubleVector cbs = EXACT.cast(broadcast(S, cb)), ebs = EXACT.cast(broadcast(S, eb));
         DoubleVector pv = zero(S), qv = zero(S), pq = zero(S);
@@ -46,17 +58,19 @@ final class DoubleDensePairSimd extends DoubleDensePair {
         DoubleVector xa = fromArray(S, x, a + last), xb = fromArray(S, x, b + last);
         DoubleVector vt = xb.fma(cbs, xa.fma(cas, fromArray(S, w, vAt + tail)));
         DoubleVector ut = xb.fma(ebs, xa.fma(eas, fromArray(S, w, uAt + tail)));
-        DoubleVector keep = fromArray(S, w, vAt - L);
+        DoubleVector keep = fromArray(S, KEEP_LAST, n - tail);
         DoubleVector xp = fromArray(S, x, p + last).mul(keep),
                 xq = fromArray(S, x, q + last).mul(keep);
-        EXACT.cast(xp.fma(vt, pv)).intoArray(w, vAt - SUMS + 2 * L);
-        EXACT.cast(xq.fma(vt, qv)).intoArray(w, vAt - SUMS);
-        EXACT.cast(xp.fma(xq, pq)).intoArray(w, vAt - SUMS + L);
-        EXACT.cast(vt).intoArray(w, vAt + tail);
-        EXACT.cast(ut).intoArray(w, uAt + tail);
-        double first = sumLanes(w, vAt - SUMS + 2 * L);
-        w[vAt - SUMS] = sumLanes(w, vAt - SUMS);
-        w[vAt - SUMS + 1] = sumLanes(w, vAt - SUMS + L);
+        // The lanes are summed in the last slots of v and u, just before those get their new values.
+        int vLast = vAt + tail, uLast = uAt + tail;
+        EXACT.cast(xp.fma(vt, pv)).intoArray(w, vLast);
+        EXACT.cast(xq.fma(vt, qv)).intoArray(w, uLast);
+        double first = sumLanes(w, vLast);
+        sums[sumsAt] = sumLanes(w, uLast);
+        EXACT.cast(xp.fma(xq, pq)).intoArray(w, uLast);
+        sums[sumsAt + 1] = sumLanes(w, uLast);
+        EXACT.cast(vt).intoArray(w, vLast);
+        EXACT.cast(ut).intoArray(w, uLast);
         return first;
     }
 }

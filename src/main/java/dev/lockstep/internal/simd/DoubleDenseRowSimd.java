@@ -1,7 +1,7 @@
 package dev.lockstep.internal.simd;
 
-import static dev.lockstep.internal.simd.DoubleDenseSimd.sumLanes;
-import static dev.lockstep.internal.simd.DoubleDenseWeights.SUMS;
+import static dev.lockstep.internal.simd.DoubleDenseSimd.KEEP_LAST;
+import static dev.lockstep.internal.simd.LaneSumSimd.sumLanes;
 import static jdk.incubator.vector.DoubleVector.broadcast;
 import static jdk.incubator.vector.DoubleVector.fromArray;
 import static jdk.incubator.vector.DoubleVector.zero;
@@ -9,54 +9,62 @@ import static jdk.incubator.vector.DoubleVector.zero;
 import java.lang.invoke.MethodHandles;
 import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorSpecies;
+import org.jspecify.annotations.Nullable;
 
-/** Runs only as one of its {@link Clones}. In that for a short row, C2 unrolls the loops and drops their range checks. */
+/** Runs only as one of its {@link Clones}. In that for a short row, C2 unrolls the loops. */
 final class DoubleDenseRowSimd extends DoubleDenseRow {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
     private static final int L = S.length(), VECTORS = Clones.constant(MethodHandles.lookup(), Integer.class);
 
+    /** Sums take turns, so that none waits for its last multiply-add. Four of them repay their longer addition only on longer rows. */
+    private static final boolean FOUR_SUMS = VECTORS > 6;
+
     @Override
-    public @Wide double dot(double[] x, int at, DoubleDenseWeights weights) {
-        double[] w = weights.v;
-        int vAt = weights.vAt, tail = tail(weights);
-        DoubleVector s0 = zero(S), s1 = zero(S);
+    public @Wide double dot(double[] x, int at, double[] w, int vAt, int n) {
+        int tail = lastSlot(n);
+        DoubleVector s0 = EXACT.cast(zero(S)), s1 = s0, s2 = s0, s3 = s0;
         for (int i = 0; i < tail; i += L) {
-            DoubleVector vi = fromArray(S, w, vAt + i);
-            // The two sums take turns, so that each waits for its multiply-add only every other vector.
-            DoubleVector sum = fromArray(S, x, at + i).fma(vi, s1);
+            DoubleVector vi = fromArray(S, w, vAt + i),
+                    sum = fromArray(S, x, at + i).fma(vi, FOUR_SUMS ? s3 : s1);
+            s3 = s2;
+            s2 = s1;
             s1 = s0;
             s0 = sum;
         }
-        DoubleVector xt = fromArray(S, x, at + tail - weights.shared).mul(fromArray(S, w, vAt - L));
-        EXACT.cast(fromArray(S, w, vAt + tail).fma(xt, s1).add(s0)).intoArray(w, vAt - SUMS);
-        return sumLanes(w, vAt - SUMS);
+        DoubleVector end = fromArray(S, x, at + n - L).mul(fromArray(S, KEEP_LAST, n - tail));
+        DoubleVector sum = fromArray(S, w, vAt + tail)
+                .fma(end, FOUR_SUMS ? EXACT.cast(s3).add(s2).add(s1) : s1)
+                .add(s0);
+        return sumLanes(sum);
     }
 
     @Override
-    public void dot3(double[] x, int at, DoubleDenseWeights weights, double[] t, @Wide double[] s) {
-        double[] w = weights.v;
-        int vAt = weights.vAt, tail = tail(weights), uAt = vAt + tail + L, last = tail - weights.shared;
-        DoubleVector xv = zero(S), xu = zero(S), xt = zero(S);
+    public @Wide double dotWithSum(
+            double[] x, int at, double[] w, int vAt, int n, double mass, @Wide double @Nullable [] out, int outAt) {
+        int tail = lastSlot(n), totalAt = vAt - tail - L, uAt = vAt + tail + L;
+        DoubleVector masses = EXACT.cast(broadcast(S, mass)), onV = zero(S), onSum = zero(S);
         for (int i = 0; i < tail; i += L) {
-            DoubleVector xi = fromArray(S, x, at + i);
-            xv = fromArray(S, w, vAt + i).fma(xi, xv);
-            xu = fromArray(S, w, uAt + i).fma(xi, xu);
-            xt = fromArray(S, t, i).fma(xi, xt);
+            DoubleVector xi = fromArray(S, x, at + i), vi = fromArray(S, w, vAt + i);
+            onSum = vi.fma(masses, fromArray(S, w, totalAt + i).sub(fromArray(S, w, uAt + i)))
+                    .fma(xi, onSum);
+            onV = vi.fma(xi, onV);
         }
-        DoubleVector end = fromArray(S, x, at + last).mul(fromArray(S, w, vAt - L));
-        EXACT.cast(fromArray(S, w, vAt + tail).fma(end, xv)).intoArray(w, vAt - SUMS);
-        EXACT.cast(fromArray(S, w, uAt + tail).fma(end, xu)).intoArray(w, vAt - SUMS + L);
-        EXACT.cast(fromArray(S, t, last).fma(end, xt)).intoArray(w, vAt - SUMS + 2 * L);
-        s[Lanes.ON_V] = sumLanes(w, vAt - SUMS);
-        s[Lanes.ON_U] = sumLanes(w, vAt - SUMS + L);
-        s[Lanes.ON_TOTAL] = sumLanes(w, vAt - SUMS + 2 * L);
+        DoubleVector end = fromArray(S, x, at + n - L).mul(fromArray(S, KEEP_LAST, n - tail)),
+                vt = fromArray(S, w, vAt + tail);
+        onSum = vt.fma(masses, fromArray(S, w, totalAt + n - L).sub(fromArray(S, w, uAt + tail)))
+                .fma(end, onSum);
+        onV = vt.fma(end, onV);
+        @Wide double dot = sumLanes(onV), sum = sumLanes(onSum);
+        if (out != null) {
+            out[outAt] = dot;
+        }
+        return sum;
     }
 
     @Override
-    public void update(double[] x, int at, double c, double e, DoubleDenseWeights weights) {
-        double[] w = weights.v;
-        int vAt = weights.vAt, tail = tail(weights), uAt = vAt + tail + L;
+    public void update(double[] x, int at, double c, double e, double[] w, int vAt, int n) {
+        int tail = lastSlot(n), uAt = vAt + tail + L;
         // JDK 25 would repeat a bare broadcast for each vector of an unrolled loop.
         DoubleVector cs = EXACT.cast(broadcast(S, c)).add(EXACT.cast(zero(S)));
         DoubleVector es = EXACT.cast(broadcast(S, e)).add(EXACT.cast(zero(S)));
@@ -65,78 +73,47 @@ final class DoubleDenseRowSimd extends DoubleDenseRow {
             EXACT.cast(xi.fma(cs, fromArray(S, w, vAt + i))).intoArray(w, vAt + i);
             EXACT.cast(ui).intoArray(w, uAt + i);
         }
-        DoubleVector xt = fromArray(S, x, at + tail - weights.shared), ut = xt.fma(es, fromArray(S, w, uAt + tail));
+        DoubleVector xt = fromArray(S, x, at + n - L), ut = xt.fma(es, fromArray(S, w, uAt + tail));
         EXACT.cast(xt.fma(cs, fromArray(S, w, vAt + tail))).intoArray(w, vAt + tail);
         EXACT.cast(ut).intoArray(w, uAt + tail);
     }
 
     @Override
-    public @Wide double updateAndDot(
-            double[] x, int at, double c, double e, double[] y, int next, DoubleDenseWeights weights) {
-        double[] w = weights.v;
-        int vAt = weights.vAt, tail = tail(weights), uAt = vAt + tail + L, last = tail - weights.shared;
-        DoubleVector cs = EXACT.cast(broadcast(S, c)).add(EXACT.cast(zero(S)));
-        DoubleVector es = EXACT.cast(broadcast(S, e)).add(EXACT.cast(zero(S)));
-        DoubleVector s0 = zero(S), s1 = zero(S);
-        for (int i = 0; i < tail; i += L) {
-            DoubleVector xi = fromArray(S, x, at + i);
-            DoubleVector vi = xi.fma(cs, fromArray(S, w, vAt + i)), ui = xi.fma(es, fromArray(S, w, uAt + i));
-            DoubleVector sum = fromArray(S, y, next + i).fma(vi, s1);
-            s1 = s0;
-            s0 = sum;
-            EXACT.cast(vi).intoArray(w, vAt + i);
-            EXACT.cast(ui).intoArray(w, uAt + i);
-        }
-        DoubleVector xt = fromArray(S, x, at + last);
-        DoubleVector vt = xt.fma(cs, fromArray(S, w, vAt + tail)), ut = xt.fma(es, fromArray(S, w, uAt + tail));
-        DoubleVector end = fromArray(S, y, next + last).mul(fromArray(S, w, vAt - L));
-        EXACT.cast(end.fma(vt, s1).add(s0)).intoArray(w, vAt - SUMS);
-        EXACT.cast(vt).intoArray(w, vAt + tail);
-        EXACT.cast(ut).intoArray(w, uAt + tail);
-        return sumLanes(w, vAt - SUMS);
-    }
-
-    @Override
-    public @Wide double dotWithTwin(double[] x, int at, DoubleDenseWeights weights, double k, DoubleDenseWeights twin) {
-        double[] w = weights.v, q = twin.v;
-        int vAt = weights.vAt, qAt = twin.vAt, tail = tail(weights);
+    public @Wide double dotWithMomentum(double[] x, int at, double k, double[] w, int vAt, int n) {
+        int tail = lastSlot(n), qAt = vAt + 3 * (tail + L);
         DoubleVector ks = EXACT.cast(broadcast(S, k)).add(EXACT.cast(zero(S))), s0 = zero(S), s1 = zero(S);
         for (int i = 0; i < tail; i += L) {
-            DoubleVector both = fromArray(S, q, qAt + i).fma(ks, fromArray(S, w, vAt + i));
+            DoubleVector both = fromArray(S, w, qAt + i).fma(ks, fromArray(S, w, vAt + i));
             DoubleVector sum = fromArray(S, x, at + i).fma(both, s1);
             s1 = s0;
             s0 = sum;
         }
-        DoubleVector xt = fromArray(S, x, at + tail - weights.shared).mul(fromArray(S, w, vAt - L));
-        DoubleVector last = fromArray(S, q, qAt + tail).fma(ks, fromArray(S, w, vAt + tail));
-        EXACT.cast(last.fma(xt, s1).add(s0)).intoArray(w, vAt - SUMS);
-        return sumLanes(w, vAt - SUMS);
+        DoubleVector end = fromArray(S, x, at + n - L).mul(fromArray(S, KEEP_LAST, n - tail));
+        DoubleVector sum = fromArray(S, w, qAt + tail)
+                .fma(ks, fromArray(S, w, vAt + tail))
+                .fma(end, s1)
+                .add(s0);
+        return sumLanes(sum);
     }
 
     @Override
-    public void updateWithTwin(
-            double[] x, int at, double c, double e, DoubleDenseWeights weights, double f, DoubleDenseWeights twin) {
-        double[] w = weights.v, q = twin.v;
-        int vAt = weights.vAt, qAt = twin.vAt, tail = tail(weights), uAt = vAt + tail + L;
+    public void updateWithMomentum(double[] x, int at, double c, double e, double f, double[] w, int vAt, int n) {
+        int tail = lastSlot(n), uAt = vAt + tail + L, qAt = vAt + 3 * (tail + L);
         DoubleVector none = EXACT.cast(zero(S)),
                 cs = EXACT.cast(broadcast(S, c)).add(none);
         DoubleVector es = EXACT.cast(broadcast(S, e)).add(none),
                 fs = EXACT.cast(broadcast(S, f)).add(none);
-        for (int i = 0; i < tail; i += L) {
-            DoubleVector xi = fromArray(S, x, at + i), vi = xi.fma(cs, fromArray(S, w, vAt + i));
-            DoubleVector ui = xi.fma(es, fromArray(S, w, uAt + i)), qi = xi.fma(fs, fromArray(S, q, qAt + i));
+        for (int i = 0; i <= tail; i += L) {
+            DoubleVector xi = fromArray(S, x, i < tail ? at + i : at + n - L),
+                    vi = xi.fma(cs, fromArray(S, w, vAt + i));
+            DoubleVector ui = xi.fma(es, fromArray(S, w, uAt + i)), qi = xi.fma(fs, fromArray(S, w, qAt + i));
             EXACT.cast(vi).intoArray(w, vAt + i);
-            EXACT.cast(qi).intoArray(q, qAt + i);
+            EXACT.cast(qi).intoArray(w, qAt + i);
             EXACT.cast(ui).intoArray(w, uAt + i);
         }
-        DoubleVector xt = fromArray(S, x, at + tail - weights.shared), vt = xt.fma(cs, fromArray(S, w, vAt + tail));
-        DoubleVector ut = xt.fma(es, fromArray(S, w, uAt + tail)), qt = xt.fma(fs, fromArray(S, q, qAt + tail));
-        EXACT.cast(vt).intoArray(w, vAt + tail);
-        EXACT.cast(qt).intoArray(q, qAt + tail);
-        EXACT.cast(ut).intoArray(w, uAt + tail);
     }
 
-    private static int tail(DoubleDenseWeights weights) {
-        return VECTORS <= MOST_UNROLLED ? (VECTORS - 1) * L : weights.tail;
+    private static int lastSlot(int n) {
+        return VECTORS <= MOST_UNROLLED ? (VECTORS - 1) * L : (n - 1) & -L;
     }
 }

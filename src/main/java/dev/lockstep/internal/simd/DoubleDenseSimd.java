@@ -1,5 +1,6 @@
 package dev.lockstep.internal.simd;
 
+import static dev.lockstep.internal.simd.LaneSumSimd.sumLanes;
 import static jdk.incubator.vector.DoubleVector.broadcast;
 import static jdk.incubator.vector.DoubleVector.fromArray;
 import static jdk.incubator.vector.DoubleVector.zero;
@@ -19,7 +20,7 @@ import jdk.incubator.vector.VectorSpecies;
  *   <li>There is no scalar tail. The last vector overlaps the one before it: sums mask the shared lanes. Updates here
  *       compute it first and store it last, which writes the shared lanes twice with the same value.
  *   <li>A new row is read in address order. Even one load from its far end throws the prefetcher off.
- *   <li>Lanes are summed in a fixed order. That of {@code reduceLanes} changes when C2 takes over.
+ *   <li>Lanes are summed in a fixed order, by {@link LaneSumSimd}.
  * </ul>
  */
 final class DoubleDenseSimd extends DoubleDense {
@@ -57,12 +58,27 @@ final class DoubleDenseSimd extends DoubleDense {
             s1 = fromArray(S, x, xAt + i).fma(vi, s1);
         }
         DoubleVector tail = fromArray(S, x, xAt + last).mul(fromArray(S, KEEP_LAST, freshLanes(n)));
-        DoubleVector lanes = s0.add(s1).add(fromArray(S, v, vAt + last).fma(tail, s2.add(s3)));
-        double sum = 0;
-        for (int lane = 0; lane < L; lane += 2) {
-            sum += lanes.lane(lane) + lanes.lane(lane + 1);
+        DoubleVector lanes = EXACT.cast(s0)
+                .add(s1)
+                .add(fromArray(S, v, vAt + last).fma(tail, EXACT.cast(s2).add(s3)));
+        return sumLanes(lanes);
+    }
+
+    /** Does v += c·x. */
+    @Override
+    public void axpy(double[] x, int xAt, double c, double[] v, int vAt, int n) {
+        if (n < L) {
+            super.axpy(x, xAt, c, v, vAt, n);
+            return;
         }
-        return sum;
+        int last = n - L;
+        DoubleVector cs = EXACT.cast(broadcast(S, c));
+        DoubleVector vLast = fromArray(S, x, xAt + last).fma(cs, fromArray(S, v, vAt + last));
+        for (int i = 0; i < last; i += L) {
+            EXACT.cast(fromArray(S, x, xAt + i).fma(cs, fromArray(S, v, vAt + i)))
+                    .intoArray(v, vAt + i);
+        }
+        EXACT.cast(vLast).intoArray(v, vAt + last);
     }
 
     /** Does v += c·x and u += e·x. */
@@ -116,31 +132,11 @@ final class DoubleDenseSimd extends DoubleDense {
         EXACT.cast(uLast).intoArray(u, vAt + last);
         DoubleVector tail = fromArray(S, y, yAt + last).mul(fromArray(S, KEEP_LAST, freshLanes(n)));
         DoubleVector lanes = tail.fma(vLast, s1).add(s0);
-        double sum = 0;
-        for (int lane = 0; lane < L; lane += 2) {
-            sum += lanes.lane(lane) + lanes.lane(lane + 1);
-        }
-        return sum;
+        return sumLanes(lanes);
     }
 
     /** How many lanes of the last vector no earlier vector covers: 1 to L. */
     static int freshLanes(int n) {
         return ((n - 1) & (L - 1)) + 1;
-    }
-
-    /** A tree, to keep the chain of adds short. L is a constant, so C2 drops the branches. */
-    static double sumLanes(double[] lanes, int at) {
-        if (L <= 2) {
-            return L == 1 ? lanes[at] : lanes[at] + lanes[at + 1];
-        }
-        double sum = sumFour(lanes, at);
-        for (int i = 4; i < L; i += 4) {
-            sum += sumFour(lanes, at + i);
-        }
-        return sum;
-    }
-
-    static double sumFour(double[] lanes, int at) {
-        return (lanes[at] + lanes[at + 1]) + (lanes[at + 2] + lanes[at + 3]);
     }
 }

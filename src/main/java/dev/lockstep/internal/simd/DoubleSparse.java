@@ -1,26 +1,32 @@
 package dev.lockstep.internal.simd;
 
+import org.jspecify.annotations.Nullable;
+
 /**
- * Sweeps over sparse rows. Feature j keeps v at {@code pairs[2j]} and u beside it, so the update finds in cache the
- * lines that the dot product fetched. Entries are visited in order, which sums a repeated index correctly.
+ * Sweeps over sparse rows. Feature j keeps v at {@code w[vAt + 2j]} and u beside it, so the update finds in cache the
+ * lines that the dot product fetched. Entries are visited in order, which sums a repeated index correctly. The products are scalar
+ * on both back ends, as gathers were no faster.
  */
 public class DoubleSparse {
-    /** The fastest form that this JVM can run. */
-    public static final DoubleSparse SWEEPS = Platform.current().bits() == 128
-            ? Twins.choose(DoubleSparse.class, new DoubleSparse())
-            : new DoubleSparse();
+    /** The vector form has 128 bits. Before JDK 25, a second species of doubles in the JVM makes other sweeps box. */
+    public static final DoubleSparse SWEEPS =
+            Lanes.WIDTH == 2 || Runtime.version().feature() >= 25
+                    ? Clones.choose(DoubleSparse.class, new DoubleSparse())
+                    : new DoubleSparse();
 
-    /** Returns ⟨x, v⟩, or NaN when an index is out of range. Scalar on both back ends: gathers were no faster. */
-    public final double dot(int[] indices, double[] x, int from, int to, double[] pairs) {
-        int features = pairs.length >> 1;
+    /** Returns ⟨x, v⟩, or NaN when an index is out of range.  */
+    public static double dot(int[] indices, double[] x, int from, int to, double[] w, int vAt, int features) {
+        // Told that the limit is not negative, C2 makes one comparison of an index's two.
+        int limit = features & Integer.MAX_VALUE;
         double s0 = 0, s1 = 0;
         for (int i = from; i < to; i++) {
             int j = indices[i];
-            if (j < 0 || j >= features) {
+            if (j < 0 || j >= limit) {
                 return Double.NaN;
             }
-            // The two sums take turns, which halves the chain of adds without a remainder loop.
-            double sum = Fma.of(x[i], pairs[2 * j], s1);
+            // The two sums take turns, which halves the chain of adds without a remainder loop. An add is done sooner
+            // than a multiply-add.
+            double sum = s1 + x[i] * w[vAt + 2 * j];
             s1 = s0;
             s0 = sum;
         }
@@ -39,32 +45,43 @@ public class DoubleSparse {
         return s0 + s1;
     }
 
-    /** Leaves ⟨x, v⟩, ⟨x, u⟩ and ⟨x, t⟩ in a lone lane's scalars; the first is NaN when an index is out of range. */
-    public final void dot3(int[] indices, double[] x, int from, int to, double[] pairs, double[] t, double[] s) {
-        double xv = 0, xu = 0, xt = 0;
+    /** As {@link DoubleDenseRow#dotWithSum}, with the totals from {@code w[totalAt]} on. Both are NaN when an index is out of range. */
+    public static double dotWithSum(
+            int[] indices,
+            double[] x,
+            int from,
+            int to,
+            double[] w,
+            int vAt,
+            int totalAt,
+            int features,
+            double mass,
+            double @Nullable [] out,
+            int outAt) {
+        double onV = 0, onSum = 0;
         for (int i = from; i < to; i++) {
             int j = indices[i];
-            if (j < 0 || j >= t.length) {
-                xv = Double.NaN;
+            if (j < 0 || j >= features) {
+                onV = onSum = Double.NaN;
                 break;
             }
-            xv += x[i] * pairs[2 * j];
-            xu += x[i] * pairs[2 * j + 1];
-            xt += x[i] * t[j];
+            double v = w[vAt + 2 * j];
+            onV += x[i] * v;
+            onSum += x[i] * Fma.of(mass, v, w[totalAt + j] - w[vAt + 2 * j + 1]);
         }
-        s[Lanes.ON_V] = xv;
-        s[Lanes.ON_U] = xu;
-        s[Lanes.ON_TOTAL] = xt;
+        if (out != null) {
+            out[outAt] = onV;
+        }
+        return onSum;
     }
 
     /** Does v += c·x and u += e·x. The indices must be in range. */
-    public void update(int[] indices, double[] x, int from, int to, double c, double e, double[] pairs) {
+    public void update(int[] indices, double[] x, int from, int to, double c, double e, double[] w, int vAt) {
         for (int i = from; i < to; i++) {
-            int at = 2 * indices[i];
-            double xi = x[i];
-            double v = Fma.of(c, xi, pairs[at]);
-            pairs[at + 1] = Fma.of(e, xi, pairs[at + 1]);
-            pairs[at] = v;
+            int at = vAt + 2 * indices[i];
+            double xi = x[i], v = Fma.of(c, xi, w[at]);
+            w[at + 1] = Fma.of(e, xi, w[at + 1]);
+            w[at] = v;
         }
     }
 }

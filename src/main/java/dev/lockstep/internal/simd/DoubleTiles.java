@@ -16,12 +16,19 @@ public final class DoubleTiles {
         for (; n - at > TILE; at += TILE) {
             sum += DoubleDense.SWEEPS.dot(x, xAt + at, v, vAt + at, TILE);
         }
-        return mended(sum + DoubleDense.SWEEPS.dot(x, xAt + at, v, vAt + at, n - at), x, xAt, v, vAt, n);
+        return unlessNaN(sum + DoubleDense.SWEEPS.dot(x, xAt + at, v, vAt + at, n - at), x, xAt, v, vAt, n);
     }
 
     /** A vector sweep masks its last vector's shared lanes with zeros, which turn an infinity there into NaN. */
-    public static double mended(double dot, double[] x, int xAt, double[] v, int vAt, int n) {
+    public static double unlessNaN(double dot, double[] x, int xAt, double[] v, int vAt, int n) {
         return Double.isNaN(dot) ? DoubleDense.SCALAR.dot(x, xAt, v, vAt, n) : dot;
+    }
+
+    public static void axpy(double[] x, int xAt, double c, double[] v, int vAt, int n) {
+        for (; n > TILE; xAt += TILE, vAt += TILE, n -= TILE) {
+            DoubleDense.SWEEPS.axpy(x, xAt, c, v, vAt, TILE);
+        }
+        DoubleDense.SWEEPS.axpy(x, xAt, c, v, vAt, n);
     }
 
     public static void update(

@@ -14,9 +14,7 @@ public final class DualCells {
     /** For each entry: its value, its feature's γs and √n, the weight θ that those give, and the step's new √n and change in γs. */
     public static final int X = 0, SUM = RUN, ROOT = 2 * RUN, THETA = 3 * RUN, NEW_ROOT = 4 * RUN, CHANGE = 5 * RUN;
 
-    static final int LANE_SUMS = 6 * RUN;
-
-    public static final int LENGTH = LANE_SUMS + Lanes.WIDTH;
+    public static final int LENGTH = 6 * RUN;
 
     private DualCells() {}
 }

@@ -1,13 +1,12 @@
 package dev.lockstep.internal.simd;
 
 import static dev.lockstep.internal.simd.DualCells.CHANGE;
-import static dev.lockstep.internal.simd.DualCells.LANE_SUMS;
 import static dev.lockstep.internal.simd.DualCells.NEW_ROOT;
 import static dev.lockstep.internal.simd.DualCells.ROOT;
 import static dev.lockstep.internal.simd.DualCells.SUM;
 import static dev.lockstep.internal.simd.DualCells.THETA;
 import static dev.lockstep.internal.simd.DualCells.X;
-import static dev.lockstep.internal.simd.Lanes.WIDTH;
+import static dev.lockstep.internal.simd.LaneSumSimd.sumLanes;
 import static jdk.incubator.vector.DoubleVector.broadcast;
 import static jdk.incubator.vector.DoubleVector.fromArray;
 import static jdk.incubator.vector.DoubleVector.zero;
@@ -23,6 +22,7 @@ import jdk.incubator.vector.VectorSpecies;
 final class DualSimd extends Dual {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
+    private static final int L = S.length();
 
     /** Sets θ = soft(γs, threshold) / (base + √n) for so many {@link DualCells}, and returns ⟨x, θ⟩. */
     @Override
@@ -31,7 +31,7 @@ final class DualSimd extends Dual {
         EXACT.cast(zero(S)).intoArray(cells, X + count);
         DoubleVector edge = EXACT.cast(broadcast(S, threshold)), least = EXACT.cast(broadcast(S, 2 * base));
         DoubleVector dot = zero(S);
-        for (int i = 0; i < count; i += WIDTH) {
+        for (int i = 0; i < count; i += L) {
             DoubleVector sum = fromArray(S, cells, SUM + i), root = fromArray(S, cells, ROOT + i);
             // Twice the soft threshold, and exactly 0 inside it. Java's min and max take five instructions each.
             DoubleVector over = sum.sub(edge), under = sum.add(edge);
@@ -40,21 +40,15 @@ final class DualSimd extends Dual {
             dot = fromArray(S, cells, X + i).fma(theta, dot);
             EXACT.cast(theta).intoArray(cells, THETA + i);
         }
-        EXACT.cast(dot).intoArray(cells, LANE_SUMS);
-        double even = 0, odd = 0;
-        for (int lane = 0; lane < WIDTH; lane++) {
-            double next = odd + cells[LANE_SUMS + lane];
-            odd = even;
-            even = next;
-        }
-        return even + odd;
+        dot = EXACT.cast(dot);
+        return sumLanes(dot);
     }
 
     /** For cells that have been read: n grows by (gain·x)², and γs by what keeps θ as it was, and by push·x. */
     @Override
     public void step(double[] cells, int count, double gain, double push) {
         DoubleVector gains = EXACT.cast(broadcast(S, gain)), pushes = EXACT.cast(broadcast(S, push));
-        for (int i = 0; i < count; i += WIDTH) {
+        for (int i = 0; i < count; i += L) {
             DoubleVector x = fromArray(S, cells, X + i), root = fromArray(S, cells, ROOT + i);
             DoubleVector gradient = x.mul(gains), squares = gradient.fma(gradient, root.mul(root));
             DoubleVector newRoot = squares.sqrt(), rise = newRoot.sub(root);

@@ -1,9 +1,11 @@
 package dev.lockstep.internal.simd;
 
 import dev.lockstep.internal.base.Task;
+import java.lang.invoke.MethodHandles;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** Waits for the JIT. Until C2 has compiled a vector sweep, it allocates and is far slower than scalar code. */
@@ -13,6 +15,11 @@ public final class Jit {
 
     /** Where allocation is not counted, the work runs for about as long as compiling takes. */
     private static final Duration UNWATCHED = Duration.ofSeconds(2);
+
+    /** One round without allocation shows the sweeps compiled. This is for the scalar code around them. */
+    private static final Duration BRIEFLY = Duration.ofMillis(60);
+
+    private static final int MOST_COPIES = 8;
 
     private Jit() {}
 
@@ -54,9 +61,31 @@ public final class Jit {
         return false;
     }
 
-    /** Whether each part allocates nothing in one of its first calls. The very first may link classes. */
-    public static boolean isSettled(List<Runnable> parts) {
-        return parts.stream().allMatch(part -> IntStream.range(0, 3).anyMatch(call -> isClean(part)));
+    /** Repeats work whose sweeps C2 never inlines, until it stops allocating. */
+    public static boolean warmUp(Runnable work) {
+        return watched(() -> settle(PATIENCE, BRIEFLY, List.of(work)));
+    }
+
+    /**
+     * Has a driver do its jobs until they stop allocating, and returns whether they did. C2 may compile a sweep into a hot caller and never
+     * by itself, and then it still allocates for all others. So the last word is that of a new copy of the driver, which is as cold as they are.
+     */
+    public static <T> boolean warmUp(MethodHandles.Lookup lookup, Consumer<T> driver, List<T> jobs) {
+        return watched(() -> {
+            List<Runnable> parts = parts(Clones.coldCopy(lookup, driver), jobs);
+            for (int copies = 1; copies < MOST_COPIES && settle(PATIENCE, BRIEFLY, parts); copies++) {
+                parts = parts(Clones.coldCopy(lookup, driver), jobs);
+                // The very first call may link classes.
+                if (parts.stream().allMatch(part -> IntStream.range(0, 3).anyMatch(call -> isClean(part)))) {
+                    return true;
+                }
+            }
+            return false;
+        });
+    }
+
+    private static <T> List<Runnable> parts(Consumer<T> driver, List<T> jobs) {
+        return jobs.stream().<Runnable>map(job -> () -> driver.accept(job)).toList();
     }
 
     private static boolean isClean(Runnable part) {

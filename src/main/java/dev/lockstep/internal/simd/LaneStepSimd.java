@@ -11,7 +11,7 @@ import static jdk.incubator.vector.DoubleVector.fromArray;
 import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorSpecies;
 
-/** The step's arithmetic, on one group of {@link Lanes}. A lone lane runs the scalar form that the build derives from this. */
+/** The step's arithmetic, on one group of {@link Lanes}.  */
 final class LaneStepSimd extends LaneStep {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
@@ -21,6 +21,7 @@ final class LaneStepSimd extends LaneStep {
      * Scores a block's row, which meets the updates of those before it through the products 01, 02, 03, 12, 13 and 23.
      * Returns the sum of the scores' magnitudes in a group of this size.
      */
+    @Inlined
     @Override
     public double score(double[] s, int row, double[] products, int size) {
         DoubleVector dot = fromArray(S, s, Lanes.ON_V + row * WIDTH), sigma = fromArray(S, s, SIGMA);
@@ -41,6 +42,7 @@ final class LaneStepSimd extends LaneStep {
      * Takes the step θ ← (1 − γλ)θ − γ·weight·slope·x, with γ the lane's step times the decay, and gives the new iterate
      * the weight p in the average. The layout then owes {@code v += c·x; u += e·x}.
      */
+    @Inlined
     @Override
     public void move(double[] s, double decay, double weight, double intercept, double p, int cAt, int eAt) {
         DoubleVector down = fromArray(S, s, Lanes.STEP).mul(broadcast(S, -decay));

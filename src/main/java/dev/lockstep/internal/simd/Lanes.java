@@ -13,47 +13,35 @@ public final class Lanes {
     /** The rows in a block. */
     public static final int ROWS = 4;
 
-    /** γ before any decay, which is 0 in a lane that is idle or has diverged; λ; and the lane's part in its iterate, which is a factor on its p. */
-    public static final int STEP = 0, L2 = WIDTH, EMPHASIS = 2 * WIDTH;
+    /** G1 starts a large array on a region's edge, and its header and this many doubles fill a cache line. */
+    public static final int PAD = 6;
 
     /** The state: σ, P, the intercept b, and Σpb. */
-    public static final int SIGMA = 3 * WIDTH, MASS = 4 * WIDTH, BIAS = 5 * WIDTH, BIAS_SUM = 6 * WIDTH;
+    public static final int SIGMA = 0, MASS = WIDTH, BIAS = 2 * WIDTH, BIAS_SUM = 3 * WIDTH;
 
-    /** The present row's z, its loss's derivative by z, and for a prediction its ⟨x, u⟩ and ⟨x, total⟩. */
-    public static final int SCORE = 7 * WIDTH, SLOPE = 8 * WIDTH, ON_U = 9 * WIDTH, ON_TOTAL = 10 * WIDTH;
+    /** The offset in the first group of the {@link Scalars} that all lanes share. They lie in the gap after the state. */
+    public static final int CLOCK = 4 * WIDTH - Scalars.WEIGHT_SUM;
+
+    /** γ before any decay, which is 0 in a lane that is idle or has diverged; λ; and the lane's part in its iterate, which is a factor on its p. */
+    public static final int STEP = Scalars.LENGTH * WIDTH, L2 = STEP + WIDTH, EMPHASIS = STEP + 2 * WIDTH;
 
     /** P before a slow step. Dual averaging has no P, and keeps its intercept's √n there. */
-    public static final int OLD_MASS = 11 * WIDTH, BIAS_ROOT = OLD_MASS;
+    public static final int OLD_MASS = STEP + 3 * WIDTH, BIAS_ROOT = OLD_MASS;
 
-    /** From here on, single numbers of the first group serve all lanes: the next p, Σp, and the intercept's feature, 1 or 0. */
-    public static final int NEXT_WEIGHT = 12 * WIDTH, WEIGHT_SUM = NEXT_WEIGHT + 1, INTERCEPT = NEXT_WEIGHT + 2;
-
-    /** Each p is counted times this, 1 or 0, and the next is p times the growth plus the rise. */
-    public static final int COUNTED = INTERCEPT + 1, GROWTH = INTERCEPT + 2, RISE = INTERCEPT + 3;
-
-    /** The sizes between which a row is routine. */
-    public static final int CEILING = RISE + 1, FLOOR = RISE + 2;
-
-    /** A lone lane's −γ and 1 − γλ, after any decay, and its loss's δ. */
-    public static final int DOWN = FLOOR + 1, SHRINK = FLOOR + 2, DELTA = FLOOR + 3;
-
-    /** A lone lane's intercept before its last step. */
-    public static final int OLD_BIAS = DELTA + 1;
-
-    /** A slope past this is shown to the blow-up monitor. It is infinite for a loss whose slope is bounded. */
-    public static final int SLOPE_LIMIT = OLD_BIAS + 1;
-
-    /** For adaptive restarts: the w·r² past which a row is not routine, and its sum over the present window. */
-    public static final int ERROR_LIMIT = SLOPE_LIMIT + 1, ERROR_SUM = SLOPE_LIMIT + 2;
+    /** The present row's z, its loss's derivative by z, and for a prediction its ⟨x, u⟩ and ⟨x, total⟩. */
+    public static final int SCORE = STEP + 4 * WIDTH,
+            SLOPE = SCORE + WIDTH,
+            ON_U = SCORE + 2 * WIDTH,
+            ON_TOTAL = SCORE + 3 * WIDTH;
 
     /** For each row of a block: its ⟨x, v⟩; and two vectors apart its c, with its e a group's size further. */
-    public static final int ON_V = NEXT_WEIGHT + 16, MOVES = ON_V + ROWS * WIDTH;
+    public static final int ON_V = ON_TOTAL + WIDTH, MOVES = ON_V + ROWS * WIDTH;
 
     /** This far past each c is a copy for the next scores, since a load that spans a packed c's and e's stores stalls. */
     public static final int COPY = 2 * ROWS * WIDTH;
 
-    /** A lone row's coefficients in a lone lane. */
-    public static final int C = MOVES, E = MOVES + WIDTH;
+    /** The doubles that a kernel's single lane takes, from its scalars on. */
+    public static final int SINGLE_LENGTH = ON_V / WIDTH + 1;
 
     public final int count;
 
@@ -62,24 +50,51 @@ public final class Lanes {
 
     public final double[][] groups;
 
-    /** The first group, which is all that a lone lane has. */
+    /** The first group, and the offset of its shared {@link Scalars}. */
     public final double[] first;
 
-    public Lanes(int count, boolean lone, boolean intercept) {
+    public final int clock;
+
+    /** A quantity lies so far into its group, after a shift to the right. */
+    private final int offset, shift;
+
+    private final int length;
+
+    public Lanes(int count, boolean single) {
         this.count = count;
-        groupSize = count <= WIDTH / 2 && !lone ? WIDTH / 2 : WIDTH;
+        groupSize = count <= WIDTH / 2 && !single ? WIDTH / 2 : WIDTH;
         groups = new double[(count + WIDTH - 1) / WIDTH][MOVES + 2 * COPY];
-        Arrays.stream(groups).forEach(s -> Arrays.fill(s, EMPHASIS, SIGMA + WIDTH, 1));
+        for (double[] s : groups) {
+            Arrays.fill(s, SIGMA, SIGMA + WIDTH, 1);
+            Arrays.fill(s, EMPHASIS, EMPHASIS + WIDTH, 1);
+        }
         first = groups[0];
-        first[INTERCEPT] = intercept ? 1 : 0;
+        clock = CLOCK;
+        offset = shift = 0;
+        length = first.length;
+    }
+
+    /** Views a kernel's scalars as a single lane, whose quantities lie side by side. */
+    public Lanes(double[] state, int at) {
+        count = groupSize = 1;
+        groups = new double[][] {state};
+        first = state;
+        clock = offset = at;
+        length = SINGLE_LENGTH;
+        shift = Integer.numberOfTrailingZeros(WIDTH);
+        set(EMPHASIS, 0, 1);
     }
 
     public double get(int quantity, int lane) {
-        return groupOf(lane)[quantity + (lane & (WIDTH - 1))];
+        return groupOf(lane)[indexOf(quantity, lane)];
     }
 
     public void set(int quantity, int lane, double value) {
-        groupOf(lane)[quantity + (lane & (WIDTH - 1))] = value;
+        groupOf(lane)[indexOf(quantity, lane)] = value;
+    }
+
+    public int indexOf(int quantity, int lane) {
+        return offset + (quantity >> shift) + (lane & (WIDTH - 1));
     }
 
     private double[] groupOf(int lane) {
@@ -93,11 +108,19 @@ public final class Lanes {
         set(BIAS_SUM, lane, biasSum);
     }
 
-    /** Returns the weight p of the next iterate in the average, and counts it. */
-    public static double takeWeight(double[] first) {
-        double next = first[NEXT_WEIGHT], p = next * first[COUNTED];
-        first[NEXT_WEIGHT] = Fma.of(next, first[GROWTH], first[RISE]);
-        first[WEIGHT_SUM] += p;
-        return p;
+    public long steps() {
+        return Scalars.count(first, clock + Scalars.STEPS);
+    }
+
+    /** Σp so far. */
+    public double weightSum() {
+        return first[clock + Scalars.WEIGHT_SUM];
+    }
+
+    /** Takes all the numbers of lanes that were built alike. */
+    public void copy(Lanes other) {
+        for (int g = 0; g < groups.length; g++) {
+            System.arraycopy(other.groups[g], other.offset, groups[g], offset, length);
+        }
     }
 }

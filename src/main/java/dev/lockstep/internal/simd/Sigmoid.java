@@ -14,7 +14,7 @@ public class Sigmoid {
 
     private static final double[] TAYLOR = tabulate();
 
-    public static final Sigmoid SWEEPS = Twins.choose(Sigmoid.class, new Sigmoid());
+    public static final Sigmoid SWEEPS = Clones.choose(Sigmoid.class, new Sigmoid());
 
     /** Sets the slope −y/(1 + e^(yz)) from the score z in a group of {@link Lanes}; in scalar code, that is one lane. */
     public void slopes(double[] s, double label) {

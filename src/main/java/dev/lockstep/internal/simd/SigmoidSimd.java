@@ -33,6 +33,7 @@ final class SigmoidSimd extends Sigmoid {
         return DoubleVector.broadcast(S, value);
     }
 
+    @Inlined
     @Override
     public void slopes(double[] s, double label) {
         DoubleVector y = DoubleVector.broadcast(S, label);

@@ -1,11 +1,19 @@
 package dev.lockstep.internal.simd;
 
+import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.VectorShape;
+import jdk.incubator.vector.VectorSpecies;
 
-/** The shape of every sweep: the JVM's widest. Load this class only once the module is known to be there. */
+/** The shapes of the sweeps. Load this class only once the module is known to be there. */
 final class Species {
-    static final VectorShape SHAPE = VectorShape.preferredShape();
-    static final int BITS = SHAPE.vectorBitSize();
+    static final int BITS = Math.min(512, VectorShape.preferredShape().vectorBitSize());
+    static final VectorShape SHAPE = VectorShape.forBitSize(BITS);
+
+    /** As many floats as a vector has doubles. */
+    static final VectorSpecies<Float> HALF =
+            VectorSpecies.of(float.class, VectorShape.forBitSize(Math.max(64, BITS / 2)));
+
+    static final Class<? extends FloatVector> HALF_EXACT = HALF.vectorType().asSubclass(FloatVector.class);
 
     private Species() {}
 }

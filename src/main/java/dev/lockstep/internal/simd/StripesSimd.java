@@ -1,5 +1,6 @@
 package dev.lockstep.internal.simd;
 
+import static dev.lockstep.internal.simd.LaneSumSimd.sumLanes;
 import static jdk.incubator.vector.DoubleVector.broadcast;
 import static jdk.incubator.vector.DoubleVector.fromArray;
 import static jdk.incubator.vector.DoubleVector.zero;
@@ -16,7 +17,7 @@ final class StripesSimd extends Stripes {
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
     private static final int L = S.length();
 
-    /** Adds multiples of the row at x to the stripes, and leaves a vector in {@code sums} for each one's product with the row at y. */
+    /** Adds multiples of the row at x to the stripes, and leaves in {@code sums} each one's product with the row at y. */
     @Override
     public void updateAndDot(double[] w, int a, int b, int n, int x, double ca, double cb, int y, double[] sums) {
         DoubleVector toA = EXACT.cast(broadcast(S, ca)), toB = EXACT.cast(broadcast(S, cb));
@@ -32,8 +33,10 @@ final class StripesSimd extends Stripes {
             EXACT.cast(ai).intoArray(w, a + i);
             EXACT.cast(bi).intoArray(w, b + i);
         }
-        EXACT.cast(a0.add(a1)).intoArray(sums, 0);
-        EXACT.cast(b0.add(b1)).intoArray(sums, L);
+        a0 = EXACT.cast(a0).add(a1);
+        b0 = EXACT.cast(b0).add(b1);
+        sums[0] = sumLanes(a0);
+        sums[1] = sumLanes(b0);
     }
 
     /** Adds multiples of four rows, from a feature on, to the stripes, one after another. The four for a start at {@code moves[at]}, and b's follow. */
@@ -52,42 +55,5 @@ final class StripesSimd extends Stripes {
             EXACT.cast(ai).intoArray(w, a + i);
             EXACT.cast(bi).intoArray(w, b + i);
         }
-    }
-
-    /** Adds to a vector from {@code sums[at]} on a's product with each of four rows, and then b's. They lie a gap apart from p. */
-    @Override
-    public void dot(double[] w, int a, int b, int n, int p, int gap, double[] sums, int at) {
-        int q = p + gap, r = q + gap, s = r + gap;
-        DoubleVector pa = fromArray(S, sums, at), qa = fromArray(S, sums, at + L);
-        DoubleVector ra = fromArray(S, sums, at + 2 * L), sa = fromArray(S, sums, at + 3 * L);
-        DoubleVector pb = fromArray(S, sums, at + 4 * L), qb = fromArray(S, sums, at + 5 * L);
-        DoubleVector rb = fromArray(S, sums, at + 6 * L), sb = fromArray(S, sums, at + 7 * L);
-        for (int i = 0; i < n; i += L) {
-            DoubleVector ai = fromArray(S, w, a + i), bi = fromArray(S, w, b + i);
-            DoubleVector xp = fromArray(S, w, p + i), xq = fromArray(S, w, q + i);
-            DoubleVector xr = fromArray(S, w, r + i), xs = fromArray(S, w, s + i);
-            pa = xp.fma(ai, pa);
-            qa = xq.fma(ai, qa);
-            ra = xr.fma(ai, ra);
-            sa = xs.fma(ai, sa);
-            pb = xp.fma(bi, pb);
-            qb = xq.fma(bi, qb);
-            rb = xr.fma(bi, rb);
-            sb = xs.fma(bi, sb);
-        }
-        EXACT.cast(pa).intoArray(sums, at);
-        EXACT.cast(qa).intoArray(sums, at + L);
-        EXACT.cast(ra).intoArray(sums, at + 2 * L);
-        EXACT.cast(sa).intoArray(sums, at + 3 * L);
-        EXACT.cast(pb).intoArray(sums, at + 4 * L);
-        EXACT.cast(qb).intoArray(sums, at + 5 * L);
-        EXACT.cast(rb).intoArray(sums, at + 6 * L);
-        EXACT.cast(sb).intoArray(sums, at + 7 * L);
-    }
-
-    /** Sums the k-th of the vectors that a sweep has left. */
-    @Override
-    public double sum(double[] sums, int k) {
-        return DoubleDenseSimd.sumLanes(sums, k * L);
     }
 }

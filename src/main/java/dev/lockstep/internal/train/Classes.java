@@ -2,8 +2,7 @@ package dev.lockstep.internal.train;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.fit.RefusedLabelException;
-import dev.lockstep.internal.base.Constructors;
+import dev.lockstep.internal.base.Exceptions;
 import dev.lockstep.internal.engine.rule.SoftmaxRule;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -115,10 +114,10 @@ public final class Classes {
 
     private void add(double label) {
         if (label != Math.rint(label)) {
-            throw refuse(label, "the label " + format(label) + " is a fraction" + MEASUREMENTS);
+            throw Exceptions.refusedLabel(label, "the label " + format(label) + " is a fraction" + MEASUREMENTS);
         }
         if (seen.size() == SoftmaxRule.MOST_CLASSES) {
-            throw refuse(
+            throw Exceptions.refusedLabel(
                     label,
                     "there are more than the " + seen.size()
                             + " classes that softmax takes; if the labels are measurements, use the squared loss");
@@ -166,7 +165,7 @@ public final class Classes {
             }
         }
         if (chosen.isEmpty() && seen.size() > 2) {
-            throw refuse(
+            throw Exceptions.refusedLabel(
                     List.copyOf(seen).get(2),
                     "there are " + (seen.size() == MAX_KEPT ? "at least " : "") + seen.size() + " classes ("
                             + listSeen() + "); name the positive label, or use softmax or a regression loss");
@@ -183,15 +182,16 @@ public final class Classes {
     /** Call this once all rows have been relabelled. */
     public void requireTwo() {
         if (seen.size() == 1) {
-            throw refuse(seen.iterator().next(), "there is one class only: every label is " + listSeen());
+            throw Exceptions.refusedLabel(
+                    seen.iterator().next(), "there is one class only: every label is " + listSeen());
         }
         if (2 * seenOnce.size() > seen.size()) {
-            throw refuse(
+            throw Exceptions.refusedLabel(
                     seenOnce.iterator().next(),
                     seenOnce.size() + " of the " + seen.size() + " labels occur only once" + MEASUREMENTS);
         }
         if (chosen.isPresent() && !seen.contains(chosen.getAsDouble())) {
-            throw refuse(
+            throw Exceptions.refusedLabel(
                     chosen.getAsDouble(),
                     "the positive label " + format(chosen.getAsDouble()) + " is not among the labels " + listSeen());
         }
@@ -239,9 +239,5 @@ public final class Classes {
         return many || seen.size() <= 2
                 ? labels()
                 : List.of(Double.NaN, positive().orElseThrow());
-    }
-
-    static RefusedLabelException refuse(double label, String cause) {
-        return Constructors.call(RefusedLabelException.class, label, cause);
     }
 }

@@ -8,11 +8,11 @@ import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
 import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.rule.AcceleratedRule;
-import dev.lockstep.internal.engine.rule.Pace;
 import dev.lockstep.internal.engine.rule.Richardson;
 import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.engine.rule.Rules;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
+import dev.lockstep.internal.engine.rule.StepAndPenalty;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.Norms;
 import dev.lockstep.sgd.DivergenceException;
@@ -55,21 +55,21 @@ final class Ladder {
         return Rules.of(
                 options.loss,
                 start.count(),
-                rungs.mapToObj(k -> new Pace(Math.scalb(largest, k + doublings), options.l2))
+                rungs.mapToObj(k -> new StepAndPenalty(Math.scalb(largest, k + doublings), options.l2))
                         .toList(),
                 true);
     }
 
     /** A third as many steps, a factor of 4 apart. Each has the theory's momentum, and two far lower ones for noise and rare columns. */
     private static Rule accelerated(double largest, int count, double momentum) {
-        List<Pace> paces = new ArrayList<>();
+        List<StepAndPenalty> perLane = new ArrayList<>();
         for (int rung = 1 - (count + 1) / 3; rung <= 0; rung++) {
             double step = Math.scalb(largest, 2 * rung);
             for (double less : new double[] {0x1p-10, 0x1p-5, 1}) {
-                paces.addAll(AcceleratedRule.of(step, step * momentum * less).paces());
+                perLane.addAll(AcceleratedRule.of(step, step * momentum * less).perLane());
             }
         }
-        return new AcceleratedRule(List.copyOf(paces), true, false);
+        return new AcceleratedRule(List.copyOf(perLane), true, false);
     }
 
     /** Of trials that differ only in their momentum, keeps the best. */
@@ -108,14 +108,14 @@ final class Ladder {
     /** Each chain's estimate before a judge. */
     static List<Fit.Trial> trials(Engine bank, ToDoubleFunction<Models> judge) {
         List<Fit.Trial> trials = new ArrayList<>();
-        for (Pace pace : bank.settings.rule().chains()) {
+        for (StepAndPenalty chain : bank.settings.rule().chains()) {
             double loss;
             try {
                 loss = judge.applyAsDouble(Policy.estimate(bank, trials.size()));
             } catch (DivergenceException e) {
                 loss = Double.POSITIVE_INFINITY;
             }
-            trials.add(new Fit.Trial(pace.step(), 1, loss));
+            trials.add(new Fit.Trial(chain.step(), 1, loss));
         }
         return trials;
     }
@@ -134,16 +134,16 @@ final class Ladder {
                     model -> new Measure(rows, 0, rows.size(), model, options.loss, false)
                             .objective(model, options.penalty()));
         }
-        List<Pace> paces = bank.settings.rule().chains();
+        List<StepAndPenalty> perLane = bank.settings.rule().chains();
         int fewest = options.richardson.orElse(1), most = options.richardson.orElse(Richardson.MOST);
         int classes = bank.settings.rule().classes();
-        double[] scores = new double[paces.size() * classes], combined = new double[classes], weight = {0};
-        double[][] losses = new double[most + 1][paces.size()];
+        double[] scores = new double[perLane.size() * classes], combined = new double[classes], weight = {0};
+        double[][] losses = new double[most + 1][perLane.size()];
         rows.forEach(row -> {
             Estimates.predictEach(bank, row, scores);
             weight[0] += row.weight;
             for (int chains = fewest; chains <= most; chains++) {
-                for (int k = 0; k + chains <= paces.size(); k++) {
+                for (int k = 0; k + chains <= perLane.size(); k++) {
                     for (int c = 0; c < classes; c++) {
                         combined[c] = Richardson.combine(scores, k * classes + c, classes, chains);
                     }
@@ -153,8 +153,8 @@ final class Ladder {
         });
         List<Fit.Trial> trials = new ArrayList<>();
         for (int chains = fewest; chains <= most; chains++) {
-            for (int k = 0; k + chains <= paces.size(); k++) {
-                trials.add(new Fit.Trial(paces.get(k).step(), chains, losses[chains][k] / weight[0]));
+            for (int k = 0; k + chains <= perLane.size(); k++) {
+                trials.add(new Fit.Trial(perLane.get(k).step(), chains, losses[chains][k] / weight[0]));
             }
         }
         return trials;

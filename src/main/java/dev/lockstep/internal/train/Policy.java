@@ -2,6 +2,7 @@ package dev.lockstep.internal.train;
 
 import dev.lockstep.data.Order;
 import dev.lockstep.data.Precision;
+import dev.lockstep.internal.base.Exceptions;
 import dev.lockstep.internal.condition.Hessian;
 import dev.lockstep.internal.condition.Penalty;
 import dev.lockstep.internal.condition.Scaling;
@@ -12,9 +13,9 @@ import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.engine.rule.AcceleratedRule;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.engine.rule.Decay;
-import dev.lockstep.internal.engine.rule.Pace;
 import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.engine.rule.Rules;
+import dev.lockstep.internal.engine.rule.StepAndPenalty;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
 import java.util.Arrays;
@@ -159,7 +160,7 @@ final class Policy {
         return Rules.of(
                 options.loss,
                 preparation.classes.outputs(),
-                new Pace(step, options.l2).doubling(options.richardson.orElse(1)),
+                new StepAndPenalty(step, options.l2).doubling(options.richardson.orElse(1)),
                 false);
     }
 
@@ -211,7 +212,7 @@ final class Policy {
     /** Weights whose squares overflow have diverged too, as their scores may. */
     private static Models checked(Models model, Engine engine) {
         if (!Double.isFinite(new Penalty(0, 1).of(model))) {
-            throw Engine.divergence(engine.schedule.steps());
+            throw Exceptions.divergence(engine.steps());
         }
         return model;
     }

@@ -1,6 +1,7 @@
 package dev.lockstep.internal.train;
 
 import dev.lockstep.data.Precision;
+import dev.lockstep.internal.base.Exceptions;
 import dev.lockstep.internal.base.Heap;
 import dev.lockstep.internal.condition.Constant;
 import dev.lockstep.internal.condition.Measure;
@@ -12,6 +13,7 @@ import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.Predictors;
 import dev.lockstep.internal.engine.Schema;
+import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.engine.rule.Rules;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.internal.rows.Block;
@@ -135,7 +137,7 @@ public final class Preparation {
 
     private void requirePlainStepsForMany() {
         if (options.isSoftmax() && (options.dual() != null || options.intervals)) {
-            throw Classes.refuse(
+            throw Exceptions.refusedLabel(
                     List.copyOf(classes.seen).get(2),
                     "there are " + classes.seen.size() + " classes, and only two go with "
                             + (options.intervals ? "intervals" : options.dual())
@@ -237,7 +239,7 @@ public final class Preparation {
     /** Refuses a softmax whose engines, of so many chains, and further models would run out of heap. */
     void requireRoom(int features, int engines, int chains, int models) {
         int count = classes.outputs();
-        double bytes = engines * Engine.bytesOfClasses(count * chains, features)
+        double bytes = engines * Settings.bytesOfClasses(count * chains, features)
                 + (double) (MODELS_KEPT + models) * Double.BYTES * count * features;
         Heap.require("training " + count + " classes on " + features + " features", bytes);
     }

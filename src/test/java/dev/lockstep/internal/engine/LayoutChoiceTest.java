@@ -3,7 +3,6 @@ package dev.lockstep.internal.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.data.Precision;
-import dev.lockstep.internal.engine.layout.TwinLayout;
 import dev.lockstep.internal.engine.rule.AcceleratedRule;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.engine.rule.Decay;
@@ -29,6 +28,6 @@ class LayoutChoiceTest {
         RowView row = new RowView().point(null, new double[9], null, 0, 9);
         row.label = 1;
         engine.step(row);
-        assertThat(engine.layout).isInstanceOf(TwinLayout.class);
+        assertThat(engine.layout.getClass().getSimpleName()).isEqualTo("MomentumLayout");
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.lockstep.kernel.Backend;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -21,26 +22,32 @@ class PlatformTest {
         if (expected.endsWith("nofma")) {
             assertThat(backend.fma()).isFalse();
         }
-        String suffix = !backend.isVector() ? "" : backend.fma() ? "Simd" : "SimdNoFma";
+        String suffix = !backend.isVector() ? "" : backend.fma() ? "SimdFma" : "SimdNoFma";
         assertThat(DoubleDense.SWEEPS.getClass()).hasToString(DoubleDense.class + suffix);
         assertThat(FloatDense.SWEEPS.getClass()).hasToString(FloatDense.class + suffix);
-        assertThat(DoubleDenseQuad.SWEEPS.getClass()).hasToString(DoubleDenseQuad.class + suffix);
-        assertThat(FloatDenseQuad.SWEEPS.getClass()).hasToString(FloatDenseQuad.class + suffix);
+        assertThat(DoubleProducts.SWEEPS.getClass()).hasToString(DoubleProducts.class + suffix);
+        assertThat(FloatProducts.SWEEPS.getClass()).hasToString(FloatProducts.class + suffix);
         assertThat(DoubleLanes.SWEEPS.getClass()).hasToString(DoubleLanes.class + suffix);
         assertThat(FloatLanes.SWEEPS.getClass()).hasToString(FloatLanes.class + suffix);
         assertThat(LaneStep.SWEEPS.getClass()).hasToString(LaneStep.class + suffix);
         assertThat(Sigmoid.SWEEPS.getClass()).hasToString(Sigmoid.class + suffix);
-        DoubleDenseWeights doubles = new DoubleDenseWeights(2 * DoubleDenseWeights.L);
-        FloatDenseWeights floats = new FloatDenseWeights(2 * FloatDenseWeights.L);
-        assertThat(DoubleDensePair.of(doubles).getClass()).hasToString(DoubleDensePair.class + suffix);
-        assertThat(FloatDensePair.of(floats).getClass()).hasToString(FloatDensePair.class + suffix);
-        assertThat(DoubleDenseRow.of(doubles).getClass().isHidden()).isEqualTo(backend.isVector());
-        assertThat(FloatDenseRow.of(floats).getClass().isHidden()).isEqualTo(backend.isVector());
-        assertThat(DoubleDenseLag.of(doubles, Slope.HINGE).isPresent()).isEqualTo(backend.isVector());
-        assertThat(FloatDenseLag.of(floats, Slope.HINGE).isPresent()).isEqualTo(backend.isVector());
-        suffix = backend.bits() == 128 ? suffix : "";
+        assertThat(MixedDense.SWEEPS.getClass()).hasToString(MixedDense.class + suffix);
+        assertThat(DoubleDensePair.SWEEPS.getClass()).hasToString(DoubleDensePair.class + suffix);
+        assertThat(FloatDensePair.SWEEPS.getClass()).hasToString(FloatDensePair.class + suffix);
         assertThat(DoubleSparse.SWEEPS.getClass()).hasToString(DoubleSparse.class + suffix);
         assertThat(FloatSparse.SWEEPS.getClass()).hasToString(FloatSparse.class + suffix);
+        ChainStep step = new ChainStep(1, 0, true, 0, 1, 0, false, 1);
+        assertThat(DoubleDenseLag.of(2 * DoubleDenseRow.L, Slope.HINGE, step) != null)
+                .isEqualTo(backend.isVector());
+        assertThat(FloatDenseLag.of(2 * FloatDenseRow.L, Slope.HINGE, step) != null)
+                .isEqualTo(backend.isVector());
+        assertThat(List.of(
+                        DoubleDenseRow.of(16),
+                        FloatDenseRow.of(16),
+                        MixedDenseRow.of(16),
+                        DoubleStep.of(16, 0, 0, Slope.HINGE),
+                        MixedStep.of(16, 0, 0, Slope.HINGE)))
+                .allMatch(sweeps -> sweeps.getClass().isHidden() == backend.isVector());
     }
 
     @Test

@@ -9,6 +9,8 @@ import dev.lockstep.kernel.Backend;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.invoke.MethodHandles;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.net.URL;
@@ -71,13 +73,10 @@ class RedeployTest {
                 case "driver" -> driver().getClass().isHidden();
                 default ->
                     Stream.of(
-                                    DoubleDenseRow.of(new DoubleDenseWeights(32)),
-                                    FloatDenseRow.of(new FloatDenseWeights(32)),
-                                    DoubleDenseLag.of(new DoubleDenseWeights(DoubleDenseWeights.L), Slope.HINGE)
-                                            .map(Object.class::cast)
-                                            .orElse(""),
-                                    FloatScore.of(32),
-                                    OnesSparseRuns.of(2))
+                                    DoubleDenseRow.of(32),
+                                    FloatDenseRow.of(32),
+                                    MixedStep.of(32, 0, 0, Slope.HINGE),
+                                    DoubleStep.of(32, 0, 0, Slope.HINGE))
                             .allMatch(sweeps -> sweeps.getClass().isHidden());
             };
         }
@@ -85,11 +84,11 @@ class RedeployTest {
         /** What a warm-up would call through. A whole one takes seconds. */
         private static Object driver() {
             try {
-                Method method = WarmUp.class.getDeclaredMethod("byNewCaller", List.class);
-                method.setAccessible(true);
-                List<Object> given = new ArrayList<>();
-                ((Runnable) ((List<?>) method.invoke(null, List.<Consumer<Object>>of(given::add))).get(0)).run();
-                return given.get(0);
+                Class<?> type = Class.forName(WarmUp.class.getName() + "Driver");
+                Constructor<?> constructor = type.getDeclaredConstructor();
+                constructor.setAccessible(true);
+                return Clones.coldCopy(MethodHandles.privateLookupIn(type, MethodHandles.lookup()), (Consumer<?>)
+                        constructor.newInstance());
             } catch (ReflectiveOperationException e) {
                 throw new LinkageError("cannot make a driver", e);
             }

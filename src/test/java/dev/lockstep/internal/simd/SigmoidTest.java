@@ -10,7 +10,7 @@ class SigmoidTest {
     @Test
     void theLaneWiseLogisticIsAccurateForEveryFiniteScore() {
         SplittableRandom random = new SplittableRandom(1);
-        Lanes lanes = new Lanes(16, false, true);
+        Lanes lanes = new Lanes(16, false);
         double[] edges = {0, 709, 709.5, 710, 745, 1e9, Double.MAX_VALUE, Double.MIN_VALUE};
         double worst = 0;
         for (int round = 0; round < 20_000; round++) {

@@ -2,20 +2,19 @@ package dev.lockstep.internal.engine.layout;
 
 import dev.lockstep.internal.engine.rule.DualAveraging;
 import dev.lockstep.internal.engine.rule.Stepper;
-import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.simd.DualLanes;
 import dev.lockstep.internal.simd.Lanes;
 import java.util.Arrays;
 
 /** A bank under dual averaging, its chains side by side in the vectors. */
-public final class DualLanesLayout extends DualLayout {
-    public DualLanesLayout(Stepper stepper, int features, DualAveraging dual) {
-        super(stepper, features, dual, Lanes.WIDTH, /* tracksLive= */ false);
+final class DualLanesLayout extends DualLayout {
+    DualLanesLayout(Stepper stepper, int features, DualAveraging dual) {
+        super(stepper, features, dual, Lanes.WIDTH);
     }
 
     @Override
-    public double dot(RowView row) {
+    public void dot(RowView row) {
         setDots(0);
         for (int from = row.from; from < row.to; from = next(row, from)) {
             int count = tile(row, from);
@@ -27,7 +26,6 @@ public final class DualLanesLayout extends DualLayout {
                 DualLanes.SWEEPS.addDot(places, cells, count, states[g], lanes.groups[g], stepper.steps(), l1);
             }
         }
-        return lanes.first[Lanes.ON_V];
     }
 
     private void setDots(double value) {
@@ -39,18 +37,14 @@ public final class DualLanesLayout extends DualLayout {
     @Override
     public void dot3(RowView row) {
         // A NaN may stand for an index that is out of range.
-        if (!Double.isNaN(dot(row))) {
+        dot(row);
+        if (!Double.isNaN(lanes.first[Lanes.ON_V])) {
             dotSlowly(row);
         }
     }
 
     @Override
-    public boolean tryStep(RowView row) {
-        return RowCheck.hasShape(row.indices, row.from, row.to, features) && tryStep(row, dot(row));
-    }
-
-    @Override
-    public boolean tryStep(RowView row, double dot) {
+    public boolean finishStep(RowView row) {
         if (!stepper.trySlopes(row.label, row.weight)) {
             return false;
         }
@@ -61,7 +55,7 @@ public final class DualLanesLayout extends DualLayout {
     /** Every entry reads its weight before any is pushed. */
     @Override
     void move(RowView row) {
-        double k = stepper.steps(), weightSum = lanes.first[Lanes.WEIGHT_SUM], gain = adaptive * row.weight;
+        double k = stepper.steps(), weightSum = lanes.weightSum(), gain = adaptive * row.weight;
         for (int from = row.from; from < row.to; from = next(row, from)) {
             for (int g = 0, count = tile(row, from); g < states.length; g++) {
                 DualLanes.SWEEPS.settle(places, cells, count, states[g], lanes.groups[g], k, l1, gain, weightSum);
@@ -74,7 +68,7 @@ public final class DualLanesLayout extends DualLayout {
         }
         double p = stepper.advance();
         for (double[] s : lanes.groups) {
-            DualLanes.SWEEPS.moveIntercept(s, row.weight * lanes.first[Lanes.INTERCEPT], adaptive, p);
+            DualLanes.SWEEPS.moveIntercept(s, row.weight * stepper.intercept, adaptive, p);
         }
     }
 }

@@ -4,9 +4,7 @@ import static dev.lockstep.internal.simd.DualCells.TILE;
 
 import dev.lockstep.internal.engine.rule.DualAveraging;
 import dev.lockstep.internal.engine.rule.Stepper;
-import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowView;
-import dev.lockstep.internal.simd.DoubleLanes;
 import dev.lockstep.internal.simd.DualCells;
 import dev.lockstep.internal.simd.Lanes;
 import java.util.Arrays;
@@ -28,44 +26,24 @@ abstract class DualLayout extends Layout {
     final int[] places = new int[TILE];
 
     final double[] cells = new double[DualCells.LENGTH];
-    final LiveFeatures live;
-    private final int stride;
-    private final Lookahead lookahead = new Lookahead();
 
-    DualLayout(Stepper stepper, int features, DualAveraging dual, int groupSize, boolean tracksLive) {
+    private final int stride;
+
+    DualLayout(Stepper stepper, int features, DualAveraging dual, int groupSize) {
         super(stepper, features);
         l1 = dual.l1();
         adaptive = dual.adaptive() ? 1 : 0;
-        live = new LiveFeatures(features, tracksLive);
-        stride = DualStrip.NUMBERS * groupSize;
-        states = new double[lanes.groups.length][DoubleLanes.PAD + features * stride];
+
+        stride = DualLaneState.NUMBERS * groupSize;
+        states = new double[lanes.groups.length][Lanes.PAD + features * stride];
         for (int k = 0; k < lanes.count; k++) {
-            strips[k] = new DualStrip(
-                    stepper, k, l1, live, states[k / groupSize], DoubleLanes.PAD + k % groupSize, groupSize);
+            laneStates[k] =
+                    new DualLaneState(stepper, k, l1, states[k / groupSize], Lanes.PAD + k % groupSize, groupSize);
         }
     }
 
     /** Steps on a sound row whose dots and slopes have been taken. */
     abstract void move(RowView row);
-
-    /** The loop is its own, lest C2 compile plain SGD's sweeps into it too, run out of room, and box their vectors. */
-    @Override
-    public final int run(Block rows, int row, int to, RowView view) {
-        int[] ahead = Lookahead.pays(states[0]) ? rows.indices : null;
-        for (; row < to; row++) {
-            for (int g = 0; ahead != null && row % Lookahead.ROWS == 0 && g < states.length; g++) {
-                lookahead.touch(rows, ahead, row, to, states[g], DoubleLanes.PAD, stride);
-            }
-            if (!tryStep(rows.load(row, view))) {
-                break;
-            }
-        }
-        return row;
-    }
-
-    /** So is this, in each kind. */
-    @Override
-    public abstract boolean tryStep(RowView row);
 
     /** Makes the tile that starts at an entry. Returns its size, or −1 if an index is out of range. */
     final int tile(RowView row, int from) {
@@ -79,7 +57,7 @@ abstract class DualLayout extends Layout {
                 return -1;
             }
             double x = doubles != null ? doubles[i] : floats != null ? floats[i] : 1;
-            places[count] = DoubleLanes.PAD + j * stride;
+            places[count] = Lanes.PAD + j * stride;
             cells[DualCells.X + count] = x;
             // A zero does not read its weight, so the next entry takes its cell.
             count += x != 0 ? 1 : 0;
@@ -109,12 +87,11 @@ abstract class DualLayout extends Layout {
         for (int g = 0; g < states.length; g++) {
             System.arraycopy(((DualLayout) from).states[g], 0, states[g], 0, states[g].length);
         }
-        totalsChanged();
     }
 
     @Override
     public final void totalsChanged() {
-        live.addAll();
+
         // Old cells are multiplied by 0, which would not clear an overflow.
         Arrays.fill(cells, 0);
     }

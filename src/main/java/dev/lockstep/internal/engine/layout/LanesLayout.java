@@ -1,130 +1,174 @@
 package dev.lockstep.internal.engine.layout;
 
 import static dev.lockstep.internal.simd.DoubleTiles.TILE;
+import static dev.lockstep.internal.simd.Lanes.PAD;
+import static dev.lockstep.internal.simd.Lanes.ROWS;
+import static dev.lockstep.internal.simd.Lanes.WIDTH;
 import static java.util.Objects.requireNonNull;
 
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.engine.rule.Stepper;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowView;
-import dev.lockstep.internal.simd.DoubleDenseQuad;
-import dev.lockstep.internal.simd.DoubleLanes;
-import dev.lockstep.internal.simd.FloatDenseQuad;
-import dev.lockstep.internal.simd.FloatLanes;
+import dev.lockstep.internal.simd.DoubleLanesBlock;
+import dev.lockstep.internal.simd.DoubleProducts;
+import dev.lockstep.internal.simd.FloatLanesBlock;
+import dev.lockstep.internal.simd.FloatProducts;
 import dev.lockstep.internal.simd.Lanes;
-import dev.lockstep.internal.simd.OnesLanes;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Several lanes side by side in the vectors. One layout, in double, serves every kind of row. */
-public final class LanesLayout extends BlockLayout {
+final class LanesLayout extends Layout {
     /** A product of float rows errs by up to 2⁻¹⁴⁹ when it underflows, and the score by γw times that. */
     private static final double LARGEST_GAIN_ON_FLOAT_PRODUCTS = 0x1p90;
 
+    final double[] totals;
+    private final double[] w;
     private final int size = lanes.groupSize;
 
-    /** One for each group. The spare vector at the end lets one start at the last u. */
-    private final double[][] weights =
-            new double[lanes.groups.length][DoubleLanes.PAD + features * 2 * size + Lanes.WIDTH];
+    /**
+     * From one feature's v and u to the next one's, and from one group's to the next. Chains keep a group's features together, for sweeps
+     * over dense blocks. Classes keep a feature's groups together, so that an entry of a sparse row meets only one page.
+     */
+    private final int stride, groupGap;
 
-    private final Lookahead lookahead = new Lookahead();
-    private final double[] totals = LaneDots.newTotals(features, lanes);
-    private final double[] doubleSums = new double[DoubleDenseQuad.SUMS];
-    private final float[] floatSums = new float[DoubleDenseQuad.SUMS];
+    private final LaneSweeps sweeps;
 
     /** Whether float rows may go in blocks, whose products are taken in float. */
     private final boolean floatBlocks;
 
-    public LanesLayout(Stepper stepper, int features, Precision precision) {
+    /** In a block: where the four rows that are owed their update start, and then the next four; and the products between those. */
+    private final int[] starts = new int[2 * ROWS];
+
+    private final double[] products = new double[6], sums = new double[6 * WIDTH];
+    private final float[] floatSums = new float[12 * WIDTH];
+
+    /** Takes over the arrays of a spare layout if they fit. The lane states must then be started. */
+    LanesLayout(Stepper stepper, int features, Precision precision, @Nullable Layout spare) {
         super(stepper, features);
         floatBlocks = precision == Precision.FLOAT;
+        boolean classes = stepper.rule.classes() > 1;
+        stride = 2 * size * (classes ? lanes.groups.length : 1);
+        groupGap = 2 * size * (classes ? 1 : features);
+        sweeps = LaneSweeps.of(classes ? lanes.groups.length : 1);
+        LanesLayout old = classes
+                        && spare instanceof LanesLayout other
+                        && other.features == features
+                        && other.lanes.count == lanes.count
+                ? other
+                : null;
+        // A spare vector at the end lets one start at the last u, or the last total.
+        w = old != null ? old.w : new double[PAD + 2 * size * lanes.groups.length * features + WIDTH];
+        totals = old != null ? old.totals : new double[features * lanes.count + WIDTH];
         for (int k = 0; k < lanes.count; k++) {
-            LazyStrip strip = new LazyStrip(DoubleLanes.PAD + k % size, 2 * size, size, totals, k, lanes.count);
-            strips[k] = strip.in(weights[k / size], weights[k / size]);
+            laneStates[k] = new LazyLaneState(
+                            PAD + k / size * groupGap + k % size, stride, size, totals, k, lanes.count)
+                    .in(w, w);
         }
     }
 
     @Override
-    public int run(Block rows, int from, int to, RowView view) {
-        if (rows.indices != null && Lookahead.pays(weights[0])) {
-            return lookingAhead(rows, rows.indices, from, to, view);
-        }
-        if (rows.isSparse() || rows.outside != null || (rows.floats != null && !floatBlocks)) {
-            return super.run(rows, from, to, view);
-        }
-        double heaviest = rows.floats == null ? Double.MAX_VALUE : LARGEST_GAIN_ON_FLOAT_PRODUCTS / stepper.largestStep;
-        return inFours(rows, from, to, view, heaviest);
+    public void dot(RowView row) {
+        dot(row, PAD, Lanes.ON_V);
     }
 
-    private int lookingAhead(Block rows, int[] indices, int row, int to, RowView view) {
-        for (int end = row; row == end && row < to; row = super.run(rows, row, end, view)) {
-            end = row + Math.min(to - row, Lookahead.ROWS);
-            for (double[] w : weights) {
-                lookahead.touch(rows, indices, row, end, w, DoubleLanes.PAD, 2 * size);
+    @Override
+    public void dot3(RowView row) {
+        dot(row, PAD, Lanes.ON_V);
+        dot(row, PAD + size, Lanes.ON_U);
+        dotTotals(row);
+    }
+
+    /** The last sweep may take some groups again. */
+    private void dot(RowView row, int start, int out) {
+        for (int next = 0; next < lanes.groups.length; next += sweeps.groups()) {
+            int g = Math.min(next, lanes.groups.length - sweeps.groups());
+            sweeps.dot(row, w, start + g * groupGap, stride, features, lanes.groups, g, out);
+        }
+    }
+
+    void dotTotals(RowView row) {
+        for (int g = 0; g < lanes.groups.length; g++) {
+            LaneSweeps.ONE_GROUP.dot(row, totals, g * WIDTH, lanes.count, features, lanes.groups, g, Lanes.ON_TOTAL);
+        }
+    }
+
+    @Override
+    public boolean finishStep(RowView row) {
+        if (!stepper.tryStep(row.label, row.weight)) {
+            return false;
+        }
+        for (int g = 0, start = PAD; g < lanes.groups.length; g++, start += groupGap) {
+            LaneSweeps.update(row, w, start, stride, lanes.groups[g], size);
+        }
+        return true;
+    }
+
+    @Override
+    public int run(Block rows, int row, int to, RowView view) {
+        boolean inBlocks =
+                !rows.isSparse() && rows.external == null && stride == 2 * size && (rows.floats == null || floatBlocks);
+        return inBlocks ? inFours(rows, row, to, view) : super.run(rows, row, to, view);
+    }
+
+    /**
+     * One sweep applies a block's updates while it takes the next block's products. A row meets the updates of those before it in its block
+     * through its products with them. It is applied only once it has stepped, as even zero times a NaN would spoil the weights; and then
+     * always, even if a user's loss throws.
+     */
+    private int inFours(Block rows, int row, int to, RowView view) {
+        double heaviest = rows.floats == null ? Double.MAX_VALUE : LARGEST_GAIN_ON_FLOAT_PRODUCTS / stepper.largestStep;
+        dot(rows.load(row, view));
+        if (!stepper.tryStep(view.label, view.weight)) {
+            return row;
+        }
+        int owed = 1;
+        Arrays.fill(starts, rows.from(row++));
+        try {
+            while (row < to) {
+                for (int slot = 0; slot < ROWS; slot++) {
+                    starts[ROWS + slot] = rows.from(Math.min(row + slot, to - 1));
+                }
+                sweep(rows, owed);
+                for (owed = 0; owed < ROWS && row < to; starts[owed++] = rows.from(row++)) {
+                    double weight = rows.weight(row);
+                    if (weight > heaviest || !stepper.tryStep(owed, products, rows.labels[row], weight)) {
+                        return row;
+                    }
+                }
+            }
+        } finally {
+            if (owed > 0) {
+                sweep(rows, owed);
             }
         }
         return row;
     }
 
     /** The first group's sweep hides the wait for memory; the others, and the products, find the tile in cache. */
-    @Override
-    void sweepFour(Block rows) {
+    private void sweep(Block rows, int owed) {
+        for (int g = 0; owed < ROWS && g < lanes.groups.length; g++) {
+            Arrays.fill(starts, owed, ROWS, starts[0]);
+            Arrays.fill(lanes.groups[g], Lanes.MOVES + 2 * owed * WIDTH, lanes.first.length, 0);
+        }
+        Arrays.fill(products, 0);
         for (int at = 0; at == 0 || at < features; at += TILE) {
             int end = Math.min(at + TILE, features);
             if (rows.doubles != null) {
-                for (int g = 0; g < weights.length; g++) {
-                    DoubleLanes.SWEEPS.updateAndDot(rows.doubles, starts, at, end, weights[g], lanes.groups[g], size);
+                for (int g = 0; g < lanes.groups.length; g++) {
+                    DoubleLanesBlock.SWEEPS.updateAndDot(
+                            rows.doubles, starts, at, end, w, PAD + g * groupGap, lanes.groups[g], size);
                 }
-                DoubleDenseQuad.SWEEPS.addProducts(rows.doubles, starts, at, end - at, doubleSums, products);
+                DoubleProducts.SWEEPS.addTo(products, rows.doubles, starts, at, end - at, sums);
             } else {
                 float[] x = requireNonNull(rows.floats);
-                for (int g = 0; g < weights.length; g++) {
-                    FloatLanes.SWEEPS.updateAndDot(x, starts, at, end, weights[g], lanes.groups[g], size);
+                for (int g = 0; g < lanes.groups.length; g++) {
+                    FloatLanesBlock.SWEEPS.updateAndDot(
+                            x, starts, at, end, w, PAD + g * groupGap, lanes.groups[g], size);
                 }
-                FloatDenseQuad.SWEEPS.addProducts(x, starts, at, end - at, floatSums, products);
+                FloatProducts.SWEEPS.addTo(products, x, starts, at, end - at, floatSums);
             }
-        }
-    }
-
-    @Override
-    public boolean tryStep(RowView row, double dot) {
-        if (!stepper.tryStep(0, products, row.label, row.weight)) {
-            return false;
-        }
-        for (int g = 0; g < weights.length; g++) {
-            double[] w = weights[g], s = lanes.groups[g];
-            if (row.doubles != null) {
-                DoubleLanes.SWEEPS.update(row.indices, row.doubles, row.from, row.to, w, s, size);
-            } else if (row.floats != null) {
-                FloatLanes.SWEEPS.update(row.indices, row.floats, row.from, row.to, w, s, size);
-            } else {
-                OnesLanes.SWEEPS.update(row.indices, row.from, row.to, w, s, size);
-            }
-        }
-        return true;
-    }
-
-    @Override
-    public double dot(RowView row) {
-        dot(row, Lanes.ON_V);
-        return lanes.first[Lanes.ON_V];
-    }
-
-    @Override
-    public void dot3(RowView row) {
-        dot(row, Lanes.ON_V);
-        dot(row, Lanes.ON_U);
-        LaneDots.takeAll(row, totals, 0, lanes.count, features, lanes, Lanes.ON_TOTAL);
-    }
-
-    private void dot(RowView row, int out) {
-        for (int g = 0; g < weights.length; g++) {
-            LaneDots.take(
-                    row,
-                    weights[g],
-                    DoubleLanes.PAD + (out == Lanes.ON_V ? 0 : size),
-                    2 * size,
-                    features,
-                    lanes.groups[g],
-                    out);
         }
     }
 }

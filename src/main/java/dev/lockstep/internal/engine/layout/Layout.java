@@ -8,7 +8,6 @@ import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.simd.Lanes;
 import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Where the lanes' weights lie. The abstract methods are the fast ones, and take only the layout's own kind of row. */
 public abstract class Layout {
@@ -17,58 +16,62 @@ public abstract class Layout {
 
     private static final List<Integer> SCALARS = List.of(Lanes.SIGMA, Lanes.MASS, Lanes.BIAS, Lanes.BIAS_SUM);
 
-    public final Strip[] strips;
+    public final LaneState[] laneStates;
     final Stepper stepper;
     final Lanes lanes;
     final int features;
-    private final Moment[] moments;
+    private final ScalarSnapshot[] moments;
 
-    /** Set where the layout could take dense rows, and another is faster at them. */
-    boolean leavesDenseRows;
+    /** The kinds of row that it takes. One that could take both may leave one kind to a faster layout. */
+    boolean takesDense = true, takesSparse = true;
 
     Layout(Stepper stepper, int features) {
         this.stepper = stepper;
         this.features = features;
         lanes = stepper.lanes;
-        strips = new Strip[lanes.count];
-        moments = new Moment[lanes.count];
-        Arrays.setAll(moments, lane -> new Moment());
+        laneStates = new LaneState[lanes.count];
+        moments = new ScalarSnapshot[lanes.count];
+        Arrays.setAll(moments, lane -> new ScalarSnapshot());
     }
 
-    /** Takes ⟨x, v⟩, which is not finite for an unsound row. Returns the first lane's, and sets those of several. */
-    public abstract double dot(RowView row);
+    /** Sets each lane's ⟨x, v⟩, which is not finite for an unsound row. */
+    public abstract void dot(RowView row);
 
     /** Sets each lane's ⟨x, v⟩, ⟨x, u⟩ and ⟨x, total⟩. */
     public abstract void dot3(RowView row);
 
-    /** Steps on the row whose dots were taken last, and updates the weights. Returns false unless the row is routine. */
-    public abstract boolean tryStep(RowView row, double dot);
+    /** Scores the row whose dots were taken last, and steps on it. Returns false, having moved nothing, unless it is routine. */
+    public abstract boolean finishStep(RowView row);
 
     /** Takes the whole step of a routine row of this layout's kind. Returns false, having moved nothing, for any other. */
     public boolean tryStep(RowView row) {
-        return takes(row) && tryStep(row, dot(row));
-    }
-
-    final boolean takes(RowView row) {
-        return RowCheck.hasShape(row.indices, row.from, row.to, features) && (row.isSparse() || !leavesDenseRows);
-    }
-
-    /** The same for bare arrays, as putting those in a view costs a fence in G1's write barrier. It may always decline. */
-    public boolean tryStep(int @Nullable [] indices, double[] values, double label) {
-        return false;
+        if (!RowCheck.hasShape(row.indices, row.from, row.to, features)
+                || !(row.isSparse() ? takesSparse : takesDense)) {
+            return false;
+        }
+        dot(row);
+        return finishStep(row);
     }
 
     /** The hot loop: steps through routine rows, and returns the first that it left. Dense rows must have the right length. */
-    public int run(Block rows, int from, int to, RowView view) {
-        for (int i = from; i < to; i++) {
-            if (!tryStep(rows.load(i, view))) {
-                return i;
-            }
+    public int run(Block rows, int row, int to, RowView view) {
+        while (row < to && tryStep(rows.load(row, view))) {
+            row++;
         }
-        return to;
+        return row;
     }
 
-    /** Call this after changing totals through the strips. */
+    /** Whether its weights can hold the step of a row that has been scored. */
+    public boolean holds(RowView row) {
+        return true;
+    }
+
+    /** Sets the lanes' scores from their ⟨x, v⟩. */
+    public void score() {
+        stepper.score();
+    }
+
+    /** Call this after changing totals through the lane states. */
     public void totalsChanged() {}
 
     /** The quantities of {@link Lanes} that are state, in the checkpoint's order. */
@@ -78,42 +81,42 @@ public abstract class Layout {
 
     /** Takes the features' state from a layout that was built alike. */
     public void copy(Layout from) {
-        copyStrips(from);
-    }
-
-    /** The same from a layout of any kind. */
-    public final void copyStrips(Layout from) {
         for (int j = 0; j < features; j++) {
-            for (int k = 0; k < strips.length; k++) {
-                strips[k].copy(j, from.strips[k]);
+            for (int k = 0; k < laneStates.length; k++) {
+                laneStates[k].copy(j, from.laneStates[k]);
             }
         }
     }
 
+    /** The same from the engine's other layout, which has just been folded. */
+    public void takeOver(Layout from) {
+        copy(from);
+    }
+
     /** A lane's present moment, until the next step. Threads that only read may race here, as they write the same. */
-    public final Moment now(int lane) {
+    public final ScalarSnapshot now(int lane) {
         return now(lane, moments[lane]);
     }
 
     /** Sets a moment to a lane's present one, and returns it. */
-    public final Moment now(int lane, Moment moment) {
+    public final ScalarSnapshot now(int lane, ScalarSnapshot moment) {
         moment.sigma = lanes.get(Lanes.SIGMA, lane);
         moment.emphasis = lanes.get(Lanes.EMPHASIS, lane);
         moment.mass = lanes.get(Lanes.MASS, lane);
-        moment.weightSum = lanes.first[Lanes.WEIGHT_SUM];
+        moment.weightSum = lanes.weightSum();
         moment.steps = stepper.steps();
         return moment;
     }
 
     public final Precision precision() {
-        return strips[0].isFloat() ? Precision.FLOAT : Precision.DOUBLE;
+        return laneStates[0].isFloat() ? Precision.FLOAT : Precision.DOUBLE;
     }
 
     /** Folds every lane, and scales its weighted sums by the factor. */
     public final void fold(double factor) {
         for (int at = 0; at < features; at += TURN) {
             for (int k = 0, end = Math.min(features, at + TURN); k < lanes.count; k++) {
-                strips[k].fold(at, end, lanes.get(Lanes.SIGMA, k), lanes.get(Lanes.MASS, k), factor);
+                laneStates[k].fold(at, end, lanes.get(Lanes.SIGMA, k), lanes.get(Lanes.MASS, k), factor);
             }
         }
         for (int k = 0; k < lanes.count; k++) {
@@ -125,8 +128,8 @@ public abstract class Layout {
     /** Multiplies every weight's part in the average. */
     public final void weigh(double factor) {
         for (int j = 0; j < features; j++) {
-            for (Strip strip : strips) {
-                strip.weigh(j, factor);
+            for (LaneState state : laneStates) {
+                state.weigh(j, factor);
             }
         }
     }
@@ -134,7 +137,7 @@ public abstract class Layout {
     /** Sets both sequences of an accelerated chain, just folded, to their iterate. That leaves it no momentum. */
     public final void restartMomentum() {
         double ofA = lanes.get(Lanes.EMPHASIS, 0), ofQ = lanes.get(Lanes.EMPHASIS, 1);
-        LazyStrip a = (LazyStrip) strips[0], q = (LazyStrip) strips[1];
+        LazyLaneState a = (LazyLaneState) laneStates[0], q = (LazyLaneState) laneStates[1];
         for (int j = 0; j < features; j++) {
             double weight = ofA * a.v(j) + ofQ * q.v(j);
             a.set(j, weight, 0, a.total(j));
@@ -150,9 +153,9 @@ public abstract class Layout {
         for (int k = 0; k < lanes.count; k++) {
             double onV = 0, onU = 0, onTotal = 0;
             for (int at = row.from; at < row.to; at++) {
-                onV += row.value(at) * strips[k].v(row.column(at));
-                onU += row.value(at) * strips[k].u(row.column(at));
-                onTotal += row.value(at) * strips[k].total(row.column(at));
+                onV += row.value(at) * laneStates[k].v(row.column(at));
+                onU += row.value(at) * laneStates[k].u(row.column(at));
+                onTotal += row.value(at) * laneStates[k].total(row.column(at));
             }
             setDots(k, onV, onU, onTotal);
         }
@@ -164,19 +167,20 @@ public abstract class Layout {
         lanes.set(Lanes.ON_TOTAL, lane, onTotal);
     }
 
-    /** Steps on any sound row that has been scored. It takes P·(c·x), which holds where e = c·P would overflow. */
+    /** For a sweep that has taken ⟨x, total + Pv − u⟩ in one, and has set ⟨x, v⟩. The other two terms then cancel. */
+    final void setSum(int lane, double onSum) {
+        double onV = lanes.get(Lanes.ON_V, lane);
+        setDots(lane, onV, lanes.get(Lanes.MASS, lane) * onV, onSum);
+    }
+
+    /** Steps on any sound row that has been scored. */
     public void stepSlowly(RowView row) {
         for (int k = 0; k < lanes.count; k++) {
             lanes.set(Lanes.OLD_MASS, k, lanes.get(Lanes.MASS, k));
         }
-        stepper.step(0, row.label, stepper.stability.weightOf(row));
+        stepper.step(row);
         for (int k = 0; k < lanes.count; k++) {
-            LazyStrip strip = (LazyStrip) strips[k];
-            double c = lanes.get(Lanes.MOVES, k), mass = lanes.get(Lanes.OLD_MASS, k);
-            for (int at = row.from; at < row.to; at++) {
-                int j = row.column(at);
-                strip.set(j, strip.v(j) + c * row.value(at), strip.u(j) + mass * (c * row.value(at)), strip.total(j));
-            }
+            ((LazyLaneState) laneStates[k]).add(row, lanes.get(Lanes.MOVES, k), lanes.get(Lanes.OLD_MASS, k));
         }
     }
 }

@@ -4,25 +4,23 @@ import static dev.lockstep.internal.simd.Lanes.ROWS;
 import static dev.lockstep.internal.simd.Lanes.WIDTH;
 import static java.util.Objects.requireNonNull;
 
-import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowView;
-import dev.lockstep.internal.simd.DoubleDenseQuad;
-import dev.lockstep.internal.simd.DoubleDenseRoom;
+import dev.lockstep.internal.simd.DoubleSlice;
 import dev.lockstep.internal.simd.DoubleTiles;
 import dev.lockstep.internal.simd.Fma;
 import dev.lockstep.internal.simd.Lanes;
+import dev.lockstep.internal.simd.MixedTiles;
 import dev.lockstep.internal.simd.Stripes;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Many lanes on long dense rows. Each lane has a stripe of v and one of u with the features side by side, so no lane is idle.
  *
- * <p>The stripes outgrow the first cache, so a single step puts off what it can: v takes a row in the sweep for the next row's
- * dot, and u takes four rows at once. The strips add what is owed as they read, in the sweeps' own order, so no bit depends on
+ * <p>The stripes outgrow the first cache, so a step puts off what it can: v takes a row in the sweep for the next row's
+ * dot, and u takes four rows at once. The lane states add what is owed as they read, in the sweeps' own order, so no bit depends on
  * when it is settled.
  */
-public final class StripedLayout extends BlockLayout {
+public final class StripedLayout extends Layout {
     /** Shorter rows do not repay the sums across vectors. Longer ones are nearly always sparse, and the room would be wasted. */
     private static final int SHORTEST = 16 * WIDTH, LONGEST = 1 << 14;
 
@@ -37,27 +35,27 @@ public final class StripedLayout extends BlockLayout {
     private final int stripes = (lanes.count + 1) & -2;
 
     /** Holds every v, every u, four slots for copies of rows, and a row of zeros. */
-    private final DoubleDenseRoom room = DoubleDenseRoom.of((2 * stripes + ROWS + 1) * length);
+    private final DoubleSlice slice = DoubleSlice.of((2 * stripes + ROWS + 1) * length, 0);
 
-    private final double[] w = room.array, totals;
+    private final double[] w = slice.array;
+    private final LanesLayout sparse;
     private final int zeros = slot(ROWS);
 
     /** For each lane, what it is owed of the row in each slot. */
     private final double[] toV = new double[ROWS * stripes], toU = new double[ROWS * stripes];
 
-    private final int[] slots = new int[2 * ROWS];
-    private final double[] sums = new double[Math.max(DoubleDenseQuad.SUMS, ROWS * stripes * WIDTH)];
+    private final int[] slots = new int[ROWS];
+    private final double[] sums = new double[2];
 
     /** The slots that u is owed, and the one that v is: −1 for none. */
     private int owedToU, owedToV = -1;
 
     /** Shares the totals of the layout for sparse rows, and takes dense ones off it. */
-    public StripedLayout(Layout sparse) {
+    StripedLayout(LanesLayout sparse) {
         super(sparse.stepper, sparse.features);
-        sparse.leavesDenseRows = true;
-        totals = ((LazyStrip) sparse.strips[0]).totals;
-        Arrays.setAll(strips, OwingStrip::new);
-        Arrays.setAll(slots, i -> slot(i % ROWS));
+        this.sparse = sparse;
+        takesSparse = sparse.takesDense = false;
+        Arrays.setAll(laneStates, DeferredLaneState::new);
     }
 
     public static boolean suits(int features) {
@@ -65,7 +63,7 @@ public final class StripedLayout extends BlockLayout {
     }
 
     private int vAt(int lane) {
-        return room.start + lane * length;
+        return slice.start + lane * length;
     }
 
     private int uAt(int lane) {
@@ -76,30 +74,20 @@ public final class StripedLayout extends BlockLayout {
         return vAt(2 * stripes + i);
     }
 
-    @Override
-    public boolean tryStep(RowView row) {
-        return !row.isSparse() && takes(row) && tryStep(row, dot(row));
-    }
-
     /** Leaves the row in the next slot. */
     @Override
-    public double dot(RowView row) {
+    public void dot(RowView row) {
         if (owedToU == ROWS) {
             settleU();
         }
-        copy(row.doubles, row.floats, row.from, slot(owedToU), features);
-        settleV(slot(owedToU));
-        return lanes.first[Lanes.ON_V];
-    }
-
-    private void copy(double @Nullable [] doubles, float @Nullable [] floats, int from, int at, int count) {
-        if (doubles != null) {
-            System.arraycopy(doubles, from, w, at, count);
-            return;
+        int at = slot(owedToU);
+        if (row.doubles != null) {
+            System.arraycopy(row.doubles, row.from, w, at, features);
+        } else {
+            Arrays.fill(w, at, at + features, 0);
+            MixedTiles.axpy(requireNonNull(row.floats), row.from, 1, w, at, features);
         }
-        for (int j = 0; j < count; j++) {
-            w[at + j] = requireNonNull(floats)[from + j];
-        }
+        settleV(at);
     }
 
     /** Also takes each lane's dot with a row. Every other time it goes backwards, and so starts on what is still in cache. */
@@ -109,8 +97,8 @@ public final class StripedLayout extends BlockLayout {
             int k = i + turn * (stripes - 2 - 2 * i);
             double ca = owedToV < 0 ? 0 : toV[ROWS * k + at], cb = owedToV < 0 ? 0 : toV[ROWS * (k + 1) + at];
             Stripes.SWEEPS.updateAndDot(w, vAt(k), vAt(k + 1), length, owed, ca, cb, next, sums);
-            lanes.set(Lanes.ON_V, k, Stripes.SWEEPS.sum(sums, 0));
-            lanes.set(Lanes.ON_V, k + 1, Stripes.SWEEPS.sum(sums, 1));
+            lanes.set(Lanes.ON_V, k, sums[0]);
+            lanes.set(Lanes.ON_V, k + 1, sums[1]);
         }
         owedToV = -1;
     }
@@ -120,17 +108,13 @@ public final class StripedLayout extends BlockLayout {
             slots[i] = i < owedToU ? slot(i) : zeros;
         }
         for (int from = 0; from < length; from += tile) {
-            update(uAt(0), from, toU);
+            for (int k = 0; k < stripes; k += 2) {
+                Stripes.SWEEPS.update(
+                        w, uAt(k) + from, uAt(k + 1) + from, Math.min(tile, length - from), slots, from, toU, ROWS * k);
+            }
         }
         Arrays.fill(toU, 0);
         owedToU = 0;
-    }
-
-    private void update(int first, int from, double[] moves) {
-        int n = Math.min(tile, length - from);
-        for (int k = 0, at = first + from; k < stripes; k += 2, at += 2 * length) {
-            Stripes.SWEEPS.update(w, at, at + length, n, slots, from, moves, ROWS * k);
-        }
     }
 
     private void settle() {
@@ -143,21 +127,16 @@ public final class StripedLayout extends BlockLayout {
     }
 
     @Override
-    public boolean tryStep(RowView row, double dot) {
+    public boolean finishStep(RowView row) {
         if (!stepper.tryStep(row.label, row.weight)) {
             return false;
         }
-        noteMoves(0, owedToU);
+        for (int k = 0; k < lanes.count; k++) {
+            toV[ROWS * k + owedToU] = lanes.get(Lanes.MOVES, k);
+            toU[ROWS * k + owedToU] = lanes.get(Lanes.MOVES + lanes.groupSize, k);
+        }
         owedToV = owedToU++;
         return true;
-    }
-
-    private void noteMoves(int rowOfBlock, int slot) {
-        int c = Lanes.MOVES + 2 * rowOfBlock * WIDTH;
-        for (int k = 0; k < lanes.count; k++) {
-            toV[ROWS * k + slot] = lanes.get(c, k);
-            toU[ROWS * k + slot] = lanes.get(c + lanes.groupSize, k);
-        }
     }
 
     @Override
@@ -167,50 +146,7 @@ public final class StripedLayout extends BlockLayout {
         for (int k = 0; k < lanes.count; k++) {
             lanes.set(Lanes.ON_U, k, DoubleTiles.dot(w, slot(0), w, uAt(k), length));
         }
-        LaneDots.takeAll(row, totals, 0, lanes.count, features, lanes, Lanes.ON_TOTAL);
-    }
-
-    @Override
-    public int run(Block rows, int from, int to, RowView view) {
-        if (rows.outside != null || to - from < 2 * ROWS) {
-            while (from < to && tryStep(rows.load(from, view))) {
-                from++;
-            }
-            return from;
-        }
-        settle();
-        return inFours(rows, from, to, view, Double.MAX_VALUE);
-    }
-
-    /** The rows that are owed are still in their slots, but one that was left out stands in by the first, with no move. */
-    @Override
-    void sweepFour(Block rows) {
-        for (int i = 0; i < ROWS; i++) {
-            slots[i] = slot(starts[i] == starts[0] ? 0 : i);
-            noteMoves(i, i);
-        }
-        Arrays.fill(sums, 0);
-        for (int from = 0; from < length; from += tile) {
-            sweepTile(rows, from, Math.min(tile, length - from));
-        }
-        Arrays.fill(toU, 0);
-        for (int k = 0; k < stripes; k++) {
-            for (int i = 0; i < ROWS; i++) {
-                lanes.set(Lanes.ON_V + i * WIDTH, k, Stripes.SWEEPS.sum(sums, ROWS * k + i));
-            }
-        }
-        DoubleDenseQuad.SWEEPS.addProducts(w, slots, 0, length, sums, products);
-    }
-
-    private void sweepTile(Block rows, int from, int n) {
-        update(uAt(0), from, toU);
-        update(vAt(0), from, toV);
-        for (int i = 0; i < ROWS; i++) {
-            copy(rows.doubles, rows.floats, starts[ROWS + i] + from, slot(i) + from, Math.min(n, features - from));
-        }
-        for (int k = stripes - 2; k >= 0; k -= 2) {
-            Stripes.SWEEPS.dot(w, vAt(k) + from, vAt(k + 1) + from, n, slot(0) + from, length, sums, ROWS * k * WIDTH);
-        }
+        sparse.dotTotals(row);
     }
 
     /** A move that has overflowed, times the padding's zeros, would stay there as NaN. */
@@ -221,11 +157,11 @@ public final class StripedLayout extends BlockLayout {
         }
     }
 
-    private final class OwingStrip extends LazyStrip {
+    private final class DeferredLaneState extends LazyLaneState {
         private final int lane;
 
-        OwingStrip(int lane) {
-            super(vAt(lane), 1, stripes * length, StripedLayout.this.totals, lane, StripedLayout.this.lanes.count);
+        DeferredLaneState(int lane) {
+            super(vAt(lane), 1, stripes * length, sparse.totals, lane, StripedLayout.this.lanes.count);
             this.lane = lane;
             in(w, w);
         }

@@ -14,9 +14,10 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Accelerated least squares. A chain has two lanes, A at the step γ and q at the step α, and θₖ = (A + kq)/(k + 1). */
-public record AcceleratedRule(List<Pace> paces, boolean isBank, boolean restarts) implements LossRule {
+public record AcceleratedRule(List<StepAndPenalty> perLane, boolean isBank, boolean restarts) implements Rule {
     public static AcceleratedRule of(double step, double momentumStep) {
-        return new AcceleratedRule(List.of(new Pace(step, 0), new Pace(momentumStep, 0)), false, false);
+        return new AcceleratedRule(
+                List.of(new StepAndPenalty(step, 0), new StepAndPenalty(momentumStep, 0)), false, false);
     }
 
     /** Starts at the theory's momentum, and lowers it if that proves unstable. */
@@ -25,7 +26,7 @@ public record AcceleratedRule(List<Pace> paces, boolean isBank, boolean restarts
     }
 
     public AcceleratedRule withRestarts(boolean on) {
-        return new AcceleratedRule(paces, isBank, on);
+        return new AcceleratedRule(perLane, isBank, on);
     }
 
     /** The theory's α/γ. The noise that momentum feeds back grows with each direction, and twice this diverges. */
@@ -44,7 +45,7 @@ public record AcceleratedRule(List<Pace> paces, boolean isBank, boolean restarts
 
     @Override
     public OptionalDouble momentumStep() {
-        return OptionalDouble.of(pace(1).step());
+        return OptionalDouble.of(ofLane(1).step());
     }
 
     @Override
@@ -91,14 +92,14 @@ public record AcceleratedRule(List<Pace> paces, boolean isBank, boolean restarts
     }
 
     @Override
-    public Pace pace(int lane) {
-        return paces.get(lane);
+    public StepAndPenalty ofLane(int lane) {
+        return perLane.get(lane);
     }
 
     @Override
-    public List<Pace> chains() {
-        return IntStream.range(0, paces.size() / 2)
-                .mapToObj(chain -> pace(2 * chain))
+    public List<StepAndPenalty> chains() {
+        return IntStream.range(0, perLane.size() / 2)
+                .mapToObj(chain -> ofLane(2 * chain))
                 .toList();
     }
 
@@ -113,7 +114,7 @@ public record AcceleratedRule(List<Pace> paces, boolean isBank, boolean restarts
     }
 
     @Override
-    public LossRule select(int first, int count) {
-        return new AcceleratedRule(paces.subList(2 * first, 2 * (first + count)), false, restarts);
+    public Rule select(int first, int count) {
+        return new AcceleratedRule(perLane.subList(2 * first, 2 * (first + count)), false, restarts);
     }
 }

@@ -22,36 +22,45 @@ final class AdaptiveRestart {
     /** The running mean of the windows' sums since the last restart, its lowest value, the two counts, and the step before this window. */
     private static final int LEVEL = 0, LOWEST = 1, WINDOWS = 2, RESTARTS = 3, SINCE = 4;
 
-    final double[] state = new double[5];
+    /** The w·r² past which a row is checked for overshoot, and its sum over this window. */
+    private static final int LIMIT = 5, SUM = 6;
+
+    final double[] state = new double[7];
 
     void reset(long steps) {
         Arrays.fill(state, 0);
         state[SINCE] = (double) steps;
+        state[LIMIT] = Double.POSITIVE_INFINITY;
     }
 
-    /** Takes a window's sum of w·r², and returns whether to restart. */
-    boolean endWindow(long steps, double sum) {
+    boolean isLarge(double error) {
+        return error > state[LIMIT];
+    }
+
+    void add(double error) {
+        state[SUM] += error;
+    }
+
+    /** Returns whether to restart. */
+    boolean endWindow(long steps) {
         double[] s = state;
+        double sum = s[SUM];
         // A late start or a merge leaves a window of another length, whose sum says nothing.
         boolean whole = (double) steps - s[SINCE] == WINDOW;
-        s[SINCE] = (double) steps;
-        if (!whole) {
-            return false;
-        }
-        boolean restarts = s[WINDOWS] > 0 && sum > RISE * s[LOWEST] && s[RESTARTS] < MOST_RESTARTS;
+        boolean restarts = whole && s[WINDOWS] > 0 && sum > RISE * s[LOWEST] && s[RESTARTS] < MOST_RESTARTS;
         if (restarts) {
             s[RESTARTS]++;
             s[WINDOWS] = 0;
         }
-        // The mean looks back over a quarter of the windows, which evens out the ripples that momentum makes.
-        s[LEVEL] = ++s[WINDOWS] == 1 ? sum : s[LEVEL] + (sum - s[LEVEL]) * 4 / (s[WINDOWS] + 3);
-        s[LOWEST] = s[WINDOWS] == 1 ? sum : Math.min(s[LOWEST], s[LEVEL]);
+        if (whole) {
+            // The mean looks back over a quarter of the windows, which evens out the ripples that momentum makes.
+            s[LEVEL] = ++s[WINDOWS] == 1 ? sum : s[LEVEL] + (sum - s[LEVEL]) * 4 / (s[WINDOWS] + 3);
+            s[LOWEST] = s[WINDOWS] == 1 ? sum : Math.min(s[LOWEST], s[LEVEL]);
+        }
+        s[SINCE] = (double) steps;
+        s[LIMIT] = s[WINDOWS] == 0 ? Double.POSITIVE_INFINITY : LARGE_ERROR * Math.min(sum, s[LEVEL]) / WINDOW;
+        s[SUM] = 0;
         return restarts;
-    }
-
-    /** The w·r² past which a row of the next window is checked for overshoot. */
-    double errorLimit(double sum) {
-        return state[WINDOWS] == 0 ? Double.POSITIVE_INFINITY : LARGE_ERROR * Math.min(sum, state[LEVEL]) / WINDOW;
     }
 
     /** The present α over the first. */

@@ -7,10 +7,11 @@ import java.util.Arrays;
  * raises the peak slope once or twice. A blow-up doubles it again and again, and takes the scores far outside the labels.
  *
  * <p>It sees only the rows whose slope is twice the last that it saw in the present window, which is a few rows in thousands.
+ * Its state is {@link #SIZE} doubles at an offset. To fit a kernel's state, each holds two numbers, cut to 21 significant bits.
  */
-final class BlowUpMonitor {
+public final class BlowUpMonitor {
     /** The steps in a window. One in which the peak does not double forgets the doublings so far. */
-    static final int WINDOW = 4096;
+    public static final int WINDOW = 4096;
 
     /** One jump gives a few records in quick succession, so doublings count only this many steps apart. */
     private static final int SPACING = 4;
@@ -30,93 +31,113 @@ final class BlowUpMonitor {
     /** A second rise to so many times the labels is suspect at once, as the next few steps could ruin a snapshot. */
     private static final double VERY_FAR = 256;
 
-    /** The window's largest slope; the slope at the last doubling, their count, and the step after which the next counts. */
-    private static final int PEAK = 0, RECORD = 1, DOUBLINGS = 2, QUIET_UNTIL = 3;
+    /** The window's largest slope; the slope at the last doubling, and their count; and the same for rises outside the labels. */
+    private static final int PEAK = 0, RECORD = 1, DOUBLINGS = 2, FAR_RECORD = 3, FAR_RISES = 4;
 
-    /** The same outside the labels; the steps of the last rise of that kind and of the last doubling; and the end of the suspicion. */
-    private static final int FAR_RECORD = 4, FAR_RISES = 5, FAR_STEP = 6, LAST_STEP = 7, SUSPECT_UNTIL = 8;
+    /** The least and greatest label seen in this window, and the last window's bound on a useful score. */
+    private static final int LOW = 5, HIGH = 6, OLD_BOUND = 7;
 
-    /** The least and greatest label seen in this window, and in the one before. */
-    private static final int LOW = 9, HIGH = 10, OLD_LOW = 11, OLD_HIGH = 12;
+    /** In steps from the window's start: when the next doubling counts, the last far rise, the last doubling, and the end of the suspicion. */
+    private static final int QUIET_UNTIL = 8, FAR_STEP = 9, LAST_STEP = 10, SUSPECT_UNTIL = 11;
 
-    static final int SIZE = 13;
+    public static final int SIZE = 6;
 
-    final double[] state = new double[SIZE];
+    private BlowUpMonitor() {}
 
-    void reset(long steps) {
-        Arrays.fill(state, 0);
-        state[QUIET_UNTIL] = (double) steps + START;
-        state[LAST_STEP] = (double) steps;
-        state[LOW] = state[OLD_LOW] = Double.POSITIVE_INFINITY;
-        state[HIGH] = state[OLD_HIGH] = Double.NEGATIVE_INFINITY;
+    private static double get(double[] s, int at, int field) {
+        return Double.longBitsToDouble(Double.doubleToRawLongBits(s[at + field / 2]) >>> (field % 2 * 32) << 32);
     }
 
-    /** Takes a row's ℓ′, and returns whether the chain has blown up. */
-    boolean observe(long number, double derivative, double score, double label) {
-        double[] s = state;
-        double step = (double) number, slope = Math.abs(derivative);
-        s[PEAK] = Math.max(s[PEAK], slope);
-        s[LOW] = Math.min(s[LOW], label);
-        s[HIGH] = Math.max(s[HIGH], label);
-        if (!(slope > 2 * s[RECORD])) {
+    /** An infinity in the upper half would make the double a NaN, whose bits not every copy keeps. */
+    private static void set(double[] s, int at, int field, double value) {
+        long half = Double.doubleToRawLongBits(Math.min(value, Double.MAX_VALUE)) >>> 32, shift = field % 2 * 32L;
+        long other = Double.doubleToRawLongBits(s[at + field / 2]) & ~(0xFFFFFFFFL << shift);
+        s[at + field / 2] = Double.longBitsToDouble(other | (half << shift));
+    }
+
+    public static void reset(double[] s, int at, long steps) {
+        Arrays.fill(s, at, at + SIZE, 0);
+        set(s, at, QUIET_UNTIL, (double) (steps % WINDOW + START));
+        set(s, at, LAST_STEP, (double) (steps % WINDOW));
+        set(s, at, LOW, Double.MAX_VALUE);
+        set(s, at, HIGH, -Double.MAX_VALUE);
+    }
+
+    /** Takes the ℓ′ of the row that follows so many steps, and returns whether the chain has blown up. */
+    static boolean observe(double[] s, int at, long steps, double derivative, double score, double label) {
+        double step = (double) (steps % WINDOW + 1), slope = Math.abs(derivative);
+        set(s, at, PEAK, Math.max(get(s, at, PEAK), slope));
+        set(s, at, LOW, Math.min(get(s, at, LOW), label));
+        set(s, at, HIGH, Math.max(get(s, at, HIGH), label));
+        if (!(slope > 2 * get(s, at, RECORD))) {
             return false;
         }
-        s[RECORD] = slope;
-        if (step > s[QUIET_UNTIL]) {
-            s[DOUBLINGS]++;
-            s[QUIET_UNTIL] = step + SPACING;
+        double doublings = get(s, at, DOUBLINGS),
+                rises = get(s, at, FAR_RISES),
+                interval = step - get(s, at, LAST_STEP);
+        set(s, at, RECORD, slope);
+        set(s, at, LAST_STEP, step);
+        if (step > get(s, at, QUIET_UNTIL)) {
+            set(s, at, DOUBLINGS, ++doublings);
+            set(s, at, QUIET_UNTIL, step + SPACING);
         }
-        double interval = step - s[LAST_STEP];
-        s[LAST_STEP] = step;
-        double bound = labelBound();
+        double bound = Math.max(labelBound(s, at), get(s, at, OLD_BOUND));
         // A classifier's large score is no fault if the loss asks for a larger one still.
         if (!(Math.abs(score) > bound && derivative * score > 0)) {
             return false;
         }
-        if (slope > 4 * s[FAR_RECORD]) {
-            s[FAR_RECORD] = slope;
-            s[FAR_RISES]++;
-            s[FAR_STEP] = step;
+        if (slope > 4 * get(s, at, FAR_RECORD)) {
+            set(s, at, FAR_RECORD, slope);
+            set(s, at, FAR_STEP, step);
+            rises++;
         }
-        boolean fast = s[DOUBLINGS] > 0 && s[FAR_RISES] > 1 && Math.abs(score) > VERY_FAR * bound;
-        if (fast || s[DOUBLINGS] >= SUSPECT || s[FAR_RISES] >= FAR_SUSPECT) {
+        boolean fast = doublings > 0 && rises > 1 && Math.abs(score) > VERY_FAR * bound;
+        if (fast || doublings >= SUSPECT || rises >= FAR_SUSPECT) {
             // If the growth goes on, the next doubling comes about as soon as this one did.
-            s[SUSPECT_UNTIL] = step + LEAST_SUSPICION + 4 * interval;
+            set(s, at, SUSPECT_UNTIL, step + LEAST_SUSPICION + 4 * interval);
         }
-        return s[DOUBLINGS] >= FATAL || s[FAR_RISES] >= FAR_FATAL;
+        set(s, at, FAR_RISES, doublings >= FATAL ? FAR_FATAL : rises);
+        return hasBlownUp(s, at);
     }
 
-    /** No useful score is larger than the labels by more than their range. */
-    private double labelBound() {
-        double low = Math.min(state[LOW], state[OLD_LOW]), high = Math.max(state[HIGH], state[OLD_HIGH]);
-        return Math.max(-low, high) + (high - low);
+    public static boolean hasBlownUp(double[] s, int at) {
+        return get(s, at, FAR_RISES) >= FAR_FATAL;
     }
 
-    void endWindow(long steps) {
-        double[] s = state;
-        if (s[PEAK] < s[RECORD]) {
-            s[RECORD] = s[PEAK];
-            s[DOUBLINGS] = 0;
+    /** No useful score is larger than the labels by more than their range. The factor makes up for their lost bits. */
+    private static double labelBound(double[] s, int at) {
+        double low = get(s, at, LOW), high = get(s, at, HIGH);
+        return Math.max(0, (1 + 0x1p-18) * Math.max(-low, high) + (high - low));
+    }
+
+    public static void endWindow(double[] s, int at) {
+        double peak = get(s, at, PEAK);
+        if (peak < get(s, at, RECORD)) {
+            set(s, at, RECORD, peak);
+            set(s, at, DOUBLINGS, 0);
         }
-        if (s[PEAK] < s[FAR_RECORD] / 2) {
-            s[SUSPECT_UNTIL] = 0;
+        if (peak < get(s, at, FAR_RECORD) / 2) {
+            set(s, at, SUSPECT_UNTIL, 0);
         }
-        if ((double) steps > s[FAR_STEP] + FAR_MEMORY) {
-            s[FAR_RECORD] = s[FAR_RISES] = 0;
+        for (int time = QUIET_UNTIL; time <= SUSPECT_UNTIL; time++) {
+            set(s, at, time, Math.max(get(s, at, time) - WINDOW, -2.0 * FAR_MEMORY));
         }
-        s[PEAK] = 0;
-        s[OLD_LOW] = s[LOW];
-        s[OLD_HIGH] = s[HIGH];
-        s[LOW] = Double.POSITIVE_INFINITY;
-        s[HIGH] = Double.NEGATIVE_INFINITY;
+        if (get(s, at, FAR_STEP) < -FAR_MEMORY) {
+            set(s, at, FAR_RECORD, 0);
+            set(s, at, FAR_RISES, 0);
+        }
+        set(s, at, OLD_BOUND, labelBound(s, at));
+        set(s, at, PEAK, 0);
+        set(s, at, LOW, Double.MAX_VALUE);
+        set(s, at, HIGH, -Double.MAX_VALUE);
     }
 
     /** For how many more steps the errors count as growing like those of a blow-up that is not yet sure; 0 if they do not. */
-    double suspicion(long steps) {
-        return Math.max(0, state[SUSPECT_UNTIL] - (double) steps);
+    public static double suspicion(double[] s, int at, long steps) {
+        return Math.max(0, get(s, at, SUSPECT_UNTIL) - (double) (steps % WINDOW));
     }
 
-    void setSuspicion(long steps, double remaining) {
-        state[SUSPECT_UNTIL] = remaining == 0 ? 0 : (double) steps + remaining;
+    static void setSuspicion(double[] s, int at, long steps, double remaining) {
+        set(s, at, SUSPECT_UNTIL, remaining == 0 ? 0 : (double) (steps % WINDOW) + remaining);
     }
 }

@@ -6,17 +6,20 @@ import dev.lockstep.internal.simd.Lanes;
 import dev.lockstep.internal.simd.Sigmoid;
 import dev.lockstep.sgd.Loss;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** A loss of one score, with a chain in each lane. */
-public record PlainRule(Loss loss, List<Pace> paces, boolean isBank) implements LossRule {
+public record PlainRule(Loss loss, List<StepAndPenalty> perLane, boolean isBank) implements Rule {
 
     private static final Loss LOGISTIC = Loss.logistic();
 
     public PlainRule {
         loss = LOGISTIC.equals(loss) ? LOGISTIC : loss;
-        paces = LossRule.checked(paces, isBank);
-        Require.that(!SoftmaxLoss.is(loss), "the loss", loss, "one of a single score here; softmax has buildSoftmax");
+        perLane = Rule.checked(perLane, isBank);
+        Require.that(
+                !SoftmaxLoss.is(loss),
+                "the loss",
+                loss,
+                "one of a single score here; softmax has Sgd.Builder.buildSoftmax");
     }
 
     /** Whether the loss is built in. One of the user's own cannot be stored, and may have no {@code equals}. */
@@ -54,8 +57,8 @@ public record PlainRule(Loss loss, List<Pace> paces, boolean isBank) implements 
     }
 
     @Override
-    public @Nullable Loss loneLoss() {
-        return isBank || paces.size() > 1 ? null : loss;
+    public boolean isSingle() {
+        return !isBank && perLane.size() == 1;
     }
 
     @Override
@@ -67,12 +70,12 @@ public record PlainRule(Loss loss, List<Pace> paces, boolean isBank) implements 
     public boolean isLike(Rule rule) {
         return rule instanceof PlainRule other
                 && (isStandard(loss) ? loss.equals(other.loss) : loss.getClass() == other.loss.getClass())
-                && paces.equals(other.paces)
+                && perLane.equals(other.perLane)
                 && isBank == other.isBank;
     }
 
     @Override
-    public LossRule select(int first, int count) {
-        return new PlainRule(loss, paces.subList(first, first + count), false);
+    public Rule select(int first, int count) {
+        return new PlainRule(loss, perLane.subList(first, first + count), false);
     }
 }

@@ -1,16 +1,32 @@
 package dev.lockstep.internal.engine.rule;
 
+import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.rows.Labels;
 import dev.lockstep.internal.simd.Lanes;
 import dev.lockstep.sgd.Loss;
 import java.util.List;
 import java.util.OptionalDouble;
-import org.jspecify.annotations.Nullable;
 
 /** An update rule: which way a row's scores move the lanes, and how the lanes' averages make the outputs. Immutable. */
 public interface Rule {
+    int MOST_CHAINS = 16;
+
+    /** Returns a copy, once the chains have proved to be a bank, or else to have steps that double. */
+    static List<StepAndPenalty> checked(List<StepAndPenalty> chains, boolean isBank) {
+        Require.within("the number of chains", chains.size(), 1, MOST_CHAINS);
+        if (!isBank) {
+            boolean doubles = chains.equals(chains.get(0).doubling(Richardson.check(chains.size())));
+            Require.that(doubles, "the list of chains", chains, "of steps that double and one l2, to extrapolate");
+        }
+        return List.copyOf(chains);
+    }
+
+    Loss loss();
+
+    /** Returns the rule that extrapolates from so many of these chains. */
+    Rule select(int first, int count);
     /** One for each lane. */
-    List<Pace> paces();
+    List<StepAndPenalty> perLane();
 
     /** How many outputs in a row score the classes of one model; 1 where a model has a single score. */
     default int classes() {
@@ -25,14 +41,14 @@ public interface Rule {
     /** Sets the emphases that hold after so many steps. A rule that changes them does so in {@link #setSlopes} too. */
     default void setEmphases(Lanes lanes, long steps) {}
 
-    /** One of the {@link #paces}, without making their list. */
-    default Pace pace(int lane) {
+    /** One of the {@link #perLane}, without making their list. */
+    default StepAndPenalty ofLane(int lane) {
         return chains().get(lane / classes());
     }
 
     /** One for each {@link #classes} times {@link #sequences} lanes. */
-    default List<Pace> chains() {
-        return paces();
+    default List<StepAndPenalty> chains() {
+        return perLane();
     }
 
     /** The first chain's α, under acceleration. */
@@ -56,14 +72,14 @@ public interface Rule {
      */
     double setSlopes(Lanes lanes, long step, double label);
 
-    /** If the rule is one lane whose slope is a loss's derivative, that loss. Its features then go in the vectors. */
-    default @Nullable Loss loneLoss() {
-        return null;
+    /** Whether the rule is one lane, whose slope is the loss's derivative. Its features then go in the vectors. */
+    default boolean isSingle() {
+        return false;
     }
 
     /** How many lanes make one output. */
     default int lanesPerOutput() {
-        return 1;
+        return isBank() ? 1 : chains().size();
     }
 
     /** The k-th of an output's lanes. */
@@ -73,13 +89,11 @@ public interface Rule {
 
     /** What the average of an output's k-th lane counts in it. */
     default double share(int k) {
-        return 1;
+        return Richardson.weight(lanesPerOutput(), k);
     }
 
-    /** Whether the lanes are independent, so that one may diverge while the others go on. */
-    default boolean isBank() {
-        return false;
-    }
+    /** Whether the chains are independent, so that one may diverge while the others go on. */
+    boolean isBank();
 
     /** Whether shards of the two rules may be merged. */
     default boolean isLike(Rule other) {

@@ -13,7 +13,7 @@ public final class Rules {
     }
 
     /** Only softmax has a use for the number of classes. */
-    public static LossRule of(Loss loss, int classes, List<Pace> chains, boolean isBank) {
+    public static Rule of(Loss loss, int classes, List<StepAndPenalty> chains, boolean isBank) {
         return SoftmaxLoss.is(loss) ? new SoftmaxRule(classes, chains, isBank) : new PlainRule(loss, chains, isBank);
     }
 }

@@ -9,12 +9,12 @@ import java.util.Collections;
 import java.util.List;
 
 /** Softmax regression. Each chain has a lane for each class, and lies after the chain before it. */
-public record SoftmaxRule(int classes, List<Pace> chains, boolean isBank) implements LossRule {
+public record SoftmaxRule(int classes, List<StepAndPenalty> chains, boolean isBank) implements Rule {
     public static final int MOST_CLASSES = 10_000;
 
     public SoftmaxRule {
         Require.within("the number of classes", classes, 2, MOST_CLASSES);
-        chains = LossRule.checked(chains, isBank);
+        chains = Rule.checked(chains, isBank);
     }
 
     @Override
@@ -59,9 +59,9 @@ public record SoftmaxRule(int classes, List<Pace> chains, boolean isBank) implem
     }
 
     @Override
-    public List<Pace> paces() {
+    public List<StepAndPenalty> perLane() {
         return chains.stream()
-                .flatMap(pace -> Collections.nCopies(classes, pace).stream())
+                .flatMap(chain -> Collections.nCopies(classes, chain).stream())
                 .toList();
     }
 
@@ -85,7 +85,7 @@ public record SoftmaxRule(int classes, List<Pace> chains, boolean isBank) implem
     }
 
     @Override
-    public LossRule select(int first, int count) {
+    public Rule select(int first, int count) {
         return new SoftmaxRule(classes, chains.subList(first, first + count), false);
     }
 }

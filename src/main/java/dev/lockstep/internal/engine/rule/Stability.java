@@ -1,189 +1,171 @@
 package dev.lockstep.internal.engine.rule;
 
-import static dev.lockstep.internal.simd.Lanes.ERROR_LIMIT;
-import static dev.lockstep.internal.simd.Lanes.ERROR_SUM;
-import static dev.lockstep.internal.simd.Lanes.SLOPE_LIMIT;
+import static dev.lockstep.internal.engine.rule.BlowUpMonitor.SIZE;
 
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.simd.Lanes;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
-import java.util.stream.DoubleStream;
+import dev.lockstep.internal.simd.Scalars;
+import java.nio.DoubleBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Watches the chains of a rule whose errors can grow exponentially. The loops over rows only compare with the limits that it leaves
- * among the lanes' scalars. All else happens on the rare rows that pass a limit, and at the pause that ends a window.
+ * Watches an engine's chains, if their errors can grow exponentially. The loops over rows only compare with its limits. All else
+ * happens on the rare rows that pass a limit, and at the pause that ends a window.
  */
 public final class Stability {
-    private static final int LIMITS = ERROR_SUM + 1 - SLOPE_LIMIT;
-
     private final Rule rule;
     private final Lanes lanes;
 
-    /** One for each chain; none if the slope is bounded, as the weights then grow at most linearly. */
-    private final BlowUpMonitor[] monitors;
+    /** How many monitors there are, from an offset in an array: none if the slope is bounded, as the weights then grow at most linearly. */
+    private final int chains, first, slopeLimit;
 
+    private final double[] monitors;
     private final @Nullable AdaptiveRestart restart;
-    private final List<double[]> states = new ArrayList<>();
 
-    /** A bit for each chain that has blown up since the engine last asked. */
-    private int blownUp;
+    public Stability(Rule rule, Lanes lanes) {
+        this(rule, lanes, new double[rule.chains().size() * SIZE], 0);
+    }
 
-    Stability(Rule rule, Lanes lanes) {
+    public Stability(Rule rule, Lanes lanes, double[] monitors, int first) {
         this.rule = rule;
         this.lanes = lanes;
-        monitors = new BlowUpMonitor[rule.hasBoundedSlope() ? 0 : rule.chains().size()];
-        Arrays.setAll(monitors, chain -> new BlowUpMonitor());
-        Arrays.stream(monitors).forEach(monitor -> states.add(monitor.state));
+        this.monitors = monitors;
+        this.first = first;
+        chains = rule.hasBoundedSlope() ? 0 : rule.chains().size();
+        slopeLimit = lanes.clock + Scalars.SLOPE_LIMIT;
         restart = rule.restarts() ? new AdaptiveRestart() : null;
-        if (restart != null) {
-            states.add(restart.state);
-        }
-        reset(0);
     }
 
-    /** The steps from one of its pauses to the next, a power of two; 0 if it needs none. */
-    int window() {
-        return restart != null ? AdaptiveRestart.WINDOW : monitors.length > 0 ? BlowUpMonitor.WINDOW : 0;
-    }
-
-    public void reset(long steps) {
-        for (BlowUpMonitor monitor : monitors) {
-            monitor.reset(steps);
+    public void reset() {
+        for (int chain = 0; chain < chains; chain++) {
+            BlowUpMonitor.reset(monitors, first + chain * SIZE, lanes.steps());
         }
         if (restart != null) {
-            restart.reset(steps);
+            restart.reset(lanes.steps());
         }
-        blownUp = 0;
         resample();
-        lanes.first[ERROR_LIMIT] = Double.POSITIVE_INFINITY;
-        lanes.first[ERROR_SUM] = 0;
     }
 
     /** Has the monitors see the next row, whatever its slope. */
     public void resample() {
-        lanes.first[SLOPE_LIMIT] = monitors.length > 0 ? 0 : Double.POSITIVE_INFINITY;
+        lanes.first[slopeLimit] = chains > 0 ? 0 : Double.POSITIVE_INFINITY;
     }
 
-    /** Takes a row whose slopes, of this total magnitude, have been set. Returns whether a chain has blown up. */
-    boolean observe(long step, double slopes, double label) {
-        lanes.first[SLOPE_LIMIT] = 2 * slopes;
-        for (int chain = 0; chain < monitors.length; chain++) {
+    /** Takes a row whose slopes, of this total magnitude, have been set. After a blow-up, any loop pauses once it has taken this step. */
+    void observe(double slopes, double label) {
+        lanes.first[slopeLimit] = 2 * slopes;
+        for (int chain = 0; chain < chains; chain++) {
             int lane = chain * rule.sequences();
-            double score = lanes.get(Lanes.SCORE, lane);
-            double slope = rule.sequences() == 1 ? lanes.get(Lanes.SLOPE, lane) : score - label;
-            if (lanes.get(Lanes.STEP, lane) != 0 && monitors[chain].observe(step, slope, score, label)) {
-                blownUp |= 1 << chain;
+            double score = lanes.get(Lanes.SCORE, lane),
+                    slope = rule.sequences() == 1 ? lanes.get(Lanes.SLOPE, lane) : score - label;
+            if (lanes.get(Lanes.STEP, lane) != 0
+                    && BlowUpMonitor.observe(monitors, first + chain * SIZE, lanes.steps(), slope, score, label)) {
+                Scalars.setCount(lanes.first, lanes.clock + Scalars.PAUSE, lanes.steps() + 1);
             }
         }
-        return blownUp != 0;
     }
 
-    /** Returns a bit for each chain that has blown up since the last call. */
-    public int takeBlownUp() {
-        int chains = blownUp;
-        blownUp = 0;
-        return chains;
+    public boolean hasBlownUp(int lane) {
+        return chains > 0 && BlowUpMonitor.hasBlownUp(monitors, first + lane / rule.sequences() * SIZE);
     }
 
     /** Whether a chain of a bank, or any chain of another rule, seems to be blowing up. */
-    public boolean suspects(int chain, long steps) {
-        for (int k = 0; k < monitors.length; k++) {
-            if ((k == chain || !rule.isBank()) && monitors[k].suspicion(steps) > 0) {
+    public boolean suspects(int chain) {
+        for (int k = 0; k < chains; k++) {
+            if ((k == chain || !rule.isBank()) && suspicion(k, lanes.steps()) > 0) {
                 return true;
             }
         }
         return false;
     }
 
+    private double suspicion(int chain, long steps) {
+        return BlowUpMonitor.suspicion(monitors, first + chain * SIZE, steps);
+    }
+
     /** Ends any window that ends with this step. Returns whether the momentum must restart. */
-    public boolean endWindows(long steps) {
-        if (monitors.length > 0 && steps % BlowUpMonitor.WINDOW == 0) {
-            for (BlowUpMonitor monitor : monitors) {
-                monitor.endWindow(steps);
-            }
+    public boolean endWindows() {
+        long steps = lanes.steps();
+        for (int chain = 0; chain < chains && steps % BlowUpMonitor.WINDOW == 0; chain++) {
+            BlowUpMonitor.endWindow(monitors, first + chain * SIZE);
             resample();
         }
-        if (restart == null || steps % AdaptiveRestart.WINDOW != 0) {
-            return false;
-        }
-        boolean restarts = restart.endWindow(steps, lanes.first[ERROR_SUM]);
-        lanes.first[ERROR_LIMIT] = restart.errorLimit(lanes.first[ERROR_SUM]);
-        lanes.first[ERROR_SUM] = 0;
+        boolean restarts = restart != null && steps % AdaptiveRestart.WINDOW == 0 && restart.endWindow(steps);
         setMomentumStep();
         return restarts;
     }
 
     private void setMomentumStep() {
         if (restart != null) {
-            // A warm-up's scratch copy has both its steps scaled down.
-            double scale = lanes.get(Lanes.STEP, 0) / rule.pace(0).step();
-            lanes.set(Lanes.STEP, 1, rule.pace(1).step() * scale * restart.factor());
+            lanes.set(Lanes.STEP, 1, rule.ofLane(1).step() * restart.factor());
         }
     }
 
-    /** Whether a row that has been scored has so large an error that {@link #weightOf} must see it. */
-    boolean hasLargeError(double label, double weight) {
-        double residual = lanes.first[Lanes.SCORE] - label;
-        return weight * residual * residual > lanes.first[ERROR_LIMIT];
+    /** Whether a row's w·r² is so large that {@link #weightOf} must see it. */
+    boolean isLarge(double error) {
+        return restart != null && restart.isLarge(error);
     }
 
-    void addError(double label, double weight) {
-        double residual = lanes.first[Lanes.SCORE] - label;
-        lanes.first[ERROR_SUM] += weight * residual * residual;
+    void addError(double error) {
+        if (restart != null) {
+            restart.add(error);
+        }
     }
 
     /** The weight to step a scored row with: its own, unless its error is large and the step would overshoot. */
-    public double weightOf(RowView row) {
-        if (!hasLargeError(row.label, row.weight)) {
+    double weightOf(RowView row, double intercept) {
+        double residual = lanes.get(Lanes.SCORE, 0) - row.label, squaredNorm = intercept;
+        if (!isLarge(row.weight * residual * residual)) {
             return row.weight;
         }
-        double squaredNorm = lanes.first[Lanes.INTERCEPT];
         for (int at = row.from; at < row.to; at++) {
             squaredNorm += row.value(at) * row.value(at);
         }
-        return Math.min(row.weight, 1 / (lanes.first[Lanes.STEP] * squaredNorm));
+        return Math.min(row.weight, 1 / (lanes.get(Lanes.STEP, 0) * squaredNorm));
     }
 
     /** Takes the state of another that watches the same rule. */
     public void copy(Stability other) {
-        System.arraycopy(other.lanes.first, SLOPE_LIMIT, lanes.first, SLOPE_LIMIT, LIMITS);
-        for (int i = 0; i < states.size(); i++) {
-            System.arraycopy(other.states.get(i), 0, states.get(i), 0, states.get(i).length);
-        }
-        setMomentumStep();
+        lanes.first[slopeLimit] = other.lanes.first[other.slopeLimit];
+        System.arraycopy(other.monitors, other.first, monitors, first, chains * SIZE);
+        copyRestart(other.restart);
     }
 
-    /** In a merge the longer suspicion holds, and the smaller momentum step. Takes both sides' steps before it, and those after. */
-    public void merge(Stability other, long ours, long theirs, long merged) {
-        for (int k = 0; k < monitors.length; k++) {
-            monitors[k].setSuspicion(
-                    merged, Math.max(monitors[k].suspicion(ours), other.monitors[k].suspicion(theirs)));
-        }
-        if (other.restart != null && restart != null && other.restart.factor() < restart.factor()) {
-            System.arraycopy(other.restart.state, 0, restart.state, 0, restart.state.length);
+    private void copyRestart(@Nullable AdaptiveRestart other) {
+        if (restart != null && other != null) {
+            System.arraycopy(other.state, 0, restart.state, 0, restart.state.length);
             setMomentumStep();
         }
     }
 
-    /** Its whole state, for a checkpoint; empty if it watches nothing. */
+    /** In a merge the longer suspicion holds, and the smaller momentum step. Takes this side's steps before it. */
+    public void merge(Stability other, long steps) {
+        for (int k = 0; k < chains; k++) {
+            double longer = Math.max(suspicion(k, steps), other.suspicion(k, other.lanes.steps()));
+            BlowUpMonitor.setSuspicion(monitors, first + k * SIZE, lanes.steps(), longer);
+        }
+        if (other.restart != null && restart != null && other.restart.factor() < restart.factor()) {
+            copyRestart(other.restart);
+        }
+    }
+
+    /** Its whole state, for a checkpoint. */
     public double[] toArray() {
-        DoubleStream limits = Arrays.stream(lanes.first, SLOPE_LIMIT, SLOPE_LIMIT + (states.isEmpty() ? 0 : LIMITS));
-        return DoubleStream.concat(limits, states.stream().flatMapToDouble(Arrays::stream))
-                .toArray();
+        double[] ofRestart = restart == null ? new double[0] : restart.state;
+        return DoubleBuffer.allocate(1 + chains * SIZE + ofRestart.length)
+                .put(lanes.first[slopeLimit])
+                .put(monitors, first, chains * SIZE)
+                .put(ofRestart)
+                .array();
     }
 
     public void restore(double[] saved) {
         Require.same("the length of the monitors' state", saved.length, toArray().length, "the options");
-        int at = Math.min(LIMITS, saved.length);
-        System.arraycopy(saved, 0, lanes.first, SLOPE_LIMIT, at);
-        for (double[] state : states) {
-            System.arraycopy(saved, at, state, 0, state.length);
-            at += state.length;
-        }
+        DoubleBuffer.wrap(saved)
+                .get(lanes.first, slopeLimit, 1)
+                .get(monitors, first, chains * SIZE)
+                .get(restart == null ? new double[0] : restart.state);
         setMomentumStep();
     }
 }

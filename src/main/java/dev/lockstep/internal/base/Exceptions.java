@@ -1,0 +1,23 @@
+package dev.lockstep.internal.base;
+
+import dev.lockstep.fit.RefusedLabelException;
+import dev.lockstep.sgd.DivergenceException;
+import java.util.function.BiFunction;
+import java.util.function.LongFunction;
+
+/** Makes the exported exceptions whose constructors are not public. Each class hands its constructor over when it is initialised. */
+public final class Exceptions {
+    public static final Secret<LongFunction<DivergenceException>> DIVERGENCE = new Secret<>(DivergenceException.class);
+    public static final Secret<BiFunction<Double, String, RefusedLabelException>> REFUSED_LABEL =
+            new Secret<>(RefusedLabelException.class);
+
+    private Exceptions() {}
+
+    public static DivergenceException divergence(long step) {
+        return DIVERGENCE.get().apply(step);
+    }
+
+    public static RefusedLabelException refusedLabel(double label, String cause) {
+        return REFUSED_LABEL.get().apply(label, cause);
+    }
+}

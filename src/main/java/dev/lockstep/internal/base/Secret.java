@@ -1,0 +1,35 @@
+package dev.lockstep.internal.base;
+
+import java.lang.invoke.MethodHandles;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** An accessor that an exported class shares with the inside, from its static initialiser. A public member would be API. */
+public final class Secret<T> {
+    private final Class<?> owner;
+
+    /** The JVM's lock on the owner's initialisation publishes it. */
+    private @Nullable T accessor;
+
+    public Secret(Class<?> owner) {
+        this.owner = owner;
+    }
+
+    public void share(T shared) {
+        accessor = shared;
+    }
+
+    public T get() {
+        T known = accessor;
+        return known != null ? known : afterInitialising();
+    }
+
+    private T afterInitialising() {
+        try {
+            MethodHandles.lookup().ensureInitialized(owner);
+            return Objects.requireNonNull(accessor);
+        } catch (IllegalAccessException e) {
+            throw new LinkageError("cannot initialise " + owner, e);
+        }
+    }
+}

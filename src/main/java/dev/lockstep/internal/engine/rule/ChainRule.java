@@ -1,0 +1,83 @@
+package dev.lockstep.internal.engine.rule;
+
+import static dev.lockstep.internal.simd.Scalars.PAUSE;
+import static dev.lockstep.internal.simd.Scalars.SLOPE_LIMIT;
+import static dev.lockstep.internal.simd.Scalars.STEPS;
+import static dev.lockstep.internal.simd.Scalars.count;
+import static dev.lockstep.internal.simd.Scalars.setCount;
+
+import dev.lockstep.data.Precision;
+import dev.lockstep.internal.rows.Labels;
+import dev.lockstep.internal.simd.ChainStep;
+import dev.lockstep.internal.simd.Sigmoid;
+import dev.lockstep.internal.simd.Slope;
+import dev.lockstep.sgd.Loss;
+import org.jspecify.annotations.Nullable;
+
+/** A single chain's whole step between two sweeps: the loss, the decay and the watch for a blow-up. Immutable. */
+public final class ChainRule extends ChainStep {
+
+    public final Labels labels;
+
+    /** Whether the slope is unbounded, so that the chain needs its monitor. */
+    public final boolean watched;
+
+    private final Loss loss;
+    private final @Nullable Slope slope;
+    private final @Nullable Decay decay;
+    private final boolean signs;
+
+    /** From the monitor's state to the scalars. */
+    private final int monitorGap;
+
+    public ChainRule(Rule rule, Schedule schedule, boolean intercept, Precision weights, int monitorGap) {
+        super(
+                rule.ofLane(0).step(),
+                rule.ofLane(0).l2(),
+                intercept,
+                rule.loss() instanceof StandardLoss standard ? standard.delta() : 0,
+                schedule.growth,
+                schedule.rise,
+                weights == Precision.FLOAT,
+                rule.ofLane(0).step() * schedule.decay.factorAfter(1L << 40));
+        this.monitorGap = monitorGap;
+        loss = rule.loss();
+        slope = loss instanceof StandardLoss standard ? standard.slope() : null;
+        decay = schedule.decay.power() == 0 ? null : schedule.decay;
+        labels = rule.labels();
+        signs = labels.signs();
+        watched = !rule.hasBoundedSlope();
+    }
+
+    /** The slope, if a sweep can take the steps unaided: the loss is standard, and the step size constant. */
+    public @Nullable Slope steadySlope() {
+        return decay == null ? slope : null;
+    }
+
+    /** Whether a row is routine, and its label sound. */
+    public boolean accepts(double[] s, int at, double score, double label, double weight) {
+        return isRoutine(s, at, score, label, weight) && (!signs || Math.abs(label) == 1);
+    }
+
+    /** As {@link #move}, from the row's score. The slope comes first, so a user's loss that throws has moved nothing. */
+    public double step(double[] s, int at, double score, double label, double weight) {
+        double gain = decay == null ? down : down * decay.factorAfter(count(s, at + STEPS));
+        if (slope == Slope.LOGISTIC) {
+            // The slope's sign rides on the weight, which saves the next row the wait for one multiplication.
+            return move(s, at, Sigmoid.of(-label, score), -label * weight, gain, true);
+        }
+        double derivative = slope != null ? slope.at(label, score, delta) : loss.derivative(label, score);
+        // All that a routine step pays for the detection of a blow-up is this comparison, which nothing waits for.
+        if (watched && Math.abs(derivative) > s[at + SLOPE_LIMIT]) {
+            observe(s, at, derivative, score, label);
+        }
+        return move(s, at, derivative, weight, gain, true);
+    }
+
+    private void observe(double[] s, int at, double derivative, double score, double label) {
+        s[at + SLOPE_LIMIT] = 2 * Math.abs(derivative);
+        if (BlowUpMonitor.observe(s, at - monitorGap, count(s, at + STEPS), derivative, score, label)) {
+            setCount(s, at + PAUSE, count(s, at + STEPS) + 1);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package dev.lockstep.internal.simd;
+
+import static dev.lockstep.internal.simd.Scalars.BIAS;
+import static dev.lockstep.internal.simd.Scalars.BIAS_SUM;
+import static dev.lockstep.internal.simd.Scalars.MASS;
+import static dev.lockstep.internal.simd.Scalars.SIGMA;
+
+/** The arithmetic of one chain between two sweeps, on its {@link Scalars}. Immutable. */
+public class ChainStep {
+
+    /** −γ before any decay; the intercept's feature, 1 or 0; and the loss's δ. */
+    protected final double down, intercept, delta;
+
+    final double ceiling;
+
+    private final double l2, growth, rise;
+
+    /** Whether the weights are float, and then the bounds on what a routine step multiplies together. */
+    private final boolean narrow;
+
+    private final double floatFloor, floatCeiling;
+
+    /** The growth and rise are those of {@link Scalars#advance}. The least step is what a decay may leave. */
+    protected ChainStep(
+            double step,
+            double l2,
+            boolean intercept,
+            double delta,
+            double growth,
+            double rise,
+            boolean narrow,
+            double leastStep) {
+        down = -step;
+        ceiling = Scalars.ceiling(step);
+        this.l2 = l2;
+        this.intercept = intercept ? 1 : 0;
+        this.delta = delta;
+        this.growth = growth;
+        this.rise = rise;
+        this.narrow = narrow;
+        floatFloor = 0x1p-100 / Math.min(1, leastStep);
+        floatCeiling = 0x1p100 / Math.max(1, step);
+    }
+
+    boolean shrinks() {
+        return l2 > 0;
+    }
+
+    /** The score of a row whose product with v is given. */
+    public static double score(double[] s, int at, double dot) {
+        return Fma.of(s[at + SIGMA], dot, s[at + BIAS]);
+    }
+
+    /** Whether the sweeps' numbers can hold the step of this row. */
+    public final boolean isRoutine(double[] s, int at, double score, double label, double weight) {
+        double size = Math.abs(score) + Math.abs(label);
+        return Scalars.isRoutine(s, at, 0, size, weight, ceiling) && (!narrow || fitsFloats(s, at, size, weight));
+    }
+
+    private boolean fitsFloats(double[] s, int at, double size, double weight) {
+        double largest = (size + 1) * ((1 + weight) * (1 + s[at + MASS] + s[at + Scalars.NEXT_WEIGHT]));
+        return largest <= floatCeiling && (size * weight >= floatFloor || size == 0);
+    }
+
+    /**
+     * Takes the step θ ← (1 − γλ)θ − γ·weight·slope·x with γ = −down, and averages it in. Returns c. The caller must then do v += c·x and
+     * u += c·P·x, with the P from before this call. A loop that knows σ to stay 1 may say so, and gets the same bits.
+     */
+    protected final double move(double[] s, int at, double slope, double weight, double down, boolean shrinks) {
+        double gain = down * weight, sigma = shrinks ? s[at + SIGMA] * (1 + down * l2) : 1;
+        double bias = Fma.of(slope, gain * intercept, s[at + BIAS]), p = Scalars.advance(s, at, growth, rise);
+        s[at + SIGMA] = sigma;
+        s[at + MASS] = Fma.of(p, sigma, s[at + MASS]);
+        s[at + BIAS] = bias;
+        s[at + BIAS_SUM] = Fma.of(p, bias, s[at + BIAS_SUM]);
+        // The division does not wait for the slope.
+        return slope * (gain / sigma);
+    }
+}

@@ -1,0 +1,67 @@
+package dev.lockstep.internal.simd;
+
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Zeros with one element on a cache line's edge, where a wide store costs about half. Java cannot ask for that, but G1 puts an array
+ * of over half a region at a region's start and never moves it. So slices of middling length are cut from one such slab. No part of a
+ * slab is used twice, and the collector frees it with its last slice. No result depends on any of this.
+ */
+public final class DoubleSlice {
+    private static final int HEADER = 16 / Double.BYTES, LINE = 64 / Double.BYTES, PAGE = 4096 / Double.BYTES;
+
+    /** Shorter slices gain too little, and get an array of their own. */
+    private static final int SHORTEST = 12 * LINE;
+
+    /** A load waits for any recent store to the same place in another page, and a large array of rows starts a page. So weights start well behind. */
+    private static final int PLACE_IN_PAGE = PAGE - 8 * LINE;
+
+    private static final long REGION_BYTES = Platform.current().isVector() ? Platform.g1RegionBytes() : 0;
+    private static final int SLAB = (int) (REGION_BYTES / Double.BYTES) - HEADER;
+    private static final List<WeakReference<double[]>> SLABS = new ArrayList<>();
+
+    /** How much of the last slab is taken. */
+    private static int used;
+
+    public final double[] array;
+    public final int start;
+
+    private DoubleSlice(double[] array, int start) {
+        this.array = array;
+        this.start = start;
+    }
+
+    /** Returns so many zeros, of which the one at an offset is aligned. */
+    public static DoubleSlice of(int length, int aligned) {
+        if (length < SHORTEST || REGION_BYTES == 0) {
+            return new DoubleSlice(new double[length], 0);
+        }
+        int start = startAfter(0, length, aligned);
+        return length > SLAB / 2 ? new DoubleSlice(new double[start + length], start) : cut(length, aligned);
+    }
+
+    private static synchronized DoubleSlice cut(int length, int aligned) {
+        double[] slab = SLABS.isEmpty() ? null : SLABS.get(SLABS.size() - 1).get();
+        if (slab == null || startAfter(used, length, aligned) + length > SLAB) {
+            SLABS.removeIf(reference -> reference.refersTo(null));
+            // One slice can keep a whole slab alive, so slabs stop at a 64th of the heap.
+            if (SLABS.size() >= Runtime.getRuntime().maxMemory() / 64 / REGION_BYTES) {
+                used = SLAB;
+                return new DoubleSlice(new double[length], 0);
+            }
+            slab = new double[SLAB];
+            SLABS.add(new WeakReference<>(slab));
+            used = 0;
+        }
+        int start = startAfter(used, length, aligned);
+        // Neighbours may be on other threads, and lines are fetched in pairs.
+        used = start + length + 2 * LINE;
+        return new DoubleSlice(slab, start);
+    }
+
+    private static int startAfter(int taken, int length, int aligned) {
+        return taken + Math.floorMod(PLACE_IN_PAGE - HEADER - aligned - taken, length < PAGE ? LINE : PAGE);
+    }
+}

@@ -1,0 +1,35 @@
+package dev.lockstep.internal.simd;
+
+import static dev.lockstep.internal.simd.Lanes.BIAS;
+import static dev.lockstep.internal.simd.Lanes.BIAS_SUM;
+import static dev.lockstep.internal.simd.Lanes.EMPHASIS;
+import static dev.lockstep.internal.simd.Lanes.MASS;
+import static dev.lockstep.internal.simd.Lanes.STEP;
+
+/**
+ * What the two lanes of one accelerated chain do between two sweeps, in scalar code: a vector that is loaded from scalar stores
+ * arrives late. A's numbers are in {@code s}, and q's {@link #Q} further in {@code t}, which is the same array unless vectors have one lane.
+ */
+public final class MomentumStep {
+    public static final int Q = Math.min(1, Lanes.WIDTH - 1);
+
+    private MomentumStep() {}
+
+    /** Takes step number k, whose iterate has the weight p. The layout then owes each lane v += c·x and u += e·x. */
+    public static void move(
+            double[] s, double[] t, double k, double residual, double weight, double p, double intercept) {
+        double ofA = 1 / (k + 1), alpha = t[STEP + Q];
+        move(s, 0, residual * (k * weight * Fma.of(alpha, k - 1, -s[STEP])), ofA, p, intercept);
+        move(t, Q, residual * (k * weight * -alpha), k * ofA, p, intercept);
+    }
+
+    private static void move(double[] s, int lane, double c, double emphasis, double p, double intercept) {
+        double mass = s[MASS + lane], bias = Fma.of(c, intercept, s[BIAS + lane]), ps = p * emphasis;
+        s[Lanes.MOVES + lane] = c;
+        s[Lanes.MOVES + Lanes.WIDTH + lane] = c * mass;
+        s[EMPHASIS + lane] = emphasis;
+        s[MASS + lane] = mass + ps;
+        s[BIAS + lane] = bias;
+        s[BIAS_SUM + lane] = Fma.of(ps, bias, s[BIAS_SUM + lane]);
+    }
+}
