@@ -124,7 +124,7 @@ public final class DoubleKernels {
             int[] indices, double[] x, int offset, int count, @Wide double c, @Wide double e, @Wide double[] pairs) {
         checkEntries(indices, x, offset, count);
         checkIndices(indices, offset, count, pairs);
-        DoubleSparse.SWEEPS.update(indices, x, offset, offset + count, c, e, pairs, 0);
+        DoubleSparse.SWEEPS.update(pairs, 0, indices, x, offset, offset + count, c, e);
     }
 
     private static void checkUpdate(double[] x, int xOffset, double[] v, double[] u, int vOffset, int length) {

@@ -24,6 +24,6 @@ public final class OnesKernels {
     public static void sparseUpdate(int[] indices, int offset, int count, double c, double e, double[] pairs) {
         checkFromIndexSize(offset, count, Require.given("indices", indices).length);
         DoubleKernels.checkIndices(indices, offset, count, pairs);
-        OnesSparse.SWEEPS.update(indices, offset, offset + count, c, e, pairs, 0);
+        OnesSparse.SWEEPS.update(pairs, 0, indices, offset, offset + count, c, e);
     }
 }

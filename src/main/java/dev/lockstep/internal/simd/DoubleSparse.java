@@ -76,12 +76,12 @@ public class DoubleSparse {
     }
 
     /** Does v += c·x and u += e·x. The indices must be in range. */
-    public void update(int[] indices, double[] x, int from, int to, double c, double e, double[] w, int vAt) {
+    public void update(double[] w, int vAt, int[] indices, double[] x, int from, int to, double c, double e) {
         for (int i = from; i < to; i++) {
             int at = vAt + 2 * indices[i];
-            double xi = x[i], v = Fma.of(c, xi, w[at]);
-            w[at + 1] = Fma.of(e, xi, w[at + 1]);
+            double xi = x[i], v = Fma.of(c, xi, w[at]), u = Fma.of(e, xi, w[at + 1]);
             w[at] = v;
+            w[at + 1] = u;
         }
     }
 }

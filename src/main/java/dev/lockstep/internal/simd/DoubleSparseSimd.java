@@ -17,10 +17,10 @@ final class DoubleSparseSimd extends DoubleSparse {
             SECOND = fromArray(PAIR, new double[] {0, 1}, 0);
 
     @Override
-    public void update(int[] indices, double[] x, int from, int to, double c, double e, double[] w, int vAt) {
+    public void update(double[] w, int vAt, int[] indices, double[] x, int from, int to, double c, double e) {
         // Zero times infinity would spoil the other lane. JDK 17 may box both withLane and a mask of two lanes.
         if (!Double.isFinite(c + e)) {
-            super.update(indices, x, from, to, c, e, w, vAt);
+            super.update(w, vAt, indices, x, from, to, c, e);
             return;
         }
         DoubleVector cs = broadcast(PAIR, c), ce = EXACT.cast(FIRST.fma(cs, SECOND.mul(broadcast(PAIR, e))));

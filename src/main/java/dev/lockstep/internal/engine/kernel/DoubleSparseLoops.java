@@ -19,7 +19,7 @@ final class DoubleSparseLoops {
     }
 
     /** The fused step. Returns the score before it; or NaN, having moved nothing, unless the row is routine. */
-    double tryStep(int[] indices, double[] x, int from, int to, double[] s, int vAt, double label, double weight) {
+    double tryStep(double[] s, int vAt, int[] indices, double[] x, int from, int to, double label, double weight) {
         double dot = DoubleSparse.dot(indices, x, from, to, s, vAt, features);
         int at = vAt + gapToScalars;
         double score = ChainStep.score(s, at, dot), mass = s[at + Scalars.MASS];
@@ -27,7 +27,7 @@ final class DoubleSparseLoops {
             return Double.NaN;
         }
         double c = rule.step(s, at, score, label, weight);
-        DoubleSparse.SWEEPS.update(indices, x, from, to, c, c * mass, s, vAt);
+        DoubleSparse.SWEEPS.update(s, vAt, indices, x, from, to, c, c * mass);
         return score;
     }
 
@@ -36,7 +36,7 @@ final class DoubleSparseLoops {
         for (; row < to; row++) {
             int from = rows.from(row), end = rows.to(row);
             if (!RowCheck.hasShape(indices, from, end, features)
-                    || Double.isNaN(tryStep(indices, x, from, end, s, vAt, rows.labels[row], rows.weight(row)))) {
+                    || Double.isNaN(tryStep(s, vAt, indices, x, from, end, rows.labels[row], rows.weight(row)))) {
                 break;
             }
         }

@@ -135,10 +135,10 @@ public final class Kernel {
                     : onFloats.tryStep(requireNonNull(floats), from, label, weight, s, v, s, scalars);
         }
         return doubles != null
-                ? sparseDoubles.tryStep(indices, doubles, from, to, s, v, label, weight)
+                ? sparseDoubles.tryStep(s, v, indices, doubles, from, to, label, weight)
                 : floats != null
-                        ? sparseFloats.tryStep(indices, floats, from, to, s, v, label, weight)
-                        : sparseOnes.tryStep(indices, from, to, s, v, label, weight);
+                        ? sparseFloats.tryStep(s, v, indices, floats, from, to, label, weight)
+                        : sparseOnes.tryStep(s, v, indices, from, to, label, weight);
     }
 
     /** Steps through routine rows of this kernel's kind and width, and returns the first that it left. It leaves all rows in buffers, and flat ones of under two features. */

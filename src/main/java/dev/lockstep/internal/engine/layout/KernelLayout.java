@@ -62,11 +62,11 @@ public class KernelLayout extends Layout {
         } else if (row.indices == null) {
             kernel.onFloats.one.update(requireNonNull(row.floats), row.from, c, e, state, vAt, features);
         } else if (row.doubles != null) {
-            DoubleSparse.SWEEPS.update(row.indices, row.doubles, row.from, row.to, c, e, state, vAt);
+            DoubleSparse.SWEEPS.update(state, vAt, row.indices, row.doubles, row.from, row.to, c, e);
         } else if (row.floats != null) {
-            FloatSparse.SWEEPS.update(row.indices, row.floats, row.from, row.to, c, e, state, vAt);
+            FloatSparse.SWEEPS.update(state, vAt, row.indices, row.floats, row.from, row.to, c, e);
         } else {
-            OnesSparse.SWEEPS.update(row.indices, row.from, row.to, c, e, state, vAt);
+            OnesSparse.SWEEPS.update(state, vAt, row.indices, row.from, row.to, c, e);
         }
     }
 
