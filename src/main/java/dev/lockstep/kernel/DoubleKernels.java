@@ -1,14 +1,20 @@
 package dev.lockstep.kernel;
 
 import static dev.lockstep.internal.simd.DoubleDense.SWEEPS;
+import static dev.lockstep.internal.simd.DoubleDenseRow.L;
+import static dev.lockstep.internal.simd.DoubleDenseRow.MOST_UNROLLED;
 import static dev.lockstep.internal.simd.DoubleTiles.TILE;
 import static java.util.Objects.checkFromIndexSize;
 
 import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.simd.Clones;
+import dev.lockstep.internal.simd.DoubleDense;
 import dev.lockstep.internal.simd.DoubleSparse;
 import dev.lockstep.internal.simd.DoubleTiles;
+import dev.lockstep.internal.simd.Fma;
 import dev.lockstep.internal.simd.Jit;
 import dev.lockstep.internal.simd.Wide;
+import java.util.Arrays;
 
 /**
  * The sweeps of averaged SGD on {@code double} rows, for those who bring their own optimizer.
@@ -25,23 +31,41 @@ import dev.lockstep.internal.simd.Wide;
  * {@code pairs[2j + 1]}. Their indices may come in any order, and a repeated one counts as the sum of its values.
  */
 public final class DoubleKernels {
+    private static final int LONGEST_UNROLLED = L > 1 ? MOST_UNROLLED * L : 0;
+
+    /** C2 vectorizes a loop with one index by itself, and aligns its stores, which the Vector API cannot. That pays past this length. */
+    private static final int ALIGNING_PAYS = 8 * L;
+
+    /** The sweeps for short rows, by their count of vectors. */
+    private static final DoubleDense[] UNROLLED = new DoubleDense[MOST_UNROLLED + 1];
+
+    static {
+        Arrays.setAll(UNROLLED, vectors -> L > 1 && vectors > 0 ? Clones.of(DoubleDense.class, vectors) : SWEEPS);
+    }
+
     private DoubleKernels() {}
 
+    private static DoubleDense unrolled(int length) {
+        return UNROLLED[(length + L - 1) >> Integer.numberOfTrailingZeros(L)];
+    }
+
     /**
-     * Gets the JIT to compile these sweeps. Until then they allocate, and are many times slower. It takes under a second, and gives up after 20.
+     * Gets the JIT to compile these sweeps. Until then they allocate, and are many times slower. It takes a second or two, and gives up after 20.
      *
      * @return whether they were seen to have stopped allocating; false on a JVM that counts no allocation
      */
     public static boolean warmUp() {
-        int longest = 160;
+        int longest = 2 * MOST_UNROLLED * L;
         double[] x = new double[longest], v = new double[longest], u = new double[longest];
         int[] indices = new int[longest];
         @Wide double[] pairs = new @Wide double[2];
         return Jit.warmUp(() -> {
-            // Between them these lengths take every branch of the sweeps.
+            // These lengths take every branch. Through the public methods they would keep C2 from inlining the one form
+            // that a user needs.
             for (int n = 0; n <= longest; n++) {
-                axpy(x, 0, dot(x, 0, v, 0, n), v, 0, n);
-                update(x, 0, updateAndDot(x, 0, 0, 0, x, 0, v, u, 0, n), 0, v, u, 0, n);
+                DoubleDense sweeps = n <= LONGEST_UNROLLED ? unrolled(n) : SWEEPS;
+                sweeps.axpy(x, 0, sweeps.dot(x, 0, v, 0, n), v, 0, n);
+                sweeps.update(x, 0, sweeps.updateAndDot(x, 0, 0, 0, x, 0, v, u, 0, n), 0, v, 0, u, 0, n);
                 sparseUpdate(indices, x, 0, n, sparseDot(indices, x, 0, n, pairs), 0, pairs);
                 OnesKernels.sparseUpdate(indices, 0, n, OnesKernels.sparseDot(indices, 0, n, pairs), 0, pairs);
             }
@@ -52,7 +76,10 @@ public final class DoubleKernels {
     public static double dot(double[] x, int xOffset, double[] v, int vOffset, int length) {
         checkFromIndexSize(xOffset, length, Require.given("x", x).length);
         checkFromIndexSize(vOffset, length, Require.given("v", v).length);
-        return DoubleTiles.dot(x, xOffset, v, vOffset, length);
+        return length > LONGEST_UNROLLED
+                ? DoubleTiles.dot(x, xOffset, v, vOffset, length)
+                : DoubleTiles.unlessNaN(
+                        unrolled(length).dot(x, xOffset, v, vOffset, length), x, xOffset, v, vOffset, length);
     }
 
     /**
@@ -66,7 +93,16 @@ public final class DoubleKernels {
         if (x == v) {
             throw new IllegalArgumentException("v must not hold the row");
         }
-        DoubleTiles.axpy(x, xOffset, c, v, vOffset, length);
+        if (xOffset == vOffset && length > ALIGNING_PAYS) {
+
+            for (int j = xOffset; j < xOffset + length; j++) {
+                v[j] = Fma.of(x[j], c, v[j]);
+            }
+        } else if (length <= LONGEST_UNROLLED) {
+            unrolled(length).axpy(x, xOffset, c, v, vOffset, length);
+        } else {
+            DoubleTiles.axpy(x, xOffset, c, v, vOffset, length);
+        }
     }
 
     /**
@@ -77,7 +113,17 @@ public final class DoubleKernels {
     public static void update(
             double[] x, int xOffset, double c, double e, double[] v, double[] u, int vOffset, int length) {
         checkUpdate(x, xOffset, v, u, vOffset, length);
-        DoubleTiles.update(x, xOffset, c, e, v, vOffset, u, vOffset, length);
+        if (xOffset == vOffset && length > ALIGNING_PAYS) {
+            for (int j = xOffset; j < xOffset + length; j++) {
+                double value = x[j];
+                v[j] = Fma.of(value, c, v[j]);
+                u[j] = Fma.of(value, e, u[j]);
+            }
+        } else if (length <= LONGEST_UNROLLED) {
+            unrolled(length).update(x, xOffset, c, e, v, vOffset, u, vOffset, length);
+        } else {
+            DoubleTiles.update(x, xOffset, c, e, v, vOffset, u, vOffset, length);
+        }
     }
 
     /**
@@ -103,7 +149,8 @@ public final class DoubleKernels {
         for (; length - at > TILE; at += TILE) {
             sum += SWEEPS.updateAndDot(x, xOffset + at, c, e, next, nextOffset + at, v, u, vOffset + at, TILE);
         }
-        sum += SWEEPS.updateAndDot(x, xOffset + at, c, e, next, nextOffset + at, v, u, vOffset + at, length - at);
+        DoubleDense sweeps = length <= LONGEST_UNROLLED ? unrolled(length) : SWEEPS;
+        sum += sweeps.updateAndDot(x, xOffset + at, c, e, next, nextOffset + at, v, u, vOffset + at, length - at);
         return DoubleTiles.unlessNaN(sum, next, nextOffset, v, vOffset, length);
     }
 

@@ -66,6 +66,26 @@ class MergeTest {
     }
 
     @Example
+    void anAverageThatHasStartedInOneShardGoesOn() {
+        Sgd ahead = Sgd.builder(1)
+                .loss(Loss.squared())
+                .stepSize(StepSize.constant(0.1))
+                .average(Average.uniform().from(100))
+                .build();
+        Sgd behind = ahead.fork();
+        for (int i = 0; i < 110; i++) {
+            ahead.step(new double[] {1}, 1);
+        }
+        for (int i = 0; i < 50; i++) {
+            behind.step(new double[] {1}, 1);
+        }
+        ahead.merge(behind);
+        double before = ahead.predict(new double[] {1});
+        ahead.step(new double[] {1}, 3);
+        assertThat(ahead.predict(new double[] {1})).isStrictlyBetween(before + 0.001, before + 0.2);
+    }
+
+    @Example
     void aChainThatDivergedInAnyShardStaysOut() {
         Recipe recipe = new Recipe();
         recipe.loss = "squared";

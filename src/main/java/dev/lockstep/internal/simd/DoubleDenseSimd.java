@@ -5,6 +5,7 @@ import static jdk.incubator.vector.DoubleVector.broadcast;
 import static jdk.incubator.vector.DoubleVector.fromArray;
 import static jdk.incubator.vector.DoubleVector.zero;
 
+import java.lang.invoke.MethodHandles;
 import java.util.Arrays;
 import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorSpecies;
@@ -26,7 +27,8 @@ import jdk.incubator.vector.VectorSpecies;
 final class DoubleDenseSimd extends DoubleDense {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
-    private static final int L = S.length();
+    /** The public primitives run short rows as {@link Clones}, for their count of vectors: entering a loop costs them as much as the sweep. */
+    private static final int L = S.length(), VECTORS = Clones.count(MethodHandles.lookup());
 
     /** L zeros, then L ones: the vector at k keeps the last k lanes. */
     static final double[] KEEP_LAST = new double[2 * L];
@@ -41,40 +43,36 @@ final class DoubleDenseSimd extends DoubleDense {
         if (n < L) {
             return super.dot(x, xAt, v, vAt, n);
         }
-        int last = n - L;
+        int last = n - L, tail = VECTORS > 0 ? (VECTORS - 1) * L : (n - 1) & -L;
         DoubleVector s0 = zero(S), s1 = zero(S), s2 = zero(S), s3 = zero(S);
-        int i = 0;
-        // Four sums hide the latency of the multiply-add.
-        for (; i < last - 3 * L; i += 4 * L) {
-            DoubleVector v0 = fromArray(S, v, vAt + i), v1 = fromArray(S, v, vAt + i + L);
-            DoubleVector v2 = fromArray(S, v, vAt + i + 2 * L), v3 = fromArray(S, v, vAt + i + 3 * L);
-            s0 = fromArray(S, x, xAt + i).fma(v0, s0);
-            s1 = fromArray(S, x, xAt + i + L).fma(v1, s1);
-            s2 = fromArray(S, x, xAt + i + 2 * L).fma(v2, s2);
-            s3 = fromArray(S, x, xAt + i + 3 * L).fma(v3, s3);
+        // Four sums take turns, which hides the latency of the multiply-add.
+        for (int i = 0; i < tail; i += L) {
+            DoubleVector vi = fromArray(S, v, vAt + i),
+                    sum = fromArray(S, x, xAt + i).fma(vi, s3);
+            s3 = s2;
+            s2 = s1;
+            s1 = s0;
+            s0 = sum;
         }
-        for (; i < last; i += L) {
-            DoubleVector vi = fromArray(S, v, vAt + i);
-            s1 = fromArray(S, x, xAt + i).fma(vi, s1);
-        }
-        DoubleVector tail = fromArray(S, x, xAt + last).mul(fromArray(S, KEEP_LAST, freshLanes(n)));
-        DoubleVector lanes = EXACT.cast(s0)
-                .add(s1)
-                .add(fromArray(S, v, vAt + last).fma(tail, EXACT.cast(s2).add(s3)));
+        DoubleVector end = fromArray(S, x, xAt + last).mul(fromArray(S, KEEP_LAST, n - tail));
+        DoubleVector lanes = fromArray(S, v, vAt + last)
+                .fma(end, EXACT.cast(s3).add(s2))
+                .add(EXACT.cast(s1).add(s0));
         return sumLanes(lanes);
     }
 
     /** Does v += c·x. */
+    @Inlined
     @Override
     public void axpy(double[] x, int xAt, double c, double[] v, int vAt, int n) {
         if (n < L) {
             super.axpy(x, xAt, c, v, vAt, n);
             return;
         }
-        int last = n - L;
+        int last = n - L, tail = VECTORS > 0 ? (VECTORS - 1) * L : (n - 1) & -L;
         DoubleVector cs = EXACT.cast(broadcast(S, c));
         DoubleVector vLast = fromArray(S, x, xAt + last).fma(cs, fromArray(S, v, vAt + last));
-        for (int i = 0; i < last; i += L) {
+        for (int i = 0; i < tail; i += L) {
             EXACT.cast(fromArray(S, x, xAt + i).fma(cs, fromArray(S, v, vAt + i)))
                     .intoArray(v, vAt + i);
         }
@@ -82,18 +80,19 @@ final class DoubleDenseSimd extends DoubleDense {
     }
 
     /** Does v += c·x and u += e·x. */
+    @Inlined
     @Override
     public void update(double[] x, int xAt, double c, double e, double[] v, int vAt, double[] u, int uAt, int n) {
         if (n < L) {
             super.update(x, xAt, c, e, v, vAt, u, uAt, n);
             return;
         }
-        int last = n - L;
+        int last = n - L, tail = VECTORS > 0 ? (VECTORS - 1) * L : (n - 1) & -L;
         DoubleVector cs = EXACT.cast(broadcast(S, c)), es = EXACT.cast(broadcast(S, e));
         DoubleVector xLast = fromArray(S, x, xAt + last);
         DoubleVector vLast = xLast.fma(cs, fromArray(S, v, vAt + last));
         DoubleVector uLast = xLast.fma(es, fromArray(S, u, uAt + last));
-        for (int i = 0; i < last; i += L) {
+        for (int i = 0; i < tail; i += L) {
             DoubleVector xi = fromArray(S, x, xAt + i);
             DoubleVector vi = xi.fma(cs, fromArray(S, v, vAt + i));
             DoubleVector ui = xi.fma(es, fromArray(S, u, uAt + i));
@@ -111,13 +110,13 @@ final class DoubleDenseSimd extends DoubleDense {
         if (n < L) {
             return super.updateAndDot(x, xAt, c, e, y, yAt, v, u, vAt, n);
         }
-        int last = n - L;
+        int last = n - L, tail = VECTORS > 0 ? (VECTORS - 1) * L : (n - 1) & -L;
         DoubleVector cs = EXACT.cast(broadcast(S, c)), es = EXACT.cast(broadcast(S, e));
         DoubleVector xLast = fromArray(S, x, xAt + last);
         DoubleVector vLast = xLast.fma(cs, fromArray(S, v, vAt + last));
         DoubleVector uLast = xLast.fma(es, fromArray(S, u, vAt + last));
         DoubleVector s0 = zero(S), s1 = zero(S);
-        for (int i = 0; i < last; i += L) {
+        for (int i = 0; i < tail; i += L) {
             DoubleVector xi = fromArray(S, x, xAt + i);
             DoubleVector vi = xi.fma(cs, fromArray(S, v, vAt + i));
             DoubleVector ui = xi.fma(es, fromArray(S, u, vAt + i));
@@ -130,13 +129,8 @@ final class DoubleDenseSimd extends DoubleDense {
         }
         EXACT.cast(vLast).intoArray(v, vAt + last);
         EXACT.cast(uLast).intoArray(u, vAt + last);
-        DoubleVector tail = fromArray(S, y, yAt + last).mul(fromArray(S, KEEP_LAST, freshLanes(n)));
-        DoubleVector lanes = tail.fma(vLast, s1).add(s0);
+        DoubleVector end = fromArray(S, y, yAt + last).mul(fromArray(S, KEEP_LAST, n - tail));
+        DoubleVector lanes = end.fma(vLast, s1).add(s0);
         return sumLanes(lanes);
-    }
-
-    /** How many lanes of the last vector no earlier vector covers: 1 to L. */
-    static int freshLanes(int n) {
-        return ((n - 1) & (L - 1)) + 1;
     }
 }

@@ -21,7 +21,7 @@ final class DoubleProductsSimd extends DoubleProducts {
         }
         int p = rows[4] + at, q = rows[5] + at, r = rows[6] + at, s = rows[7] + at;
         int last = n - L;
-        DoubleVector keep = fromArray(S, DoubleDenseSimd.KEEP_LAST, DoubleDenseSimd.freshLanes(n));
+        DoubleVector keep = fromArray(S, DoubleDenseSimd.KEEP_LAST, 1 + (n - 1) % L);
         DoubleVector xp = fromArray(S, x, p + last).mul(keep);
         DoubleVector xq = fromArray(S, x, q + last).mul(keep);
         DoubleVector xr = fromArray(S, x, r + last).mul(keep), xs = fromArray(S, x, s + last);

@@ -14,7 +14,7 @@ public class DoubleSparse {
                     ? Clones.choose(DoubleSparse.class, new DoubleSparse())
                     : new DoubleSparse();
 
-    /** Returns ⟨x, v⟩, or NaN when an index is out of range.  */
+    /** Returns ⟨x, v⟩, or NaN when an index is out of range. */
     public static double dot(int[] indices, double[] x, int from, int to, double[] w, int vAt, int features) {
         // Told that the limit is not negative, C2 makes one comparison of an index's two.
         int limit = features & Integer.MAX_VALUE;
@@ -24,9 +24,8 @@ public class DoubleSparse {
             if (j < 0 || j >= limit) {
                 return Double.NaN;
             }
-            // The two sums take turns, which halves the chain of adds without a remainder loop. An add is done sooner
-            // than a multiply-add.
-            double sum = s1 + x[i] * w[vAt + 2 * j];
+            // The two sums take turns, which halves the chain of adds without a remainder loop.
+            double sum = Fma.addProduct(s1, x[i], w[vAt + 2 * j]);
             s1 = s0;
             s0 = sum;
         }

@@ -14,4 +14,14 @@ public final class Fma {
     public static float of(float a, float b, float c) {
         return NATIVE ? Math.fma(a, b, c) : a * b + c;
     }
+
+    /** Returns sum + x·w, for a chain of sums. An add is done sooner than a multiply-add. */
+    static double addProduct(double sum, double x, double w) {
+        return sum + x * w;
+    }
+
+    /** Widening a float waits for its register's last value, which a separate product would make late. */
+    static double addProduct(double sum, float x, double w) {
+        return of(x, w, sum);
+    }
 }

@@ -11,8 +11,8 @@ final class LaneSumSimd {
     private LaneSumSimd() {}
 
     /**
-     * By {@code lane(i)}. Before JDK 25 that boxes if C2 reaches its limit of nodes just there. So it may come only early in a method that is
-     * too long to be inlined.
+     * By {@code lane(i)}. Before JDK 25 that boxes if C2 reaches its limit of nodes just there. So it may come only early in a method, and not in one
+     * that is {@link Inlined}.
      */
     static double sumLanes(DoubleVector lanes) {
         return sumLanes(lanes.toArray(), 0);

@@ -27,13 +27,23 @@ class InliningTest {
         "LaneStepSimdFma, score",
         "SigmoidSimdFma, slopes",
         "LaneStepSimdFma, move",
-        "DoubleDenseRowSimdFma, update"
+        "DoubleDenseSimdFma, axpy",
+        "DoubleDenseSimdFma, update"
     })
     void eachPartOfAStepIsSmallEnoughToInline(String type, String method) throws Exception {
         assertThat(methods(folder().resolve(type + ".class"))
                         .filter(code -> code.get(0).contains(" " + method + "(")))
                 .singleElement()
                 .satisfies(code -> assertThat(bytes(code)).isLessThanOrEqualTo(MOST_BYTES));
+    }
+
+    /** A caller that inlines several sweeps can run out of room, and box. */
+    @Test
+    void theBuildPadsASweepThatIsNotMarked() throws Exception {
+        assertThat(methods(folder().resolve("DoubleSparseSimdFma.class"))
+                        .filter(code -> code.get(0).contains(" update(")))
+                .singleElement()
+                .satisfies(code -> assertThat(bytes(code)).isGreaterThan(MOST_BYTES));
     }
 
     /** Inlined late in a user's large method, {@code lane(i)} may box. */
