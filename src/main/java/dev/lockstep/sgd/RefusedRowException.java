@@ -7,7 +7,7 @@ public final class RefusedRowException extends IllegalArgumentException {
     /** The row's index. */
     private final int row;
 
-    /** Makes one for the row of this index, or for a lone row if that is −1. */
+    /** Makes one for the row of this index, or for a single row if that is −1. */
     public RefusedRowException(int row, String cause) {
         super(row < 0 ? cause : "row " + row + ": " + cause);
         this.row = row;

@@ -24,7 +24,6 @@ abstract class Capture {
 
     private LaneState[] laneStates = {};
     private double[] out = {};
-    ;
 
     /** The first word that no stretch has reached. */
     private int next;
@@ -50,7 +49,6 @@ abstract class Capture {
         }
         laneStates = layout.laneStates;
         out = weights;
-
         next = 0;
         finite = true;
     }
@@ -86,7 +84,6 @@ abstract class Capture {
 
     private boolean copyStretch() {
         int end = Math.min(early.length, next + STRETCH);
-
         for (; next < end; next++) {
             copy(next, -1L >>> Math.max(0, (next + 1) * Long.SIZE - out.length));
             early[next] = 0;

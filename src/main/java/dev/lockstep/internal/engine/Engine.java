@@ -358,7 +358,6 @@ public final class Engine {
 
     public void reset() {
         finishCapture();
-
         use(sparse);
         Arrays.fill(divergedAt, 0);
         ended = false;

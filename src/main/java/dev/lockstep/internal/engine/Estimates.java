@@ -194,10 +194,8 @@ public final class Estimates {
     }
 
     private static void addRange(Engine engine, int output, int from, int to, double[] weights, int shift) {
-
         engine.finishCapture();
         Rule rule = engine.settings.rule();
-
         for (int i = 0; i < rule.lanesPerOutput(); i++) {
             int lane = rule.lane(output, i);
             engine.laneState(lane).addEstimates(from, to, engine.layout.now(lane), rule.share(i), weights, shift);

@@ -7,7 +7,6 @@ import static dev.lockstep.internal.simd.Scalars.SIGMA;
 
 /** The arithmetic of one chain between two sweeps, on its {@link Scalars}. Immutable. */
 public class ChainStep {
-
     /** −γ before any decay; the intercept's feature, 1 or 0; and the loss's δ. */
     protected final double down, intercept, delta;
 

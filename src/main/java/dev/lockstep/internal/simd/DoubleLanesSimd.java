@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
  * then its u. Each value of a row is broadcast, so there is no tail and no sum across lanes. Null indices mean a dense row.
  */
 final class DoubleLanesSimd extends DoubleLanes {
-
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
 

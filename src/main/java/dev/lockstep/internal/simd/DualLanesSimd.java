@@ -81,7 +81,7 @@ final class DualLanesSimd extends DualLanes {
 
     /**
      * Steps the intercept, whose feature is the weight or 0, and averages it in with the weight p. With no penalty, s is hb,
-     * so the step is b −= g/h. A lone lane runs the scalar form of this.
+     * so the step is b −= g/h. A single lane runs the scalar form of this.
      */
     @Override
     public void moveIntercept(double[] s, double feature, double adaptive, double p) {

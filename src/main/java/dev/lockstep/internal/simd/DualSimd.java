@@ -15,7 +15,7 @@ import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorSpecies;
 
 /**
- * Dual averaging for a lone lane, with a row's entries in the vectors. A feature keeps γs and √n, which leaves one division to
+ * Dual averaging for a single lane, with a row's entries in the vectors. A feature keeps γs and √n, which leaves one division to
  * read its weight and one square root to step it. Nothing here branches on a weight: whether L1 has zeroed it is a coin toss
  * that is known only after a cache miss.
  */

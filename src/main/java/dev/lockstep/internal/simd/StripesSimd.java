@@ -39,10 +39,10 @@ final class StripesSimd extends Stripes {
         sums[1] = sumLanes(b0);
     }
 
-    /** Adds multiples of four rows, from a feature on, to the stripes, one after another. The four for a start at {@code moves[at]}, and b's follow. */
+    /** Adds multiples of four rows to the stripes, one after another. The four for a start at {@code moves[at]}, and b's follow. */
     @Override
-    public void update(double[] w, int a, int b, int n, int[] rows, int from, double[] moves, int at) {
-        int p = rows[0] + from, q = rows[1] + from, r = rows[2] + from, s = rows[3] + from;
+    public void update(double[] w, int a, int b, int n, int[] rows, double[] moves, int at) {
+        int p = rows[0], q = rows[1], r = rows[2], s = rows[3];
         DoubleVector pa = EXACT.cast(broadcast(S, moves[at])), qa = EXACT.cast(broadcast(S, moves[at + 1]));
         DoubleVector ra = EXACT.cast(broadcast(S, moves[at + 2])), sa = EXACT.cast(broadcast(S, moves[at + 3]));
         DoubleVector pb = EXACT.cast(broadcast(S, moves[at + 4])), qb = EXACT.cast(broadcast(S, moves[at + 5]));

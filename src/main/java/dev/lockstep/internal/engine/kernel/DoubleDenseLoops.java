@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One chain's steps on dense rows. Its weights lie in w from vAt, as {@link DoubleDenseRow} has them, and its scalars in s from at. */
 public final class DoubleDenseLoops {
-
     public final DoubleDenseRow one;
     public final ChainRule rule;
 

@@ -14,7 +14,6 @@ final class DualLaneState extends LaneState {
     static final int SUM = 0, ROOT = 1, TOTAL = 2, MARK = 3, NUMBERS = 4;
 
     private final Stepper stepper;
-
     private final double[] state;
     private final int first, gap, lane;
     private final double l1;
@@ -24,7 +23,6 @@ final class DualLaneState extends LaneState {
         this.stepper = stepper;
         this.lane = lane;
         this.l1 = l1;
-
         this.state = state;
         this.first = first;
         this.gap = gap;

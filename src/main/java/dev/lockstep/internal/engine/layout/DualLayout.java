@@ -33,7 +33,6 @@ abstract class DualLayout extends Layout {
         super(stepper, features);
         l1 = dual.l1();
         adaptive = dual.adaptive() ? 1 : 0;
-
         stride = DualLaneState.NUMBERS * groupSize;
         states = new double[lanes.groups.length][Lanes.PAD + features * stride];
         for (int k = 0; k < lanes.count; k++) {
@@ -91,7 +90,6 @@ abstract class DualLayout extends Layout {
 
     @Override
     public final void totalsChanged() {
-
         // Old cells are multiplied by 0, which would not clear an overflow.
         Arrays.fill(cells, 0);
     }

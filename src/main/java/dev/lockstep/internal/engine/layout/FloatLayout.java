@@ -35,13 +35,18 @@ final class FloatLayout extends KernelLayout {
         w = slice.array;
         vAt = slice.start + stride;
         laneStates[0] = new LazyLaneState(vAt, 1, stride, state.array, at + Kernel.TOTAL_AT, 1)
-                .in(w, w)
+                .in(w)
                 .shifted(FloatDenseRow.tail(features), stride - features);
     }
 
     @Override
     ChainRule rule() {
         return loops.rule;
+    }
+
+    @Override
+    public Precision precision() {
+        return Precision.FLOAT;
     }
 
     @Override

@@ -31,7 +31,7 @@ public class KernelLayout extends Layout {
         takesDense = !kernel.sparse;
         laneStates[0] = new LazyLaneState(
                         at + kernel.vAt, kernel.sparse ? 2 : 1, kernel.gapToU(), state, at + Kernel.TOTAL_AT, 1)
-                .in(state, state)
+                .in(state)
                 .shifted(DoubleDenseRow.tail(features), kernel.sparse ? 0 : kernel.gapToU() - features);
     }
 

@@ -36,10 +36,6 @@ public abstract class LaneState {
     /** Settles σ and P into some features, and scales their weighted sums by the factor. */
     abstract void fold(int from, int to, double sigma, double mass, double factor);
 
-    boolean isFloat() {
-        return false;
-    }
-
     static double times(double factor, double value) {
         return factor == 0 ? 0 : factor * value;
     }

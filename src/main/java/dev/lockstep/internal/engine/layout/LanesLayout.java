@@ -62,9 +62,8 @@ final class LanesLayout extends Layout {
         w = old != null ? old.w : new double[PAD + 2 * size * lanes.groups.length * features + WIDTH];
         totals = old != null ? old.totals : new double[features * lanes.count + WIDTH];
         for (int k = 0; k < lanes.count; k++) {
-            laneStates[k] = new LazyLaneState(
-                            PAD + k / size * groupGap + k % size, stride, size, totals, k, lanes.count)
-                    .in(w, w);
+            laneStates[k] =
+                    new LazyLaneState(PAD + k / size * groupGap + k % size, stride, size, totals, k, lanes.count).in(w);
         }
     }
 

@@ -20,7 +20,7 @@ public abstract class Layout {
     final Stepper stepper;
     final Lanes lanes;
     final int features;
-    private final ScalarSnapshot[] moments;
+    private final ScalarSnapshot[] snapshots;
 
     /** The kinds of row that it takes. One that could take both may leave one kind to a faster layout. */
     boolean takesDense = true, takesSparse = true;
@@ -30,8 +30,8 @@ public abstract class Layout {
         this.features = features;
         lanes = stepper.lanes;
         laneStates = new LaneState[lanes.count];
-        moments = new ScalarSnapshot[lanes.count];
-        Arrays.setAll(moments, lane -> new ScalarSnapshot());
+        snapshots = new ScalarSnapshot[lanes.count];
+        Arrays.setAll(snapshots, lane -> new ScalarSnapshot());
     }
 
     /** Sets each lane's ⟨x, v⟩, which is not finite for an unsound row. */
@@ -93,23 +93,23 @@ public abstract class Layout {
         copy(from);
     }
 
-    /** A lane's present moment, until the next step. Threads that only read may race here, as they write the same. */
+    /** A lane's present scalars, until the next step. Threads that only read may race here, as they write the same. */
     public final ScalarSnapshot now(int lane) {
-        return now(lane, moments[lane]);
+        return now(lane, snapshots[lane]);
     }
 
-    /** Sets a moment to a lane's present one, and returns it. */
-    public final ScalarSnapshot now(int lane, ScalarSnapshot moment) {
-        moment.sigma = lanes.get(Lanes.SIGMA, lane);
-        moment.emphasis = lanes.get(Lanes.EMPHASIS, lane);
-        moment.mass = lanes.get(Lanes.MASS, lane);
-        moment.weightSum = lanes.weightSum();
-        moment.steps = stepper.steps();
-        return moment;
+    /** Copies a lane's present scalars into a snapshot, and returns it. */
+    public final ScalarSnapshot now(int lane, ScalarSnapshot snapshot) {
+        snapshot.sigma = lanes.get(Lanes.SIGMA, lane);
+        snapshot.emphasis = lanes.get(Lanes.EMPHASIS, lane);
+        snapshot.mass = lanes.get(Lanes.MASS, lane);
+        snapshot.weightSum = lanes.weightSum();
+        snapshot.steps = stepper.steps();
+        return snapshot;
     }
 
-    public final Precision precision() {
-        return laneStates[0].isFloat() ? Precision.FLOAT : Precision.DOUBLE;
+    public Precision precision() {
+        return Precision.DOUBLE;
     }
 
     /** Folds every lane, and scales its weighted sums by the factor. */

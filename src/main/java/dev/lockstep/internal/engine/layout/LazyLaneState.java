@@ -9,8 +9,11 @@ import java.util.function.DoubleSupplier;
 class LazyLaneState extends LaneState {
     private final int first, stride, gap, lane, lanes;
     final double[] totals;
-    private double[] v = {}, u = {};
-    private float[] floatV = {}, floatU = {};
+
+    /** v and u are in one of these. */
+    private double[] w = {};
+
+    private float[] floatW = {};
     private int tail = Integer.MAX_VALUE, shift;
     private boolean isFloat;
 
@@ -24,15 +27,13 @@ class LazyLaneState extends LaneState {
         this.lanes = lanes;
     }
 
-    LazyLaneState in(double[] vs, double[] us) {
-        v = vs;
-        u = us;
+    LazyLaneState in(double[] weights) {
+        w = weights;
         return this;
     }
 
-    LazyLaneState in(float[] vs, float[] us) {
-        floatV = vs;
-        floatU = us;
+    LazyLaneState in(float[] weights) {
+        floatW = weights;
         isFloat = true;
         return this;
     }
@@ -50,12 +51,12 @@ class LazyLaneState extends LaneState {
 
     @Override
     public double v(int j) {
-        return isFloat ? floatV[at(j)] : v[at(j)];
+        return isFloat ? floatW[at(j)] : w[at(j)];
     }
 
     @Override
     public double u(int j) {
-        return isFloat ? floatU[at(j) + gap] : u[at(j) + gap];
+        return isFloat ? floatW[at(j) + gap] : w[at(j) + gap];
     }
 
     @Override
@@ -66,11 +67,11 @@ class LazyLaneState extends LaneState {
     void set(int j, double newV, double newU, double newTotal) {
         int at = at(j);
         if (isFloat) {
-            floatV[at] = (float) newV;
-            floatU[at + gap] = (float) newU;
+            floatW[at] = (float) newV;
+            floatW[at + gap] = (float) newU;
         } else {
-            v[at] = newV;
-            u[at + gap] = newU;
+            w[at] = newV;
+            w[at + gap] = newU;
         }
         totals[j * lanes + lane] = newTotal;
     }
@@ -81,11 +82,6 @@ class LazyLaneState extends LaneState {
             int j = row.column(at);
             set(j, v(j) + c * row.value(at), u(j) + mass * (c * row.value(at)), total(j));
         }
-    }
-
-    @Override
-    boolean isFloat() {
-        return isFloat;
     }
 
     private double estimate(int j, ScalarSnapshot then) {

@@ -29,7 +29,7 @@ final class MomentumLayout extends Layout {
         vAt = slice.start + stride;
         for (int k = 0; k < 2; k++) {
             laneStates[k] = new LazyLaneState(vAt(k), 1, stride, w, vAt(k) - stride, 1)
-                    .in(w, w)
+                    .in(w)
                     .shifted(DoubleDenseRow.tail(features), stride - features);
         }
     }

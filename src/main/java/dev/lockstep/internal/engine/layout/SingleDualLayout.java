@@ -1,7 +1,6 @@
 package dev.lockstep.internal.engine.layout;
 
 import static dev.lockstep.internal.engine.layout.DualLaneState.MARK;
-import static dev.lockstep.internal.engine.layout.DualLaneState.NUMBERS;
 import static dev.lockstep.internal.engine.layout.DualLaneState.ROOT;
 import static dev.lockstep.internal.engine.layout.DualLaneState.SUM;
 import static dev.lockstep.internal.engine.layout.DualLaneState.TOTAL;
@@ -15,15 +14,12 @@ import dev.lockstep.internal.simd.DualLanes;
 import dev.lockstep.internal.simd.Fma;
 import dev.lockstep.internal.simd.Lanes;
 
-/** A lone lane under dual averaging: gather a row's features, work on them in vectors, and scatter them back. */
+/** A single lane under dual averaging: gather a row's features, work on them in vectors, and scatter them back. */
 final class SingleDualLayout extends DualLayout {
     private final double[] state = states[0];
 
     /** The size of the tile that was read last. */
     private int count;
-
-    @SuppressWarnings("UnusedVariable") // Without a use, the JIT would drop the loads.
-    private long touched;
 
     SingleDualLayout(Stepper stepper, int features, DualAveraging dual) {
         super(stepper, features, dual, 1);
@@ -39,63 +35,16 @@ final class SingleDualLayout extends DualLayout {
     }
 
     private double read(RowView row, int from) {
-        int size = next(row, from) - from;
-        if (row.indices == null || !touch(row.indices, from, size) || !gather(row, row.indices, from, size)) {
-            size = gatherTile(row, from);
-        }
-        count = size;
-        if (size < 0) {
+        count = tile(row, from);
+        if (count < 0) {
             return Double.NaN;
         }
-        double reach = lanes.first[Lanes.STEP] * stepper.steps();
-        return Dual.SWEEPS.read(cells, size, reach * l1, 1 + reach * lanes.first[Lanes.L2]);
-    }
-
-    /**
-     * Checks the indices and loads their lines. A loop with stores fills the store queue behind the first cache miss, and then
-     * has only a few of the row's misses in flight.
-     */
-    private boolean touch(int[] indices, int from, int size) {
-        double[] state = this.state;
-        long bits = 0;
-        for (int i = from, to = from + size, limit = features & Integer.MAX_VALUE; i < to; i++) {
-            int j = indices[i];
-            if (j < 0 || j >= limit) {
-                return false;
-            }
-            bits |= Double.doubleToRawLongBits(state[Lanes.PAD + NUMBERS * j]);
-        }
-        touched = bits;
-        return true;
-    }
-
-    /** Returns false at a zero, which must not count as reading its weight. */
-    private boolean gather(RowView row, int[] indices, int from, int size) {
-        double[] state = this.state, cells = this.cells, doubles = row.doubles;
-        float[] floats = row.floats;
-        int[] places = this.places;
-        for (int i = 0; i < size; i++) {
-            int at = Lanes.PAD + NUMBERS * indices[from + i];
-            double x = doubles != null ? doubles[from + i] : floats != null ? floats[from + i] : 1;
-            double sum = state[at + SUM], root = state[at + ROOT];
-            if (x == 0) {
-                return false;
-            }
-            places[i] = at;
-            cells[DualCells.X + i] = x;
-            cells[DualCells.SUM + i] = sum;
-            cells[DualCells.ROOT + i] = root;
-        }
-        return true;
-    }
-
-    private int gatherTile(RowView row, int from) {
-        int size = tile(row, from);
-        for (int i = 0; i < size; i++) {
+        for (int i = 0; i < count; i++) {
             cells[DualCells.SUM + i] = state[places[i] + SUM];
             cells[DualCells.ROOT + i] = state[places[i] + ROOT];
         }
-        return size;
+        double reach = lanes.first[Lanes.STEP] * stepper.steps();
+        return Dual.SWEEPS.read(cells, count, reach * l1, 1 + reach * lanes.first[Lanes.L2]);
     }
 
     @Override

@@ -24,12 +24,7 @@ public final class StripedLayout extends Layout {
     /** Shorter rows do not repay the sums across vectors. Longer ones are nearly always sparse, and the room would be wasted. */
     private static final int SHORTEST = 16 * WIDTH, LONGEST = 1 << 14;
 
-    private static final int LONGEST_TILE = 256;
-
     private final int length = (features + WIDTH - 1) & -WIDTH;
-
-    /** Four rows' tiles stay in the first cache while all stripes pass. Whole rows would come from the second each time. */
-    private final int tile = (length / ((length - 1) / LONGEST_TILE + 1) + WIDTH - 1) & -WIDTH;
 
     /** The sweeps take two stripes at a time. */
     private final int stripes = (lanes.count + 1) & -2;
@@ -107,11 +102,8 @@ public final class StripedLayout extends Layout {
         for (int i = 0; i < ROWS; i++) {
             slots[i] = i < owedToU ? slot(i) : zeros;
         }
-        for (int from = 0; from < length; from += tile) {
-            for (int k = 0; k < stripes; k += 2) {
-                Stripes.SWEEPS.update(
-                        w, uAt(k) + from, uAt(k + 1) + from, Math.min(tile, length - from), slots, from, toU, ROWS * k);
-            }
+        for (int k = 0; k < stripes; k += 2) {
+            Stripes.SWEEPS.update(w, uAt(k), uAt(k + 1), length, slots, toU, ROWS * k);
         }
         Arrays.fill(toU, 0);
         owedToU = 0;
@@ -163,7 +155,7 @@ public final class StripedLayout extends Layout {
         DeferredLaneState(int lane) {
             super(vAt(lane), 1, stripes * length, sparse.totals, lane, StripedLayout.this.lanes.count);
             this.lane = lane;
-            in(w, w);
+            in(w);
         }
 
         @Override

@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A single chain's whole step between two sweeps: the loss, the decay and the watch for a blow-up. Immutable. */
 public final class ChainRule extends ChainStep {
-
     public final Labels labels;
 
     /** Whether the slope is unbounded, so that the chain needs its monitor. */

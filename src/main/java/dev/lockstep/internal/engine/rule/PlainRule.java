@@ -9,7 +9,6 @@ import java.util.List;
 
 /** A loss of one score, with a chain in each lane. */
 public record PlainRule(Loss loss, List<StepAndPenalty> perLane, boolean isBank) implements Rule {
-
     private static final Loss LOGISTIC = Loss.logistic();
 
     public PlainRule {

@@ -25,6 +25,7 @@ public interface Rule {
 
     /** Returns the rule that extrapolates from so many of these chains. */
     Rule select(int first, int count);
+
     /** One for each lane. */
     List<StepAndPenalty> perLane();
 

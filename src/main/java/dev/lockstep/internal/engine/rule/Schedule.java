@@ -124,7 +124,6 @@ public final class Schedule {
         long steps = count(s, at + STEPS),
                 merged = steps + Math.round(part * (double) (count(other, otherAt + STEPS) - steps));
         double theirs = other[otherAt + WEIGHT_SUM] / (growth == 1 ? 1 : Math.max(1, other[otherAt + NEXT_WEIGHT]));
-
         setCount(s, at + STEPS, merged);
         s[at + WEIGHT_SUM] += part * (theirs - s[at + WEIGHT_SUM]);
         s[at + NEXT_WEIGHT] = s[at + NEXT_WEIGHT] > 0 ? 1 + rise * (double) (merged + 1) : 0;
