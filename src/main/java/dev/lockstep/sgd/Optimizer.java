@@ -22,10 +22,10 @@ import java.util.Optional;
  * may use an instance, predictions included. A row that breaks a rule throws {@link RefusedRowException} and changes
  * nothing. No model, merge or checkpoint takes weights that have blown up: see {@link DivergenceException}.
  *
- * <p>A feature takes 48 bytes in an {@code Sgd} of one chain, or 40 in float. Otherwise it takes 24 a chain, and 16 for each
+ * <p>A feature takes 24 bytes in an {@code Sgd} of one chain, or 40 in float. Otherwise it takes 24 a chain, and 16 for each
  * lane that the chains leave idle in their last vector. Under dual averaging it takes 32 for each chain and idle
- * lane. Up to 65,536 features, each takes 8 more, for scoring. Each class of a softmax counts as a chain.
- * Acceleration counts as two, and takes 56 more.
+ * lane. Up to 65,536 features, each takes 8 more once a block has been scored. Each class of a softmax counts as a chain.
+ * Acceleration counts as two, and takes 48 more.
  */
 public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
     Engine engine;
