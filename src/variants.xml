@@ -88,6 +88,8 @@
       <edits>
         <replaceregex pattern="import static \S*\.sumLanes;\R" replace=""/>
         <replaceregex pattern="Simd\b" replace="SimdFma" flags="g"/>
+        <replaceregex pattern="^final class" flags="m"
+            replace="@SuppressWarnings({&quot;BooleanLiteral&quot;, &quot;StatementSwitchToExpressionSwitch&quot;, &quot;UnnecessaryParentheses&quot;}) final class"/>
         <replaceregex pattern="(?&lt;!@Inlined\s{1,20})@Override[^{]*\{" replace="\0 ${padding}" flags="g"/>
         <replaceregex pattern="sumLanes\((\w+(, \w+)?)\)" flags="g" replace="(switch (0) { default -> {
             var lanesSum = #(\1; 0) + #(\1; 1);

@@ -149,7 +149,10 @@ abstract class ManyModels {
     private static final class ObjectLoop extends ManyModels {
         private final class Model {
             final double[] v = new double[features], u = new double[features];
-            double bias, biasSum, count;
+            double bias, count;
+
+            @SuppressWarnings("UnusedVariable") // Keeping the intercept's average is part of the work that is timed.
+            double biasSum;
         }
 
         private final Model[] models;

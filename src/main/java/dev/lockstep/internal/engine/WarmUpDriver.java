@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class WarmUpDriver implements Consumer<WarmUpDriver.Job> {
     /** The snapshots are there if the real engine has any. */
+    @SuppressWarnings("ArrayRecordComponent") // Jobs are never compared.
     record Job(
             Engine engine,
             Block rows,

@@ -40,8 +40,8 @@ final class DualSimd extends Dual {
             dot = fromArray(S, cells, X + i).fma(theta, dot);
             EXACT.cast(theta).intoArray(cells, THETA + i);
         }
-        dot = EXACT.cast(dot);
-        return sumLanes(dot);
+        DoubleVector lanes = EXACT.cast(dot);
+        return sumLanes(lanes);
     }
 
     /** For cells that have been read: n grows by (gain·x)², and γs by what keeps θ as it was, and by push·x. */
