@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
 
 /** A repeatable use of every kernel. Each starts from scratch and returns a digest of all the bits it computed. */
 final class Workloads {
@@ -291,20 +292,22 @@ final class Workloads {
         double[] v = new double[d];
         double[] u = new double[d];
         double[] pairs = new double[2 * d];
+        int[] offsets =
+                IntStream.rangeClosed(0, sparse.size()).map(sparse::offset).toArray();
+        int[] indices = sparse.indices();
+        double[] values = sparse.doubleValues();
         return () -> {
             Arrays.fill(v, 0.1);
             Arrays.fill(u, 0);
             Arrays.fill(pairs, 0.1);
             long digest = 0;
-            for (int i = 0; i + 1 < sparse.size(); i++) {
+            for (int i = 0; i + 2 < offsets.length; i++) {
                 DoubleKernels.axpy(x, i * d, 0.2, u, 0, d);
                 DoubleKernels.update(x, i * d, 0.3, 0.7, v, u, 0, d);
                 digest = mix(digest, DoubleKernels.updateAndDot(x, i * d, 0.1, 0.9, x, i * d + d, v, u, 0, d));
                 digest = mix(digest, DoubleKernels.dot(x, i * d, u, 0, d));
-                int at = sparse.offset(i);
-                int n = sparse.offset(i + 1) - at;
-                int[] indices = sparse.indices();
-                double[] values = sparse.doubleValues();
+                int at = offsets[i];
+                int n = offsets[i + 1] - at;
                 DoubleKernels.sparseUpdate(indices, values, at, n, 0.3, 0.7, pairs);
                 digest = mix(digest, DoubleKernels.sparseDot(indices, values, at, n, pairs));
             }
@@ -317,6 +320,7 @@ final class Workloads {
         float[] x = table.rows(false, Precision.FLOAT).floatValues();
         float[] v = new float[d];
         float[] u = new float[d];
+
         return () -> {
             Arrays.fill(v, 0.1f);
             Arrays.fill(u, 0);

@@ -59,6 +59,9 @@ public final class DoubleKernels {
         double[] x = new double[longest], v = new double[longest], u = new double[longest];
         int[] indices = new int[longest];
         @Wide double[] pairs = new @Wide double[2];
+        // The first call of each links classes, which allocates.
+        axpy(x, 1, dot(x, 0, v, 0, longest), v, 0, longest - 1);
+        update(x, 0, updateAndDot(x, 0, 0, 0, x, 0, v, u, 0, longest), 0, v, u, 0, longest);
         return Jit.warmUp(() -> {
             // These lengths take every branch. Through the public methods they would keep C2 from inlining the one form
             // that a user needs.

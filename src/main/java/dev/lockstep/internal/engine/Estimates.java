@@ -107,11 +107,6 @@ public final class Estimates {
         return lanes.get(Lanes.EMPHASIS, k) * lanes.get(quantity, k);
     }
 
-    public static Model model(Engine engine, int output) {
-        double[] weights = new double[engine.features];
-        return new Model(weights, copyEstimate(engine, output, weights));
-    }
-
     /** The outputs that make one model: those of a bank's chain, or else of chain 0. */
     public static Models models(Engine engine, int chain) {
         return models(engine, chain, null);

@@ -22,9 +22,24 @@ final class DoubleScoreSimd extends DoubleScore {
                 last = n - L;
         DoubleVector end = EXACT.cast(fromArray(S, w, last).mul(fromArray(S, KEEP_LAST, n - tail)));
         double sum = 0;
-        for (int row = from; row < to; row++) {
+        DoubleVector none = EXACT.cast(zero(S)), va = none, vb = none, vc = none, vd = none;
+        // The last rows' lanes are summed first, as that must come early in the method.
+        for (int row = from; ; row++) {
+            if (row > from) {
+                DoubleVector la = EXACT.cast(va), lb = EXACT.cast(vb), lc = EXACT.cast(vc), ld = EXACT.cast(vd);
+                double sa = sumLanes(la) + bias, sb = sumLanes(lb) + bias;
+                double sc = sumLanes(lc) + bias, sd = sumLanes(ld) + bias;
+                scores[row - 1 + shift] = sa;
+                scores[row - 1 + shift + gap] = sb;
+                scores[row - 1 + shift + 2 * gap] = sc;
+                scores[row - 1 + shift + 3 * gap] = sd;
+                sum += (sa + sb) + (sc + sd);
+            }
+            if (row == to) {
+                return sum;
+            }
             int a = row * n, b = a + gap * n, c = b + gap * n, d = c + gap * n;
-            DoubleVector va = zero(S), vb = zero(S), vc = zero(S), vd = zero(S);
+            va = vb = vc = vd = none;
             for (int j = 0; j < tail; j += L) {
                 DoubleVector wj = fromArray(S, w, j);
                 va = fromArray(S, x, a + j).fma(wj, va);
@@ -36,16 +51,6 @@ final class DoubleScoreSimd extends DoubleScore {
             vb = fromArray(S, x, b + last).fma(end, vb);
             vc = fromArray(S, x, c + last).fma(end, vc);
             vd = fromArray(S, x, d + last).fma(end, vd);
-            double sa = sumLanes(va) + bias,
-                    sb = sumLanes(vb) + bias,
-                    sc = sumLanes(vc) + bias,
-                    sd = sumLanes(vd) + bias;
-            scores[row + shift] = sa;
-            scores[row + shift + gap] = sb;
-            scores[row + shift + 2 * gap] = sc;
-            scores[row + shift + 3 * gap] = sd;
-            sum += (sa + sb) + (sc + sd);
         }
-        return sum;
     }
 }

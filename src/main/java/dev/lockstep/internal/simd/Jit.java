@@ -24,7 +24,7 @@ public final class Jit {
     private Jit() {}
 
     /** Runs a warm-up where its bytes can be counted. A virtual thread's are not, so it waits for a platform thread. */
-    public static boolean watched(BooleanSupplier warmUp) {
+    private static boolean watched(BooleanSupplier warmUp) {
         if (allocatedBytes() >= 0 || !HotSpot.IS_MANAGED) {
             return warmUp.getAsBoolean();
         }
@@ -38,7 +38,7 @@ public final class Jit {
     }
 
     /** The same for work in parts. While some allocate, only those run, so that the compiler turns to them first. */
-    public static boolean settle(Duration patience, Duration quiet, List<Runnable> parts) {
+    private static boolean settle(Duration patience, Duration quiet, List<Runnable> parts) {
         boolean[] clean = new boolean[parts.size()];
         boolean wholeRound = true;
         long start = System.nanoTime(), quietSince = start;

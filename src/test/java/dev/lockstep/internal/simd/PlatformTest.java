@@ -34,8 +34,9 @@ class PlatformTest {
         assertThat(MixedDense.SWEEPS.getClass()).hasToString(MixedDense.class + suffix);
         assertThat(DoubleDensePair.SWEEPS.getClass()).hasToString(DoubleDensePair.class + suffix);
         assertThat(FloatDensePair.SWEEPS.getClass()).hasToString(FloatDensePair.class + suffix);
-        assertThat(DoubleSparse.SWEEPS.getClass()).hasToString(DoubleSparse.class + suffix);
-        assertThat(FloatSparse.SWEEPS.getClass()).hasToString(FloatSparse.class + suffix);
+        String ofSparse = Lanes.WIDTH == 2 || Runtime.version().feature() >= 25 ? suffix : "";
+        assertThat(DoubleSparse.SWEEPS.getClass()).hasToString(DoubleSparse.class + ofSparse);
+        assertThat(FloatSparse.SWEEPS.getClass()).hasToString(FloatSparse.class + ofSparse);
         ChainStep step = new ChainStep(1, 0, true, 0, 1, 0, false, 1);
         assertThat(DoubleDenseLag.of(2 * DoubleDenseRow.L, Slope.HINGE, step) != null)
                 .isEqualTo(backend.isVector());
