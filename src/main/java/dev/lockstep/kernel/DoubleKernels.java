@@ -59,10 +59,7 @@ public final class DoubleKernels {
         double[] x = new double[longest], v = new double[longest], u = new double[longest];
         int[] indices = new int[longest];
         @Wide double[] pairs = new @Wide double[2];
-        // The first call of each links classes, which allocates.
-        axpy(x, 1, dot(x, 0, v, 0, longest), v, 0, longest - 1);
-        update(x, 0, updateAndDot(x, 0, 0, 0, x, 0, v, u, 0, longest), 0, v, u, 0, longest);
-        return Jit.warmUp(() -> {
+        boolean warm = Jit.warmUp(() -> {
             // These lengths take every branch. Through the public methods they would keep C2 from inlining the one form
             // that a user needs.
             for (int n = 0; n <= longest; n++) {
@@ -73,6 +70,10 @@ public final class DoubleKernels {
                 OnesKernels.sparseUpdate(indices, 0, n, OnesKernels.sparseDot(indices, 0, n, pairs), 0, pairs);
             }
         });
+        // The first call of each links classes, or finds a call site that still leads to the interpreter.
+        axpy(x, 1, dot(x, 0, v, 0, longest), v, 0, longest - 1);
+        update(x, 1, updateAndDot(x, 0, 0, 0, x, 0, v, u, 0, longest), 0, v, u, 0, longest - 1);
+        return warm;
     }
 
     /** Returns ⟨x, v⟩ over {@code length} elements. */

@@ -77,7 +77,7 @@ class InliningTest {
 
     private static int bytes(List<String> code) {
         String last = code.get(code.size() - 1);
-        assertThat(last).endsWith("return");
+        assertThat(last).matches(" *\\d+: (\\w?return|goto .*)");
         return Integer.parseInt(last.substring(0, last.indexOf(':')).strip()) + 1;
     }
 }
