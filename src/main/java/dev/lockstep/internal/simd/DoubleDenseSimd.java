@@ -21,7 +21,7 @@ import jdk.incubator.vector.VectorSpecies;
  *   <li>There is no scalar tail. The last vector overlaps the one before it: sums mask the shared lanes. Updates here
  *       compute it first and store it last, which writes the shared lanes twice with the same value.
  *   <li>A new row is read in address order. Even one load from its far end throws the prefetcher off.
- *   <li>Lanes are summed in a fixed order, by {@link LaneSumSimd}.
+ *   <li>Lanes are summed in a fixed order, by {@code sumLanes}.
  * </ul>
  */
 final class DoubleDenseSimd extends DoubleDense {
