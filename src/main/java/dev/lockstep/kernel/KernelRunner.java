@@ -86,7 +86,14 @@ final class KernelRunner {
                 row.release();
             }
         }
-        pauseIfDue(kernel, s, at);
+        return after(kernel, s, at, score);
+    }
+
+    /** Ends a step, and returns its score. */
+    static double after(Kernel kernel, double[] s, int at, double score) {
+        if (Scalars.isPaused(s, at + kernel.scalarsAt)) {
+            pause(kernel, s, at);
+        }
         return score;
     }
 
@@ -104,7 +111,7 @@ final class KernelRunner {
                     view.release();
                 }
             }
-            pauseIfDue(kernel, s, at);
+            after(kernel, s, at, 0);
         }
     }
 
@@ -143,11 +150,8 @@ final class KernelRunner {
         return score;
     }
 
-    private static void pauseIfDue(Kernel kernel, double[] s, int at) {
+    private static void pause(Kernel kernel, double[] s, int at) {
         int scalars = at + kernel.scalarsAt;
-        if (!Scalars.isPaused(s, scalars)) {
-            return;
-        }
         if (BlowUpMonitor.hasBlownUp(s, at)) {
             throw diverge(s, scalars, count(s, scalars + STEPS));
         }

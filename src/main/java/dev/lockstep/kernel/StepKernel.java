@@ -97,14 +97,18 @@ public final class StepKernel {
         int end = denseEnd(Require.given("x", x).length, offset);
         checkApart(checked(state, at), at, x, offset, end);
         double score = kernel.shortDoubles.tryStep(state, at, x, offset, label, 1, kernel.rule);
-        return !Double.isNaN(score) ? score : KernelRunner.step(kernel, state, at, null, x, null, offset, end, label);
+        return !Double.isNaN(score)
+                ? KernelRunner.after(kernel, state, at, score)
+                : KernelRunner.step(kernel, state, at, null, x, null, offset, end, label);
     }
 
     /** The same for a row of floats. The arithmetic is still double. */
     public double step(double[] state, int at, float[] x, int offset, double label) {
         int end = denseEnd(Require.given("x", x).length, offset);
         double score = kernel.shortFloats.tryStep(checked(state, at), at, x, offset, label, 1, kernel.rule);
-        return !Double.isNaN(score) ? score : KernelRunner.step(kernel, state, at, null, null, x, offset, end, label);
+        return !Double.isNaN(score)
+                ? KernelRunner.after(kernel, state, at, score)
+                : KernelRunner.step(kernel, state, at, null, null, x, offset, end, label);
     }
 
     /** Learns from the sparse row of {@code count} entries at an offset in both arrays. Its indices may come in any order and repeat. Returns z. */

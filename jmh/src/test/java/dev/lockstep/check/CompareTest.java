@@ -233,6 +233,8 @@ class CompareTest {
         var runs = new Runner(new OptionsBuilder()
                         .include("PrimitivesBenchmark.sparseDot$")
                         .param("precision", "double")
+                        .param("d", "16")
+                        .param("contender", "scalar")
                         .mode(Mode.All)
                         .forks(2)
                         .warmupIterations(0)

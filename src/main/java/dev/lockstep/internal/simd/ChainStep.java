@@ -10,9 +10,7 @@ public class ChainStep {
     /** −γ before any decay; the intercept's feature, 1 or 0; and the loss's δ. */
     protected final double down, intercept, delta;
 
-    final double ceiling;
-
-    private final double l2, growth, rise;
+    final double ceiling, l2, growth, rise;
 
     /** Whether the weights are float, and then the bounds on what a routine step multiplies together. */
     private final boolean narrow;
@@ -41,9 +39,8 @@ public class ChainStep {
         floatCeiling = 0x1p100 / Math.max(1, step);
     }
 
-    boolean shrinks() {
-        return l2 > 0;
-    }
+    /** Hears of a slope that is past the limit. */
+    protected void observe(double[] s, int at, double slope, double score, double label) {}
 
     /** The score of a row whose product with v is given. */
     public static double score(double[] s, int at, double dot) {
@@ -53,7 +50,7 @@ public class ChainStep {
     /** Whether the sweeps' numbers can hold the step of this row. */
     public final boolean isRoutine(double[] s, int at, double score, double label, double weight) {
         double size = Math.abs(score) + Math.abs(label);
-        return Scalars.isRoutine(s, at, 0, size, weight, ceiling) && (!narrow || fitsFloats(s, at, size, weight));
+        return Scalars.isRoutine(s, at, size, weight, ceiling) && (!narrow || fitsFloats(s, at, size, weight));
     }
 
     private boolean fitsFloats(double[] s, int at, double size, double weight) {

@@ -14,7 +14,7 @@ public abstract class DoubleDenseLag {
         int vectors = DoubleDenseRow.stride(n) / DoubleDenseRow.L;
         boolean fits =
                 DoubleDenseRow.isInVectors(n) && vectors <= Platform.current().vectorRegisters() / 4;
-        return fits ? Clones.of(DoubleDenseLag.class, new Shape(n, slope, step.shrinks())) : null;
+        return fits ? Clones.of(DoubleDenseLag.class, new Shape(n, slope, step.l2 > 0)) : null;
     }
 
     /**

@@ -20,7 +20,7 @@ public class DoubleStep {
                 : NONE;
     }
 
-    /** Returns the score before the step; or NaN, having moved nothing, if the row is not routine or anything rare would follow it. */
+    /** Returns the score before the step; or NaN, having moved nothing, unless the row is routine. */
     public double tryStep(double[] state, int at, double[] x, int from, double label, double weight, ChainStep step) {
         return Double.NaN;
     }

@@ -24,7 +24,7 @@ final class DoubleStepSimd extends DoubleStep {
 
     @Override
     public double tryStep(double[] s, int at, double[] x, int from, double label, double weight, ChainStep step) {
-        int vAt = at + V_AT, scalars = at + SCALARS_AT;
+        int vAt = at + V_AT, uAt = vAt + TAIL + L, scalars = at + SCALARS_AT;
         // These are the sweeps of DoubleDenseRow, which C2 does not inline.
         DoubleVector s0 = EXACT.cast(zero(S)), s1 = s0, s2 = s0, s3 = s0;
         for (int i = 0; i < TAIL; i += L) {
@@ -40,22 +40,25 @@ final class DoubleStepSimd extends DoubleStep {
                 .fma(end, FOUR_SUMS ? EXACT.cast(s3).add(s2).add(s1) : s1)
                 .add(s0);
         double score = ChainStep.score(s, scalars, sumLanes(dot)), mass = s[scalars + Scalars.MASS];
-        boolean usual = SIGNS
-                ? Math.abs(label) == 1
-                : !UNBOUNDED || Math.abs(score - label) <= s[scalars + Scalars.SLOPE_LIMIT];
-        if (!usual || !Scalars.isRoutine(s, scalars, 1, Math.abs(score) + Math.abs(label), weight, step.ceiling)) {
+        if ((SIGNS && Math.abs(label) != 1) || !step.isRoutine(s, scalars, score, label, weight)) {
             return Double.NaN;
         }
-        double c = step.move(s, scalars, SLOPE.at(label, score, step.delta), weight, step.down, true);
+        double slope = SLOPE.at(label, score, step.delta);
+        if (UNBOUNDED && Math.abs(slope) > s[scalars + Scalars.SLOPE_LIMIT]) {
+            step.observe(s, scalars, slope, score, label);
+        }
+        double c = step.move(s, scalars, slope, weight, step.down, true);
         DoubleVector none = EXACT.cast(zero(S)),
                 cs = EXACT.cast(broadcast(S, c)).add(none),
                 es = EXACT.cast(broadcast(S, c * mass)).add(none);
-        for (int i = 0, uAt = vAt + TAIL + L; i <= TAIL; i += L) {
-            int xAt = from + Math.min(i, N - L);
-            DoubleVector xi = fromArray(S, x, xAt), ui = xi.fma(es, fromArray(S, s, uAt + i));
+        for (int i = 0; i < TAIL; i += L) {
+            DoubleVector xi = fromArray(S, x, from + i), ui = xi.fma(es, fromArray(S, s, uAt + i));
             EXACT.cast(xi.fma(cs, fromArray(S, s, vAt + i))).intoArray(s, vAt + i);
             EXACT.cast(ui).intoArray(s, uAt + i);
         }
+        DoubleVector xt = fromArray(S, x, from + N - L), ut = xt.fma(es, fromArray(S, s, uAt + TAIL));
+        EXACT.cast(xt.fma(cs, fromArray(S, s, vAt + TAIL))).intoArray(s, vAt + TAIL);
+        EXACT.cast(ut).intoArray(s, uAt + TAIL);
         return score;
     }
 }

@@ -40,12 +40,9 @@ public final class Scalars {
         return 0x1p500 / Math.max(1, step) - 1;
     }
 
-    /** Whether the sweeps can take a row of this size and weight, with so many steps to spare before the next pause. NaN fails. */
-    public static boolean isRoutine(double[] s, int at, int spare, double size, double weight, double ceiling) {
-        return size <= ceiling
-                && weight > 0
-                && weight <= 0x1p100
-                && count(s, at + STEPS) + spare < count(s, at + PAUSE);
+    /** Whether the sweeps can take a row of this size and weight before the next pause. NaN fails. */
+    public static boolean isRoutine(double[] s, int at, double size, double weight, double ceiling) {
+        return size <= ceiling && weight > 0 && weight <= 0x1p100 && !isPaused(s, at);
     }
 
     /** Counts a step, and returns its iterate's p. The next is p times the growth plus the rise. */

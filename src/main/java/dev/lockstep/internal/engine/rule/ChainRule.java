@@ -73,7 +73,8 @@ public final class ChainRule extends ChainStep {
         return move(s, at, derivative, weight, gain, true);
     }
 
-    private void observe(double[] s, int at, double derivative, double score, double label) {
+    @Override
+    protected void observe(double[] s, int at, double derivative, double score, double label) {
         s[at + SLOPE_LIMIT] = 2 * Math.abs(derivative);
         if (BlowUpMonitor.observe(s, at - monitorGap, count(s, at + STEPS), derivative, score, label)) {
             setCount(s, at + PAUSE, count(s, at + STEPS) + 1);

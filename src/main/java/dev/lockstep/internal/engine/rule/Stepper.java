@@ -46,7 +46,7 @@ public final class Stepper {
     }
 
     private boolean isRoutine(double scores, double label, double weight) {
-        return Scalars.isRoutine(lanes.first, CLOCK, 0, scores + Math.abs(label), weight, ceiling)
+        return Scalars.isRoutine(lanes.first, CLOCK, scores + Math.abs(label), weight, ceiling)
                 && labels.include(label);
     }
 
