@@ -103,14 +103,17 @@ final class DoubleDenseRowSimd extends DoubleDenseRow {
                 cs = EXACT.cast(broadcast(S, c)).add(none);
         DoubleVector es = EXACT.cast(broadcast(S, e)).add(none),
                 fs = EXACT.cast(broadcast(S, f)).add(none);
-        for (int i = 0; i <= tail; i += L) {
-            DoubleVector xi = fromArray(S, x, i < tail ? at + i : at + n - L),
-                    vi = xi.fma(cs, fromArray(S, w, vAt + i));
+        for (int i = 0; i < tail; i += L) {
+            DoubleVector xi = fromArray(S, x, at + i), vi = xi.fma(cs, fromArray(S, w, vAt + i));
             DoubleVector ui = xi.fma(es, fromArray(S, w, uAt + i)), qi = xi.fma(fs, fromArray(S, w, qAt + i));
             EXACT.cast(vi).intoArray(w, vAt + i);
             EXACT.cast(qi).intoArray(w, qAt + i);
             EXACT.cast(ui).intoArray(w, uAt + i);
         }
+        DoubleVector xt = fromArray(S, x, at + n - L);
+        EXACT.cast(xt.fma(cs, fromArray(S, w, vAt + tail))).intoArray(w, vAt + tail);
+        EXACT.cast(xt.fma(fs, fromArray(S, w, qAt + tail))).intoArray(w, qAt + tail);
+        EXACT.cast(xt.fma(es, fromArray(S, w, uAt + tail))).intoArray(w, uAt + tail);
     }
 
     private static int lastSlot(int n) {
