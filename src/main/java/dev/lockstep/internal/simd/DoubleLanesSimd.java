@@ -44,11 +44,13 @@ final class DoubleLanesSimd extends DoubleLanes {
             int out) {
         DoubleVector s0 = zero(S), other = s0, s1 = s0, s2 = s0, s3 = s0, s4 = s0, s5 = s0;
         for (int i = from; i < to; i++) {
-            int j = indices == null ? i - from : indices[i], at = start + j * stride;
-            if (j < 0 || j >= features) {
+            int j = indices == null ? i - from : indices[i];
+            if (j + Integer.MIN_VALUE >= features + Integer.MIN_VALUE) {
                 Arrays.fill(groups[g], out, out + WIDTH, Double.NaN);
                 return;
             }
+            // C2 makes a loop of its own for the chains' stride, which frees a register.
+            int at = start + (stride == GAP ? j * GAP : j * stride);
             // The first group's two sums take turns.
             DoubleVector xi = broadcast(S, x[i]), sum = fromArray(S, w, at).fma(xi, other);
             other = s0;
@@ -108,7 +110,7 @@ final class DoubleLanesSimd extends DoubleLanes {
         // JDK 17 boxes a vector that is loaded for a loop which never runs.
         DoubleVector e = fromArray(S, s, MOVES + WIDTH);
         for (int i = from; i < to; i++) {
-            int at = start + stride * (indices == null ? i - from : indices[i]);
+            int j = indices == null ? i - from : indices[i], at = start + (stride == GAP ? j * GAP : j * stride);
             DoubleVector xi = EXACT.cast(broadcast(S, x[i])), ui = xi.fma(e, fromArray(S, w, at + WIDTH));
             EXACT.cast(xi.fma(c, fromArray(S, w, at))).intoArray(w, at);
             EXACT.cast(ui).intoArray(w, at + WIDTH);

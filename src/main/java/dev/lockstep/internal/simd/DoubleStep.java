@@ -7,8 +7,6 @@ import org.jspecify.annotations.Nullable;
  * operands would count: each length and loss has a vector form of its own, in which all offsets are constants. This form takes no row.
  */
 public class DoubleStep {
-    private static final DoubleStep NONE = new DoubleStep();
-
     /** The row's length; where v and the scalars lie in a state; and the loss. */
     record Shape(int features, int vAt, int scalarsAt, Slope slope) {}
 
@@ -17,7 +15,7 @@ public class DoubleStep {
                 DoubleDenseRow.isInVectors(features) && features <= DoubleDenseRow.MOST_UNROLLED * DoubleDenseRow.L;
         return isShort && slope != null
                 ? Clones.of(DoubleStep.class, new Shape(features, vAt, scalarsAt, slope))
-                : NONE;
+                : new DoubleStep();
     }
 
     /** Returns the score before the step; or NaN, having moved nothing, unless the row is routine. */

@@ -50,7 +50,6 @@ public final class Stepper {
                 && labels.include(label);
     }
 
-    /** All that a routine step pays for the detection of a blow-up is this comparison, which nothing waits for. */
     private void watch(double slopes, double label) {
         if (slopes > lanes.first[CLOCK + Scalars.SLOPE_LIMIT]) {
             stability.observe(slopes, label);
