@@ -320,7 +320,6 @@ final class Workloads {
         float[] x = table.rows(false, Precision.FLOAT).floatValues();
         float[] v = new float[d];
         float[] u = new float[d];
-
         return () -> {
             Arrays.fill(v, 0.1f);
             Arrays.fill(u, 0);

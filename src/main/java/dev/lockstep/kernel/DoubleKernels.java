@@ -60,8 +60,9 @@ public final class DoubleKernels {
         int[] indices = new int[longest];
         @Wide double[] pairs = new @Wide double[2];
         boolean warm = Jit.warmUp(() -> {
-            // These lengths take every branch. Through the public methods they would keep C2 from inlining the one form
-            // that a user needs.
+            // These lengths take every branch. The sweeps are called directly: a public method that had seen every
+            // length
+            // would be megamorphic, and C2 would not inline the one sweep that a user needs.
             for (int n = 0; n <= longest; n++) {
                 DoubleDense sweeps = n <= LONGEST_UNROLLED ? unrolled(n) : SWEEPS;
                 sweeps.axpy(x, 0, sweeps.dot(x, 0, v, 0, n), v, 0, n);
@@ -98,7 +99,6 @@ public final class DoubleKernels {
             throw new IllegalArgumentException("v must not hold the row");
         }
         if (xOffset == vOffset && length > ALIGNING_PAYS) {
-
             for (int j = xOffset; j < xOffset + length; j++) {
                 v[j] = Fma.of(x[j], c, v[j]);
             }

@@ -86,11 +86,11 @@ final class KernelRunner {
                 row.release();
             }
         }
-        return after(kernel, s, at, score);
+        return finishStep(kernel, s, at, score);
     }
 
-    /** Ends a step, and returns its score. */
-    static double after(Kernel kernel, double[] s, int at, double score) {
+    /** Folds or checks for a blow-up if one is due after this step, and returns the score. */
+    static double finishStep(Kernel kernel, double[] s, int at, double score) {
         if (Scalars.isPaused(s, at + kernel.scalarsAt)) {
             pause(kernel, s, at);
         }
@@ -111,7 +111,9 @@ final class KernelRunner {
                     view.release();
                 }
             }
-            after(kernel, s, at, 0);
+            if (Scalars.isPaused(s, scalars)) {
+                pause(kernel, s, at);
+            }
         }
     }
 

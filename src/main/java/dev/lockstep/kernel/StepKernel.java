@@ -98,7 +98,7 @@ public final class StepKernel {
         checkApart(checked(state, at), at, x, offset, end);
         double score = kernel.shortDoubles.tryStep(state, at, x, offset, label, 1, kernel.rule);
         return !Double.isNaN(score)
-                ? KernelRunner.after(kernel, state, at, score)
+                ? KernelRunner.finishStep(kernel, state, at, score)
                 : KernelRunner.step(kernel, state, at, null, x, null, offset, end, label);
     }
 
@@ -107,7 +107,7 @@ public final class StepKernel {
         int end = denseEnd(Require.given("x", x).length, offset);
         double score = kernel.shortFloats.tryStep(checked(state, at), at, x, offset, label, 1, kernel.rule);
         return !Double.isNaN(score)
-                ? KernelRunner.after(kernel, state, at, score)
+                ? KernelRunner.finishStep(kernel, state, at, score)
                 : KernelRunner.step(kernel, state, at, null, null, x, offset, end, label);
     }
 

@@ -7,10 +7,10 @@ import static dev.lockstep.internal.simd.Scalars.SIGMA;
 
 /** The arithmetic of one chain between two sweeps, on its {@link Scalars}. Immutable. */
 public class ChainStep {
-    /** −γ before any decay; the intercept's feature, 1 or 0; and the loss's δ. */
-    protected final double down, intercept, delta;
+    /** −γ before any decay; λ; the intercept's feature, 1 or 0; and the loss's δ. */
+    protected final double down, l2, intercept, delta;
 
-    final double ceiling, l2, growth, rise;
+    private final double ceiling, growth, rise;
 
     /** Whether the weights are float, and then the bounds on what a routine step multiplies together. */
     private final boolean narrow;
@@ -39,7 +39,7 @@ public class ChainStep {
         floatCeiling = 0x1p100 / Math.max(1, step);
     }
 
-    /** Hears of a slope that is past the limit. */
+    /** Called with a slope above {@link Scalars#SLOPE_LIMIT}, so that a subclass can check for a blow-up. */
     protected void observe(double[] s, int at, double slope, double score, double label) {}
 
     /** The score of a row whose product with v is given. */

@@ -45,11 +45,11 @@ final class DoubleLanesSimd extends DoubleLanes {
         DoubleVector s0 = zero(S), other = s0, s1 = s0, s2 = s0, s3 = s0, s4 = s0, s5 = s0;
         for (int i = from; i < to; i++) {
             int j = indices == null ? i - from : indices[i];
-            if (j + Integer.MIN_VALUE >= features + Integer.MIN_VALUE) {
+            if (j < 0 || j >= features) {
                 Arrays.fill(groups[g], out, out + WIDTH, Double.NaN);
                 return;
             }
-            // C2 makes a loop of its own for the chains' stride, which frees a register.
+            // C2 unswitches the loop on this test, so the stride of chains is a constant and takes no register.
             int at = start + (stride == GAP ? j * GAP : j * stride);
             // The first group's two sums take turns.
             DoubleVector xi = broadcast(S, x[i]), sum = fromArray(S, w, at).fma(xi, other);

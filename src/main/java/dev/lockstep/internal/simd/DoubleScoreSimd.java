@@ -23,7 +23,7 @@ final class DoubleScoreSimd extends DoubleScore {
         DoubleVector end = EXACT.cast(fromArray(S, w, last).mul(fromArray(S, KEEP_LAST, n - tail)));
         double sum = 0;
         DoubleVector none = EXACT.cast(zero(S)), va = none, vb = none, vc = none, vd = none;
-        // The last rows' lanes are summed first, as that must come early in the method.
+        // Each turn first sums the lanes of the turn before: late in a method, C2 may box sumLanes.
         for (int row = from; ; row++) {
             if (row > from) {
                 DoubleVector la = EXACT.cast(va), lb = EXACT.cast(vb), lc = EXACT.cast(vc), ld = EXACT.cast(vd);
