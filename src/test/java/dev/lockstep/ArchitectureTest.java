@@ -33,6 +33,7 @@ class ArchitectureTest {
             "engine.kernel",
             "engine.layout",
             "engine",
+            "tune",
             "io",
             "condition",
             "train",

@@ -6,23 +6,34 @@ import dev.lockstep.data.Order;
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Models;
+import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.format.FitFile;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.rows.Fourier;
 import dev.lockstep.internal.train.Classes;
 import dev.lockstep.internal.train.Errors;
+import dev.lockstep.internal.train.Options;
 import dev.lockstep.internal.train.Outcome;
+import dev.lockstep.internal.tune.Tuner;
+import dev.lockstep.internal.tune.TunerOptions;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
 import dev.lockstep.sgd.RbfMap;
 import dev.lockstep.sgd.Row;
+import dev.lockstep.sgd.Sgd;
+import dev.lockstep.sgd.Softmax;
 import dev.lockstep.sgd.SoftmaxModel;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A trained model, with its labels, what the {@link Trainer} chose on the way, and the state to go on from. Immutable. */
@@ -81,9 +92,24 @@ public final class Fit {
         return new Fit(FitFile.read(ModelFile.read(path), loss));
     }
 
+    /** As {@link #load(Path)}, from a stream. It reads one fit and no further, and leaves the stream open. */
+    public static Fit load(InputStream in) throws IOException {
+        return new Fit(FitFile.read(ModelFile.read(in), null));
+    }
+
+    /** As {@link #load(Path, Loss)}, from a stream. */
+    public static Fit load(InputStream in, Loss loss) throws IOException {
+        return new Fit(FitFile.read(ModelFile.read(in), loss));
+    }
+
     /** Writes the model, labels, options and any state, up to 2 GiB. A crash leaves the file as it was, or else whole. */
     public void save(Path path) throws IOException {
         FitFile.of(outcome).save(path);
+    }
+
+    /** Writes the same bytes to a stream, which it flushes and leaves open. */
+    public void save(OutputStream out) throws IOException {
+        FitFile.of(outcome).save(out);
     }
 
     /** Returns this fit without the optimizer's state: smaller, and no longer {@linkplain Trainer#resuming resumable}. */
@@ -133,6 +159,43 @@ public final class Fit {
             throw new IllegalStateException("this fit has the " + loss() + " loss, not softmax; ask for its model");
         }
         return SoftmaxModel.of(models);
+    }
+
+    /**
+     * Returns a new self-tuning optimizer that goes on from the {@link #model}, with this fit's loss and penalties. It takes rows in their own units, and the fit's
+     * {@link #rows} still count in its average. Its label +1 stands for the {@link #positiveLabel}, and its dense rows start at feature 0.
+     *
+     * @throws IllegalStateException if {@link #model} does
+     * @throws IllegalArgumentException for a loss of your own
+     */
+    public Sgd optimizer() {
+        return Inside.NEW_SGD.get().apply(handOver(List.of(model())));
+    }
+
+    /** The same for the {@link #softmaxModel}. */
+    public Softmax softmaxOptimizer() {
+        SoftmaxModel all = softmaxModel();
+        return Inside.NEW_SOFTMAX
+                .get()
+                .apply(handOver(
+                        IntStream.range(0, all.classes()).mapToObj(all::model).toList()));
+    }
+
+    private Tuner handOver(List<LinearModel> each) {
+        Options options = outcome.options();
+        Models first = new Models(
+                each.size(), c -> new Model(each.get(c).weights(), each.get(c).intercept()));
+        return new Tuner(
+                new TunerOptions(
+                        options.loss,
+                        options.l1,
+                        options.l2,
+                        options.scale && !Inside.of(each.get(0)).schema.mapped(),
+                        options.intercept,
+                        false,
+                        new Settings.Start(first, rows()),
+                        null),
+                first.features());
     }
 
     /**

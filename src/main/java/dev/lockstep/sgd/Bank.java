@@ -7,6 +7,8 @@ import dev.lockstep.internal.bridge.Inside;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
+import dev.lockstep.internal.engine.FixedStep;
+import dev.lockstep.internal.engine.Learner;
 import dev.lockstep.internal.engine.Scores;
 import dev.lockstep.internal.engine.rule.Decay;
 import dev.lockstep.internal.engine.rule.Richardson;
@@ -14,6 +16,7 @@ import dev.lockstep.internal.format.CheckpointFile;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.rows.Block;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -29,16 +32,16 @@ import java.util.stream.IntStream;
 public final class Bank extends Optimizer {
     private final List<Chain> chains;
 
-    Bank(Engine engine) {
-        super(engine);
-        Decay decay = engine.settings.decay();
-        chains = engine.settings.rule().perLane().stream()
+    Bank(Learner learner) {
+        super(learner);
+        Decay decay = engine().settings.decay();
+        chains = engine().settings.rule().perLane().stream()
                 .map(chain -> new Chain(StepSize.decaying(chain.step(), decay.power(), decay.scale()), chain.l2()))
                 .toList();
     }
 
     /**
-     * Reads what {@link #save} wrote.
+     * Reads what {@link #save(Path)} wrote.
      *
      * @throws ModelFormatException if the file is no bank, is damaged, has a newer format, or needs your own loss
      */
@@ -49,6 +52,16 @@ public final class Bank extends Optimizer {
     /** As {@link #load(Path)}, with the loss it was trained on. A loss of your own is not stored. */
     public static Bank load(Path path, Loss loss) throws IOException {
         return new Bank(CheckpointFile.read(ModelFile.read(path), loss, CheckpointFile.Kind.BANK));
+    }
+
+    /** As {@link #load(Path)}, from a stream. It reads one checkpoint and no further, and leaves the stream open. */
+    public static Bank load(InputStream in) throws IOException {
+        return new Bank(CheckpointFile.read(ModelFile.read(in), null, CheckpointFile.Kind.BANK));
+    }
+
+    /** As {@link #load(Path, Loss)}, from a stream. */
+    public static Bank load(InputStream in, Loss loss) throws IOException {
+        return new Bank(CheckpointFile.read(ModelFile.read(in), loss, CheckpointFile.Kind.BANK));
     }
 
     /** As {@link #load(Path, Loss)}, for what {@link #toBytes} returned. */
@@ -63,7 +76,7 @@ public final class Bank extends Optimizer {
 
     /** Has every chain learn from the row in view. */
     public void step(Row row) {
-        engine.step(Row.viewOf(row));
+        engine().step(Row.viewOf(row));
     }
 
     /**
@@ -73,7 +86,7 @@ public final class Bank extends Optimizer {
      */
     public void predictInto(Row row, double[] scores) {
         Require.buffer("scores", scores, chains.size(), "chains");
-        Estimates.predictEach(engine, Row.viewOf(row), scores);
+        Estimates.predictEach(engine(), Row.viewOf(row), scores);
     }
 
     /**
@@ -83,22 +96,22 @@ public final class Bank extends Optimizer {
      */
     public void predictInto(int chain, Rows rows, int from, int to, double[] scores, int offset) {
         Block block = Inside.of(rows);
-        Scores.of(engine, chain, block, from, to, scores, Scores.shift(block, from, to, scores, offset), false);
+        Scores.of(engine(), chain, block, from, to, scores, Scores.shift(block, from, to, scores, offset), false);
     }
 
     /** Returns whether a chain has been seen to blow up, or {@linkplain DivergenceException seems to be} doing so now. */
     public boolean hasDiverged(int chain) {
-        return engine.divergedAt[chain] != 0 || engine.isSuspect(chain);
+        return engine().divergedAt[chain] != 0 || engine().isSuspect(chain);
     }
 
     /** As {@link Sgd#copyEstimateInto}, for one chain. */
     public double copyEstimateInto(int chain, double[] weights) {
-        return Estimates.copyEstimate(engine.requireStable(chain), chain, weights);
+        return Estimates.copyEstimate(engine().requireStable(chain), chain, weights);
     }
 
     /** Returns a snapshot of a chain's estimate, in O(features). */
     public LinearModel model(int chain) {
-        return new LinearModel(Estimates.compact(engine.requireStable(chain), chain));
+        return new LinearModel(Estimates.compact(engine().requireStable(chain), chain));
     }
 
     /**
@@ -110,12 +123,16 @@ public final class Bank extends Optimizer {
      */
     public Sgd select(int chain, int richardson) {
         // The copy's monitors start afresh, so it must not begin in a blow-up.
-        IntStream.range(chain, chain + Richardson.check(richardson)).forEach(engine::requireStable);
-        return new Sgd(Copies.select(engine, chain, richardson));
+        IntStream.range(chain, chain + Richardson.check(richardson)).forEach(engine()::requireStable);
+        return new Sgd(new FixedStep(Copies.select(engine(), chain, richardson)));
     }
 
     @Override
     public Bank fork() {
-        return new Bank(Copies.fork(engine));
+        return new Bank(learner.fork());
+    }
+
+    private Engine engine() {
+        return ((FixedStep) learner).engine();
     }
 }

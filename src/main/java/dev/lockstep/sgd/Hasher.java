@@ -26,7 +26,8 @@ public final class Hasher {
     /** Entry i's name lies from {@code bounds[i]} to {@code bounds[i + 1]}. */
     private int[] bounds = new int[FIRST_ROOM + 1];
 
-    private int count;
+    private int count, marked;
+    private final Candidates candidates = new Candidates();
 
     /** Makes one with no entries. */
     public Hasher(Hashing hashing) {
@@ -34,10 +35,37 @@ public final class Hasher {
         seed = hashing.seed();
     }
 
-    /** Starts the next row, with no entries, no label and weight 1. */
+    /** Starts the next row, with no entries, no label and weight 1. It also drops the mark and the candidates. */
     public void clear() {
         count = 0;
+        mark();
         row.label(Double.NaN).weight(1);
+    }
+
+    /** Makes the entries so far the context, and drops any candidates. Those entries keep their numbers, so later ones can cross with them. */
+    public void mark() {
+        marked = count;
+        candidates.rows.start(indices, values, count);
+    }
+
+    /** Drops the entries that were added since the {@link #mark}, or all if there is none. */
+    public void rewind() {
+        count = marked;
+    }
+
+    /**
+     * Keeps the row as the next of the {@link #candidates}, and {@linkplain #rewind rewinds}. Returns the candidate's number. It allocates only to outgrow the largest
+     * request so far, up to 2²⁸ entries.
+     */
+    public int addCandidate() {
+        candidates.rows.add(indices, values, marked, count);
+        rewind();
+        return candidates.size() - 1;
+    }
+
+    /** Returns the candidates since the {@link #mark}, in the same object each time. */
+    public Candidates candidates() {
+        return candidates;
     }
 
     /** Returns the view of the entries so far, which is the same object each time. Ask again after adding more. */
@@ -56,7 +84,7 @@ public final class Hasher {
     }
 
     /**
-     * Adds a name with a value. No optimizer scales it, so keep it near 1.
+     * Adds a name with a value. An optimizer with a given step size does not scale it, so keep it near 1 for those.
      *
      * @throws IllegalArgumentException unless the value is finite
      */

@@ -17,6 +17,8 @@ import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
@@ -28,6 +30,8 @@ import java.util.Optional;
  * a dense block, and its room for {@linkplain Rows buffers}. A sparse index past the model's features counts as a
  * zero weight. A negative index, a value that is not finite or a dense row of the wrong length throws
  * {@link RefusedRowException}.
+ *
+ * <p>A model is linear in every value: unlike a self-tuning optimizer, it clamps none. If its optimizer {@linkplain Sgd.Builder#missingValues took NaN as missing}, so does the model.
  *
  * <p>Entry j of a dense row is feature j. A model that a {@code Trainer} has fitted to sparse rows with no feature 0, such as those
  * of a one-based LIBSVM file, refuses dense rows until {@link #withDenseRows} has said where they start.
@@ -61,12 +65,30 @@ public final class LinearModel {
      * @throws ModelFormatException if the file is no model, is damaged, or has a newer format
      */
     public static LinearModel load(Path path) throws IOException {
-        return new LinearModel(ModelSection.read(KernelSection.refuseIn(ModelFile.read(path))));
+        return of(ModelFile.read(path));
+    }
+
+    /** As {@link #load(Path)}, from a stream. It reads one model and no further, and leaves the stream open. */
+    public static LinearModel load(InputStream in) throws IOException {
+        return of(ModelFile.read(in));
+    }
+
+    private static LinearModel of(ModelFile file) throws ModelFormatException {
+        return new LinearModel(ModelSection.read(KernelSection.refuseIn(file)));
     }
 
     /** Writes the model, of up to 2 GiB. A crash leaves the file as it was, or else whole. */
     public void save(Path path) throws IOException {
-        new SectionWriter(out -> ModelSection.write(model, out)).save(path);
+        writer().save(path);
+    }
+
+    /** Writes the same bytes to a stream, which it flushes and leaves open. */
+    public void save(OutputStream out) throws IOException {
+        writer().save(out);
+    }
+
+    private SectionWriter writer() {
+        return new SectionWriter(out -> ModelSection.write(model, out));
     }
 
     /**
@@ -157,6 +179,26 @@ public final class LinearModel {
     public void predictInto(Rows rows, int from, int to, double[] scores, int offset) {
         Block block = Inside.of(rows);
         Scores.of(model, block, from, to, scores, Scores.shift(block, from, to, scores, offset), false);
+    }
+
+    /**
+     * Writes the score of candidate i to {@code scores[i]}.
+     *
+     * @throws IndexOutOfBoundsException if the buffer is too short
+     */
+    public void predictInto(Candidates candidates, double[] scores) {
+        Scores.of(model, model.intercept, Require.given("candidates", candidates).rows, scores, false);
+    }
+
+    /** The same for each candidate's {@link #probability}. */
+    public void probabilitiesInto(Candidates candidates, double[] probabilities) {
+        model.schema.requireProbabilities(false);
+        Scores.of(
+                model,
+                model.intercept,
+                Require.given("candidates", candidates).rows,
+                Require.given("probabilities", probabilities),
+                true);
     }
 
     /**

@@ -3,16 +3,19 @@ package dev.lockstep.sgd;
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.bridge.Inside;
-import dev.lockstep.internal.engine.Copies;
-import dev.lockstep.internal.engine.Engine;
-import dev.lockstep.internal.engine.Merge;
+import dev.lockstep.internal.engine.FixedStep;
+import dev.lockstep.internal.engine.Learner;
+import dev.lockstep.internal.engine.Snapshots;
 import dev.lockstep.internal.engine.WarmUp;
 import dev.lockstep.internal.format.CheckpointFile;
 import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.tune.Tuner;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an {@link Sgd}, a {@link Bank} and a {@link Softmax} share: training on blocks of rows, folds, shards and checkpoints.
@@ -28,10 +31,20 @@ import java.util.Optional;
  * Acceleration counts as two, and takes 48 more.
  */
 public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
-    Engine engine;
+    final Learner learner;
 
-    Optimizer(Engine engine) {
-        this.engine = engine;
+    /** For the publisher, once there is one. */
+    private @Nullable Snapshots snapshots;
+
+    Optimizer(Learner learner) {
+        this.learner = learner;
+    }
+
+    final Snapshots snapshots() {
+        if (snapshots == null) {
+            snapshots = new Snapshots(learner);
+        }
+        return snapshots;
     }
 
     /** Learns from all the rows in order: the iterates of single steps to rounding, faster. */
@@ -46,22 +59,22 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
      */
     public void train(Rows rows, int from, int to) {
         Block block = Inside.of(rows);
-        engine.train(block, Objects.checkFromToIndex(from, to, block.size()), to);
+        learner.train(block, Objects.checkFromToIndex(from, to, block.size()), to);
     }
 
     /** Returns the number of features. */
     public int features() {
-        return engine.features;
+        return learner.features();
     }
 
     /** Returns how names are hashed to the features, if it was built on a {@link Hashing}. */
     public Optional<Hashing> hashing() {
-        return Optional.ofNullable(engine.settings.hashing());
+        return Optional.ofNullable(learner.hashing());
     }
 
     /** Returns the number of steps taken. Refused rows and rows of weight 0 do not count. */
     public long steps() {
-        return engine.steps();
+        return learner.steps();
     }
 
     /**
@@ -70,7 +83,7 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
      * momentum} cost as much as a fold, and are not foreseen.
      */
     public long stepsUntilFold() {
-        return engine.stepsToFold() - 1;
+        return learner.stepsToFold() - 1;
     }
 
     /**
@@ -79,8 +92,7 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
      * on float weights or rows of extreme size, and when rows change between dense and sparse. Call it early to choose the moment.
      */
     public void fold() {
-        engine.requireLive();
-        engine.fold();
+        learner.fold();
     }
 
     /**
@@ -94,21 +106,19 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
     public boolean warmUp() {
         // The first use of the bridge links classes, which allocates.
         Inside.of(Rows.dense(new double[0], 0, new double[0]));
-        return WarmUp.run(engine, publishes());
-    }
-
-    boolean publishes() {
-        return false;
+        return learner instanceof FixedStep fixed
+                ? WarmUp.run(fixed.engine(), snapshots != null)
+                : ((Tuner) learner).warmUp(snapshots != null);
     }
 
     /** Forgets the average, which starts again with the next iterate. Takes O(features). */
     public void restartAverage() {
-        engine.restartAverage();
+        learner.restartAverage();
     }
 
     /** Returns to the state in which it was built, at the present width. Takes O(features). */
     public void reset() {
-        engine.reset();
+        learner.reset();
     }
 
     /**
@@ -119,8 +129,7 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
      */
     public void widen(int features) {
         Require.that(features >= features(), "features", features, "at least " + features());
-        engine.finishCapture();
-        engine = Copies.widened(engine, features);
+        learner.widen(features, learner.classes());
     }
 
     /** Returns a copy to train on one shard of the rows, and then to {@link #merge}. Takes O(features). */
@@ -136,7 +145,7 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
      * @throws DivergenceException if the weights of either {@link Sgd} have blown up, which changes neither
      */
     public void merge(Optimizer shard) {
-        Merge.into(engine.requireStable(), Require.given("shard", shard).engine.requireStable());
+        learner.merge(Require.given("shard", shard).learner);
     }
 
     /**
@@ -147,15 +156,20 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
      *     {@link Sgd}, and 8 more with a start
      */
     public void save(Path path) throws IOException {
-        CheckpointFile.of(engine.requireStable()).save(path);
+        CheckpointFile.of(learner.requireStable()).save(path);
     }
 
-    /** Returns the bytes that {@link #save} writes. */
+    /** Writes the same bytes to a stream, which it flushes and leaves open. */
+    public void save(OutputStream out) throws IOException {
+        CheckpointFile.of(learner.requireStable()).save(out);
+    }
+
+    /** Returns the bytes that {@link #save(Path)} writes. */
     public byte[] toBytes() {
-        return CheckpointFile.of(engine.requireStable()).toBytes();
+        return CheckpointFile.of(learner.requireStable()).toBytes();
     }
 
-    /** Copies the whole state in memory, at about its speed, for another thread to {@linkplain Checkpoint#save save}. */
+    /** Copies the whole state in memory, at about its speed, for another thread to {@linkplain Checkpoint#save(Path) save}. */
     public Checkpoint checkpoint() {
         return new Checkpoint(this);
     }

@@ -5,7 +5,6 @@ import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.bridge.Inside;
 import dev.lockstep.internal.engine.Scores;
 import dev.lockstep.internal.engine.Snapshots;
-import dev.lockstep.internal.rows.Block;
 
 /**
  * Lets any number of threads serve from a snapshot of an {@link Sgd}'s estimate while one thread trains it. A snapshot is exactly
@@ -21,7 +20,7 @@ public final class Publisher {
 
     Publisher(Sgd source) {
         this.source = source;
-        snapshots = new Snapshots(source.engine);
+        snapshots = source.snapshots();
     }
 
     /**
@@ -33,13 +32,12 @@ public final class Publisher {
      *     still on the snapshot before the present one
      */
     public boolean refresh() {
-        return snapshots.refresh(source.engine);
+        return snapshots.refresh();
     }
 
     /** Completes any refresh that is under way, in O(features). To publish the last state, call this, {@link #refresh} and this again. */
     public void finishRefresh() {
-        source.engine.finishCapture();
-        source.engine.requireLive();
+        source.learner.finishCapture();
     }
 
     /** Returns the number of steps behind the present snapshot. */
@@ -69,23 +67,29 @@ public final class Publisher {
      * @throws IndexOutOfBoundsException if the buffer is too short
      */
     public long predictInto(Rows rows, double[] scores) {
-        return score(rows, scores, false);
+        return snapshots.score(Inside.of(rows), scores, false);
     }
 
-    /** As {@link #predictInto}, for each row's {@link #probability}. */
+    /** As {@link #predictInto(Rows, double[])}, for each row's {@link #probability}. */
     public long probabilitiesInto(Rows rows, double[] probabilities) {
         source.requireLogistic();
-        return score(rows, Require.given("probabilities", probabilities), true);
+        return snapshots.score(Inside.of(rows), Require.given("probabilities", probabilities), true);
     }
 
-    private long score(Rows rows, double[] scores, boolean chances) {
-        Block block = Inside.of(rows);
-        Scores.shift(block, 0, block.size(), scores, 0);
-        return snapshots.score(block, scores, chances);
+    /** As {@link #predictInto(Rows, double[])}, for the candidates of a request. Their context is scored once. */
+    public long predictInto(Candidates candidates, double[] scores) {
+        return snapshots.score(Require.given("candidates", candidates).rows, scores, false);
+    }
+
+    /** The same for each candidate's {@link #probability}. */
+    public long probabilitiesInto(Candidates candidates, double[] probabilities) {
+        source.requireLogistic();
+        return snapshots.score(
+                Require.given("candidates", candidates).rows, Require.given("probabilities", probabilities), true);
     }
 
     /** Returns a copy of the present snapshot, to keep or to save. The calling thread spends O(features) on it. */
     public LinearModel model() {
-        return new LinearModel(snapshots.model());
+        return new LinearModel(snapshots.models().get(0));
     }
 }

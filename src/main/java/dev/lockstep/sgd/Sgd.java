@@ -1,13 +1,15 @@
 package dev.lockstep.sgd;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.bridge.Inside;
-import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
-import dev.lockstep.internal.engine.Estimates;
+import dev.lockstep.internal.engine.FixedStep;
+import dev.lockstep.internal.engine.Learner;
 import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.Predictor;
@@ -19,14 +21,20 @@ import dev.lockstep.internal.engine.rule.DualAveraging;
 import dev.lockstep.internal.engine.rule.PlainRule;
 import dev.lockstep.internal.engine.rule.Richardson;
 import dev.lockstep.internal.engine.rule.Rule;
+import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.internal.engine.rule.SoftmaxRule;
+import dev.lockstep.internal.engine.rule.StandardLoss;
 import dev.lockstep.internal.engine.rule.StepAndPenalty;
 import dev.lockstep.internal.format.CheckpointFile;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.DenseRange;
 import dev.lockstep.internal.rows.RowCheck;
+import dev.lockstep.internal.simd.Slope;
+import dev.lockstep.internal.tune.Tuner;
+import dev.lockstep.internal.tune.TunerOptions;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,14 +57,18 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Sgd extends Optimizer {
 
-    /** It stands apart from the engine, as a publisher's readers ask for it. */
-    private final Rule rule;
+    static {
+        Inside.NEW_SGD.share(Sgd::new);
+    }
+
+    /** It stands apart from the learner, as a publisher's readers ask for it. */
+    private final Loss loss;
 
     private @Nullable Publisher publisher;
 
-    Sgd(Engine engine) {
-        super(engine);
-        rule = engine.settings.rule();
+    Sgd(Learner learner) {
+        super(learner);
+        loss = learner.loss();
     }
 
     /**
@@ -75,7 +87,7 @@ public final class Sgd extends Optimizer {
     }
 
     /**
-     * Reads what {@link #save} wrote.
+     * Reads what {@link #save(Path)} wrote.
      *
      * @throws ModelFormatException if the file is no checkpoint, is damaged, has a newer format, or needs your own loss
      */
@@ -88,6 +100,16 @@ public final class Sgd extends Optimizer {
         return new Sgd(CheckpointFile.read(ModelFile.read(path), loss, CheckpointFile.Kind.SGD));
     }
 
+    /** As {@link #load(Path)}, from a stream. It reads one checkpoint and no further, and leaves the stream open. */
+    public static Sgd load(InputStream in) throws IOException {
+        return new Sgd(CheckpointFile.read(ModelFile.read(in), null, CheckpointFile.Kind.SGD));
+    }
+
+    /** As {@link #load(Path, Loss)}, from a stream. */
+    public static Sgd load(InputStream in, Loss loss) throws IOException {
+        return new Sgd(CheckpointFile.read(ModelFile.read(in), loss, CheckpointFile.Kind.SGD));
+    }
+
     /** As {@link #load(Path, Loss)}, for what {@link #toBytes} returned. */
     public static Sgd fromBytes(byte[] bytes, Loss loss) throws ModelFormatException {
         return new Sgd(CheckpointFile.read(bytes, loss, CheckpointFile.Kind.SGD));
@@ -95,18 +117,18 @@ public final class Sgd extends Optimizer {
 
     /** Learns from a dense row. Returns z, the iterate's score before the update. */
     public double step(double[] x, double label) {
-        return engine.step(null, Require.given("x", x), label);
+        return learner.step(null, Require.given("x", x), label);
     }
 
     /** Learns from a sparse row, whose indices may come in any order and repeat. Returns z. */
     public double step(int[] indices, double[] values, double label) {
         RowCheck.sameLength(indices, values);
-        return engine.step(indices, values, label);
+        return learner.step(indices, values, label);
     }
 
     /** Learns from the row in view. Returns z. */
     public double step(Row row) {
-        return engine.step(Row.viewOf(row));
+        return learner.step(Row.viewOf(row));
     }
 
     /** Returns the estimate's score of a dense row, and changes nothing. */
@@ -122,7 +144,7 @@ public final class Sgd extends Optimizer {
 
     /** Returns the estimate's score of the row in view, and changes nothing. */
     public double predict(Row row) {
-        return Estimates.predict(engine, 0, Row.viewOf(row));
+        return learner.predict(Row.viewOf(row));
     }
 
     /**
@@ -136,7 +158,7 @@ public final class Sgd extends Optimizer {
     /** The same for the rows {@code from} up to {@code to}, whose scores start at an offset in the buffer. */
     public void predictInto(Rows rows, int from, int to, double[] scores, int offset) {
         Block block = Inside.of(rows);
-        Scores.of(engine, 0, block, from, to, scores, Scores.shift(block, from, to, scores, offset), false);
+        learner.predict(block, from, to, scores, Scores.shift(block, from, to, scores, offset), false);
     }
 
     /**
@@ -159,25 +181,25 @@ public final class Sgd extends Optimizer {
         requireLogistic();
         Block block = Inside.of(rows);
         int shift = Scores.shift(block, from, to, Require.given("probabilities", probabilities), offset);
-        Scores.of(engine, 0, block, from, to, probabilities, shift, true);
+        learner.predict(block, from, to, probabilities, shift, true);
     }
 
     void requireLogistic() {
-        if (!(rule instanceof PlainRule plain && plain.isLogistic())) {
-            throw new IllegalStateException("probabilities need the logistic loss; this optimizer has " + rule.loss());
+        if (!(loss instanceof StandardLoss standard && standard.slope() == Slope.LOGISTIC)) {
+            throw new IllegalStateException("probabilities need the logistic loss; this optimizer has " + loss);
         }
     }
 
     /** Returns the estimate's score of the row and then learns from it, with a sweep fewer than two calls. */
     public double predictThenStep(Row row) {
-        return Estimates.predictThenStep(engine, Row.viewOf(row));
+        return learner.predictThenStep(Row.viewOf(row));
     }
 
     private double predictBare(int @Nullable [] indices, double[] values) {
         try {
-            return Estimates.predict(engine, 0, engine.view.alone(indices, values, null, 0, values.length, 0));
+            return learner.predict(learner.view().alone(indices, values, null, 0, values.length, 0));
         } finally {
-            engine.view.release();
+            learner.view().release();
         }
     }
 
@@ -187,17 +209,17 @@ public final class Sgd extends Optimizer {
      * @throws IllegalArgumentException unless the buffer has one element for each feature
      */
     public double copyEstimateInto(double[] weights) {
-        return Estimates.copyEstimate(engine.requireStable(), 0, weights);
+        return learner.requireStable().copyEstimate(0, weights);
     }
 
     /** As {@link #copyEstimateInto}, for the last iterate, which is that of the γ chain when there are several. */
     public double copyIterateInto(double[] weights) {
-        return Estimates.copyIterate(engine.requireStable(), 0, weights);
+        return learner.requireStable().copyIterate(0, weights);
     }
 
     /** Returns a snapshot of the estimate, in O(features). */
     public LinearModel model() {
-        return new LinearModel(Estimates.compact(engine.requireStable(), 0));
+        return new LinearModel(learner.requireStable().models().get(0));
     }
 
     /** Returns this optimizer's one publisher, to hand to the threads that serve. The first call allocates and fills
@@ -209,24 +231,38 @@ public final class Sgd extends Optimizer {
         return publisher;
     }
 
-    @Override
-    boolean publishes() {
-        return publisher != null;
+    /**
+     * Goes on at another step size, from the same iterate and average. A decay counts the steps that have been taken. Takes O(features), and allocates new weights.
+     *
+     * @throws IllegalArgumentException if the builder would refuse it beside the other options
+     * @throws IllegalStateException if this optimizer tunes itself
+     */
+    public void setStepSize(StepSize stepSize) {
+        learner.setStep(Require.given("stepSize", stepSize).initial(), stepSize.decay);
+    }
+
+    /**
+     * Returns how it has done lately, for a service to log and to alert on.
+     *
+     * @throws IllegalStateException if it was given a step size
+     */
+    public Progress progress() {
+        return Progress.of(learner);
     }
 
     @Override
     public Sgd fork() {
-        return new Sgd(Copies.fork(engine));
+        return new Sgd(learner.fork());
     }
 
-    /** The options of an optimizer. Only the step size has no default. A bad one throws IllegalArgumentException. */
+    /** The options of an optimizer. Each has a default, and a bad one throws IllegalArgumentException. */
     public static final class Builder {
         private final int features;
         private final @Nullable Hashing hashing;
         private Loss loss = Loss.logistic();
         private @Nullable StepSize stepSize;
         private double l1, l2;
-        private boolean adaptive, accelerated;
+        private boolean adaptive, accelerated, missingValues;
         private OptionalDouble momentumStep = OptionalDouble.empty();
         private int richardson = 1;
         private @Nullable Average average;
@@ -246,7 +282,10 @@ public final class Sgd extends Optimizer {
             return this;
         }
 
-        /** Sets the step size. */
+        /**
+         * Sets the step size. Without one the optimizer tunes itself, which needs a built-in loss, and takes no average, richardson, adaptive steps, acceleration
+         * or float precision.
+         */
         public Builder stepSize(StepSize stepSize) {
             this.stepSize = Require.given("stepSize", stepSize);
             return this;
@@ -317,6 +356,15 @@ public final class Sgd extends Optimizer {
             return this;
         }
 
+        /**
+         * Sets whether NaN in a dense row means that the value is missing; false by default, which refuses the row. A missing value counts as its column's
+         * running mean, or as 0 without an intercept, in the optimizer's models and snapshots too. It needs a self-tuning optimizer.
+         */
+        public Builder missingValues(boolean missingValues) {
+            this.missingValues = missingValues;
+            return this;
+        }
+
         /** Sets whether to fit an intercept; true by default. */
         public Builder intercept(boolean intercept) {
             this.intercept = intercept;
@@ -361,10 +409,17 @@ public final class Sgd extends Optimizer {
         /**
          * Returns a new optimizer, with all the memory that its steps will need for rows on the heap.
          *
-         * @throws IllegalStateException if no step size was set
          * @throws IllegalArgumentException if options do not go together
          */
         public Sgd build() {
+            if (stepSize == null) {
+                Require.that(
+                        !SoftmaxLoss.is(loss),
+                        "the loss",
+                        loss,
+                        "one of a single score here; softmax has Sgd.Builder.buildSoftmax");
+                return new Sgd(selfTuning(loss, new Models(full(start))));
+            }
             return new Sgd(create(
                     accelerated ? withMomentum() : new PlainRule(loss, chains(), false), stepSize().decay, start()));
         }
@@ -378,25 +433,21 @@ public final class Sgd extends Optimizer {
         }
 
         /**
-         * Returns softmax regression on labels from 0 to {@code classes} − 1. It takes no other loss, no start, no l1 and no adaptive steps.
+         * Returns softmax regression on labels from 0 to {@code classes} − 1. It takes no other loss, no start and no adaptive steps, and l1 only if it tunes itself.
          *
-         * @throws IllegalStateException if no step size was set
          * @throws IllegalArgumentException unless there are 2 to 10,000 classes; if options do not go together; or if the heap cannot
          *     hold the weights
          */
         public Softmax buildSoftmax(int classes) {
-            Rule rule = softmax(classes);
-            return new Softmax(create(rule, stepSize().decay, Models.zeros(classes, 0)));
+            return softmax(Models.zeros(SoftmaxRule.checkClasses(classes), 0));
         }
 
         /** The same with the classes of a model, which is the first iterate. It may have fewer features than the optimizer. */
         public Softmax buildSoftmax(SoftmaxModel first) {
-            Rule rule = softmax(Require.given("first", first).classes());
-            return new Softmax(create(
-                    rule, stepSize().decay, new Models(first.classes(), c -> full(fitting(first.model(c))))));
+            return softmax(new Models(Require.given("first", first).classes(), c -> full(fitting(first.model(c)))));
         }
 
-        private Rule softmax(int classes) {
+        private Softmax softmax(Models first) {
             boolean implied = loss.equals(Loss.logistic()) || loss.equals(Loss.softmax());
             Require.that(implied, "the loss", loss, "left as it is, for softmax");
             Require.that(
@@ -404,14 +455,35 @@ public final class Sgd extends Optimizer {
                     "the start",
                     "a single model",
                     "a SoftmaxModel, handed to buildSoftmax");
-            return new SoftmaxRule(classes, chains(), false);
+            return new Softmax(
+                    stepSize == null
+                            ? selfTuning(Loss.softmax(), first)
+                            : create(new SoftmaxRule(first.count(), chains(), false), stepSize.decay, first));
+        }
+
+        private Learner selfTuning(Loss tuned, Models first) {
+            String unless = " without a step size";
+            Require.that(average == null, "the average", String.valueOf(average), "left to the optimizer" + unless);
+            Require.that(richardson == 1, "richardson", richardson, "1" + unless);
+            Require.that(!adaptive, "adaptive", true, "false" + unless);
+            Require.that(!accelerated, "acceleration", "on", "off" + unless);
+            Require.that(momentumStep.isEmpty(), "momentumStep", momentumStep.orElse(0), "left out" + unless);
+            Require.that(precision == Precision.DOUBLE, "the precision", precision, "DOUBLE" + unless);
+            return new Tuner(
+                    new TunerOptions(
+                            tuned,
+                            l1,
+                            l2,
+                            true,
+                            intercept,
+                            missingValues,
+                            new Settings.Start(first, startStep),
+                            hashing),
+                    features);
         }
 
         private StepSize stepSize() {
-            if (stepSize == null) {
-                throw new IllegalStateException("set a step size, such as StepSize.constant(0.01)");
-            }
-            return stepSize;
+            return requireNonNull(stepSize);
         }
 
         private List<StepAndPenalty> chains() {
@@ -451,7 +523,12 @@ public final class Sgd extends Optimizer {
             return model instanceof Model full ? full : new Model(model.toArray(), model.intercept);
         }
 
-        private Engine create(Rule rule, Decay decay, Models first) {
+        private Learner create(Rule rule, Decay decay, Models first) {
+            Require.that(
+                    !missingValues,
+                    "missingValues",
+                    true,
+                    "false with a step size, as only a self-tuning optimizer knows the columns' centres");
             Require.that(
                     !accelerated || rule instanceof AcceleratedRule,
                     "acceleration",
@@ -461,8 +538,8 @@ public final class Sgd extends Optimizer {
             Average chosen = Objects.requireNonNullElse(average, accelerated ? Average.linear() : Average.uniform());
             Settings.Start from = new Settings.Start(first, startStep);
             DualAveraging dual = DualAveraging.of(l1, adaptive);
-            return new Engine(
-                    new Settings(rule, dual, decay, chosen.averaging, intercept, precision, from, hashing), features);
+            return new FixedStep(new Engine(
+                    new Settings(rule, dual, decay, chosen.averaging, intercept, precision, from, hashing), features));
         }
     }
 }

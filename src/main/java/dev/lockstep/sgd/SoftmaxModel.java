@@ -14,6 +14,8 @@ import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.io.SectionWriter;
 import dev.lockstep.internal.rows.Block;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -57,14 +59,34 @@ public final class SoftmaxModel {
      * @throws ModelFormatException if the file is no such model, is damaged, or has a newer format
      */
     public static SoftmaxModel load(Path path) throws IOException {
-        return new SoftmaxModel(ModelSection.readClasses(KernelSection.refuseIn(ModelFile.read(path))).stream()
-                .map(LinearModel::new)
-                .toList());
+        return of(ModelFile.read(path));
+    }
+
+    /** As {@link #load(Path)}, from a stream. It reads one model and no further, and leaves the stream open. */
+    public static SoftmaxModel load(InputStream in) throws IOException {
+        return of(ModelFile.read(in));
+    }
+
+    private static SoftmaxModel of(ModelFile file) throws ModelFormatException {
+        return wrap(ModelSection.readClasses(KernelSection.refuseIn(file)));
+    }
+
+    static SoftmaxModel wrap(List<Predictor> classes) {
+        return new SoftmaxModel(classes.stream().map(LinearModel::new).toList());
     }
 
     /** Writes the model, of up to 2 GiB. A crash leaves the file as it was, or else whole. */
     public void save(Path path) throws IOException {
-        new SectionWriter(out -> ModelSection.write(predictors, out)).save(path);
+        writer().save(path);
+    }
+
+    /** Writes the same bytes to a stream, which it flushes and leaves open. */
+    public void save(OutputStream out) throws IOException {
+        writer().save(out);
+    }
+
+    private SectionWriter writer() {
+        return new SectionWriter(out -> ModelSection.write(predictors, out));
     }
 
     /** As {@link LinearModel#withDenseRows}, for every class. */

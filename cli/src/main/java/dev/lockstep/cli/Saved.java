@@ -21,6 +21,8 @@ import dev.lockstep.internal.io.Section;
 import dev.lockstep.internal.train.Errors;
 import dev.lockstep.internal.train.Options;
 import dev.lockstep.internal.train.Outcome;
+import dev.lockstep.internal.tune.Tuner;
+import dev.lockstep.internal.tune.TunerOptions;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
 import dev.lockstep.sgd.RbfMap;
@@ -75,7 +77,9 @@ record Saved(
         ModelFile file = ModelFile.read(path);
         Saved saved = file.has(Section.FIT)
                 ? ofFit(file)
-                : file.has(Section.OPTIMIZER) ? ofOptimizer(file, chain) : ofModel(file);
+                : file.has(Section.OPTIMIZER)
+                        ? ofOptimizer(file, chain)
+                        : file.has(Section.TUNER) ? ofTuner(file) : ofModel(file);
         if (chain != null && !saved.facts.containsKey("chain")) {
             throw new IllegalArgumentException("--chain goes only with a Bank, and " + path + " is none");
         }
@@ -93,9 +97,18 @@ record Saved(
         return numbered(many ? Loss.softmax() : null, models, object("savedBy", many ? "SoftmaxModel" : "LinearModel"));
     }
 
+    private static Saved ofTuner(ModelFile file) throws IOException {
+        Tuner tuner = (Tuner) CheckpointFile.read(file, null, null);
+        TunerOptions options = tuner.options();
+        Map<String, Object> facts =
+                object("savedBy", tuner.classes() > 1 ? "Softmax" : "Sgd", "selfTuning", true, "steps", tuner.steps());
+        facts.putAll(object("l1", options.l1(), "l2", options.l2(), "fitsIntercept", options.intercept()));
+        return numbered(tuner.loss(), tuner.models().stream().map(Inside::wrap).toList(), facts);
+    }
+
     private static Saved ofOptimizer(ModelFile file, @Nullable Integer named) throws IOException {
         boolean own = StoredLoss.isOwn(file, Section.OPTIMIZER);
-        Engine engine = CheckpointFile.read(file, own ? new OwnLoss(false) : null, null);
+        Engine engine = CheckpointFile.readEngine(file, own ? new OwnLoss(false) : null, null);
         Settings settings = engine.settings;
         Rule rule = settings.rule();
         int count = rule.chains().size();

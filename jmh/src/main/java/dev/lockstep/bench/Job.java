@@ -87,6 +87,13 @@ record Job(String name, String method, Map<String, String> parameters, int opera
             jobs.addAll(List.of(
                     momentum(cell, AcceleratedBenchmark.ACCELERATED), momentum(cell, AcceleratedBenchmark.PLAIN)));
         }
+        for (Cell cell : OnlineBenchmark.CELLS) {
+            jobs.addAll(List.of(online(cell, OnlineBenchmark.TUNED), online(cell, OnlineBenchmark.FIXED)));
+        }
+        jobs.addAll(List.of(
+                online(OnlineBenchmark.WIDE, OnlineBenchmark.TUNED),
+                online(OnlineBenchmark.WIDE, OnlineBenchmark.LEAST_SQUARES)));
+        jobs.addAll(List.of(ranking(RankingBenchmark.SHARED), ranking(RankingBenchmark.SEPARATE)));
         Stream.concat(MapBenchmark.OURS.stream(), MapBenchmark.LOOPS.stream()).forEach(form -> jobs.add(map(form)));
         jobs.addAll(List.of(reader("lockstep"), reader("liblinear")));
         for (String method : List.of("pass", "twentyPasses")) {
@@ -153,6 +160,15 @@ record Job(String name, String method, Map<String, String> parameters, int opera
     static Job momentum(Cell cell, String rule) {
         return of(AcceleratedBenchmark.class, "pass", "cell", cell.toString(), "rule", rule)
                 .perRowOf(cell);
+    }
+
+    static Job online(Cell cell, String learner) {
+        return of(OnlineBenchmark.class, "pass", "cell", cell.toString(), "learner", learner)
+                .perRowOf(cell);
+    }
+
+    static Job ranking(String form) {
+        return of(RankingBenchmark.class, "pass", "form", form);
     }
 
     static Job map(String form) {

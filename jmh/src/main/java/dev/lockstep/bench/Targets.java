@@ -72,6 +72,7 @@ final class Targets {
                         .toList()));
         SoftmaxBenchmark.CELLS.forEach(this::softmax);
         AcceleratedBenchmark.CELLS.forEach(this::acceleration);
+        online();
         for (String form : MapBenchmark.OURS) {
             for (String order : MapBenchmark.LOOPS) {
                 atLeast(
@@ -124,6 +125,29 @@ final class Targets {
                         Job.momentum(cell, AcceleratedBenchmark.ACCELERATED),
                         Job.momentum(cell, AcceleratedBenchmark.PLAIN))
                 .ifPresent(ratio -> add(what, Report.interval(ratio), "at most 2.2", ratio.value() <= 2.2));
+    }
+
+    private void online() {
+        for (Cell cell : OnlineBenchmark.CELLS) {
+            String what =
+                    cell.layout() + ", " + cell.loss() + ", d = " + cell.features() + ": self-tuning / fixed step";
+            results.ratio(Job.online(cell, OnlineBenchmark.TUNED), Job.online(cell, OnlineBenchmark.FIXED))
+                    .ifPresent(ratio -> add(what, Report.interval(ratio), "at most 3", ratio.value() <= 3));
+        }
+        atLeast(
+                10,
+                "d = 256: recursive least squares / self-tuning",
+                results
+                        .ratio(
+                                Job.online(OnlineBenchmark.WIDE, OnlineBenchmark.LEAST_SQUARES),
+                                Job.online(OnlineBenchmark.WIDE, OnlineBenchmark.TUNED))
+                        .stream()
+                        .toList());
+        atLeast(
+                5,
+                "ranking: row by row / candidates",
+                results.ratio(Job.ranking(RankingBenchmark.SEPARATE), Job.ranking(RankingBenchmark.SHARED)).stream()
+                        .toList());
     }
 
     private List<Ratio> bankSpeedUps(int chains) {

@@ -7,6 +7,7 @@ import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Merge;
 import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.format.CheckpointFile;
+import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
 import dev.lockstep.internal.rows.Sample;
@@ -50,7 +51,7 @@ final class ClusterSource implements Source, AutoCloseable {
         }
 
         Engine engine() throws IOException {
-            return CheckpointFile.read(checkpoint, null, kind);
+            return CheckpointFile.readEngine(new ModelFile("a shard", checkpoint), null, kind);
         }
 
         State merge(State other) throws IOException {

@@ -50,6 +50,13 @@ public final class Require {
         return buffer;
     }
 
+    public static double finite(String name, double value) {
+        if (!Double.isFinite(value)) {
+            that(false, name, value, "finite");
+        }
+        return value;
+    }
+
     public static double[] finite(String name, double[] values) {
         for (int i = 0; i < values.length; i++) {
             if (!Double.isFinite(values[i])) {

@@ -4,6 +4,7 @@ import dev.lockstep.data.Rows;
 import dev.lockstep.fit.Fit;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.base.Secret;
+import dev.lockstep.internal.engine.Learner;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.rows.Block;
@@ -12,6 +13,8 @@ import dev.lockstep.internal.train.Outcome;
 import dev.lockstep.sgd.Average;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.RbfMap;
+import dev.lockstep.sgd.Sgd;
+import dev.lockstep.sgd.Softmax;
 import java.util.function.Function;
 
 /** Reaches what an exported class wraps, and wraps it again. */
@@ -23,6 +26,9 @@ public final class Inside {
     public static final Secret<Function<Predictor, LinearModel>> NEW_MODEL = new Secret<>(LinearModel.class);
     public static final Secret<Function<Fourier, RbfMap>> NEW_MAP = new Secret<>(RbfMap.class);
     public static final Secret<Function<Outcome, Fit>> NEW_FIT = new Secret<>(Fit.class);
+
+    public static final Secret<Function<Learner, Sgd>> NEW_SGD = new Secret<>(Sgd.class);
+    public static final Secret<Function<Learner, Softmax>> NEW_SOFTMAX = new Secret<>(Softmax.class);
 
     private Inside() {}
 

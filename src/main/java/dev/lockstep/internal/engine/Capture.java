@@ -1,9 +1,5 @@
 package dev.lockstep.internal.engine;
 
-import dev.lockstep.internal.engine.layout.LaneState;
-import dev.lockstep.internal.engine.layout.Layout;
-import dev.lockstep.internal.engine.layout.ScalarSnapshot;
-import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.rows.RowCheck;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -12,49 +8,48 @@ import org.jspecify.annotations.Nullable;
  * Copies the estimate as it was at one moment, a stretch of features before each later step. A step changes only its row's
  * features, so those are copied out of turn just before it, and all others still read as they did.
  */
-abstract class Capture {
-    /** In words of 64 features. One takes some microseconds. */
+public abstract class Capture {
+    /** What is copied. */
+    public interface Source {
+        /** Adds some features' weights in an output, as they were at the start. Returns whether they are finite. */
+        boolean addFrozen(int output, int from, int to, double[] weights);
+    }
+
+    /** The words of 64 weights that a step copies, over all outputs. That takes some microseconds. */
     private static final int STRETCH = 64;
 
-    private final double[] shares;
-    private final ScalarSnapshot[] then;
+    private final Source source;
 
     /** A bit for each feature that was copied out of turn. The stretches clear it as they pass. */
     private long[] early = {};
 
-    private LaneState[] laneStates = {};
-    private double[] out = {};
+    private double[][] outputs = {};
+    private int features;
 
     /** The first word that no stretch has reached. */
     private int next;
 
     private boolean finite;
 
-    Capture(Rule rule) {
-        shares = new double[rule.lanesPerOutput()];
-        then = new ScalarSnapshot[shares.length];
-        Arrays.setAll(shares, rule::share);
-        Arrays.setAll(then, lane -> new ScalarSnapshot());
+    Capture(Source source) {
+        this.source = source;
     }
 
     /** Hears that the copy is whole, and whether all its weights are finite. */
     abstract void done(boolean sound);
 
     /** Allocates only for a new number of features. */
-    final void start(Layout layout, double[] weights) {
-        int words = (weights.length + Long.SIZE - 1) / Long.SIZE;
+    final void start(double[][] weights) {
+        outputs = weights;
+        features = weights[0].length;
+        int words = (features + Long.SIZE - 1) / Long.SIZE;
         early = early.length == words ? early : new long[words];
-        for (int lane = 0; lane < then.length; lane++) {
-            layout.now(lane, then[lane]);
-        }
-        laneStates = layout.laneStates;
-        out = weights;
         next = 0;
         finite = true;
     }
 
     /** Makes way for a step on a row, which need not be sound. Returns whether the copy is done. */
-    final boolean advance(int @Nullable [] indices, int from, int to) {
+    public final boolean advance(int @Nullable [] indices, int from, int to) {
         if (indices == null) {
             finish();
             return true;
@@ -63,19 +58,20 @@ abstract class Capture {
             return true;
         }
         for (int i = RowCheck.hasShape(indices, from, to, 0) ? from : to; i < to; i++) {
-            if (indices[i] >= next * Long.SIZE && indices[i] < out.length) {
-                copyEarly(indices[i]);
-            }
+            copyEarly(indices[i]);
         }
         return false;
     }
 
-    private void copyEarly(int j) {
-        copy(j / Long.SIZE, 1L << j);
-        early[j / Long.SIZE] |= 1L << j;
+    /** Copies a feature that is about to change, unless that has been done, or there is no such feature. */
+    public final void copyEarly(int j) {
+        if (j >= next * Long.SIZE && j < features) {
+            copy(j / Long.SIZE, 1L << j);
+            early[j / Long.SIZE] |= 1L << j;
+        }
     }
 
-    final void finish() {
+    public final void finish() {
         boolean whole;
         do {
             whole = copyStretch();
@@ -83,9 +79,9 @@ abstract class Capture {
     }
 
     private boolean copyStretch() {
-        int end = Math.min(early.length, next + STRETCH);
+        int end = Math.min(early.length, next + Math.max(1, STRETCH / outputs.length));
         for (; next < end; next++) {
-            copy(next, -1L >>> Math.max(0, (next + 1) * Long.SIZE - out.length));
+            copy(next, -1L >>> Math.max(0, (next + 1) * Long.SIZE - features));
             early[next] = 0;
         }
         if (end == early.length) {
@@ -95,15 +91,15 @@ abstract class Capture {
     }
 
     /** Copies some of a word's features, unless that was done out of turn. */
-    private void copy(int word, long features) {
+    private void copy(int word, long bits) {
         int first = word * Long.SIZE;
-        for (long due = features & ~early[word]; due != 0; ) {
+        for (long due = bits & ~early[word]; due != 0; ) {
             // Adding its lowest bit carries through a run of ones.
             long carried = due + Long.lowestOneBit(due);
             int from = first + Long.numberOfTrailingZeros(due), to = first + Long.numberOfTrailingZeros(carried);
-            Arrays.fill(out, from, to, 0);
-            for (int lane = 0; lane < then.length; lane++) {
-                finite &= laneStates[lane].addEstimates(from, to, then[lane], shares[lane], out, 0);
+            for (int output = 0; output < outputs.length; output++) {
+                Arrays.fill(outputs[output], from, to, 0);
+                finite &= source.addFrozen(output, from, to, outputs[output]);
             }
             due &= carried;
         }

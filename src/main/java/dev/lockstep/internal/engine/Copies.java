@@ -1,9 +1,11 @@
 package dev.lockstep.internal.engine;
 
 import dev.lockstep.internal.engine.layout.LaneState;
+import dev.lockstep.internal.engine.rule.Decay;
 import dev.lockstep.internal.engine.rule.Richardson;
 import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.engine.rule.SoftmaxRule;
+import dev.lockstep.internal.simd.Lanes;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +36,15 @@ public final class Copies {
         }
         Settings settings = engine.settings.with(((SoftmaxRule) engine.settings.rule()).withClasses(classes));
         return copy(engine, settings, k -> k % classes < had ? k / classes * had + k % classes : NEW, engine.features);
+    }
+
+    /** Returns an engine with the same iterate and average, which goes on at another step size. */
+    public static Engine withStep(Engine engine, double step, Decay decay) {
+        Engine copy = copy(engine, engine.settings.withStep(step, decay), k -> k, engine.features);
+        copy.stability.copy(engine.stability);
+        copy.layout.stepChanged(engine.lanes.get(Lanes.STEP, 0));
+        copy.fold();
+        return copy;
     }
 
     /** Returns an engine that extrapolates from so many of a bank's chains. */

@@ -1,5 +1,7 @@
 package dev.lockstep.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.DenseRange;
@@ -73,9 +75,23 @@ public abstract class Predictor implements Serializable {
             float @Nullable [] floats,
             int from,
             int to) {
+        return product(number, indices, doubles, floats, from, to) + intercept;
+    }
+
+    /** The score without the intercept. */
+    final double product(
+            int number,
+            int @Nullable [] indices,
+            double @Nullable [] doubles,
+            float @Nullable [] floats,
+            int from,
+            int to) {
         boolean fits = RowCheck.hasShape(indices, from, to, denseLength) && (indices == null || !schema.mapped());
         Predictor placed = indices == null && shifted != null ? shifted : this;
         double dot = fits ? placed.dot(indices, doubles, floats, from, to) : Double.NaN;
+        if (Double.isNaN(dot) && fits && indices == null && schema.centres() != null) {
+            dot = dotWithCentres(schema.centres(), doubles, floats, from);
+        }
         if (!Double.isFinite(dot)) {
             RowView row = new RowView().point(indices, doubles, floats, from, to);
             row.number = number;
@@ -84,7 +100,17 @@ public abstract class Predictor implements Serializable {
                 throw new RefusedRowException(number, "its values are so large that the score overflows");
             }
         }
-        return dot + intercept;
+        return dot;
+    }
+
+    /** Takes a feature's centre where a dense row has NaN. */
+    private double dotWithCentres(double[] centres, double @Nullable [] doubles, float @Nullable [] floats, int from) {
+        double sum = 0;
+        for (int i = 0, j = schema.dense() == null ? 0 : schema.dense().first(); i < denseLength; i++, j++) {
+            double value = doubles != null ? doubles[from + i] : requireNonNull(floats)[from + i];
+            sum += (!Double.isNaN(value) ? value : j < features ? centres[j] : 0) * (j < features ? weight(j) : 0);
+        }
+        return sum;
     }
 
     /** Refuses a row that it cannot score. */
@@ -95,6 +121,6 @@ public abstract class Predictor implements Serializable {
                     "the row is sparse, and this model takes only the dense rows that its featureMap makes");
         }
         RowCheck.shape(row, denseLength);
-        RowCheck.entries(row, Integer.MAX_VALUE, Precision.DOUBLE);
+        RowCheck.entries(row, Integer.MAX_VALUE, Precision.DOUBLE, schema.centres() != null);
     }
 }

@@ -75,6 +75,7 @@ public final class Predictors {
     public static boolean haveSameBits(Predictor one, Predictor other) {
         IntStream either = IntStream.concat(one.held(), other.held());
         return one.features == other.features
+                && Arrays.equals(one.schema.centres(), other.schema.centres())
                 && Double.compare(one.intercept, other.intercept) == 0
                 && either.allMatch(j -> Double.compare(one.weight(j), other.weight(j)) == 0);
     }

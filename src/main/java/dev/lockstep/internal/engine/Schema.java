@@ -12,19 +12,36 @@ import org.jspecify.annotations.Nullable;
  * @param loss the name of the loss that it was trained on; empty for a user's own, and null for weights of unknown origin
  * @param mapped whether its features are those of an RBF map, whose rows are always dense
  * @param dense null where a dense row holds all the features, from 0
+ * @param centres what each feature counts as where a dense row has NaN; null if NaN is refused
  */
+@SuppressWarnings("ArrayRecordComponent") // Schemas are never compared.
 public record Schema(
         @Nullable Hashing hashing,
         @Nullable String loss,
         boolean mapped,
-        @Nullable DenseRange dense) implements Serializable {
+        @Nullable DenseRange dense,
+        double @Nullable [] centres)
+        implements Serializable {
     public static final Schema NONE = new Schema(null, null, false, null);
 
     public static final String LOGISTIC = Loss.logistic().toString(),
             SOFTMAX = Loss.softmax().toString();
 
+    public Schema(@Nullable Hashing hashing, @Nullable String loss, boolean mapped, @Nullable DenseRange dense) {
+        this(hashing, loss, mapped, dense, null);
+    }
+
     public Schema with(DenseRange range) {
-        return new Schema(hashing, loss, mapped, range);
+        return new Schema(hashing, loss, mapped, range, centres);
+    }
+
+    public Schema withCentres(double @Nullable [] others) {
+        return new Schema(hashing, loss, mapped, dense, others);
+    }
+
+    /** Returns one that shares no array with this. */
+    Schema copy() {
+        return withCentres(centres == null ? null : centres.clone());
     }
 
     /** Refuses a model whose scores are no log-odds. Weights of unknown origin are taken at their user's word. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.internal.base.PerThread;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.CandidateRows;
 import dev.lockstep.internal.rows.ExternalRows;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
@@ -72,6 +73,17 @@ public final class Scores {
                         : of(model, rows, row);
                 scores[row + shift] = chances ? probability(score) : score;
             }
+        }
+    }
+
+    /** Writes each candidate's score or probability, by a model's weights and this intercept. The context is scored once. */
+    public static void of(Predictor model, double intercept, CandidateRows rows, double[] scores, boolean chances) {
+        Objects.checkFromIndexSize(0, rows.size, Require.given("scores", scores).length);
+        double shared = model.product(RowView.ALONE, rows.indices, rows.values, null, 0, rows.bounds[0]) + intercept;
+        for (int i = 0; i < rows.size; i++) {
+            double score =
+                    shared + model.product(i, rows.indices, rows.values, null, rows.bounds[i], rows.bounds[i + 1]);
+            scores[i] = chances ? probability(score) : score;
         }
     }
 

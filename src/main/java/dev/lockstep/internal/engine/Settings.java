@@ -39,18 +39,25 @@ public record Settings(
     public record Start(Models models, long steps) {
         public static final Start ZERO = new Start(new Models(Model.ZERO), 0);
 
-        Model of(int lane) {
+        public Model of(int lane) {
             return models.get(lane % models.count());
+        }
+
+        public void check(boolean intercept) {
+            Require.that(steps >= 0 && steps <= 1L << 62, "startStep", steps, "from 0 to 2^62");
+            for (Model model : models.list()) {
+                Require.that(
+                        intercept || model.intercept == 0,
+                        "the start's intercept",
+                        model.intercept,
+                        "0 without an intercept");
+            }
         }
     }
 
     public Settings {
-        Require.that(start.steps >= 0 && start.steps <= 1L << 62, "startStep", start.steps, "from 0 to 2^62");
+        start.check(intercept);
         Require.same("the number of models to start from", start.models.count(), rule.classes(), "the rule");
-        for (Model model : start.models.list()) {
-            double bias = model.intercept;
-            Require.that(intercept || bias == 0, "the start's intercept", bias, "0 without an intercept");
-        }
         if (dual == null) {
             rule.perLane().forEach(StepAndPenalty::requireShrinking);
         } else {
@@ -92,6 +99,16 @@ public record Settings(
         boolean sameClock = decay.equals(other.decay) && averaging.equals(other.averaging);
         boolean sameState = Objects.equals(dual, other.dual) && Objects.equals(hashing, other.hashing);
         return sameClock && sameState && intercept == other.intercept && rule.isLike(other.rule);
+    }
+
+    Settings withStep(double step, Decay otherDecay) {
+        Require.that(
+                rule.momentumStep().isEmpty() || otherDecay.power() == 0,
+                "decay",
+                otherDecay.power(),
+                "0 with acceleration");
+        return new Settings(
+                Rules.withStep(rule, step), dual, otherDecay, averaging, intercept, precision, start, hashing);
     }
 
     Settings with(Rule other) {

@@ -1,12 +1,23 @@
 package dev.lockstep.internal.engine;
 
+import dev.lockstep.internal.base.Heap;
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.rows.CandidateRows;
 import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.sgd.DivergenceException;
 import dev.lockstep.sgd.RefusedRowException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.locks.StampedLock;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Two copies of an engine's estimate. Readers have the front one while the training thread fills the other, and neither waits.
+ * Two copies of a learner's estimate. Readers have the front one while the training thread fills the other, and neither waits.
  * A reader of one row writes nothing that is shared, and reads again if it was so slow that its copy is being filled anew. A
  * reader of many rows holds its copy, lest it never finish.
  */
@@ -14,55 +25,73 @@ public final class Snapshots {
     private static final class Copy {
         final StampedLock lock = new StampedLock();
 
-        /** Its own intercept is 0. */
-        final Model weights;
+        /** Each output's weights, and then the centres if the schema has any. */
+        final double[][] arrays;
 
-        double intercept;
+        /** They read those arrays, and their own intercepts are 0. */
+        final List<Model> models;
+
+        final double[] intercepts;
         long steps;
 
-        Copy(int features) {
-            weights = new Model(new double[features], 0);
+        Copy(Learner source) {
+            Schema schema = source.schema();
+            intercepts = new double[source.classes()];
+            arrays = Stream.concat(
+                            Stream.generate(() -> new double[source.features()]).limit(intercepts.length),
+                            Stream.ofNullable(schema.centres()))
+                    .toArray(double[][]::new);
+            models = Arrays.stream(arrays)
+                    .limit(intercepts.length)
+                    .map(weights -> new Model(weights, 0, schema, null))
+                    .toList();
+        }
+
+        boolean fits(Learner source) {
+            return arrays[0].length == source.features() && intercepts.length == source.classes();
         }
     }
 
-    private final Schema schema;
+    private final Learner source;
     private final Capture capture;
     private volatile Copy front;
     private Copy back;
-    private Engine engine;
 
     /** Starts with the present estimate. */
-    public Snapshots(Engine source) {
-        engine = source;
-        schema = source.settings.schema();
-        front = new Copy(source.features);
-        back = new Copy(source.features);
-        capture = new Capture(source.settings.rule()) {
+    public Snapshots(Learner source) {
+        this.source = source.requireStable();
+        Heap.require("a publisher", 2.0 * Double.BYTES * source.features() * source.classes());
+        front = new Copy(source);
+        back = new Copy(source);
+        capture = new Capture(source) {
             @Override
             void done(boolean sound) {
                 swapIf(sound);
             }
         };
-        refresh(source.requireStable());
+        refresh();
         source.finishCapture();
-        source.requireLive();
     }
 
-    /** Starts a capture, unless one is under way, a reader holds the back copy, or the engine is suspect. The engine is new if it was widened. */
-    public boolean refresh(Engine source) {
-        source.requireLive();
-        double intercept = Estimates.checkedIntercept(source, 0);
-        if (back.weights.features != source.features) {
-            back = new Copy(source.features);
+    /** Starts a capture, unless one is under way, a reader holds the back copy, or the learner is suspect. */
+    public boolean refresh() {
+        if (!back.fits(source)) {
+            back = new Copy(source);
         }
         if (source.isSuspect() || back.lock.tryWriteLock() == 0) {
             return false;
         }
-        engine = source;
-        back.intercept = intercept;
+        try {
+            for (int output = 0; output < back.intercepts.length; output++) {
+                back.intercepts[output] = source.intercept(output);
+            }
+        } catch (DivergenceException e) {
+            swapIf(false);
+            throw e;
+        }
         back.steps = source.steps();
-        capture.start(source.layout, back.weights.weights);
-        source.capture = capture;
+        capture.start(back.arrays);
+        source.freeze(capture);
         return true;
     }
 
@@ -72,19 +101,33 @@ public final class Snapshots {
         if (sound) {
             back = front;
             front = filled;
-        } else {
-            engine.diverge(0, filled.steps);
         }
     }
 
+    public int classes() {
+        return front.intercepts.length;
+    }
+
+    /** Returns the only output's score. */
     public double score(RowView row) {
+        return read(row, null);
+    }
+
+    /** Returns the first class with the highest score. Unless the buffer is null, it also gets each class's score, and then −∞. */
+    public int scoreClasses(RowView row, double @Nullable [] scores) {
+        return (int) read(row, scores);
+    }
+
+    private double read(RowView row, double @Nullable [] scores) {
         while (true) {
             Copy copy = front;
             long stamp = optimistically(copy);
             try {
-                double score = copy.weights.score(row) + copy.intercept;
+                double answer = copy.intercepts.length == 1
+                        ? copy.models.get(0).score(row) + copy.intercepts[0]
+                        : topClass(copy, row, scores);
                 if (copy.lock.validate(stamp)) {
-                    return score;
+                    return answer;
                 }
             } catch (RefusedRowException e) {
                 if (copy.lock.validate(stamp)) {
@@ -92,6 +135,27 @@ public final class Snapshots {
                 }
             }
         }
+    }
+
+    private static int topClass(Copy copy, RowView row, double @Nullable [] scores) {
+        int classes = copy.intercepts.length, top = 0;
+        if (scores != null) {
+            if (scores.length < classes) {
+                Require.that(
+                        false, "the buffer's length", scores.length, "at least " + classes + ", the number of classes");
+            }
+            Arrays.fill(scores, classes, scores.length, Double.NEGATIVE_INFINITY);
+        }
+        double highest = Double.NEGATIVE_INFINITY;
+        for (int c = 0; c < classes; c++) {
+            double score = copy.models.get(c).score(row) + copy.intercepts[c];
+            top = score > highest ? c : top;
+            highest = Math.max(highest, score);
+            if (scores != null) {
+                scores[c] = score;
+            }
+        }
+        return top;
     }
 
     public long steps() {
@@ -110,13 +174,26 @@ public final class Snapshots {
         return copy == front ? stamp : 0;
     }
 
-    /** Scores all the rows by one copy, and returns its steps. */
+    /** Scores all the rows by one copy, with a score for each of its outputs, and returns its steps. */
     public long score(Block rows, double[] scores, boolean chances) {
         Copy copy = hold();
         try {
-            Scores.of(copy.weights, rows, 0, rows.size(), scores, 0, false);
-            for (int i = 0; i < rows.size(); i++) {
-                scores[i] = chances ? Scores.probability(scores[i] + copy.intercept) : scores[i] + copy.intercept;
+            int outputs = copy.intercepts.length;
+            Objects.checkFromIndexSize(0, (long) rows.size() * outputs, Require.given("scores", scores).length);
+            if (outputs == 1) {
+                Scores.of(copy.models.get(0), rows, 0, rows.size(), scores, 0, false);
+            } else {
+                Scores.ofClasses(copy.models, rows, 0, rows.size(), scores);
+            }
+            for (int at = 0; at < rows.size() * outputs; at += outputs) {
+                for (int c = 0; c < outputs; c++) {
+                    scores[at + c] += copy.intercepts[c];
+                }
+                if (chances && outputs == 1) {
+                    scores[at] = Scores.probability(scores[at]);
+                } else if (chances) {
+                    SoftmaxLoss.normalise(scores, at, outputs, 0);
+                }
             }
             return copy.steps;
         } finally {
@@ -124,10 +201,26 @@ public final class Snapshots {
         }
     }
 
-    public Predictor model() {
+    /** The same for candidates, and the only output. */
+    public long score(CandidateRows rows, double[] scores, boolean chances) {
         Copy copy = hold();
         try {
-            return Predictors.of(copy.weights.features, copy.weights::weight, copy.intercept, schema);
+            Scores.of(copy.models.get(0), copy.intercepts[0], rows, scores, chances);
+            return copy.steps;
+        } finally {
+            copy.lock.tryUnlockRead();
+        }
+    }
+
+    /** Returns a copy of each output. */
+    public List<Predictor> models() {
+        Copy copy = hold();
+        try {
+            Schema schema = copy.models.get(0).schema.copy();
+            return IntStream.range(0, copy.intercepts.length)
+                    .mapToObj(c -> Predictors.of(
+                            copy.arrays[c].length, copy.models.get(c)::weight, copy.intercepts[c], schema))
+                    .toList();
         } finally {
             copy.lock.tryUnlockRead();
         }

@@ -22,6 +22,9 @@ import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Sets a driver to work on stand-ins: engines that run the same code as the real one, with steps too small to diverge. */
 public final class WarmUp {
@@ -58,17 +61,51 @@ public final class WarmUp {
         Rule rule = standIn(given.rule(), features);
         Models start = new Models(rule.classes(), c -> new Model(start(rule, given.dual() == null, features), 0));
         Settings settings = given.with(rule, given.averaging().startingAt(SIZE / 2), new Settings.Start(start, 0));
+        // Dual averaging has branches for a row of several tiles.
+        int extra = given.dual() == null ? 0 : DualCells.TILE;
+        // A heavy row has the large error that adaptive restarts look for.
+        return run(
+                () -> new FixedStep(new Engine(settings, features)),
+                sparseKinds.stream()
+                        .flatMap(sparse -> rows(rule, features, sparse, extra).stream())
+                        .toList(),
+                rule.restarts() ? 1000 : 1,
+                publishes,
+                start.get(0));
+    }
+
+    /** The same for any other learner of this rule, given what makes one of so many features and classes. */
+    public static boolean run(
+            BiFunction<Integer, Integer, Learner> standIns, Rule real, int realFeatures, boolean publishes) {
+        int features = standIn(realFeatures);
+        Rule rule = standIn(real, features);
+        return run(
+                () -> standIns.apply(features, rule.classes()),
+                Stream.of(false, true)
+                        .flatMap(sparse -> rows(rule, features, sparse, 0).stream())
+                        .toList(),
+                1,
+                publishes,
+                new Model(new double[features], 0));
+    }
+
+    private static boolean run(
+            Supplier<Learner> standIns, List<Block> blocks, double heaviest, boolean publishes, Model model) {
         List<WarmUpDriver.Job> jobs = new ArrayList<>();
-        for (boolean sparse : sparseKinds) {
-            // Dual averaging has branches for a row of several tiles.
-            for (Block rows : rows(rule, features, sparse, given.dual() == null ? 0 : DualCells.TILE)) {
-                Engine engine = new Engine(settings, features);
-                // A heavy row has the large error that adaptive restarts look for.
-                Block weighted = MadeUpRows.weighted(rows, rule.restarts() ? 1000 : 1);
-                double[] outputs = new double[engine.lanes.count / rule.lanesPerOutput()];
-                jobs.add(new WarmUpDriver.Job(
-                        engine, rows, weighted, publishes ? new Snapshots(engine) : null, start.get(0), outputs));
-            }
+        for (Block rows : blocks) {
+            Learner learner = standIns.get();
+            double[] outputs = new double
+                    [learner instanceof FixedStep fixed
+                            ? fixed.engine().lanes.count
+                                    / fixed.engine().settings.rule().lanesPerOutput()
+                            : learner.classes()];
+            jobs.add(new WarmUpDriver.Job(
+                    learner,
+                    rows,
+                    MadeUpRows.weighted(rows, heaviest),
+                    publishes ? new Snapshots(learner) : null,
+                    model,
+                    outputs));
         }
         return Jit.warmUp(MethodHandles.lookup(), new WarmUpDriver(), jobs);
     }

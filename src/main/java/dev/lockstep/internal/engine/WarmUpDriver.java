@@ -14,60 +14,73 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Calls each way into an engine, as a user's code does; one that C2 never saw would discard the compiled code. It also calls the
+ * Calls each way into a learner, as a user's code does; one that C2 never saw would discard the compiled code. It also calls the
  * sweeps that C2 may inline, which must then not box either. It runs as copies: see {@link Jit#warmUp}.
  */
 final class WarmUpDriver implements Consumer<WarmUpDriver.Job> {
-    /** The snapshots are there if the real engine has any. */
+    /** The snapshots are there if the real learner has any. */
     @SuppressWarnings("ArrayRecordComponent") // Jobs are never compared.
     record Job(
-            Engine engine,
+            Learner learner,
             Block rows,
             Block weighted,
             @Nullable Snapshots snapshots,
             Model model,
             double[] outputs) {}
 
+    /** A self-tuning learner takes branches of its own on its first rows. */
+    private static final int STEPS_TO_A_RESET = 1000;
+
     private final RowView row = new RowView();
     private final double[] scores = new double[SIZE], scalars = new Lanes(1, false).first;
 
     @Override
     public void accept(Job job) {
-        Engine engine = job.engine();
+        Learner learner = job.learner();
+        Engine engine = learner instanceof FixedStep fixed ? fixed.engine() : null;
         Block rows = job.rows();
         refresh(job);
-        engine.stability.resample();
-        engine.train(rows, 0, SIZE);
-        engine.train(job.weighted(), 0, SIZE);
+        if (engine != null) {
+            engine.stability.resample();
+        } else if (learner.steps() > STEPS_TO_A_RESET) {
+            learner.reset();
+        }
+        learner.train(rows, 0, SIZE);
+        learner.train(job.weighted(), 0, SIZE);
         for (int i = 0; i < SIZE && rows.external == null; i++) {
             if (i % 16 == 0) {
                 refresh(job);
             }
-            engine.step(rows.load(i, row));
-            Estimates.predict(engine, 0, row);
-            Estimates.predictEach(engine, row, job.outputs());
-            Estimates.predictThenStep(engine, row);
+            learner.step(rows.load(i, row));
+            learner.predict(row);
+            if (engine != null) {
+                Estimates.predictEach(engine, row, job.outputs());
+            } else {
+                learner.predictAll(row, job.outputs());
+            }
+            learner.predictThenStep(row);
             scores[0] = job.model().score(row);
-            if (engine.layout instanceof KernelLayout own && own.precision() == Precision.DOUBLE) {
+            if (engine != null && engine.layout instanceof KernelLayout own && own.precision() == Precision.DOUBLE) {
                 own.dotWithSum(row, null);
             }
         }
-        engine.fold();
-        Scores.of(engine, 0, rows, 0, SIZE, scores, 0, false);
+        learner.fold();
+        learner.predict(rows, 0, SIZE, scores, 0, false);
         Scores.of(job.model(), rows, 0, SIZE, scores, 0, false);
 
-        for (int i = 0; i < SIZE && !engine.settings.rule().isSingle(); i++) {
+        int groupSize = engine != null ? engine.lanes.groupSize : Lanes.WIDTH;
+        for (int i = 0; i < SIZE && (engine == null || !engine.settings.rule().isSingle()); i++) {
             Sigmoid.SWEEPS.slopes(scalars, 1);
-            scalars[Lanes.SLOPE] = 0 * LaneStep.SWEEPS.score(scalars, i % Lanes.ROWS, scores, engine.lanes.groupSize);
-            LaneStep.SWEEPS.move(scalars, 1, 0, 0, 0, Lanes.MOVES, Lanes.MOVES + engine.lanes.groupSize);
+            scalars[Lanes.SLOPE] = 0 * LaneStep.SWEEPS.score(scalars, i % Lanes.ROWS, scores, groupSize);
+            LaneStep.SWEEPS.move(scalars, 1, 0, 0, 0, Lanes.MOVES, Lanes.MOVES + groupSize);
         }
     }
 
     /** Starts a snapshot for the next steps to carry on. */
     private static void refresh(Job job) {
         if (job.snapshots() != null) {
-            job.engine().finishCapture();
-            job.snapshots().refresh(job.engine());
+            job.learner().finishCapture();
+            job.snapshots().refresh();
         }
     }
 }

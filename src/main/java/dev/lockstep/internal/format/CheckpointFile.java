@@ -7,6 +7,8 @@ import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.Engine;
+import dev.lockstep.internal.engine.FixedStep;
+import dev.lockstep.internal.engine.Learner;
 import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.engine.layout.LaneState;
@@ -21,6 +23,7 @@ import dev.lockstep.internal.engine.rule.StepAndPenalty;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.io.Section;
 import dev.lockstep.internal.io.SectionWriter;
+import dev.lockstep.internal.tune.Tuner;
 import dev.lockstep.sgd.Hashing;
 import dev.lockstep.sgd.Loss;
 import java.nio.ByteBuffer;
@@ -35,7 +38,7 @@ import java.util.function.DoubleSupplier;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** An engine as bytes. The state is stored unfolded, and in an order that no back end's layout affects. */
+/** An optimizer as bytes. The state is stored unfolded, and in an order that no back end's layout affects. */
 public final class CheckpointFile {
     /** What a caller expects a file to hold. */
     public enum Kind {
@@ -56,6 +59,12 @@ public final class CheckpointFile {
 
     private CheckpointFile() {}
 
+    public static SectionWriter of(Learner learner) {
+        return learner instanceof FixedStep fixed
+                ? of(fixed.engine())
+                : new SectionWriter(out -> TunerSection.write((Tuner) learner, out));
+    }
+
     public static SectionWriter of(Engine engine) {
         engine.requireLive();
         return new SectionWriter(out -> write(engine, out));
@@ -63,7 +72,7 @@ public final class CheckpointFile {
 
     private static void write(Engine engine, SectionWriter out) {
         if (!engine.settings.rule().isBank()) {
-            ModelSection.writeEstimate(engine, out);
+            ModelSection.writeEstimate(new FixedStep(engine), out);
         }
         SchemaSection.write(engine.settings.hashing(), out);
         DualSection.write(engine.settings.dual(), out);
@@ -111,12 +120,29 @@ public final class CheckpointFile {
     }
 
     /** As the other, for a file in memory. */
-    public static Engine read(byte[] bytes, @Nullable Loss loss, Kind kind) throws ModelFormatException {
+    public static Learner read(byte[] bytes, @Nullable Loss loss, Kind kind) throws ModelFormatException {
         return read(new ModelFile("the checkpoint", Require.given("bytes", bytes)), loss, kind);
     }
 
     /** A null loss stands for the standard one stored, and a null kind for any. */
-    public static Engine read(ModelFile file, @Nullable Loss loss, @Nullable Kind kind) throws ModelFormatException {
+    public static Learner read(ModelFile file, @Nullable Loss loss, @Nullable Kind kind) throws ModelFormatException {
+        if (!file.has(Section.TUNER)) {
+            return new FixedStep(readEngine(file, loss, kind));
+        }
+        Tuner tuner = TunerSection.read(file, loss);
+        requireKind(file, tuner.classes() > 1 ? Kind.SOFTMAX : Kind.SGD, kind);
+        return tuner;
+    }
+
+    private static void requireKind(ModelFile file, Kind held, @Nullable Kind wanted) throws ModelFormatException {
+        if (wanted != null && held != wanted) {
+            throw file.refuse("the file holds " + held.words + ", not " + wanted.words);
+        }
+    }
+
+    /** The same for a file that must have a given step size. */
+    public static Engine readEngine(ModelFile file, @Nullable Loss loss, @Nullable Kind kind)
+            throws ModelFormatException {
         return file.parse(Section.OPTIMIZER, "optimizer; open it as a LinearModel or a Fit", in -> {
             Settings settings = readSettings(
                     in,
@@ -125,10 +151,7 @@ public final class CheckpointFile {
                     MomentumSection.read(file),
                     file.has(Section.RESTARTS),
                     SchemaSection.readHashing(file));
-            Kind held = Kind.of(settings.rule());
-            if (kind != null && held != kind) {
-                throw file.refuse("the file holds " + held.words + ", not " + kind.words);
-            }
+            requireKind(file, Kind.of(settings.rule()), kind);
             Engine engine = readState(in, settings);
             if (file.has(Section.STABILITY)) {
                 engine.stability.restore(file.parse(Section.STABILITY, "monitors", ModelFile::getDoubles));

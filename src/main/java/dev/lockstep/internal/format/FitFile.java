@@ -121,7 +121,7 @@ public final class FitFile {
     private static Outcome.State readState(ModelFile file, ByteBuffer in, Outcome fit) throws ModelFormatException {
         int columns = fit.columns();
         ScaledColumns scale = KernelSection.readScale(in, columns);
-        Engine engine = CheckpointFile.read(
+        Engine engine = CheckpointFile.readEngine(
                 new ModelFile(file.source, ModelFile.getBytes(in)),
                 fit.options().loss,
                 SoftmaxLoss.is(fit.options().loss) ? CheckpointFile.Kind.SOFTMAX : CheckpointFile.Kind.SGD);

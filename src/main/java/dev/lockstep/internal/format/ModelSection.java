@@ -2,8 +2,7 @@ package dev.lockstep.internal.format;
 
 import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.engine.Engine;
-import dev.lockstep.internal.engine.Estimates;
+import dev.lockstep.internal.engine.Learner;
 import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.Predictors;
@@ -48,30 +47,30 @@ public final class ModelSection {
         out.putDouble(model.intercept);
     }
 
-    static void writeEstimate(Engine engine, SectionWriter out) {
-        int classes = engine.settings.rule().classes();
+    static void writeEstimate(Learner learner, SectionWriter out) {
+        int classes = learner.classes();
         if (classes == 1) {
-            writeLoneEstimate(engine, out);
+            writeSingleEstimate(learner, out);
             return;
         }
         out.section(Section.CLASSES).putInt(classes);
         for (int c = 0; c < classes; c++) {
-            writeDense(engine.features, Estimates.weights(engine, c), out.putBoolean(false));
-            out.putDouble(Estimates.checkedIntercept(engine, c));
+            writeDense(learner.features(), learner.weights(c), out.putBoolean(false));
+            out.putDouble(learner.intercept(c));
         }
     }
 
-    private static void writeLoneEstimate(Engine engine, SectionWriter out) {
-        IntToDoubleFunction weight = Estimates.weights(engine, 0);
-        int count = Predictors.countIfSparse(engine.features, weight);
+    private static void writeSingleEstimate(Learner learner, SectionWriter out) {
+        IntToDoubleFunction weight = learner.weights(0);
+        int count = Predictors.countIfSparse(learner.features(), weight);
         if (count >= 0) {
             IntStream held =
-                    IntStream.range(0, engine.features).filter(j -> Predictors.isHeld(weight.applyAsDouble(j)));
-            writeSparse(engine.features, count, held, weight, out.section(Section.SPARSE_MODEL));
+                    IntStream.range(0, learner.features()).filter(j -> Predictors.isHeld(weight.applyAsDouble(j)));
+            writeSparse(learner.features(), count, held, weight, out.section(Section.SPARSE_MODEL));
         } else {
-            writeDense(engine.features, weight, out.section(Section.MODEL));
+            writeDense(learner.features(), weight, out.section(Section.MODEL));
         }
-        out.putDouble(Estimates.checkedIntercept(engine, 0));
+        out.putDouble(learner.intercept(0));
     }
 
     private static void writeDense(int features, IntToDoubleFunction weight, SectionWriter out) {
@@ -117,6 +116,9 @@ public final class ModelSection {
 
     private static Predictor readNumbers(ByteBuffer in, boolean sparse, Schema schema) {
         Predictor model = sparse ? Predictors.withSchema(readSparse(in), schema) : Predictors.of(readDense(in), schema);
+        if (schema.centres() != null) {
+            Require.same("the number of centres", schema.centres().length, model.features, "the model");
+        }
         if (schema.hashing() != null) {
             Require.same(
                     "the number of features", model.features, schema.hashing().width(), "the hashing");

@@ -10,6 +10,8 @@ import dev.lockstep.internal.io.SectionWriter;
 import dev.lockstep.internal.rows.DenseRange;
 import dev.lockstep.sgd.Hashing;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -28,6 +30,21 @@ final class SchemaSection {
             out.putBoolean(schema.loss() != null).putString(Objects.requireNonNullElse(schema.loss(), ""));
             write(model.denseRange(), out.putBoolean(schema.mapped()));
         }
+        writeCentres(models.stream().map(model -> model.schema).toList(), out);
+    }
+
+    /** The classes of one optimizer share their centres, which are then written once. */
+    static void writeCentres(List<Schema> schemas, SectionWriter out) {
+        if (schemas.stream().anyMatch(schema -> schema.centres() != null)) {
+            out.section(Section.CENTRES);
+            double[] last = null;
+            for (Schema schema : schemas) {
+                double[] centres = schema.centres();
+                out.putBoolean(centres != null)
+                        .putDoubles(centres == null || Arrays.equals(centres, last) ? new double[0] : centres);
+                last = centres;
+            }
+        }
     }
 
     static void write(DenseRange range, SectionWriter out) {
@@ -42,6 +59,23 @@ final class SchemaSection {
 
     /** Returns one for each of so many models. */
     static List<Schema> read(ModelFile file, int count) throws ModelFormatException {
+        List<Schema> schemas = readWithoutCentres(file, count);
+        return !file.has(Section.CENTRES)
+                ? schemas
+                : file.parse(Section.CENTRES, "centres", in -> {
+                    List<Schema> all = new ArrayList<>();
+                    double[] last = {};
+                    for (Schema schema : schemas) {
+                        boolean has = ModelFile.getBoolean(in);
+                        double[] centres = Require.finite("centres", ModelFile.getDoubles(in));
+                        last = centres.length > 0 ? centres : last;
+                        all.add(has ? schema.withCentres(last) : schema);
+                    }
+                    return all;
+                });
+    }
+
+    private static List<Schema> readWithoutCentres(ModelFile file, int count) throws ModelFormatException {
         Hashing hashing = readHashing(file);
         if (file.has(Section.SCHEMAS)) {
             return file.parse(
@@ -50,7 +84,8 @@ final class SchemaSection {
                     in -> Stream.generate(() -> read(in, hashing)).limit(count).toList());
         }
         // Checkpoints, and all files before format 3, have these facts in other sections.
-        Section options = file.has(Section.FIT) ? Section.FIT : Section.OPTIMIZER;
+        Section options =
+                file.has(Section.FIT) ? Section.FIT : file.has(Section.TUNER) ? Section.TUNER : Section.OPTIMIZER;
         String loss = file.has(options)
                 ? file.parse(options, "loss", ModelFile::getString)
                 : count > 1 ? Schema.SOFTMAX : null;

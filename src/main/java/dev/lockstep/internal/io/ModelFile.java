@@ -5,7 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.internal.base.Require;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.PushbackInputStream;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
@@ -15,6 +18,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.zip.CRC32C;
+import java.util.zip.CheckedInputStream;
 
 /** A model or checkpoint whose checksum has been verified, as tagged sections. */
 public final class ModelFile {
@@ -27,6 +31,8 @@ public final class ModelFile {
 
     private static final int HEADER_BYTES = 12, MAX_SECTIONS = 64;
     private static final String READER = " that Lockstep " + LIBRARY_VERSION + " reads; upgrade Lockstep";
+
+    private static final String STREAM = "the stream";
 
     public final String source;
     public final int format;
@@ -56,6 +62,35 @@ public final class ModelFile {
             in.unread(header);
             return new ModelFile(path.toString(), in.readNBytes(MAX_BYTES));
         }
+    }
+
+    /** Reads section after section, until the next four bytes are the checksum of all before them. So more may follow in the stream. */
+    public static ModelFile read(InputStream stream) throws IOException {
+        CheckedInputStream in = new CheckedInputStream(Require.given("in", stream), new CRC32C());
+        ByteArrayOutputStream file = new ByteArrayOutputStream();
+        checkHeader(STREAM, copy(in, HEADER_BYTES, file).array());
+        for (int sections = 0; sections <= MAX_SECTIONS; sections++) {
+            int checksum = (int) in.getChecksum().getValue();
+            if (copy(in, Integer.BYTES, file)
+                    .equals(ByteBuffer.allocate(Integer.BYTES).putInt(0, checksum))) {
+                break;
+            }
+            ByteBuffer length = copy(in, Integer.BYTES, file);
+            if (length.remaining() < Integer.BYTES
+                    || length.getInt(0) < 0
+                    || length.getInt(0) > MAX_BYTES - Long.BYTES - file.size()) {
+                break;
+            }
+            copy(in, length.getInt(0), file);
+        }
+        return new ModelFile(STREAM, file.toByteArray());
+    }
+
+    /** Returns the bytes that it has copied, which are fewer at the end of the stream. */
+    private static ByteBuffer copy(InputStream in, int count, OutputStream out) throws IOException {
+        byte[] bytes = in.readNBytes(count);
+        out.write(bytes);
+        return ByteBuffer.wrap(bytes);
     }
 
     public ModelFile(String source, byte[] bytes) throws ModelFormatException {

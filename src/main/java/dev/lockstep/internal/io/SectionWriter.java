@@ -3,6 +3,7 @@ package dev.lockstep.internal.io;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lockstep.internal.base.Require;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -19,9 +20,11 @@ import java.util.zip.CRC32C;
  * asked for twice. The first time they are only measured, which also meets any fault before a file is touched.
  */
 public final class SectionWriter {
-    private static final int BUFFER = 1 << 16, SECTION_HEADER = 8;
+    private static final int SMALL_BUFFER = 1 << 8, LARGE_BUFFER = 1 << 16, SECTION_HEADER = 8;
 
-    private final ByteBuffer buffer = ByteBuffer.allocate(BUFFER);
+    /** Only a stream needs a large one, as each write may be a system call. */
+    private ByteBuffer buffer = ByteBuffer.allocate(SMALL_BUFFER);
+
     private final CRC32C checksum = new CRC32C();
 
     /** Where each section starts, and then where the last one ends. */
@@ -43,13 +46,18 @@ public final class SectionWriter {
 
     /** A crash leaves the file as it was, or else whole. */
     public void save(Path path) throws IOException {
-        AtomicFile.write(path, out -> {
-            try {
-                writeTo(full -> write(full, out));
-            } catch (UncheckedIOException e) {
-                throw e.getCause();
-            }
-        });
+        AtomicFile.write(path, this::save);
+    }
+
+    public void save(OutputStream out) throws IOException {
+        Require.given("out", out);
+        buffer = ByteBuffer.allocate(Math.min(length, LARGE_BUFFER));
+        try {
+            writeTo(full -> write(full, out));
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        }
+        out.flush();
     }
 
     private static void write(ByteBuffer full, OutputStream out) {

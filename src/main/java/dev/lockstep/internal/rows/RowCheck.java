@@ -21,6 +21,16 @@ public final class RowCheck {
         }
     }
 
+    /** For a learner that takes only labels and weights up to these sizes. */
+    public static void sizes(RowView row, double largestLabel, double largestWeight) {
+        if (Math.abs(row.label) > largestLabel) {
+            throw refuse(row, "the label is " + row.label + "; it must be within ±" + largestLabel);
+        }
+        if (row.weight > largestWeight) {
+            throw refuse(row, "the weight is " + row.weight + "; it must be at most " + largestWeight);
+        }
+    }
+
     public static void sameLength(int[] indices, double[] values) {
         if (Require.given("indices", indices).length != Require.given("values", values).length) {
             throw new RefusedRowException(
@@ -64,6 +74,11 @@ public final class RowCheck {
      * Returns whether the columns ascend.
      */
     public static boolean entries(RowView row, int features, Precision range) {
+        return entries(row, features, range, false);
+    }
+
+    /** The same, where NaN in a dense row may stand for a missing value. */
+    public static boolean entries(RowView row, int features, Precision range, boolean takesMissing) {
         boolean ascending = true;
         for (int at = row.from, previous = -1; at < row.to; at++) {
             int column = row.column(at);
@@ -71,7 +86,8 @@ public final class RowCheck {
             if (column < 0 || column >= features) {
                 throw refuse(row, "an index is " + column + "; it must be from 0 to " + (features - 1));
             }
-            if (!Double.isFinite(range == Precision.FLOAT ? (float) value : value)) {
+            boolean missing = takesMissing && Double.isNaN(value) && !row.isSparse();
+            if (!missing && !Double.isFinite(range == Precision.FLOAT ? (float) value : value)) {
                 String rule = Double.isFinite(value) ? "fit a float" : "be finite";
                 throw refuse(row, "feature " + column + " is " + value + "; it must " + rule);
             }

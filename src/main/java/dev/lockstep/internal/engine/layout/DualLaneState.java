@@ -37,11 +37,25 @@ final class DualLaneState extends LaneState {
     }
 
     private double theta(int j, double steps) {
-        double reach = stepper.lanes.get(Lanes.STEP, lane) * steps, sum = get(j, SUM);
+        return thetaAt(j, stepper.lanes.get(Lanes.STEP, lane) * steps);
+    }
+
+    /** The reach is γk. */
+    private double thetaAt(int j, double reach) {
+        double sum = get(j, SUM);
         double over = Math.abs(sum) - reach * l1;
         return over <= 0
                 ? 0
                 : Math.copySign(over, sum) / (get(j, ROOT) + (1 + reach * stepper.lanes.get(Lanes.L2, lane)));
+    }
+
+    /** Solves for the γs that gives the same weight. One of 0 stays as far inside its threshold, in proportion. */
+    void stepChanged(int j, double before) {
+        double step = stepper.lanes.get(Lanes.STEP, lane),
+                reach = step * stepper.steps(),
+                theta = thetaAt(j, before * stepper.steps());
+        double h = get(j, ROOT) + (1 + reach * stepper.lanes.get(Lanes.L2, lane));
+        state[at(j, SUM)] = theta == 0 ? get(j, SUM) * (step / before) : theta * h + Math.copySign(reach * l1, theta);
     }
 
     private double total(int j, double theta, double weightSum) {

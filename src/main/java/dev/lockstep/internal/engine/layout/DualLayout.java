@@ -77,6 +77,13 @@ abstract class DualLayout extends Layout {
     }
 
     @Override
+    public final void stepChanged(double before) {
+        for (int j = 0; j < features; j++) {
+            ((DualLaneState) laneStates[0]).stepChanged(j, before);
+        }
+    }
+
+    @Override
     public final List<Integer> scalars() {
         return SCALARS;
     }

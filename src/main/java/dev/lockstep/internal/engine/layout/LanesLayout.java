@@ -19,19 +19,19 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Several lanes side by side in the vectors. One layout, in double, serves every kind of row. */
-final class LanesLayout extends Layout {
+class LanesLayout extends Layout {
     /** A product of float rows errs by up to 2⁻¹⁴⁹ when it underflows, and the score by γw times that. */
     private static final double LARGEST_GAIN_ON_FLOAT_PRODUCTS = 0x1p90;
 
     final double[] totals;
-    private final double[] w;
-    private final int size = lanes.groupSize;
+    final double[] w;
+    final int size = lanes.groupSize;
 
     /**
      * From one feature's v and u to the next one's, and from one group's to the next. Chains keep a group's features together, for sweeps
      * over dense blocks. Classes keep a feature's groups together, so that an entry of a sparse row meets only one page.
      */
-    private final int stride, groupGap;
+    final int stride, groupGap;
 
     private final LaneSweeps sweeps;
 
@@ -44,8 +44,8 @@ final class LanesLayout extends Layout {
     private final double[] products = new double[6], sums = new double[6 * WIDTH];
     private final float[] floatSums = new float[12 * WIDTH];
 
-    /** Takes over the arrays of a spare layout if they fit. The lane states must then be started. */
-    LanesLayout(Stepper stepper, int features, Precision precision, @Nullable Layout spare) {
+    /** Takes over the arrays of a spare layout if they fit. The lane states must then be started. Lanes that never fold all share one total of 0. */
+    LanesLayout(Stepper stepper, int features, Precision precision, @Nullable Layout spare, boolean folds) {
         super(stepper, features);
         floatBlocks = precision == Precision.FLOAT;
         boolean classes = stepper.rule.classes() > 1;
@@ -60,10 +60,16 @@ final class LanesLayout extends Layout {
                 : null;
         // A spare vector at the end lets one start at the last u, or the last total.
         w = old != null ? old.w : new double[PAD + 2 * size * lanes.groups.length * features + WIDTH];
-        totals = old != null ? old.totals : new double[features * lanes.count + WIDTH];
+        totals = old != null ? old.totals : new double[(folds ? features * lanes.count : 0) + WIDTH];
         for (int k = 0; k < lanes.count; k++) {
-            laneStates[k] =
-                    new LazyLaneState(PAD + k / size * groupGap + k % size, stride, size, totals, k, lanes.count).in(w);
+            laneStates[k] = new LazyLaneState(
+                            PAD + k / size * groupGap + k % size,
+                            stride,
+                            size,
+                            totals,
+                            folds ? k : 0,
+                            folds ? lanes.count : 0)
+                    .in(w);
         }
     }
 
@@ -80,7 +86,7 @@ final class LanesLayout extends Layout {
     }
 
     /** The last sweep may take some groups again. */
-    private void dot(RowView row, int start, int out) {
+    void dot(RowView row, int start, int out) {
         for (int next = 0; next < lanes.groups.length; next += sweeps.groups()) {
             int g = Math.min(next, lanes.groups.length - sweeps.groups());
             sweeps.dot(row, w, start + g * groupGap, stride, features, lanes.groups, g, out);

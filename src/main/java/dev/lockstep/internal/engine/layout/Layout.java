@@ -74,6 +74,9 @@ public abstract class Layout {
     /** Call this after changing totals through the lane states. */
     public void totalsChanged() {}
 
+    /** Keeps the weights as they were, if its state depends on the step size, which was this until now. */
+    public void stepChanged(double before) {}
+
     /** The quantities of {@link Lanes} that are state, in the checkpoint's order. */
     public List<Integer> scalars() {
         return SCALARS;

@@ -34,7 +34,7 @@ public record Layouts(Stepper stepper, Layout dense, Layout sparse) {
 
     /** May take over the memory of a spare layout. */
     public static Layouts ofLanes(Stepper stepper, int features, Precision precision, @Nullable Layout spare) {
-        LanesLayout sparse = new LanesLayout(stepper, features, precision, spare);
+        LanesLayout sparse = new LanesLayout(stepper, features, precision, spare, true);
         if (stepper.rule.sequences() == 2 && stepper.lanes.count == 2) {
             return new Layouts(stepper, new MomentumLayout(sparse), sparse);
         }

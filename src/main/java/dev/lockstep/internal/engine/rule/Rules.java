@@ -16,4 +16,18 @@ public final class Rules {
     public static Rule of(Loss loss, int classes, List<StepAndPenalty> chains, boolean isBank) {
         return SoftmaxLoss.is(loss) ? new SoftmaxRule(classes, chains, isBank) : new PlainRule(loss, chains, isBank);
     }
+
+    /** Returns the rule at another step size, for any but a bank. The momentum step keeps its ratio to it. */
+    public static Rule withStep(Rule rule, double step) {
+        StepAndPenalty first = rule.chains().get(0);
+        return rule.momentumStep().isPresent()
+                ? AcceleratedRule.of(step, rule.momentumStep().getAsDouble() * (step / first.step()))
+                        .withRestarts(rule.restarts())
+                : of(
+                        rule.loss(),
+                        rule.classes(),
+                        new StepAndPenalty(step, first.l2())
+                                .doubling(rule.chains().size()),
+                        false);
+    }
 }

@@ -13,8 +13,12 @@ public record SoftmaxRule(int classes, List<StepAndPenalty> chains, boolean isBa
     public static final int MOST_CLASSES = 10_000;
 
     public SoftmaxRule {
-        Require.within("the number of classes", classes, 2, MOST_CLASSES);
+        checkClasses(classes);
         chains = Rule.checked(chains, isBank);
+    }
+
+    public static int checkClasses(int classes) {
+        return Require.within("the number of classes", classes, 2, MOST_CLASSES);
     }
 
     @Override

@@ -1,0 +1,138 @@
+package dev.lockstep.internal.simd;
+
+import static dev.lockstep.internal.simd.Lanes.SCORE;
+import static dev.lockstep.internal.simd.Lanes.SLOPE;
+import static dev.lockstep.internal.simd.Lanes.STEP;
+import static dev.lockstep.internal.simd.Lanes.WIDTH;
+import static jdk.incubator.vector.DoubleVector.broadcast;
+import static jdk.incubator.vector.DoubleVector.fromArray;
+import static jdk.incubator.vector.DoubleVector.zero;
+
+import jdk.incubator.vector.DoubleVector;
+import jdk.incubator.vector.VectorSpecies;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a self-tuning learner adds to the step of one group of {@link Lanes}. The iterates' scalars are {@code s}, and the averages have a group of their
+ * own, {@code t}. σ is always 1.
+ */
+final class TuningSimd extends Tuning {
+    private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
+    private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
+
+    /** Where a group's losses go. These lanes have no totals. */
+    public static final int LOSS = Lanes.ON_TOTAL;
+
+    /** Writes ⟨x, v⟩ and ⟨x, u⟩ in one sweep, for a group whose u lies a vector after its v. The indices must be in range, and null ones mean a dense row. */
+    @Override
+    public void dots(int @Nullable [] indices, double[] x, int count, double[] w, int start, double[] s) {
+        DoubleVector v0 = zero(S), v1 = v0, v2 = v0, u0 = v0, u1 = v0, u2 = v0;
+        for (int i = 0; i < count; i++) {
+            int at = start + 2 * WIDTH * (indices == null ? i : indices[i]);
+            // Three sums take turns, which hides the latency of the multiply-add.
+            DoubleVector xi = broadcast(S, x[i]),
+                    v = fromArray(S, w, at).fma(xi, v2),
+                    u = fromArray(S, w, at + WIDTH).fma(xi, u2);
+            v2 = v1;
+            v1 = v0;
+            v0 = v;
+            u2 = u1;
+            u1 = u0;
+            u0 = u;
+        }
+        EXACT.cast(EXACT.cast(v2).add(v1).add(v0)).intoArray(s, Lanes.ON_V);
+        EXACT.cast(EXACT.cast(u2).add(u1).add(u0)).intoArray(s, Lanes.ON_U);
+    }
+
+    /** Scores the iterates and the averages from ⟨x, v⟩ and from ⟨x, u⟩, which is at {@code s[onU]}. The share is 1/Σp. */
+    @Override
+    public void score(double[] s, double[] t, int onU, double share) {
+        DoubleVector onV = fromArray(S, s, Lanes.ON_V),
+                rest = fromArray(S, s, Lanes.BIAS_SUM).sub(fromArray(S, s, onU));
+        EXACT.cast(onV.add(fromArray(S, s, Lanes.BIAS))).intoArray(s, SCORE);
+        EXACT.cast(broadcast(S, share).fma(rest, onV)).intoArray(t, SCORE);
+    }
+
+    /** Sets each step to γ/(1 + γ·curvature), where γ is the lane's step in t times a factor. */
+    @Override
+    public void setSteps(double[] s, double[] t, double factor, double curvature) {
+        DoubleVector step = fromArray(S, t, STEP).mul(broadcast(S, factor));
+        DoubleVector divisor = broadcast(S, curvature).fma(step, broadcast(S, 1.0));
+        EXACT.cast(step.div(divisor)).intoArray(s, STEP);
+    }
+
+    /**
+     * Sets the logistic losses from the scores and slopes, within 10⁻⁹. With a the smaller of the two probabilities, the loss is
+     * max(−yz, 0) + 2·artanh(a/(2 − a)), whose series is short.
+     */
+    @Override
+    public void logisticLosses(double[] s, double label) {
+        DoubleVector half = broadcast(S, 0.5),
+                slope = fromArray(S, s, SLOPE),
+                wrong = fromArray(S, s, SCORE).mul(broadcast(S, -label));
+        DoubleVector gap = slope.abs().sub(half),
+                a = half.sub(gap.abs()),
+                rest = broadcast(S, 2.0).sub(a),
+                r = a.div(rest),
+                q = r.mul(r);
+        DoubleVector series = broadcast(S, 2.0 / 15).fma(q, broadcast(S, 2.0 / 13));
+        series = series.fma(q, broadcast(S, 2.0 / 11));
+        series = series.fma(q, broadcast(S, 2.0 / 9));
+        series = series.fma(q, broadcast(S, 2.0 / 7));
+        series = series.fma(q, broadcast(S, 2.0 / 5));
+        series = series.fma(q, broadcast(S, 2.0 / 3));
+        series = series.fma(q, broadcast(S, 2.0));
+        DoubleVector twice = wrong.abs().add(wrong);
+        EXACT.cast(series.fma(r, twice.mul(half))).intoArray(s, LOSS);
+    }
+
+    /**
+     * The proximal step of the elastic net, on features that have just been updated while P was {@code mass}. Each entry has three factors: its λ₂, its λ₁, and the number
+     * of values N that its subgradient is a mean of. A weight stays at 0 while that mean is within ±1, so the noise of single rows does not move it.
+     * A weight of 0 also drops its past, so that its average is 0 too. Without L1 there are no subgradients. They lie as v does, at half the offset.
+     */
+    @Override
+    public void penalise(
+            int @Nullable [] indices,
+            double[] factors,
+            int count,
+            double[] w,
+            int start,
+            int stride,
+            double[] subgradients,
+            double[] s,
+            double share,
+            double mass) {
+        DoubleVector rate = fromArray(S, s, STEP).mul(broadcast(S, share)),
+                one = broadcast(S, 1.0),
+                masses = broadcast(S, mass);
+        for (int i = 0; i < count; i++) {
+            int at = start + stride * (indices == null ? i : indices[i]);
+            DoubleVector v = fromArray(S, w, at),
+                    u = fromArray(S, w, at + WIDTH),
+                    divisor = broadcast(S, factors[3 * i]).fma(rate, one);
+            if (subgradients.length == 0) {
+                DoubleVector next = v.div(divisor), change = next.sub(v);
+                EXACT.cast(next).intoArray(w, at);
+                EXACT.cast(change.fma(masses, u)).intoArray(w, at + WIDTH);
+            } else {
+                DoubleVector pull = rate.mul(broadcast(S, factors[3 * i + 1])),
+                        band = pull.mul(broadcast(S, factors[3 * i + 2])),
+                        past = band.sub(pull);
+                DoubleVector sum = fromArray(S, subgradients, at / 2).fma(past, v),
+                        over = sum.sub(band),
+                        under = sum.add(band);
+                DoubleVector twice = over.abs().add(over).add(under.sub(under.abs())),
+                        soft = twice.mul(broadcast(S, 0.5));
+                DoubleVector next = soft.div(divisor),
+                        change = next.sub(v),
+                        held = sum.sub(soft),
+                        tiny = broadcast(S, Double.MIN_NORMAL);
+                DoubleVector alive = next.abs().div(next.abs().add(tiny)), moved = change.fma(masses, u);
+                EXACT.cast(held.div(band.add(tiny))).intoArray(subgradients, at / 2);
+                EXACT.cast(next).intoArray(w, at);
+                EXACT.cast(moved.mul(alive)).intoArray(w, at + WIDTH);
+            }
+        }
+    }
+}

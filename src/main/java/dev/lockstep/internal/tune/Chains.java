@@ -1,0 +1,225 @@
+package dev.lockstep.internal.tune;
+
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Settings;
+import dev.lockstep.internal.engine.layout.TunedLayout;
+import dev.lockstep.internal.engine.rule.Averaging;
+import dev.lockstep.internal.engine.rule.Decay;
+import dev.lockstep.internal.engine.rule.Rule;
+import dev.lockstep.internal.engine.rule.Rules;
+import dev.lockstep.internal.engine.rule.Schedule;
+import dev.lockstep.internal.engine.rule.Stability;
+import dev.lockstep.internal.engine.rule.StandardLoss;
+import dev.lockstep.internal.engine.rule.StepAndPenalty;
+import dev.lockstep.internal.engine.rule.Stepper;
+import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.simd.Lanes;
+import dev.lockstep.internal.simd.Scalars;
+import dev.lockstep.internal.simd.Sigmoid;
+import dev.lockstep.internal.simd.Slope;
+import dev.lockstep.internal.simd.Tuning;
+import java.util.function.DoubleUnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A bank of chains on scaled rows. Each chain offers two candidates, its iterate and its average: candidate 2k is chain k's iterate, and 2k + 1 its average.
+ * Chain k has a lane for each class.
+ */
+final class Chains {
+    static final int COUNT = 4, CANDIDATES = 2 * COUNT;
+
+    /** The steps, as multiples of 1/(R²L), from the largest down. */
+    private static final double LARGEST = 4, RATIO = 6;
+
+    final Rule rule;
+    final TunedLayout layout;
+    final Lanes iterates;
+
+    /** Holds the averages' scores, slopes and losses, and each lane's multiple of 1/(R²L). */
+    private final Lanes averages;
+
+    private final Stepper stepper;
+    private final int classes;
+    private final @Nullable StandardLoss standard;
+
+    /** The iterates in the average. */
+    private double averaged;
+
+    Chains(TunerOptions options, int features) {
+        classes = options.classes();
+        standard = options.loss() instanceof StandardLoss loss ? loss : null;
+        rule = Rules.of(
+                options.loss(),
+                classes,
+                IntStream.range(0, COUNT)
+                        .mapToObj(k -> new StepAndPenalty(multiple(k), 0))
+                        .toList(),
+                true);
+        iterates = new Lanes(COUNT * classes, options.isPenalised());
+        averages = new Lanes(iterates.count, true);
+        for (int k = 0; k < iterates.count; k++) {
+            averages.set(Lanes.STEP, k, multiple(k / classes));
+        }
+        // No step overshoots and nothing folds, so the bank neither watches nor pauses.
+        iterates.first[Lanes.CLOCK + Scalars.SLOPE_LIMIT] = Double.POSITIVE_INFINITY;
+        Scalars.setCount(iterates.first, Lanes.CLOCK + Scalars.PAUSE, 1L << 62);
+        Schedule schedule = new Schedule(rule, new Decay(0, 1), new Averaging(Averaging.Kind.UNIFORM, 1, 0), false);
+        stepper = new Stepper(rule, iterates, schedule, new Stability(rule, iterates), options.intercept());
+        layout = new TunedLayout(stepper, features, options.l1() > 0);
+    }
+
+    static double multiple(int chain) {
+        return LARGEST / StrictMath.pow(RATIO, chain);
+    }
+
+    void start(Settings.Start start) {
+        layout.clear();
+        for (int k = 0; k < iterates.count; k++) {
+            Model model = start.of(k);
+            for (int j = 0; j < model.features; j++) {
+                layout.start(j, k, model.weights[j]);
+            }
+            iterates.set(Lanes.BIAS, k, model.intercept);
+        }
+        startAverage((double) start.steps());
+    }
+
+    void startIntercepts(double intercept) {
+        for (int k = 0; k < iterates.count; k++) {
+            iterates.set(Lanes.BIAS, k, intercept);
+        }
+        startAverage(averaged);
+    }
+
+    void restartAverage() {
+        layout.weigh(0);
+        startAverage(0);
+    }
+
+    /** Has the present iterate stand for so many. Each u must be 0. */
+    private void startAverage(double count) {
+        averaged = count;
+        double weightSum = Math.max(0x1p-60, count * (count + 1) * (count + 2) * (count + 3) / 4);
+        iterates.first[Lanes.CLOCK + Scalars.WEIGHT_SUM] = weightSum;
+        for (int k = 0; k < iterates.count; k++) {
+            iterates.setState(k, 1, weightSum, iterates.get(Lanes.BIAS, k), weightSum * iterates.get(Lanes.BIAS, k));
+        }
+    }
+
+    /** Has every candidate score a scaled row. */
+    void score(RowView row) {
+        int onU = layout.dots(row);
+        double share = 1 / iterates.weightSum();
+        for (int g = 0; g < iterates.groups.length; g++) {
+            Tuning.SWEEPS.score(iterates.groups[g], averages.groups[g], onU, share);
+        }
+    }
+
+    double score(int candidate, int output) {
+        return of(candidate).get(Lanes.SCORE, lane(candidate, output));
+    }
+
+    private Lanes of(int candidate) {
+        return (candidate & 1) == 0 ? iterates : averages;
+    }
+
+    int lane(int candidate, int output) {
+        return (candidate >> 1) * classes + output;
+    }
+
+    /** What {@link TunedLayout#weight} takes for a candidate. */
+    double share(int candidate) {
+        return (candidate & 1) / iterates.weightSum();
+    }
+
+    double intercept(int candidate, int output) {
+        int lane = lane(candidate, output);
+        return (candidate & 1) == 0
+                ? iterates.get(Lanes.BIAS, lane)
+                : iterates.get(Lanes.BIAS_SUM, lane) / iterates.weightSum();
+    }
+
+    /**
+     * Steps on the row that was scored last. A chain's γ is its multiple times the factor, and its step is γ/(1 + γ·curvature). Returns false, having
+     * moved nothing, if a score has overflowed.
+     */
+    boolean step(RowView row, double factor, double curvature) {
+        for (int g = 0; g < iterates.groups.length; g++) {
+            Tuning.SWEEPS.setSteps(iterates.groups[g], averages.groups[g], factor, curvature);
+        }
+        // These weights give the k-th iterate the share 4/(k + 3) of the average as it then stands.
+        double k = averaged + 1;
+        iterates.first[Lanes.CLOCK + Scalars.NEXT_WEIGHT] = k * (k + 1) * (k + 2);
+        boolean stepped = layout.finishStep(row);
+        averaged = stepped ? k : averaged;
+        return stepped;
+    }
+
+    /** After a step, writes the loss that each candidate had before it. */
+    void losses(double label, double[] losses) {
+        if (standard == null) {
+            rule.setSlopes(averages, 0, label);
+            for (int k = 0; k < CANDIDATES; k++) {
+                losses[k] = -Math.log(Math.max(0x1p-53, 1 + of(k).get(Lanes.SLOPE, lane(k, (int) label))));
+            }
+        } else if (standard.slope() == Slope.LOGISTIC) {
+            for (int g = 0; g < iterates.groups.length; g++) {
+                Sigmoid.SWEEPS.slopes(averages.groups[g], label);
+                Tuning.SWEEPS.logisticLosses(iterates.groups[g], label);
+                Tuning.SWEEPS.logisticLosses(averages.groups[g], label);
+            }
+            for (int k = 0; k < COUNT; k++) {
+                losses[2 * k] = iterates.get(Tuning.LOSS, k);
+                losses[2 * k + 1] = averages.get(Tuning.LOSS, k);
+            }
+        } else {
+            for (int k = 0; k < COUNT; k++) {
+                losses[2 * k] = standard.value(label, iterates.get(Lanes.SCORE, k));
+                losses[2 * k + 1] = standard.value(label, averages.get(Lanes.SCORE, k));
+            }
+        }
+    }
+
+    /** Takes the state of chains with no more features and classes. What is new must be 0. */
+    void copy(Chains from, boolean sameShape) {
+        averaged = from.averaged;
+        if (sameShape) {
+            iterates.copy(from.iterates);
+            layout.copy(from.layout);
+            return;
+        }
+        double weightSum = from.iterates.weightSum();
+        iterates.first[Lanes.CLOCK + Scalars.WEIGHT_SUM] = weightSum;
+        for (int k = 0; k < iterates.count; k++) {
+            int source = k / classes * from.classes + k % classes;
+            iterates.setState(k, 1, weightSum, 0, 0);
+            if (k % classes < from.classes) {
+                iterates.setState(
+                        k,
+                        1,
+                        weightSum,
+                        from.iterates.get(Lanes.BIAS, source),
+                        from.iterates.get(Lanes.BIAS_SUM, source));
+                layout.copyLane(k, from.layout, source);
+            }
+        }
+    }
+
+    void visit(DoubleUnaryOperator visitor) {
+        averaged = visitor.applyAsDouble(averaged);
+        double weightSum =
+                Require.positive("the sum of the average's weights", visitor.applyAsDouble(iterates.weightSum()));
+        iterates.first[Lanes.CLOCK + Scalars.WEIGHT_SUM] = weightSum;
+        for (int k = 0; k < iterates.count; k++) {
+            iterates.setState(
+                    k,
+                    1,
+                    weightSum,
+                    visitor.applyAsDouble(iterates.get(Lanes.BIAS, k)),
+                    visitor.applyAsDouble(iterates.get(Lanes.BIAS_SUM, k)));
+            layout.visit(k, visitor);
+        }
+    }
+}

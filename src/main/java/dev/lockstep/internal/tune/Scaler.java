@@ -1,0 +1,355 @@
+package dev.lockstep.internal.tune;
+
+import static dev.lockstep.internal.tune.Units.CENTRE;
+import static dev.lockstep.internal.tune.Units.COUNT;
+import static dev.lockstep.internal.tune.Units.LIMIT;
+import static dev.lockstep.internal.tune.Units.MAGNITUDES;
+import static dev.lockstep.internal.tune.Units.PLACE;
+import static dev.lockstep.internal.tune.Units.SCALE;
+import static dev.lockstep.internal.tune.Units.SQUARES;
+import static dev.lockstep.internal.tune.Units.SUM;
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.data.Precision;
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.engine.layout.TunedLayout;
+import dev.lockstep.internal.rows.RowCheck;
+import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.simd.Lanes;
+import dev.lockstep.internal.simd.Scale;
+import java.util.Arrays;
+import java.util.function.DoubleUnaryOperator;
+import java.util.stream.IntStream;
+
+/**
+ * Scales rows by their {@link Units}, and keeps those up to date. Only <i>frequent</i> columns are centred: all those of dense rows, and any that is non-zero in over
+ * half of the sparse rows. There are at most twice as many of those as a mean row has entries, so a sparse row stays sparse.
+ */
+final class Scaler {
+    /** Rows of up to so many values never allocate. */
+    private static final int FIRST_ROOM = 1 << 16;
+
+    /** A value that has been clamped enters the moments at this share of the limit, so that a few wild ones cannot raise the limit without end. */
+    private static final double WINSOR = 0.2;
+
+    final Units units;
+
+    /** The last row, scaled. */
+    final RowView scaled = new RowView();
+
+    /** Its ‖z‖², and that over what it would be with no value clamped. */
+    double norm, damping;
+
+    /** The rows that it has learnt from. */
+    double rows;
+
+    /** The frequent columns, and after them the last row's others. A column's {@code PLACE} is its position here, if that holds it. */
+    int[] columns = {};
+
+    int frequent;
+
+    /** The last row's values before and after scaling. */
+    private double[] raw = {}, z = {};
+
+    /** For the vector code: each frequent column's centre, scale and limit, and its sums from dense rows, by feature. */
+    private double[] centres = {}, scales = {}, limits = {}, sums = {}, magnitudes = {}, squares = {};
+
+    private double[] factors = {};
+
+    /** The columns to renew after this step. */
+    private int[] due = {};
+
+    private int dueCount;
+
+    /** What the clamps took off the last row's ‖z‖². */
+    private double clampedOff;
+
+    /** Frequent columns are renewed in turns, so that no step pays for them all. */
+    private int turn;
+
+    private double turnsOwed, denseUntil;
+
+    private final TunerOptions options;
+    private final int features;
+
+    Scaler(TunerOptions options, int features, TunedLayout weights) {
+        this.options = options;
+        this.features = features;
+        units = new Units(options, features, weights);
+        reserve(FIRST_ROOM);
+    }
+
+    private void reserve(long entries) {
+        if (Math.min(entries, features) > columns.length) {
+            int room = (int) Math.min(Math.max(entries, 2L * columns.length), features), whole = room + Lanes.WIDTH;
+            columns = Arrays.copyOf(columns, room);
+            due = new int[room];
+            raw = new double[whole];
+            z = new double[whole];
+            factors = new double[options.isPenalised() ? 3 * room : 0];
+            if (room == features) {
+                centres = new double[whole];
+                scales = new double[whole];
+                limits = new double[whole];
+                sums = new double[whole];
+                magnitudes = new double[whole];
+                squares = new double[whole];
+                IntStream.range(0, frequent).forEach(at -> mirror(columns[at]));
+            }
+        }
+    }
+
+    void reset() {
+        units.reset();
+        Arrays.fill(sums, 0);
+        Arrays.fill(magnitudes, 0);
+        Arrays.fill(squares, 0);
+        rows = turnsOwed = denseUntil = frequent = turn = dueCount = 0;
+    }
+
+    /** Scales a row of the right shape, or refuses it unchanged. If it is to be learnt, {@link #renew} must follow the step. */
+    void scale(RowView row, boolean learns) {
+        damping = 1;
+        if (row.isSparse() || frequent < features || !scaleDense(row, learns)) {
+            scaleEntries(row, learns);
+        }
+        if (learns && !row.isSparse()) {
+            denseUntil = rows + Units.LONGEST_PERIOD;
+        }
+    }
+
+    /** Returns false, having changed nothing, unless every value is within its limit. */
+    private boolean scaleDense(RowView row, boolean learns) {
+        for (int j = 0; row.doubles == null && j < features; j++) {
+            raw[j] = requireNonNull(row.floats)[row.from + j];
+        }
+        double[] x = row.doubles != null ? row.doubles : raw;
+        int from = row.doubles != null ? row.from : 0;
+        norm = Scale.SWEEPS.scale(x, from, features, centres, scales, limits, z);
+        if (!(norm < 1e200)) {
+            return false;
+        }
+        if (learns) {
+            Scale.SWEEPS.addMoments(z, features, sums, magnitudes, squares);
+            // Only the penalties ask how often a dense column is zero.
+            for (int j = 0; factors.length > 0 && j < features; j++) {
+                units.hot[Units.at(j) + COUNT] += x[from + j] == 0 ? 1 : 0;
+            }
+        }
+        scaled.point(null, z, null, 0, features);
+        return true;
+    }
+
+    private void scaleEntries(RowView row, boolean learns) {
+        reserve((long) frequent + row.to - row.from);
+        int count = gather(row);
+        if (learns && (rows == 0 || !row.isSparse())) {
+            makeFrequent(count);
+        }
+        double[] hot = units.hot, raw = this.raw, z = this.z;
+        int[] columns = this.columns;
+        double sum = 0;
+        clampedOff = 0;
+        for (int i = 0; i < count; i++) {
+            int at = Units.at(columns[i]);
+            double value = (raw[i] - hot[at + CENTRE]) * hot[at + SCALE], counted = value;
+            if (!(Math.abs(value) <= hot[at + LIMIT])) {
+                counted = scaleWithCare(i, learns);
+                value = z[i];
+            }
+            z[i] = value;
+            sum += value * value;
+            if (learns) {
+                hot[at + SUM] += counted;
+                hot[at + MAGNITUDES] += Math.abs(counted);
+                hot[at + SQUARES] += counted * counted;
+                if (i < frequent) {
+                    hot[at + COUNT] += raw[i] == 0 ? 1 : 0;
+                } else if (++hot[at + COUNT] > 0) {
+                    markDue(columns[i]);
+                }
+            }
+        }
+        norm = sum;
+        damping = clampedOff == 0 ? 1 : (1 + sum) / (1 + sum + clampedOff);
+        scaled.point(columns, z, null, 0, count);
+    }
+
+    private void markDue(int j) {
+        if (dueCount == 0 || due[dueCount - 1] != j) {
+            due[dueCount++] = j;
+        }
+    }
+
+    /** Writes a row's values by their places, and returns how many there are. It sums an index that repeats, and leaves out a sparse row's zeros. */
+    private int gather(RowView row) {
+        double[] hot = units.hot, raw = this.raw;
+        int[] columns = this.columns;
+        int count = frequent;
+        double check = 0;
+        Arrays.fill(raw, 0, count, 0);
+        for (int i = row.from; i < row.to; i++) {
+            int j = row.column(i);
+            double value = row.value(i);
+            if (j < 0 || j >= features) {
+                check = Double.NaN;
+                break;
+            }
+            check += value;
+            int place = (int) hot[Units.at(j) + PLACE];
+            if (place < count && columns[place] == j) {
+                raw[place] += value;
+            } else if (value != 0 || !row.isSparse()) {
+                hot[Units.at(j) + PLACE] = count;
+                columns[count] = j;
+                raw[count++] = value;
+            }
+        }
+        if (!Double.isFinite(check)) {
+            RowCheck.entries(row, features, Precision.DOUBLE, options.missingValues());
+        }
+        return count;
+    }
+
+    private void makeFrequent(int count) {
+        for (; frequent < count; frequent++) {
+            int j = columns[frequent];
+            renew(j, false, true);
+            units.setFrequent(j, true);
+            mirror(j);
+        }
+    }
+
+    /** For a value that is missing, or past its limit. Sets its z, and returns what the moments count. */
+    private double scaleWithCare(int i, boolean learns) {
+        int j = columns[i];
+        double value = Math.max(-Units.LARGEST, Math.min(Units.LARGEST, raw[i]));
+        if (Double.isNaN(value)) {
+            if (learns) {
+                units.skip(j);
+            }
+            z[i] = 0;
+
+            return 0;
+        }
+        boolean constant = units.hot[Units.at(j) + LIMIT] == 0;
+        if (learns && constant) {
+            if (i < frequent && options.intercept() && units.rowsSeen(j, rows) == 0) {
+                units.centreAt(j, value);
+            } else {
+                units.open(j, value, rows);
+            }
+            mirror(j);
+        }
+        double limit = units.hot[Units.at(j) + LIMIT],
+                free = Math.max(-1e50, Math.min(1e50, (value - units.centre(j)) * units.scale(j)));
+        double clamped = Math.max(-limit, Math.min(limit, free));
+        boolean young = units.isYoung(j);
+        if (learns && young) {
+            markDue(j);
+        }
+        // A start's weights are sound for values that the young limit knows nothing of.
+        z[i] = young && options.isWarm() ? free : clamped;
+        clampedOff += free * free - clamped * clamped;
+        return young ? clamped : WINSOR * clamped;
+    }
+
+    /** Returns what {@link Tuning#penalise} takes for the last row. */
+    double[] penaltyFactors() {
+        for (int i = 0; i < scaled.to; i++) {
+            units.penaltyFactors(scaled.column(i), i < frequent, rows + 1, factors, 3 * i);
+        }
+        return factors;
+    }
+
+    /** Counts the row that has been learnt, and renews the columns that are due. */
+    void renew() {
+        rows++;
+        while (dueCount > 0) {
+            renew(due[--dueCount]);
+        }
+        turnsOwed += frequent / Math.min(Units.LONGEST_PERIOD, Math.max(1, rows / 8));
+        for (; turnsOwed >= 1 && frequent > 0; turnsOwed--) {
+            turn = turn + 1 < frequent ? turn + 1 : 0;
+            renew(columns[turn]);
+        }
+    }
+
+    private void renew(int j) {
+        int place = (int) units.hot[Units.at(j) + PLACE];
+        boolean was = place < frequent && columns[place] == j, is = renew(j, was, was && rows <= denseUntil);
+        if (is != was) {
+            // It joins the end of the frequent columns, or the last of them takes its place.
+            int moved = is ? j : columns[--frequent], to = is ? frequent++ : place;
+            columns[to] = moved;
+            units.hot[Units.at(moved) + PLACE] = to;
+        }
+        if (is) {
+            mirror(j);
+        }
+    }
+
+    private boolean renew(int j, boolean was, boolean stays) {
+        if (was && sums.length > 0) {
+            int at = Units.at(j);
+            units.hot[at + SUM] += sums[j];
+            units.hot[at + MAGNITUDES] += magnitudes[j];
+            units.hot[at + SQUARES] += squares[j];
+            sums[j] = magnitudes[j] = squares[j] = 0;
+        }
+        return units.renew(j, rows, was, stays);
+    }
+
+    private void mirror(int j) {
+        if (centres.length > 0) {
+            centres[j] = units.centre(j);
+            scales[j] = units.scale(j);
+            limits[j] = units.hot[Units.at(j) + LIMIT];
+        }
+    }
+
+    /** Takes the state of a scaler for no more features. */
+    void copy(Scaler from) {
+        units.copy(from.units);
+        reserve(from.denseUntil > 0 ? features : from.frequent);
+        rows = from.rows;
+        turn = from.turn;
+        turnsOwed = from.turnsOwed;
+        denseUntil = from.denseUntil;
+        frequent = from.frequent;
+        System.arraycopy(from.columns, 0, columns, 0, frequent);
+        int length = from.denseUntil > 0 ? from.features : 0;
+        Arrays.fill(sums, 0);
+        Arrays.fill(magnitudes, 0);
+        Arrays.fill(squares, 0);
+        System.arraycopy(from.sums, 0, sums, 0, length);
+        System.arraycopy(from.magnitudes, 0, magnitudes, 0, length);
+        System.arraycopy(from.squares, 0, squares, 0, length);
+        for (int place = 0; place < frequent; place++) {
+            mirror(columns[place]);
+        }
+    }
+
+    void visit(DoubleUnaryOperator visitor) {
+        units.visit(visitor);
+        rows = visitor.applyAsDouble(rows);
+        turnsOwed = visitor.applyAsDouble(turnsOwed);
+        denseUntil = visitor.applyAsDouble(denseUntil);
+        turn = Require.within("a turn", (int) visitor.applyAsDouble(turn), 0, features);
+        int count =
+                Require.within("the number of frequent columns", (int) visitor.applyAsDouble(frequent), 0, features);
+        reserve(denseUntil > 0 ? features : count);
+        frequent = count;
+        for (int place = 0; place < frequent; place++) {
+            int j = columns[place] =
+                    Require.within("a column", (int) visitor.applyAsDouble(columns[place]), 0, features - 1);
+            units.hot[Units.at(j) + PLACE] = place;
+            mirror(j);
+            if (denseUntil > 0) {
+                sums[j] = visitor.applyAsDouble(sums[j]);
+                magnitudes[j] = visitor.applyAsDouble(magnitudes[j]);
+                squares[j] = visitor.applyAsDouble(squares[j]);
+            }
+        }
+    }
+}

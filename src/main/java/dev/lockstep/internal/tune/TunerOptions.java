@@ -1,0 +1,62 @@
+package dev.lockstep.internal.tune;
+
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.engine.Settings;
+import dev.lockstep.internal.engine.rule.PlainRule;
+import dev.lockstep.internal.engine.rule.SoftmaxLoss;
+import dev.lockstep.sgd.Hashing;
+import dev.lockstep.sgd.Loss;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a self-tuning learner is built from.
+ *
+ * @param scaledPenalty whether the penalties apply to the weights of scaled columns, or else to those in the rows' own units
+ * @param start the first model of each class, and how many rows it stands for
+ */
+public record TunerOptions(
+        Loss loss,
+        double l1,
+        double l2,
+        boolean scaledPenalty,
+        boolean intercept,
+        boolean missingValues,
+        Settings.Start start,
+        @Nullable Hashing hashing) {
+    public TunerOptions {
+        Require.that(PlainRule.isStandard(loss), "the loss", "one of your own", "built in without a step size");
+        Require.that(
+                SoftmaxLoss.is(loss) == start.models().count() > 1,
+                "the number of classes",
+                start.models().count(),
+                "what the loss needs");
+        Require.notNegative("l1", l1);
+        Require.notNegative("l2", l2);
+        start.check(intercept);
+    }
+
+    public int classes() {
+        return start.models().count();
+    }
+
+    boolean isPenalised() {
+        return l1 > 0 || l2 > 0;
+    }
+
+    /** Whether it goes on from a model. */
+    boolean isWarm() {
+        return start.models().features() > 0 || start.steps() > 0;
+    }
+
+    TunerOptions withClasses(int classes) {
+        return new TunerOptions(
+                loss,
+                l1,
+                l2,
+                scaledPenalty,
+                intercept,
+                missingValues,
+                new Settings.Start(start.models().padded(classes), start.steps()),
+                hashing);
+    }
+}

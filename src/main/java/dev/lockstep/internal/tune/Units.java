@@ -1,0 +1,232 @@
+package dev.lockstep.internal.tune;
+
+import dev.lockstep.internal.engine.layout.TunedLayout;
+import dev.lockstep.internal.simd.Lanes;
+import java.util.Arrays;
+import java.util.function.DoubleUnaryOperator;
+
+/**
+ * Each column's centre, scale and limit, and the running moments that they come from. A scaled value is z = (x − centre)·scale.
+ *
+ * <p>With m₁ and m₂ the means of |z| and z², the ratio r = m₂/m₁ is the size of a column's usual deviation, and p = m₁²/m₂ the share of rows that have one.
+ * The unit is r·p^¼. That is about the standard deviation of a normal column, and it gives a rare column a larger step than a common one. Neither
+ * changes if a centred column is shifted.
+ */
+final class Units {
+    /** What each value reads and writes fills one cache line. The three sums are over the values since the last renewal. */
+    static final int CENTRE = 0, SCALE = 1, LIMIT = 2, SUM = 3, MAGNITUDES = 4, SQUARES = 5, COUNT = 6, PLACE = 7;
+
+    /** Only renewals use these: the rows behind the moments, the row of the last renewal, the moments, and the share and number of non-zeros. */
+    private static final int ROWS = 0, SINCE = 1, MEAN = 2, M1 = 3, M2 = 4, SHARE = 5, VALUES = 6, DUE = 7;
+
+    static final int SIZE = 8;
+
+    /** A value is clamped at so many times r. */
+    private static final double REACH = 20;
+
+    /** The moments remember about so many deviations, and no more rows than this. */
+    private static final double MEMORY = 2048, MOST_ROWS = 1 << 15;
+
+    /** A rare column's unit is no less than at this share. On text, more would only add noise. */
+    private static final double RAREST = 1.0 / 64;
+
+    /** A column is young until it has had so many deviations. */
+    private static final double YOUNG = 16;
+
+    /** The most values between two renewals. */
+    static final double LONGEST_PERIOD = 256;
+
+    /** A change of unit multiplies a scaled weight by no more than this. */
+    private static final double MOST_GROWTH = 2;
+
+    /** If the variance of enough new values is this far below that of the old ones, those were wild. */
+    private static final double COLLAPSE = 1.0 / 1024, ENOUGH = 8, FIRST_ROWS = 64;
+
+    /** A share of a number that may be only its rounding error. */
+    private static final double NOISE = 1e-12;
+
+    /** Within these sizes no square, and no weight in the rows' own units, overflows. */
+    static final double LARGEST = 1e150;
+
+    final double[] hot;
+    private final double[] cold;
+    private final TunerOptions options;
+    private final TunedLayout weights;
+
+    Units(TunerOptions options, int features, TunedLayout weights) {
+        this.options = options;
+        this.weights = weights;
+        hot = new double[at(features)];
+        cold = new double[hot.length];
+    }
+
+    static int at(int j) {
+        return Lanes.PAD + j * SIZE;
+    }
+
+    void reset() {
+        Arrays.fill(hot, 0);
+        Arrays.fill(cold, 0);
+        for (int at = at(0); at < hot.length; at += SIZE) {
+            hot[at + SCALE] = 1;
+        }
+    }
+
+    double centre(int j) {
+        return hot[at(j) + CENTRE];
+    }
+
+    double scale(int j) {
+        return hot[at(j) + SCALE];
+    }
+
+    /** The rows that the column has seen, of so many in all. */
+    double rowsSeen(int j, double rows) {
+        return cold[at(j) + ROWS] + (rows - cold[at(j) + SINCE]);
+    }
+
+    /** Leaves the present row out of a column's moments. */
+    void skip(int j) {
+        cold[at(j) + SINCE]++;
+    }
+
+    boolean isYoung(int j) {
+        int at = at(j);
+        return cold[at + ROWS] * cold[at + M1] * cold[at + M1] <= YOUNG * cold[at + M2];
+    }
+
+    double share(int j) {
+        return cold[at(j) + SHARE];
+    }
+
+    /** Takes a column's first value as its centre. */
+    void centreAt(int j, double value) {
+        move(j, (value - centre(j)) * scale(j), 1);
+        hot[at(j) + CENTRE] = value;
+    }
+
+    /** Gives a column that has been constant a unit, from its first deviation. */
+    void open(int j, double value, double rows) {
+        double lift = lift(1 / (rowsSeen(j, rows) + 1));
+        double factor = bounded(j, Math.abs(value - centre(j)) * lift) * scale(j);
+        move(j, 0, factor);
+        hot[at(j) + LIMIT] = REACH / lift;
+    }
+
+    private static double lift(double share) {
+        return Math.sqrt(Math.sqrt(Math.max(RAREST, share)));
+    }
+
+    private double bounded(int j, double unit) {
+        return Math.max(unit, Math.max(1 / LARGEST, NOISE * Math.abs(centre(j))));
+    }
+
+    /** Moves the centre by a shift in the present units, and then multiplies the unit by a factor. The chains stay the same functions of the raw row. */
+    private void move(int j, double shift, double factor) {
+        int at = at(j);
+        double centre = hot[at + CENTRE] + shift / hot[at + SCALE];
+        // Weights that were learnt while the spread seemed tiny are mostly noise, which a larger unit would blow up.
+        weights.convert(
+                j,
+                (centre - hot[at + CENTRE]) * hot[at + SCALE],
+                options.isWarm() ? factor : Math.min(factor, MOST_GROWTH));
+        hot[at + CENTRE] = centre;
+        hot[at + SCALE] /= factor;
+    }
+
+    /** Changes what a column counts, as it joins or leaves the frequent ones. Its sums must be empty. */
+    void setFrequent(int j, boolean frequent) {
+        int at = at(j);
+        cold[at + DUE] = frequent ? 0 : Math.min(LONGEST_PERIOD, cold[at + VALUES]);
+        hot[at + COUNT] = -cold[at + DUE];
+    }
+
+    /**
+     * Takes the sums into the moments, and sets the units from those. Returns whether the column is frequent from now on. A frequent one counts its zeros. A rare one counts
+     * its non-zeros, from a negative number that passes 0 when the next renewal is due.
+     */
+    boolean renew(int j, double rows, boolean wasFrequent, boolean staysFrequent) {
+        int at = at(j);
+        double fresh = rows - cold[at + SINCE];
+        if (fresh <= 0) {
+            return wasFrequent || staysFrequent;
+        }
+        double values = wasFrequent ? fresh - hot[at + COUNT] : hot[at + COUNT] + cold[at + DUE];
+        double old = keptRows(at, fresh, values, rows, wasFrequent), all = old + fresh;
+        double mean = (old * cold[at + MEAN] + hot[at + SUM]) / all,
+                m1 = (old * cold[at + M1] + hot[at + MAGNITUDES]) / all;
+        double uncentred = (old * cold[at + M2] + hot[at + SQUARES]) / all,
+                share = (old * cold[at + SHARE] + values) / all;
+        boolean frequent = staysFrequent || share > 0.5;
+        double shift = frequent && options.intercept() ? mean : -centre(j) * scale(j);
+        double m2 = uncentred - shift * (2 * mean - shift), factor = 1;
+        if (m2 > NOISE * uncentred && m2 > Double.MIN_NORMAL) {
+            double p = wasFrequent && !frequent ? share : Math.min(1, m1 * m1 / m2),
+                    r = Math.sqrt(m2 / Math.max(Double.MIN_NORMAL, p));
+
+            factor = bounded(j, r * lift(p) / scale(j)) * scale(j);
+            r /= factor;
+            m1 = p * r;
+            m2 = m1 * r;
+            hot[at + LIMIT] = REACH * r;
+        } else {
+            // The column is constant, or its centre was so far off that its spread is lost in rounding.
+            all = uncentred == 0 ? all : 0;
+            m1 = m2 = hot[at + LIMIT] = 0;
+        }
+        move(j, shift, factor);
+        hot[at + CENTRE] = frequent ? hot[at + CENTRE] : 0;
+        hot[at + SUM] = hot[at + MAGNITUDES] = hot[at + SQUARES] = 0;
+        cold[at + ROWS] = all;
+        cold[at + SINCE] = rows;
+        cold[at + MEAN] = (mean - shift) / factor;
+        cold[at + M1] = m1;
+        cold[at + M2] = m2;
+        cold[at + SHARE] = share;
+        cold[at + VALUES] += values;
+        setFrequent(j, frequent);
+        return frequent;
+    }
+
+    /** How many rows the old moments still count for. */
+    private double keptRows(int at, double fresh, double values, double rows, boolean frequent) {
+        double m1 = cold[at + M1], m2 = cold[at + M2], mean = hot[at + SUM] / fresh, square = hot[at + SQUARES] / fresh;
+        double variance = frequent ? square - mean * mean : square;
+        // A rare event leaves a column constant for long, which says nothing against its old moments.
+        boolean telling = values >= ENOUGH && (variance > NOISE * square || rows <= FIRST_ROWS);
+        double memory = m1 == 0 ? MOST_ROWS : Math.min(MOST_ROWS, MEMORY * m2 / (m1 * m1));
+        return telling && variance < COLLAPSE * m2 ? 0 : Math.min(cold[at + ROWS], memory);
+    }
+
+    /** Writes what {@link Tuning#penalise} takes for a column. A rare column pays for the rows that it was absent from. */
+    void penaltyFactors(int j, boolean frequent, double rows, double[] factors, int to) {
+        int at = at(j);
+        double share = Math.max(1 / rows, cold[at + SHARE]), scale = scale(j), unit = scale;
+        if (options.scaledPenalty()) {
+            double centre = centre(j) * scale, size = Math.sqrt((cold[at + M2] + centre * centre) / share);
+            boolean standardised = share > 0.5 && Math.abs(size / scale - 1) > 1e-6;
+            unit = standardised ? Math.sqrt(cold[at + M2]) : Math.max(scale, size);
+        }
+        double gap = frequent ? 1 : 1 / share;
+        factors[to] = Math.min(LARGEST, options.l2() * gap * unit * unit);
+        factors[to + 1] = Math.min(LARGEST, options.l1() * gap * unit);
+        factors[to + 2] = Math.min(1 << 16, 1 + cold[at + VALUES]);
+    }
+
+    /** Takes the state of units for no more features. */
+    void copy(Units from) {
+        System.arraycopy(from.hot, 0, hot, 0, from.hot.length);
+        System.arraycopy(from.cold, 0, cold, 0, from.cold.length);
+    }
+
+    void visit(DoubleUnaryOperator visitor) {
+        for (int at = at(0); at < hot.length; at += SIZE) {
+            for (int i = 0; i < PLACE; i++) {
+                hot[at + i] = visitor.applyAsDouble(hot[at + i]);
+            }
+            for (int i = 0; i < SIZE; i++) {
+                cold[at + i] = visitor.applyAsDouble(cold[at + i]);
+            }
+        }
+    }
+}
