@@ -24,27 +24,27 @@ final class TuningSimd extends Tuning {
     public static final int LOSS = Lanes.ON_TOTAL;
 
     /** Writes ⟨x, v⟩ and ⟨x, u⟩ in one sweep, for a group whose u lies a vector after its v. The indices must be in range, and null ones mean a dense row. */
-    @Override
-    public void dots(int @Nullable [] indices, double[] x, int count, double[] w, int start, double[] s) {
-        DoubleVector v0 = zero(S), v1 = v0, v2 = v0, u0 = v0, u1 = v0, u2 = v0;
-        for (int i = 0; i < count; i++) {
-            int at = start + 2 * WIDTH * (indices == null ? i : indices[i]);
-            // Three sums take turns, which hides the latency of the multiply-add.
-            DoubleVector xi = broadcast(S, x[i]),
-                    v = fromArray(S, w, at).fma(xi, v2),
-                    u = fromArray(S, w, at + WIDTH).fma(xi, u2);
-            v2 = v1;
-            v1 = v0;
-            v0 = v;
-            u2 = u1;
-            u1 = u0;
-            u0 = u;
-        }
-        EXACT.cast(EXACT.cast(v2).add(v1).add(v0)).intoArray(s, Lanes.ON_V);
-        EXACT.cast(EXACT.cast(u2).add(u1).add(u0)).intoArray(s, Lanes.ON_U);
-    }
+@Override
+public void dots(int @Nullable [] indices, double[] x, int count, double[] w, int start, double[] s) {
+DoubleVector v0 = zero(S), v1 = v0, v2 = v0, u0 = v0, u1 = v0, u2 = v0;
+for (int i = 0; i < count; i++) {
+int at = start + 2 * WIDTH * (indices == null ? i : indices[i]);
+// Three sums take turns, which hides the latency of the multiply-add.
+DoubleVector xi = broadcast(S, x[i]), v = fromArray(S, w, at).fma(xi, v2), u = fromArray(S, w, at + WIDTH).fma(xi, u2);
+v2 = v1; v1 = v0; v0 = v; u2 = u1; u1 = u0; u0 = u; }
+EXACT.cast(EXACT.cast(v2).add(v1).add(v0)).intoArray(s, Lanes.ON_V);
+EXACT.cast(EXACT.cast(u2).add(u1).add(u0)).intoArray(s, Lanes.ON_U); }
 
-    /** Scores the iterates and the averages from ⟨x, v⟩ and from ⟨x, u⟩, which is at {@code s[onU]}. The share is 1/Σp. */
+@Override
+public void update(double[] x, int count, double[] w, int start, double[] s) {
+DoubleVector c = fromArray(S, s, Lanes.MOVES), e = fromArray(S, s, Lanes.MOVES + WIDTH);
+for (int i = 0; i < count; i++) {
+int at = start + 2 * WIDTH * i;
+DoubleVector xi = EXACT.cast(broadcast(S, x[i])), ui = xi.fma(e, fromArray(S, w, at + WIDTH));
+EXACT.cast(xi.fma(c, fromArray(S, w, at))).intoArray(w, at);
+EXACT.cast(ui).intoArray(w, at + WIDTH); } }
+
+/** Scores the iterates and the averages from ⟨x, v⟩ and from ⟨x, u⟩, which is at {@code s[onU]}. The share is 1/Σp. */
     @Override
     public void score(double[] s, double[] t, int onU, double share) {
         DoubleVector onV = fromArray(S, s, Lanes.ON_V),
@@ -89,7 +89,7 @@ final class TuningSimd extends Tuning {
     /**
      * The proximal step of the elastic net, on features that have just been updated while P was {@code mass}. Each entry has three factors: its λ₂, its λ₁, and the number
      * of values N that its subgradient is a mean of. A weight stays at 0 while that mean is within ±1, so the noise of single rows does not move it.
-     * A weight of 0 also drops its past, so that its average is 0 too. Without L1 there are no subgradients. They lie as v does, at half the offset.
+     * A weight of 0 also drops its past, so that its average is 0 too. Without L1 there are no subgradients. They lie as v does, at half its offset from the first weight.
      */
     @Override
     public void penalise(
@@ -99,8 +99,7 @@ final class TuningSimd extends Tuning {
             double[] w,
             int start,
             int stride,
-            double[] subgradients,
-            double[] s,
+            double[] subgradients, int first, double[] s,
             double share,
             double mass) {
         DoubleVector rate = fromArray(S, s, STEP).mul(broadcast(S, share)),
@@ -119,7 +118,7 @@ final class TuningSimd extends Tuning {
                 DoubleVector pull = rate.mul(broadcast(S, factors[3 * i + 1])),
                         band = pull.mul(broadcast(S, factors[3 * i + 2])),
                         past = band.sub(pull);
-                DoubleVector sum = fromArray(S, subgradients, at / 2).fma(past, v),
+                DoubleVector sum = fromArray(S, subgradients, (at - first) >> 1).fma(past, v),
                         over = sum.sub(band),
                         under = sum.add(band);
                 DoubleVector twice = over.abs().add(over).add(under.sub(under.abs())),
@@ -129,7 +128,7 @@ final class TuningSimd extends Tuning {
                         held = sum.sub(soft),
                         tiny = broadcast(S, Double.MIN_NORMAL);
                 DoubleVector alive = next.abs().div(next.abs().add(tiny)), moved = change.fma(masses, u);
-                EXACT.cast(held.div(band.add(tiny))).intoArray(subgradients, at / 2);
+                EXACT.cast(held.div(band.add(tiny))).intoArray(subgradients, (at - first) >> 1);
                 EXACT.cast(next).intoArray(w, at);
                 EXACT.cast(moved.mul(alive)).intoArray(w, at + WIDTH);
             }

@@ -152,37 +152,32 @@ final class Chains {
         // These weights give the k-th iterate the share 4/(k + 3) of the average as it then stands.
         double k = averaged + 1;
         iterates.first[Lanes.CLOCK + Scalars.NEXT_WEIGHT] = k * (k + 1) * (k + 2);
-        boolean stepped = layout.finishStep(row);
-        averaged = stepped ? k : averaged;
-        return stepped;
+        if (!stepper.tryStep(row.label, 1)) { return false; }
+averaged = k;
+// The losses wait for divisions, and the update can run meanwhile.
+setLosses(row.label);
+layout.update(row);
+return true;
     }
 
-    /** After a step, writes the loss that each candidate had before it. */
-    void losses(double label, double[] losses) {
-        if (standard == null) {
-            rule.setSlopes(averages, 0, label);
-            for (int k = 0; k < CANDIDATES; k++) {
-                losses[k] = -Math.log(Math.max(0x1p-53, 1 + of(k).get(Lanes.SLOPE, lane(k, (int) label))));
-            }
-        } else if (standard.slope() == Slope.LOGISTIC) {
-            for (int g = 0; g < iterates.groups.length; g++) {
-                Sigmoid.SWEEPS.slopes(averages.groups[g], label);
-                Tuning.SWEEPS.logisticLosses(iterates.groups[g], label);
-                Tuning.SWEEPS.logisticLosses(averages.groups[g], label);
-            }
-            for (int k = 0; k < COUNT; k++) {
-                losses[2 * k] = iterates.get(Tuning.LOSS, k);
-                losses[2 * k + 1] = averages.get(Tuning.LOSS, k);
-            }
-        } else {
-            for (int k = 0; k < COUNT; k++) {
-                losses[2 * k] = standard.value(label, iterates.get(Lanes.SCORE, k));
-                losses[2 * k + 1] = standard.value(label, averages.get(Lanes.SCORE, k));
-            }
-        }
-    }
+    private void setLosses(double label) {
+if (standard == null) {
+rule.setSlopes(averages, 0, label);
+for (int k = 0; k < CANDIDATES; k++) { of(k).set(Tuning.LOSS, k >> 1, -Math.log(Math.max(0x1p-53, 1 + of(k).get(Lanes.SLOPE, lane(k, (int) label))))); }
+} else if (standard.slope() == Slope.LOGISTIC) {
+for (int g = 0; g < iterates.groups.length; g++) {
+Sigmoid.SWEEPS.slopes(averages.groups[g], label);
+Tuning.SWEEPS.logisticLosses(iterates.groups[g], label);
+Tuning.SWEEPS.logisticLosses(averages.groups[g], label); }
+} else {
+for (int k = 0; k < COUNT; k++) {
+iterates.set(Tuning.LOSS, k, standard.value(label, iterates.get(Lanes.SCORE, k)));
+averages.set(Tuning.LOSS, k, standard.value(label, averages.get(Lanes.SCORE, k))); } } }
 
-    /** Takes the state of chains with no more features and classes. What is new must be 0. */
+/** The loss that a candidate had on the row of the last step, before that step. */
+double loss(int candidate) { return of(candidate).get(Tuning.LOSS, candidate >> 1); }
+
+/** Takes the state of chains with no more features and classes. What is new must be 0. */
     void copy(Chains from, boolean sameShape) {
         averaged = from.averaged;
         if (sameShape) {

@@ -1,4 +1,5 @@
 package dev.lockstep.internal.tune;
+import java.util.stream.IntStream;
 
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.sgd.Loss;
@@ -22,99 +23,65 @@ public final class RecentLosses {
     private final Loss loss;
     private final boolean classifies;
 
-    /** The sums since the last period began, and those since this one did. */
-    private final double[] sums, latest;
+    /** The sums over the last period, and over this one so far. */
+private final double[] previous, latest;
 
-    /** The rows left in this period. */
-    private double left, fade;
+/** The rows left in this period. Within one, a row's loss counts a little more than that of the row before. */
+private double left, growth, emphasis;
 
-    int leader;
+int leader;
 
-    RecentLosses(Loss loss, int classes) {
-        this.loss = loss;
-        classifies = loss.isClassification();
-        sums = new double[LABELS + Math.max(2, classes)];
-        latest = sums.clone();
-    }
+RecentLosses(Loss loss, int classes) {
+this.loss = loss;
+classifies = loss.isClassification();
+previous = new double[LABELS + Math.max(2, classes)];
+latest = previous.clone(); }
 
-    void reset(int first) {
-        Arrays.fill(sums, 0);
-        Arrays.fill(latest, 0);
-        left = 0;
-        leader = first;
-    }
+void reset(int first) { Arrays.fill(previous, 0); Arrays.fill(latest, 0); left = growth = 0; emphasis = 1; leader = first; }
 
-    /** Takes a row's losses. Its weight in the contest is damped if it had a wild value. */
-    void add(double[] losses, double label, double weight, double damped, double rows) {
-        if (left < 1) {
-            System.arraycopy(latest, 0, sums, 0, sums.length);
-            Arrays.fill(latest, 0);
-            left = Math.min(LONGEST, SHORTEST + SHARE * rows);
-            fade = 1 - 1 / left;
-        }
-        left--;
-        for (int k = 0; k < Chains.CANDIDATES; k++) {
-            sums[k] = fade * sums[k] + damped * losses[k];
-            latest[k] = fade * latest[k] + damped * losses[k];
-        }
-        if (classifies) {
-            add(LABELS + Math.max(0, (int) label), weight);
-        } else {
-            add(CONSTANT, weight * loss.value(label, sums[WEIGHT] == 0 ? 0 : sums[LABELS] / sums[WEIGHT]));
-            add(LABELS, weight * label);
-        }
-        add(WEIGHT, weight);
-        add(SERVED, weight * losses[leader]);
-    }
+/** Takes the losses of the chains' last step. The row's weight is damped if it had a wild value. */
+void add(Chains chains, double label, double weight, double damped, double rows) {
+if (left < 1) { startPeriod(rows); }
+left--;
+emphasis *= growth;
+for (int k = 0; k < Chains.CANDIDATES; k++) { latest[k] += emphasis * damped * chains.loss(k); }
+if (classifies) { latest[LABELS + Math.max(0, (int) label)] += weight; }
+else { latest[CONSTANT] += weight * loss.value(label, sum(WEIGHT) == 0 ? 0 : sum(LABELS) / sum(WEIGHT)); latest[LABELS] += weight * label; }
+latest[WEIGHT] += weight;
+latest[SERVED] += weight * chains.loss(leader); }
 
-    private void add(int at, double value) {
-        sums[at] += value;
-        latest[at] += value;
-    }
+private void startPeriod(double rows) {
+for (int at = 0; at < latest.length; at++) { previous[at] = at < Chains.CANDIDATES ? latest[at] / emphasis : latest[at]; latest[at] = 0; }
+left = Math.min(LONGEST, SHORTEST + SHARE * rows);
+growth = 1 + 1 / left;
+emphasis = 1; }
 
-    void chooseLeader() {
-        double lowest = sums[leader];
-        for (int k = 0; k < Chains.CANDIDATES; k++) {
-            if (sums[k] < lowest) {
-                lowest = sums[k];
-                leader = k;
-            }
-        }
-    }
+private double sum(int at) { return previous[at] + latest[at]; }
 
-    public double loss() {
-        return sums[SERVED] / sums[WEIGHT];
-    }
+void chooseLeader() { for (int k = 0; k < Chains.CANDIDATES; k++) { if (sum(k) < sum(leader)) { leader = k; } } }
 
-    /** For classes it is the loss of the best constant score. */
-    public double constantLoss() {
-        if (!classifies || sums[WEIGHT] == 0) {
-            return sums[CONSTANT] / sums[WEIGHT];
-        }
-        if (loss.equals(Loss.hinge())) {
-            return 2 * Math.min(sums[LABELS], sums[LABELS + 1]) / sums[WEIGHT];
-        }
-        return Arrays.stream(sums, LABELS, sums.length)
-                .map(weight -> weight / sums[WEIGHT])
-                .filter(p -> p > 0)
-                .map(p -> -p * Math.log(p))
-                .sum();
-    }
+public double loss() { return sum(SERVED) / sum(WEIGHT); }
 
-    /** Takes the state of one with no more classes. */
+/** For classes it is the loss of the best constant score. */
+public double constantLoss() {
+if (!classifies || sum(WEIGHT) == 0) { return sum(CONSTANT) / sum(WEIGHT); }
+if (loss.equals(Loss.hinge())) { return 2 * Math.min(sum(LABELS), sum(LABELS + 1)) / sum(WEIGHT); }
+return IntStream.range(LABELS, latest.length).mapToDouble(at -> sum(at) / sum(WEIGHT)).map(p -> p > 0 ? -p * Math.log(p) : 0).sum(); }
+
+/** Takes the state of one with no more classes. */
     void copy(RecentLosses from) {
-        System.arraycopy(from.sums, 0, sums, 0, from.sums.length);
+        System.arraycopy(from.previous, 0, previous, 0, from.previous.length);
         System.arraycopy(from.latest, 0, latest, 0, from.latest.length);
         left = from.left;
-        fade = from.fade;
+        growth = from.growth; emphasis = from.emphasis;
         leader = from.leader;
     }
 
     void visit(DoubleUnaryOperator visitor) {
-        Arrays.setAll(sums, at -> visitor.applyAsDouble(sums[at]));
+        Arrays.setAll(previous, at -> visitor.applyAsDouble(previous[at]));
         Arrays.setAll(latest, at -> visitor.applyAsDouble(latest[at]));
         left = visitor.applyAsDouble(left);
-        fade = visitor.applyAsDouble(fade);
+        growth = visitor.applyAsDouble(growth); emphasis = visitor.applyAsDouble(emphasis);
         leader = Require.within("the leader", (int) visitor.applyAsDouble(leader), 0, Chains.CANDIDATES - 1);
     }
 }

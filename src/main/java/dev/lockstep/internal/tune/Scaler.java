@@ -43,10 +43,13 @@ final class Scaler {
     /** The rows that it has learnt from. */
     double rows;
 
-    /** The frequent columns, and after them the last row's others. A column's {@code PLACE} is its position here, if that holds it. */
+    /** The frequent columns, and after them the last row's others. */
     int[] columns = {};
 
     int frequent;
+
+/** A frequent column's {@code PLACE} is −1 less its position. Any other's is the number of its last entry, which tells whether it is in the present row. */
+private double nextPlace = 1;
 
     /** The last row's values before and after scaling. */
     private double[] raw = {}, z = {};
@@ -185,27 +188,23 @@ final class Scaler {
     private int gather(RowView row) {
         double[] hot = units.hot, raw = this.raw;
         int[] columns = this.columns;
-        int count = frequent;
-        double check = 0;
-        Arrays.fill(raw, 0, count, 0);
-        for (int i = row.from; i < row.to; i++) {
-            int j = row.column(i);
-            double value = row.value(i);
-            if (j < 0 || j >= features) {
-                check = Double.NaN;
-                break;
-            }
-            check += value;
-            int place = (int) hot[Units.at(j) + PLACE];
-            if (place < count && columns[place] == j) {
-                raw[place] += value;
-            } else if (value != 0 || !row.isSparse()) {
-                hot[Units.at(j) + PLACE] = count;
-                columns[count] = j;
-                raw[count++] = value;
-            }
-        }
-        if (!Double.isFinite(check)) {
+        int[] indices = row.indices;
+double[] doubles = row.doubles;
+float[] floats = row.floats;
+int count = frequent, from = row.from, to = row.to, limit = features & Integer.MAX_VALUE;
+double check = 0, first = nextPlace, next = first;
+nextPlace += to - from;
+for (int i = 0; i < count; i++) { raw[i] = 0; }
+for (int i = from; i < to; i++) {
+int j = indices == null ? i - from : indices[i];
+double value = doubles != null ? doubles[i] : floats != null ? floats[i] : 1;
+if (j < 0 || j >= limit) { check = Double.NaN; break; }
+check += value;
+double place = hot[Units.at(j) + PLACE];
+if (place < 0) { raw[-1 - (int) place] += value; }
+else if (place >= first) { raw[frequent + (int) (place - first)] += value; }
+else if (value != 0 || indices == null) { hot[Units.at(j) + PLACE] = next++; columns[count] = j; raw[count++] = value; } }
+if (!Double.isFinite(check)) {
             RowCheck.entries(row, features, Precision.DOUBLE, options.missingValues());
         }
         return count;
@@ -216,7 +215,7 @@ final class Scaler {
             int j = columns[frequent];
             renew(j, false, true);
             units.setFrequent(j, true);
-            mirror(j);
+place(j, frequent);
         }
     }
 
@@ -276,20 +275,14 @@ final class Scaler {
     }
 
     private void renew(int j) {
-        int place = (int) units.hot[Units.at(j) + PLACE];
-        boolean was = place < frequent && columns[place] == j, is = renew(j, was, was && rows <= denseUntil);
-        if (is != was) {
-            // It joins the end of the frequent columns, or the last of them takes its place.
-            int moved = is ? j : columns[--frequent], to = is ? frequent++ : place;
-            columns[to] = moved;
-            units.hot[Units.at(moved) + PLACE] = to;
-        }
-        if (is) {
-            mirror(j);
-        }
-    }
+        int place = (int) Math.max(-1, -1 - units.hot[Units.at(j) + PLACE]);
+boolean was = place >= 0;
+if (renew(j, was, was && rows <= denseUntil)) { place(j, was ? place : frequent++); }
+else if (was) { place(columns[--frequent], place); units.hot[Units.at(j) + PLACE] = 0; } }
 
-    private boolean renew(int j, boolean was, boolean stays) {
+private void place(int j, int place) { columns[place] = j; units.hot[Units.at(j) + PLACE] = -1 - place; mirror(j); }
+
+private boolean renew(int j, boolean was, boolean stays) {
         if (was && sums.length > 0) {
             int at = Units.at(j);
             units.hot[at + SUM] += sums[j];
@@ -312,7 +305,7 @@ final class Scaler {
     void copy(Scaler from) {
         units.copy(from.units);
         reserve(from.denseUntil > 0 ? features : from.frequent);
-        rows = from.rows;
+        rows = from.rows; nextPlace = from.nextPlace;
         turn = from.turn;
         turnsOwed = from.turnsOwed;
         denseUntil = from.denseUntil;
@@ -341,10 +334,8 @@ final class Scaler {
         reserve(denseUntil > 0 ? features : count);
         frequent = count;
         for (int place = 0; place < frequent; place++) {
-            int j = columns[place] =
-                    Require.within("a column", (int) visitor.applyAsDouble(columns[place]), 0, features - 1);
-            units.hot[Units.at(j) + PLACE] = place;
-            mirror(j);
+            int j = Require.within("a column", (int) visitor.applyAsDouble(columns[place]), 0, features - 1);
+            place(j, place);
             if (denseUntil > 0) {
                 sums[j] = visitor.applyAsDouble(sums[j]);
                 magnitudes[j] = visitor.applyAsDouble(magnitudes[j]);

@@ -57,7 +57,7 @@ public final class Tuner implements Learner {
     private Labels labels;
 
     private final RowView view = new RowView();
-    private final double[] losses = new double[Chains.CANDIDATES];
+    
 
     /** R², the running mean of w‖z‖² with the intercept's 1; and for the Huber loss, the running median of the errors over δ, or 1 if that is more. */
     private double meanNorm, medianError;
@@ -154,11 +154,10 @@ public final class Tuner implements Learner {
         if (options.isPenalised()) {
             chains.layout.penalise(scaled, scaler.penaltyFactors(), Math.min(1 / weight, 1e100), mass);
         }
-        chains.losses(label, losses);
-        recent.add(
-                losses, label, weight, damped, rows + (double) options.start().steps());
+        
+        recent.add(chains, label, weight, damped, rows + (double) options.start().steps());
         // A few rows must not outvote the many that a start stands for.
-        if (rows >= RAMP || 16 * rows >= (double) options.start().steps()) {
+        if (rows >= RAMP ? ((long) rows & 7) == 0 : 16 * rows >= (double) options.start().steps()) {
             recent.chooseLeader();
         }
         scaler.renew();

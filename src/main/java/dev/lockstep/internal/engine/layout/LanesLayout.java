@@ -1,7 +1,7 @@
 package dev.lockstep.internal.engine.layout;
+import dev.lockstep.internal.simd.DoubleSlice;
 
 import static dev.lockstep.internal.simd.DoubleTiles.TILE;
-import static dev.lockstep.internal.simd.Lanes.PAD;
 import static dev.lockstep.internal.simd.Lanes.ROWS;
 import static dev.lockstep.internal.simd.Lanes.WIDTH;
 import static java.util.Objects.requireNonNull;
@@ -25,6 +25,10 @@ class LanesLayout extends Layout {
 
     final double[] totals;
     final double[] w;
+
+/** Where the weights lie in that array. */
+final int first, length;
+
     final int size = lanes.groupSize;
 
     /**
@@ -59,11 +63,14 @@ class LanesLayout extends Layout {
                 ? other
                 : null;
         // A spare vector at the end lets one start at the last u, or the last total.
-        w = old != null ? old.w : new double[PAD + 2 * size * lanes.groups.length * features + WIDTH];
+        length = 2 * size * lanes.groups.length * features + WIDTH;
+DoubleSlice slice = old == null ? DoubleSlice.of(length, 0) : null;
+w = slice != null ? slice.array : requireNonNull(old).w;
+first = slice != null ? slice.start : requireNonNull(old).first;
         totals = old != null ? old.totals : new double[(folds ? features * lanes.count : 0) + WIDTH];
         for (int k = 0; k < lanes.count; k++) {
             laneStates[k] = new LazyLaneState(
-                            PAD + k / size * groupGap + k % size,
+                            first + k / size * groupGap + k % size,
                             stride,
                             size,
                             totals,
@@ -75,13 +82,13 @@ class LanesLayout extends Layout {
 
     @Override
     public void dot(RowView row) {
-        dot(row, PAD, Lanes.ON_V);
+        dot(row, first, Lanes.ON_V);
     }
 
     @Override
     public void dot3(RowView row) {
-        dot(row, PAD, Lanes.ON_V);
-        dot(row, PAD + size, Lanes.ON_U);
+        dot(row, first, Lanes.ON_V);
+        dot(row, first + size, Lanes.ON_U);
         dotTotals(row);
     }
 
@@ -101,14 +108,11 @@ class LanesLayout extends Layout {
 
     @Override
     public boolean finishStep(RowView row) {
-        if (!stepper.tryStep(row.label, row.weight)) {
-            return false;
-        }
-        for (int g = 0, start = PAD; g < lanes.groups.length; g++, start += groupGap) {
-            LaneSweeps.update(row, w, start, stride, lanes.groups[g], size);
-        }
-        return true;
-    }
+        if (!stepper.tryStep(row.label, row.weight)) { return false; } update(row); return true; }
+
+/** Applies the moves of the step that the stepper has just taken. */
+public void update(RowView row) { for (int g = 0, start = first; g < lanes.groups.length; g++, start += groupGap) {
+            LaneSweeps.update(row, w, start, stride, lanes.groups[g], size); } }
 
     @Override
     public int run(Block rows, int row, int to, RowView view) {
@@ -163,14 +167,14 @@ class LanesLayout extends Layout {
             if (rows.doubles != null) {
                 for (int g = 0; g < lanes.groups.length; g++) {
                     DoubleLanesBlock.SWEEPS.updateAndDot(
-                            rows.doubles, starts, at, end, w, PAD + g * groupGap, lanes.groups[g], size);
+                            rows.doubles, starts, at, end, w, first + g * groupGap, lanes.groups[g], size);
                 }
                 DoubleProducts.SWEEPS.addTo(products, rows.doubles, starts, at, end - at, sums);
             } else {
                 float[] x = requireNonNull(rows.floats);
                 for (int g = 0; g < lanes.groups.length; g++) {
                     FloatLanesBlock.SWEEPS.updateAndDot(
-                            x, starts, at, end, w, PAD + g * groupGap, lanes.groups[g], size);
+                            x, starts, at, end, w, first + g * groupGap, lanes.groups[g], size);
                 }
                 FloatProducts.SWEEPS.addTo(products, x, starts, at, end - at, floatSums);
             }

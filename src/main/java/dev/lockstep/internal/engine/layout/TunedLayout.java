@@ -1,6 +1,5 @@
 package dev.lockstep.internal.engine.layout;
 
-import static dev.lockstep.internal.simd.Lanes.PAD;
 import static dev.lockstep.internal.simd.Lanes.WIDTH;
 import static java.util.Objects.requireNonNull;
 
@@ -22,7 +21,7 @@ public final class TunedLayout extends LanesLayout {
 
     public TunedLayout(Stepper stepper, int features, boolean l1) {
         super(stepper, features, Precision.DOUBLE, null, false);
-        subgradients = new double[l1 ? w.length / 2 + WIDTH : 0];
+        subgradients = new double[l1 ? length / 2 : 0];
     }
 
     /** Sets each lane's ⟨x, v⟩ and ⟨x, u⟩, and returns where the second is in a group. */
@@ -34,16 +33,21 @@ public final class TunedLayout extends LanesLayout {
         if (stride == 2 * WIDTH) {
             for (int g = 0; g < lanes.groups.length; g++) {
                 Tuning.SWEEPS.dots(
-                        row.indices, requireNonNull(row.doubles), row.to, w, PAD + g * groupGap, lanes.groups[g]);
+                        row.indices, requireNonNull(row.doubles), row.to, w, first + g * groupGap, lanes.groups[g]);
             }
         } else {
             dot(row);
-            dot(row, PAD + size, Lanes.ON_U);
+            dot(row, first + size, Lanes.ON_U);
         }
         return Lanes.ON_U;
     }
 
-    /** See {@link Tuning#penalise}. The lanes must not be packed. */
+    @Override
+public void update(RowView row) {
+if (row.indices != null || stride != 2 * WIDTH) { super.update(row); return; }
+for (int g = 0; g < lanes.groups.length; g++) { Tuning.SWEEPS.update(requireNonNull(row.doubles), row.to, w, first + g * groupGap, lanes.groups[g]); } }
+
+/** See {@link Tuning#penalise}. The lanes must not be packed. */
     public void penalise(RowView row, double[] factors, double share, double mass) {
         for (int g = 0; g < lanes.groups.length; g++) {
             Tuning.SWEEPS.penalise(
@@ -51,9 +55,7 @@ public final class TunedLayout extends LanesLayout {
                     factors,
                     row.to,
                     w,
-                    PAD + g * groupGap,
-                    stride,
-                    subgradients,
+                    first + g * groupGap, stride, subgradients, first,
                     lanes.groups[g],
                     share,
                     mass);
@@ -89,7 +91,7 @@ public final class TunedLayout extends LanesLayout {
     /** Replaces each of a lane's numbers, feature by feature, with what the visitor returns. */
     public void visit(int lane, DoubleUnaryOperator visitor) {
         for (int j = 0; j < features; j++) {
-            int at = at(j, lane), mean = (at + lane % size) / 2;
+            int at = at(j, lane), mean = subgradientAt(j, lane);
             w[at] = visitor.applyAsDouble(w[at]);
             w[at + size] = visitor.applyAsDouble(w[at + size]);
             if (subgradients.length > 0) {
@@ -105,24 +107,26 @@ public final class TunedLayout extends LanesLayout {
             w[at] = from.w[source];
             w[at + size] = from.w[source + from.size];
             if (subgradients.length > 0) {
-                subgradients[(at + lane % size) / 2] = from.subgradients[(source + fromLane % size) / 2];
+                subgradients[subgradientAt(j, lane)] = from.subgradients[from.subgradientAt(j, fromLane)];
             }
         }
     }
 
     @Override
     public void copy(Layout from) {
-        System.arraycopy(((TunedLayout) from).w, 0, w, 0, w.length);
+        System.arraycopy(((TunedLayout) from).w, ((TunedLayout) from).first, w, first, length);
         System.arraycopy(((TunedLayout) from).subgradients, 0, subgradients, 0, subgradients.length);
     }
 
     public void clear() {
-        Arrays.fill(w, 0);
+        Arrays.fill(w, first, first + length, 0);
         Arrays.fill(subgradients, 0);
     }
 
     /** A packed layout has only one group. */
     private int at(int j, int lane) {
-        return PAD + j * stride + lane / WIDTH * groupGap + lane % WIDTH;
+        return first + j * stride + lane / WIDTH * groupGap + lane % WIDTH;
     }
+
+private int subgradientAt(int j, int lane) { return (at(j, lane) - first + lane % WIDTH) / 2; }
 }
