@@ -53,40 +53,54 @@ EXACT.cast(ui).intoArray(w, at + WIDTH); } }
         EXACT.cast(broadcast(S, share).fma(rest, onV)).intoArray(t, SCORE);
     }
 
-    /** Sets each step to γ/(1 + γ·curvature), where γ is the lane's step in t times a factor. */
-    @Override
-    public void setSteps(double[] s, double[] t, double factor, double curvature) {
-        DoubleVector step = fromArray(S, t, STEP).mul(broadcast(S, factor));
-        DoubleVector divisor = broadcast(S, curvature).fma(step, broadcast(S, 1.0));
-        EXACT.cast(step.div(divisor)).intoArray(s, STEP);
-    }
-
     /**
-     * Sets the logistic losses from the scores and slopes, within 10⁻⁹. With a the smaller of the two probabilities, the loss is
-     * max(−yz, 0) + 2·artanh(a/(2 − a)), whose series is short.
-     */
-    @Override
-    public void logisticLosses(double[] s, double label) {
-        DoubleVector half = broadcast(S, 0.5),
-                slope = fromArray(S, s, SLOPE),
-                wrong = fromArray(S, s, SCORE).mul(broadcast(S, -label));
-        DoubleVector gap = slope.abs().sub(half),
-                a = half.sub(gap.abs()),
-                rest = broadcast(S, 2.0).sub(a),
-                r = a.div(rest),
-                q = r.mul(r);
-        DoubleVector series = broadcast(S, 2.0 / 15).fma(q, broadcast(S, 2.0 / 13));
-        series = series.fma(q, broadcast(S, 2.0 / 11));
-        series = series.fma(q, broadcast(S, 2.0 / 9));
-        series = series.fma(q, broadcast(S, 2.0 / 7));
-        series = series.fma(q, broadcast(S, 2.0 / 5));
-        series = series.fma(q, broadcast(S, 2.0 / 3));
-        series = series.fma(q, broadcast(S, 2.0));
-        DoubleVector twice = wrong.abs().add(wrong);
-        EXACT.cast(series.fma(r, twice.mul(half))).intoArray(s, LOSS);
-    }
+ * Sets each lane's step to γ/(1 + γ·curvature), where γ is its step in t times a factor. Then it does what {@link LaneStep#move} does, for a
+ * group of this size, and an average whose weights sum to the mass before this step's p.
+ */
+@Override
+public void move(double[] s, double[] t, double factor, double curvature, double intercept, double mass, double p, int size) {
+DoubleVector gamma = fromArray(S, t, STEP).mul(broadcast(S, factor));
+DoubleVector divisor = broadcast(S, curvature).fma(gamma, broadcast(S, 1.0)), step = gamma.div(divisor);
+DoubleVector down = zero(S).sub(step), c = fromArray(S, s, SLOPE).mul(down), bias = broadcast(S, intercept).fma(c, fromArray(S, s, Lanes.BIAS));
+EXACT.cast(c).intoArray(s, Lanes.MOVES);
+EXACT.cast(c.mul(broadcast(S, mass))).intoArray(s, Lanes.MOVES + size);
+EXACT.cast(step).intoArray(s, STEP);
+EXACT.cast(bias).intoArray(s, Lanes.BIAS);
+EXACT.cast(broadcast(S, p).fma(bias, fromArray(S, s, Lanes.BIAS_SUM))).intoArray(s, Lanes.BIAS_SUM); }
 
-    /**
+/**
+ * Sets a group's losses from its scores, and adds them with a weight to {@code sums[at]}. The logistic loss is max(−yz, 0) + 2·artanh(1/(2e^|z| + 1)),
+ * within 10⁻⁷. The exponential is the 64th power of a short series, so it needs neither a table nor a clamp.
+ */
+@Override
+public void addLosses(double[] s, Slope loss, double label, double delta, double weight, double[] sums, int at) {
+DoubleVector z = fromArray(S, s, SCORE), one = broadcast(S, 1.0), half = broadcast(S, 0.5), value;
+if (loss == Slope.LOGISTIC) {
+DoubleVector size = z.abs(), x = size.mul(broadcast(S, 1.0 / 64)), power = broadcast(S, 1.0 / 24).fma(x, broadcast(S, 1.0 / 6));
+power = power.fma(x, half);
+power = power.fma(x, one);
+power = power.fma(x, one);
+power = power.mul(power); power = power.mul(power); power = power.mul(power); power = power.mul(power); power = power.mul(power);
+DoubleVector divisor = power.add(power); divisor = divisor.fma(power, one);
+DoubleVector r = one.div(divisor), q = r.mul(r), series = broadcast(S, 2.0 / 11).fma(q, broadcast(S, 2.0 / 9));
+series = series.fma(q, broadcast(S, 2.0 / 7));
+series = series.fma(q, broadcast(S, 2.0 / 5));
+series = series.fma(q, broadcast(S, 2.0 / 3));
+series = series.fma(q, broadcast(S, 2.0));
+DoubleVector twice = broadcast(S, -label).fma(z, size);
+value = series.fma(r, twice.mul(half));
+} else if (loss == Slope.HINGE) {
+DoubleVector shortfall = broadcast(S, -label).fma(z, one), twice = shortfall.abs().add(shortfall);
+value = twice.mul(half);
+} else {
+// Huber's loss is that of squares, less the same of what lies past δ.
+DoubleVector error = z.sub(broadcast(S, label)), size = error.abs(), over = size.sub(broadcast(S, delta)), twice = over.abs().add(over);
+DoubleVector past = twice.mul(broadcast(S, loss == Slope.HUBER ? 0.5 : 0)), below = size.sub(past), above = size.add(past);
+value = below.mul(above).mul(half); }
+EXACT.cast(value).intoArray(s, LOSS);
+EXACT.cast(broadcast(S, weight).fma(value, fromArray(S, sums, at))).intoArray(sums, at); }
+
+/**
      * The proximal step of the elastic net, on features that have just been updated while P was {@code mass}. Each entry has three factors: its λ₂, its λ₁, and the number
      * of values N that its subgradient is a mean of. A weight stays at 0 while that mean is within ±1, so the noise of single rows does not move it.
      * A weight of 0 also drops its past, so that its average is 0 too. Without L1 there are no subgradients. They lie as v does, at half its offset from the first weight.

@@ -15,7 +15,7 @@ public final class RecentLosses {
     private static final double SHORTEST = 16, SHARE = 0.25, LONGEST = 1000;
 
     /** After the candidates' losses: the weights, the served loss, a constant model's loss, and the labels' sum, or else each class's weight. */
-    private static final int WEIGHT = Chains.CANDIDATES,
+    private static final int WEIGHT = 2 * Chains.sumAt(1),
             SERVED = WEIGHT + 1,
             CONSTANT = WEIGHT + 2,
             LABELS = WEIGHT + 3;
@@ -39,26 +39,26 @@ latest = previous.clone(); }
 
 void reset(int first) { Arrays.fill(previous, 0); Arrays.fill(latest, 0); left = growth = 0; emphasis = 1; leader = first; }
 
-/** Takes the losses of the chains' last step. The row's weight is damped if it had a wild value. */
-void add(Chains chains, double label, double weight, double damped, double rows) {
+/** Has the chains judge the row that they have scored. The row's weight is damped if it had a wild value. */
+void judge(Chains chains, double label, double weight, double damped, double rows) {
 if (left < 1) { startPeriod(rows); }
 left--;
 emphasis *= growth;
-for (int k = 0; k < Chains.CANDIDATES; k++) { latest[k] += emphasis * damped * chains.loss(k); }
+chains.judge(label, emphasis * damped, latest);
 if (classifies) { latest[LABELS + Math.max(0, (int) label)] += weight; }
 else { latest[CONSTANT] += weight * loss.value(label, sum(WEIGHT) == 0 ? 0 : sum(LABELS) / sum(WEIGHT)); latest[LABELS] += weight * label; }
 latest[WEIGHT] += weight;
 latest[SERVED] += weight * chains.loss(leader); }
 
 private void startPeriod(double rows) {
-for (int at = 0; at < latest.length; at++) { previous[at] = at < Chains.CANDIDATES ? latest[at] / emphasis : latest[at]; latest[at] = 0; }
+for (int at = 0; at < latest.length; at++) { previous[at] = at < WEIGHT ? latest[at] / emphasis : latest[at]; latest[at] = 0; }
 left = Math.min(LONGEST, SHORTEST + SHARE * rows);
 growth = 1 + 1 / left;
 emphasis = 1; }
 
 private double sum(int at) { return previous[at] + latest[at]; }
 
-void chooseLeader() { for (int k = 0; k < Chains.CANDIDATES; k++) { if (sum(k) < sum(leader)) { leader = k; } } }
+void chooseLeader() { for (int k = 0; k < Chains.CANDIDATES; k++) { if (sum(Chains.sumAt(k)) < sum(Chains.sumAt(leader))) { leader = k; } } }
 
 public double loss() { return sum(SERVED) / sum(WEIGHT); }
 
@@ -78,9 +78,9 @@ return IntStream.range(LABELS, latest.length).mapToDouble(at -> sum(at) / sum(WE
     }
 
     void visit(DoubleUnaryOperator visitor) {
-        Arrays.setAll(previous, at -> visitor.applyAsDouble(previous[at]));
-        Arrays.setAll(latest, at -> visitor.applyAsDouble(latest[at]));
-        left = visitor.applyAsDouble(left);
+        for (int at : IntStream.concat(IntStream.range(0, Chains.CANDIDATES).map(Chains::sumAt), IntStream.range(WEIGHT, latest.length)).toArray()) {
+previous[at] = visitor.applyAsDouble(previous[at]); latest[at] = visitor.applyAsDouble(latest[at]); }
+left = visitor.applyAsDouble(left);
         growth = visitor.applyAsDouble(growth); emphasis = visitor.applyAsDouble(emphasis);
         leader = Require.within("the leader", (int) visitor.applyAsDouble(leader), 0, Chains.CANDIDATES - 1);
     }

@@ -32,7 +32,10 @@ final class Scaler {
     /** A value that has been clamped enters the moments at this share of the limit, so that a few wild ones cannot raise the limit without end. */
     private static final double WINSOR = 0.2;
 
-    final Units units;
+    /** From this row on, the moments take one row in four. */
+private static final double SAMPLED_FROM = 2048;
+
+final Units units;
 
     /** The last row, scaled. */
     final RowView scaled = new RowView();
@@ -42,6 +45,11 @@ final class Scaler {
 
     /** The rows that it has learnt from. */
     double rows;
+
+/** Those of them that have entered the moments, and whether the last one does. */
+private double sampled;
+
+private boolean samples;
 
     /** The frequent columns, and after them the last row's others. */
     int[] columns = {};
@@ -107,22 +115,24 @@ private double nextPlace = 1;
         Arrays.fill(sums, 0);
         Arrays.fill(magnitudes, 0);
         Arrays.fill(squares, 0);
-        rows = turnsOwed = denseUntil = frequent = turn = dueCount = 0;
+        rows = sampled = turnsOwed = denseUntil = frequent = turn = dueCount = 0;
     }
 
     /** Scales a row of the right shape, or refuses it unchanged. If it is to be learnt, {@link #renew} must follow the step. */
     void scale(RowView row, boolean learns) {
         damping = 1;
-        if (row.isSparse() || frequent < features || !scaleDense(row, learns)) {
+// A hash picks the rows, as a stream may have a period of its own. The penalties count on every value.
+samples = learns && (rows < SAMPLED_FROM || factors.length > 0 || ((long) rows * 0x9E3779B97F4A7C15L) >>> 62 == 0);
+if (row.isSparse() || frequent < features || !scaleDense(row)) {
             scaleEntries(row, learns);
         }
         if (learns && !row.isSparse()) {
-            denseUntil = rows + Units.LONGEST_PERIOD;
+            denseUntil = sampled + Units.LONGEST_PERIOD;
         }
     }
 
     /** Returns false, having changed nothing, unless every value is within its limit. */
-    private boolean scaleDense(RowView row, boolean learns) {
+    private boolean scaleDense(RowView row) {
         for (int j = 0; row.doubles == null && j < features; j++) {
             raw[j] = requireNonNull(row.floats)[row.from + j];
         }
@@ -132,8 +142,7 @@ private double nextPlace = 1;
         if (!(norm < 1e200)) {
             return false;
         }
-        if (learns) {
-            Scale.SWEEPS.addMoments(z, features, sums, magnitudes, squares);
+        if (samples) { Scale.SWEEPS.addMoments(z, features, sums, magnitudes, squares);
             // Only the penalties ask how often a dense column is zero.
             for (int j = 0; factors.length > 0 && j < features; j++) {
                 units.hot[Units.at(j) + COUNT] += x[from + j] == 0 ? 1 : 0;
@@ -162,8 +171,7 @@ private double nextPlace = 1;
             }
             z[i] = value;
             sum += value * value;
-            if (learns) {
-                hot[at + SUM] += counted;
+            if (samples) { hot[at + SUM] += counted;
                 hot[at + MAGNITUDES] += Math.abs(counted);
                 hot[at + SQUARES] += counted * counted;
                 if (i < frequent) {
@@ -224,8 +232,7 @@ place(j, frequent);
         int j = columns[i];
         double value = Math.max(-Units.LARGEST, Math.min(Units.LARGEST, raw[i]));
         if (Double.isNaN(value)) {
-            if (learns) {
-                units.skip(j);
+            if (samples) { units.skip(j);
             }
             z[i] = 0;
 
@@ -233,10 +240,10 @@ place(j, frequent);
         }
         boolean constant = units.hot[Units.at(j) + LIMIT] == 0;
         if (learns && constant) {
-            if (i < frequent && options.intercept() && units.rowsSeen(j, rows) == 0) {
+            if (i < frequent && options.intercept() && units.rowsSeen(j, sampled) == 0) {
                 units.centreAt(j, value);
             } else {
-                units.open(j, value, rows);
+                units.open(j, value, sampled);
             }
             mirror(j);
         }
@@ -244,7 +251,7 @@ place(j, frequent);
                 free = Math.max(-1e50, Math.min(1e50, (value - units.centre(j)) * units.scale(j)));
         double clamped = Math.max(-limit, Math.min(limit, free));
         boolean young = units.isYoung(j);
-        if (learns && young) {
+        if (samples && young) {
             markDue(j);
         }
         // A start's weights are sound for values that the young limit knows nothing of.
@@ -264,10 +271,12 @@ place(j, frequent);
     /** Counts the row that has been learnt, and renews the columns that are due. */
     void renew() {
         rows++;
+if (!samples) { return; }
+sampled++;
         while (dueCount > 0) {
             renew(due[--dueCount]);
         }
-        turnsOwed += frequent / Math.min(Units.LONGEST_PERIOD, Math.max(1, rows / 8));
+        turnsOwed += frequent / Math.min(Units.LONGEST_PERIOD, Math.max(1, sampled / 8));
         for (; turnsOwed >= 1 && frequent > 0; turnsOwed--) {
             turn = turn + 1 < frequent ? turn + 1 : 0;
             renew(columns[turn]);
@@ -277,7 +286,7 @@ place(j, frequent);
     private void renew(int j) {
         int place = (int) Math.max(-1, -1 - units.hot[Units.at(j) + PLACE]);
 boolean was = place >= 0;
-if (renew(j, was, was && rows <= denseUntil)) { place(j, was ? place : frequent++); }
+if (renew(j, was, was && sampled <= denseUntil)) { place(j, was ? place : frequent++); }
 else if (was) { place(columns[--frequent], place); units.hot[Units.at(j) + PLACE] = 0; } }
 
 private void place(int j, int place) { columns[place] = j; units.hot[Units.at(j) + PLACE] = -1 - place; mirror(j); }
@@ -290,7 +299,7 @@ private boolean renew(int j, boolean was, boolean stays) {
             units.hot[at + SQUARES] += squares[j];
             sums[j] = magnitudes[j] = squares[j] = 0;
         }
-        return units.renew(j, rows, was, stays);
+        return units.renew(j, sampled, was, stays);
     }
 
     private void mirror(int j) {
@@ -305,7 +314,7 @@ private boolean renew(int j, boolean was, boolean stays) {
     void copy(Scaler from) {
         units.copy(from.units);
         reserve(from.denseUntil > 0 ? features : from.frequent);
-        rows = from.rows; nextPlace = from.nextPlace;
+        rows = from.rows; sampled = from.sampled; nextPlace = from.nextPlace;
         turn = from.turn;
         turnsOwed = from.turnsOwed;
         denseUntil = from.denseUntil;
@@ -325,7 +334,7 @@ private boolean renew(int j, boolean was, boolean stays) {
 
     void visit(DoubleUnaryOperator visitor) {
         units.visit(visitor);
-        rows = visitor.applyAsDouble(rows);
+        rows = visitor.applyAsDouble(rows); sampled = visitor.applyAsDouble(sampled);
         turnsOwed = visitor.applyAsDouble(turnsOwed);
         denseUntil = visitor.applyAsDouble(denseUntil);
         turn = Require.within("a turn", (int) visitor.applyAsDouble(turn), 0, features);

@@ -126,7 +126,8 @@ public final class Tuner implements Learner {
         scaler.scale(row, true);
         chains.score(scaler.scaled);
         double served = chains.score(recent.leader, 0);
-        learn(row.label, row.weight);
+        if (!(Math.abs(served) < Units.LARGEST)) { throw Exceptions.divergence(steps() + 1); }
+learn(row.label, row.weight);
         return served;
     }
 
@@ -137,7 +138,7 @@ public final class Tuner implements Learner {
                 && options.intercept()
                 && !options.isWarm()
                 && !options.loss().isClassification()) {
-            chains.startIntercepts(label);
+            chains.startIntercepts(label); chains.score(scaled);
         }
         meanNorm += (damped * norm - meanNorm) / Math.min(NORM_MEMORY, 1 + rows / 4);
         if (delta > 0) {
@@ -147,15 +148,13 @@ public final class Tuner implements Learner {
         double bound = curvature / medianError,
                 ramp = options.isWarm() && rows < RAMP ? (rows / RAMP) * (rows / RAMP) : 1,
                 mass = chains.iterates.weightSum();
-        scaled.label = label;
-        if (!chains.step(scaled, ramp * damped / (Math.max(Double.MIN_NORMAL, meanNorm) * bound), bound * norm)) {
-            throw Exceptions.divergence(steps() + 1);
-        }
-        if (options.isPenalised()) {
+        recent.judge(chains, label, weight, damped, rows + (double) options.start().steps());
+chains.step(scaled, ramp * damped / (Math.max(Double.MIN_NORMAL, meanNorm) * bound), bound * norm);
+if (options.isPenalised()) {
             chains.layout.penalise(scaled, scaler.penaltyFactors(), Math.min(1 / weight, 1e100), mass);
         }
         
-        recent.add(chains, label, weight, damped, rows + (double) options.start().steps());
+        
         // A few rows must not outvote the many that a start stands for.
         if (rows >= RAMP ? ((long) rows & 7) == 0 : 16 * rows >= (double) options.start().steps()) {
             recent.chooseLeader();

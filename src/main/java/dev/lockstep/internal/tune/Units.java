@@ -25,7 +25,7 @@ final class Units {
     private static final double REACH = 20;
 
     /** The moments remember about so many deviations, and no more rows than this. */
-    private static final double MEMORY = 2048, MOST_ROWS = 1 << 15;
+    private static final double MEMORY = 1024, MOST_ROWS = 1 << 14;
 
     /** A rare column's unit is no less than at this share. On text, more would only add noise. */
     private static final double RAREST = 1.0 / 64;
