@@ -26,14 +26,14 @@ final class TuningSimd extends Tuning {
     /** Writes ⟨x, v⟩ and ⟨x, u⟩ in one sweep, for a group whose u lies a vector after its v. The indices must be in range, and null ones mean a dense row. */
 @Override
 public void dots(int @Nullable [] indices, double[] x, int count, double[] w, int start, double[] s) {
-DoubleVector v0 = zero(S), v1 = v0, v2 = v0, u0 = v0, u1 = v0, u2 = v0;
+DoubleVector v0 = zero(S), v1 = v0, u0 = v0, u1 = v0;
 for (int i = 0; i < count; i++) {
 int at = start + 2 * WIDTH * (indices == null ? i : indices[i]);
-// Three sums take turns, which hides the latency of the multiply-add.
-DoubleVector xi = broadcast(S, x[i]), v = fromArray(S, w, at).fma(xi, v2), u = fromArray(S, w, at + WIDTH).fma(xi, u2);
-v2 = v1; v1 = v0; v0 = v; u2 = u1; u1 = u0; u0 = u; }
-EXACT.cast(EXACT.cast(v2).add(v1).add(v0)).intoArray(s, Lanes.ON_V);
-EXACT.cast(EXACT.cast(u2).add(u1).add(u0)).intoArray(s, Lanes.ON_U); }
+// Two sums take turns, which hides the latency of the multiply-add.
+DoubleVector xi = broadcast(S, x[i]), v = fromArray(S, w, at).fma(xi, v1), u = fromArray(S, w, at + WIDTH).fma(xi, u1);
+ v1 = v0; v0 = v;  u1 = u0; u0 = u; }
+EXACT.cast(EXACT.cast(v1).add(v0)).intoArray(s, Lanes.ON_V);
+EXACT.cast(EXACT.cast(u1).add(u0)).intoArray(s, Lanes.ON_U); }
 
 @Override
 public void update(double[] x, int count, double[] w, int start, double[] s) {
@@ -69,7 +69,7 @@ EXACT.cast(bias).intoArray(s, Lanes.BIAS);
 EXACT.cast(broadcast(S, p).fma(bias, fromArray(S, s, Lanes.BIAS_SUM))).intoArray(s, Lanes.BIAS_SUM); }
 
 /**
- * Sets a group's losses from its scores, and adds them with a weight to {@code sums[at]}. The logistic loss is max(−yz, 0) + 2·artanh(1/(2e^|z| + 1)),
+ * Sets a group's losses from its scores, and adds them with a weight to {@code sums[at]}. The squared loss's slopes come with it. The logistic loss is max(−yz, 0) + 2·artanh(1/(2e^|z| + 1)),
  * within 10⁻⁷. The exponential is the 64th power of a short series, so it needs neither a table nor a clamp.
  */
 @Override
@@ -96,7 +96,8 @@ value = twice.mul(half);
 // Huber's loss is that of squares, less the same of what lies past δ.
 DoubleVector error = z.sub(broadcast(S, label)), size = error.abs(), over = size.sub(broadcast(S, delta)), twice = over.abs().add(over);
 DoubleVector past = twice.mul(broadcast(S, loss == Slope.HUBER ? 0.5 : 0)), below = size.sub(past), above = size.add(past);
-value = below.mul(above).mul(half); }
+value = below.mul(above).mul(half);
+if (loss == Slope.SQUARED) { EXACT.cast(error).intoArray(s, SLOPE); } }
 EXACT.cast(value).intoArray(s, LOSS);
 EXACT.cast(broadcast(S, weight).fma(value, fromArray(S, sums, at))).intoArray(sums, at); }
 

@@ -149,8 +149,7 @@ Tuning.SWEEPS.move(iterates.groups[g], averages.groups[g], factor, curvature, st
 layout.update(row); }
 
 /** Takes the slopes on the row that was scored last, and adds each candidate's loss to its {@link #sumAt sum}. */
-void judge(double label, double weight, double[] sums) {
-rule.setSlopes(iterates, 0, label);
+void judge(double label, double weight, double[] sums) { if (standard == null || standard.slope() != Slope.SQUARED) { rule.setSlopes(iterates, 0, label); }
 for (int g = 0; standard != null && g < iterates.groups.length; g++) {
 Tuning.SWEEPS.addLosses(iterates.groups[g], standard.slope(), label, standard.delta(), weight, sums, g * Lanes.WIDTH);
 Tuning.SWEEPS.addLosses(averages.groups[g], standard.slope(), label, standard.delta(), weight, sums, sumAt(1) + g * Lanes.WIDTH); }

@@ -1,4 +1,6 @@
 package dev.lockstep.internal.tune;
+import dev.lockstep.internal.simd.Clones;
+import dev.lockstep.internal.simd.DoubleDenseRow;
 
 import static dev.lockstep.internal.tune.Units.CENTRE;
 import static dev.lockstep.internal.tune.Units.COUNT;
@@ -35,7 +37,11 @@ final class Scaler {
     /** From this row on, the moments take one row in four. */
 private static final double SAMPLED_FROM = 2048;
 
+/** No limit is below {@link Units#REACH}. */
+private static final double SAFE_EIGHTHS = StrictMath.pow(Units.REACH, 8);
+
 final Units units;
+private final Scale sweeps;
 
     /** The last row, scaled. */
     final RowView scaled = new RowView();
@@ -62,8 +68,8 @@ private double nextPlace = 1;
     /** The last row's values before and after scaling. */
     private double[] raw = {}, z = {};
 
-    /** For the vector code: each frequent column's centre, scale and limit, and its sums from dense rows, by feature. */
-    private double[] centres = {}, scales = {}, limits = {}, sums = {}, magnitudes = {}, squares = {};
+    /** For the vector code: each frequent column's centre and scale, and its sums from dense rows, by feature. */
+    private double[] centres = {}, scales = {},  sums = {}, magnitudes = {}, squares = {};
 
     private double[] factors = {};
 
@@ -87,7 +93,9 @@ private double nextPlace = 1;
         this.options = options;
         this.features = features;
         units = new Units(options, features, weights);
-        reserve(FIRST_ROOM);
+        int vectors = DoubleDenseRow.stride(features) / Lanes.WIDTH;
+sweeps = DoubleDenseRow.isInVectors(features) && vectors <= DoubleDenseRow.MOST_UNROLLED ? Clones.of(Scale.class, vectors) : Scale.SWEEPS;
+reserve(FIRST_ROOM);
     }
 
     private void reserve(long entries) {
@@ -101,7 +109,7 @@ private double nextPlace = 1;
             if (room == features) {
                 centres = new double[whole];
                 scales = new double[whole];
-                limits = new double[whole];
+                
                 sums = new double[whole];
                 magnitudes = new double[whole];
                 squares = new double[whole];
@@ -131,15 +139,14 @@ if (row.isSparse() || frequent < features || !scaleDense(row)) {
         }
     }
 
-    /** Returns false, having changed nothing, unless every value is within its limit. */
+    /** Returns false, having changed nothing, unless every value is sure to be within its limit. */
     private boolean scaleDense(RowView row) {
         for (int j = 0; row.doubles == null && j < features; j++) {
             raw[j] = requireNonNull(row.floats)[row.from + j];
         }
         double[] x = row.doubles != null ? row.doubles : raw;
         int from = row.doubles != null ? row.from : 0;
-        norm = Scale.SWEEPS.scale(x, from, features, centres, scales, limits, z);
-        if (!(norm < 1e200)) {
+        norm = sweeps.scale(x, from, features, centres, scales, SAFE_EIGHTHS, z); if (Double.isNaN(norm)) {
             return false;
         }
         if (samples) { Scale.SWEEPS.addMoments(z, features, sums, magnitudes, squares);
@@ -305,8 +312,9 @@ private boolean renew(int j, boolean was, boolean stays) {
     private void mirror(int j) {
         if (centres.length > 0) {
             centres[j] = units.centre(j);
-            scales[j] = units.scale(j);
-            limits[j] = units.hot[Units.at(j) + LIMIT];
+            // Any change in a column that has been constant must fail the check.
+scales[j] = units.hot[Units.at(j) + LIMIT] == 0 ? Double.MAX_VALUE : units.scale(j);
+            
         }
     }
 

@@ -22,7 +22,7 @@ final class Units {
     static final int SIZE = 8;
 
     /** A value is clamped at so many times r. */
-    private static final double REACH = 20;
+    static final double REACH = 20;
 
     /** The moments remember about so many deviations, and no more rows than this. */
     private static final double MEMORY = 1024, MOST_ROWS = 1 << 14;
@@ -168,7 +168,7 @@ final class Units {
             r /= factor;
             m1 = p * r;
             m2 = m1 * r;
-            hot[at + LIMIT] = REACH * r;
+            hot[at + LIMIT] = REACH * Math.max(1, r);
         } else {
             // The column is constant, or its centre was so far off that its spread is lost in rounding.
             all = uncentred == 0 ? all : 0;
