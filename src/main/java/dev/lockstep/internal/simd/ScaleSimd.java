@@ -1,12 +1,11 @@
 package dev.lockstep.internal.simd;
-import java.lang.invoke.MethodHandles;
 
 import static dev.lockstep.internal.simd.DoubleDenseSimd.KEEP_LAST;
 import static dev.lockstep.internal.simd.LaneSumSimd.sumLanes;
-import static jdk.incubator.vector.DoubleVector.broadcast;
 import static jdk.incubator.vector.DoubleVector.fromArray;
 import static jdk.incubator.vector.DoubleVector.zero;
 
+import java.lang.invoke.MethodHandles;
 import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorSpecies;
 
@@ -15,31 +14,36 @@ final class ScaleSimd extends Scale {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
     /** Short rows run as {@link Clones}, for their count of vectors. */
-private static final int L = S.length(), VECTORS = Clones.count(MethodHandles.lookup());
+    private static final int L = S.length(), VECTORS = Clones.count(MethodHandles.lookup());
 
-/**
- * Writes z = (x − centre)·scale, and returns ‖z‖²; or NaN unless Σz⁸ is within a bound. That sum stands in for the largest z, as Java's max would take five
- * instructions a vector.
- */
-@Override
-public double scale(double[] x, int from, int n, double[] centres, double[] scales, double bound, double[] z) {
-if (n < L) { return super.scale(x, from, n, centres, scales, bound, z); }
-int last = n - L, tail = VECTORS > 0 ? (VECTORS - 1) * L : (n - 1) & -L;
-DoubleVector squares = zero(S), eighths = zero(S);
-for (int i = 0; i < tail; i += L) {
-DoubleVector offset = fromArray(S, x, from + i).sub(fromArray(S, centres, i));
-DoubleVector zi = offset.mul(fromArray(S, scales, i)), square = zi.mul(zi), fourth = square.mul(square);
-squares = square.add(squares);
-eighths = fourth.fma(fourth, eighths);
-EXACT.cast(zi).intoArray(z, i); }
-DoubleVector offset = fromArray(S, x, from + last).sub(fromArray(S, centres, last)), end = offset.mul(fromArray(S, scales, last));
-EXACT.cast(end).intoArray(z, last);
-DoubleVector square = end.mul(end).mul(fromArray(S, KEEP_LAST, n - tail)), fourth = square.mul(square);
-DoubleVector allSquares = square.add(squares), allEighths = fourth.fma(fourth, eighths);
-double norm = sumLanes(allSquares), check = sumLanes(allEighths);
-return check <= bound ? norm : Double.NaN; }
+    /**
+     * Writes z = (x − centre)·scale, and returns ‖z‖²; or NaN unless Σz⁸ is within a bound. That sum stands in for the largest z, as Java's max would take five
+     * instructions a vector.
+     */
+    @Override
+    public double scale(double[] x, int from, int n, double[] centres, double[] scales, double bound, double[] z) {
+        if (n < L) {
+            return super.scale(x, from, n, centres, scales, bound, z);
+        }
+        int last = n - L, tail = VECTORS > 0 ? (VECTORS - 1) * L : (n - 1) & -L;
+        DoubleVector squares = zero(S), eighths = zero(S);
+        for (int i = 0; i < tail; i += L) {
+            DoubleVector offset = fromArray(S, x, from + i).sub(fromArray(S, centres, i));
+            DoubleVector zi = offset.mul(fromArray(S, scales, i)), square = zi.mul(zi), fourth = square.mul(square);
+            squares = square.add(squares);
+            eighths = fourth.fma(fourth, eighths);
+            EXACT.cast(zi).intoArray(z, i);
+        }
+        DoubleVector offset = fromArray(S, x, from + last).sub(fromArray(S, centres, last)),
+                end = offset.mul(fromArray(S, scales, last));
+        EXACT.cast(end).intoArray(z, last);
+        DoubleVector square = end.mul(end).mul(fromArray(S, KEEP_LAST, n - tail)), fourth = square.mul(square);
+        DoubleVector allSquares = square.add(squares), allEighths = fourth.fma(fourth, eighths);
+        double norm = sumLanes(allSquares), check = sumLanes(allEighths);
+        return check <= bound ? norm : Double.NaN;
+    }
 
-/** Adds z, |z| and z² to the sums. The arrays are whole vectors long, and what lies past the n-th element means nothing. */
+    /** Adds z, |z| and z² to the sums. The arrays are whole vectors long, and what lies past the n-th element means nothing. */
     @Override
     public void addMoments(double[] z, int n, double[] sums, double[] magnitudes, double[] squares) {
         for (int i = 0; i < n; i += L) {

@@ -24,27 +24,36 @@ final class TuningSimd extends Tuning {
     public static final int LOSS = Lanes.ON_TOTAL;
 
     /** Writes ⟨x, v⟩ and ⟨x, u⟩ in one sweep, for a group whose u lies a vector after its v. The indices must be in range, and null ones mean a dense row. */
-@Override
-public void dots(int @Nullable [] indices, double[] x, int count, double[] w, int start, double[] s) {
-DoubleVector v0 = zero(S), v1 = v0, u0 = v0, u1 = v0;
-for (int i = 0; i < count; i++) {
-int at = start + 2 * WIDTH * (indices == null ? i : indices[i]);
-// Two sums take turns, which hides the latency of the multiply-add.
-DoubleVector xi = broadcast(S, x[i]), v = fromArray(S, w, at).fma(xi, v1), u = fromArray(S, w, at + WIDTH).fma(xi, u1);
- v1 = v0; v0 = v;  u1 = u0; u0 = u; }
-EXACT.cast(EXACT.cast(v1).add(v0)).intoArray(s, Lanes.ON_V);
-EXACT.cast(EXACT.cast(u1).add(u0)).intoArray(s, Lanes.ON_U); }
+    @Override
+    public void dots(int @Nullable [] indices, double[] x, int count, double[] w, int start, double[] s) {
+        DoubleVector v0 = zero(S), v1 = v0, u0 = v0, u1 = v0;
+        for (int i = 0; i < count; i++) {
+            int at = start + 2 * WIDTH * (indices == null ? i : indices[i]);
+            // Two sums take turns, which hides the latency of the multiply-add.
+            DoubleVector xi = broadcast(S, x[i]),
+                    v = fromArray(S, w, at).fma(xi, v1),
+                    u = fromArray(S, w, at + WIDTH).fma(xi, u1);
+            v1 = v0;
+            v0 = v;
+            u1 = u0;
+            u0 = u;
+        }
+        EXACT.cast(EXACT.cast(v1).add(v0)).intoArray(s, Lanes.ON_V);
+        EXACT.cast(EXACT.cast(u1).add(u0)).intoArray(s, Lanes.ON_U);
+    }
 
-@Override
-public void update(double[] x, int count, double[] w, int start, double[] s) {
-DoubleVector c = fromArray(S, s, Lanes.MOVES), e = fromArray(S, s, Lanes.MOVES + WIDTH);
-for (int i = 0; i < count; i++) {
-int at = start + 2 * WIDTH * i;
-DoubleVector xi = EXACT.cast(broadcast(S, x[i])), ui = xi.fma(e, fromArray(S, w, at + WIDTH));
-EXACT.cast(xi.fma(c, fromArray(S, w, at))).intoArray(w, at);
-EXACT.cast(ui).intoArray(w, at + WIDTH); } }
+    @Override
+    public void update(double[] x, int count, double[] w, int start, double[] s) {
+        DoubleVector c = fromArray(S, s, Lanes.MOVES), e = fromArray(S, s, Lanes.MOVES + WIDTH);
+        for (int i = 0; i < count; i++) {
+            int at = start + 2 * WIDTH * i;
+            DoubleVector xi = EXACT.cast(broadcast(S, x[i])), ui = xi.fma(e, fromArray(S, w, at + WIDTH));
+            EXACT.cast(xi.fma(c, fromArray(S, w, at))).intoArray(w, at);
+            EXACT.cast(ui).intoArray(w, at + WIDTH);
+        }
+    }
 
-/** Scores the iterates and the averages from ⟨x, v⟩ and from ⟨x, u⟩, which is at {@code s[onU]}. The share is 1/Σp. */
+    /** Scores the iterates and the averages from ⟨x, v⟩ and from ⟨x, u⟩, which is at {@code s[onU]}. The share is 1/Σp. */
     @Override
     public void score(double[] s, double[] t, int onU, double share) {
         DoubleVector onV = fromArray(S, s, Lanes.ON_V),
@@ -54,54 +63,87 @@ EXACT.cast(ui).intoArray(w, at + WIDTH); } }
     }
 
     /**
- * Sets each lane's step to γ/(1 + γ·curvature), where γ is its step in t times a factor. Then it does what {@link LaneStep#move} does, for a
- * group of this size, and an average whose weights sum to the mass before this step's p.
- */
-@Override
-public void move(double[] s, double[] t, double factor, double curvature, double intercept, double mass, double p, int size) {
-DoubleVector gamma = fromArray(S, t, STEP).mul(broadcast(S, factor));
-DoubleVector divisor = broadcast(S, curvature).fma(gamma, broadcast(S, 1.0)), step = gamma.div(divisor);
-DoubleVector down = zero(S).sub(step), c = fromArray(S, s, SLOPE).mul(down), bias = broadcast(S, intercept).fma(c, fromArray(S, s, Lanes.BIAS));
-EXACT.cast(c).intoArray(s, Lanes.MOVES);
-EXACT.cast(c.mul(broadcast(S, mass))).intoArray(s, Lanes.MOVES + size);
-EXACT.cast(step).intoArray(s, STEP);
-EXACT.cast(bias).intoArray(s, Lanes.BIAS);
-EXACT.cast(broadcast(S, p).fma(bias, fromArray(S, s, Lanes.BIAS_SUM))).intoArray(s, Lanes.BIAS_SUM); }
+     * Sets each lane's step to γ/(1 + γ·curvature), where γ is its step in t times a factor. Then it does what {@link LaneStep#move} does, for a
+     * group of this size, and an average whose weights sum to the mass before this step's p.
+     */
+    @Override
+    public void move(
+            double[] s,
+            double[] t,
+            double factor,
+            double curvature,
+            double intercept,
+            double mass,
+            double p,
+            int size) {
+        DoubleVector gamma = fromArray(S, t, STEP).mul(broadcast(S, factor));
+        DoubleVector divisor = broadcast(S, curvature).fma(gamma, broadcast(S, 1.0)), step = gamma.div(divisor);
+        DoubleVector down = zero(S).sub(step),
+                c = fromArray(S, s, SLOPE).mul(down),
+                bias = broadcast(S, intercept).fma(c, fromArray(S, s, Lanes.BIAS));
+        EXACT.cast(c).intoArray(s, Lanes.MOVES);
+        EXACT.cast(c.mul(broadcast(S, mass))).intoArray(s, Lanes.MOVES + size);
+        EXACT.cast(step).intoArray(s, STEP);
+        EXACT.cast(bias).intoArray(s, Lanes.BIAS);
+        EXACT.cast(broadcast(S, p).fma(bias, fromArray(S, s, Lanes.BIAS_SUM))).intoArray(s, Lanes.BIAS_SUM);
+    }
 
-/**
- * Sets a group's losses from its scores, and adds them with a weight to {@code sums[at]}. The squared loss's slopes come with it. The logistic loss is max(−yz, 0) + 2·artanh(1/(2e^|z| + 1)),
- * within 10⁻⁷. The exponential is the 64th power of a short series, so it needs neither a table nor a clamp.
- */
-@Override
-public void addLosses(double[] s, Slope loss, double label, double delta, double weight, double[] sums, int at) {
-DoubleVector z = fromArray(S, s, SCORE), one = broadcast(S, 1.0), half = broadcast(S, 0.5), value;
-if (loss == Slope.LOGISTIC) {
-DoubleVector size = z.abs(), x = size.mul(broadcast(S, 1.0 / 64)), power = broadcast(S, 1.0 / 24).fma(x, broadcast(S, 1.0 / 6));
-power = power.fma(x, half);
-power = power.fma(x, one);
-power = power.fma(x, one);
-power = power.mul(power); power = power.mul(power); power = power.mul(power); power = power.mul(power); power = power.mul(power);
-DoubleVector divisor = power.add(power); divisor = divisor.fma(power, one);
-DoubleVector r = one.div(divisor), q = r.mul(r), series = broadcast(S, 2.0 / 11).fma(q, broadcast(S, 2.0 / 9));
-series = series.fma(q, broadcast(S, 2.0 / 7));
-series = series.fma(q, broadcast(S, 2.0 / 5));
-series = series.fma(q, broadcast(S, 2.0 / 3));
-series = series.fma(q, broadcast(S, 2.0));
-DoubleVector twice = broadcast(S, -label).fma(z, size);
-value = series.fma(r, twice.mul(half));
-} else if (loss == Slope.HINGE) {
-DoubleVector shortfall = broadcast(S, -label).fma(z, one), twice = shortfall.abs().add(shortfall);
-value = twice.mul(half);
-} else {
-// Huber's loss is that of squares, less the same of what lies past δ.
-DoubleVector error = z.sub(broadcast(S, label)), size = error.abs(), over = size.sub(broadcast(S, delta)), twice = over.abs().add(over);
-DoubleVector past = twice.mul(broadcast(S, loss == Slope.HUBER ? 0.5 : 0)), below = size.sub(past), above = size.add(past);
-value = below.mul(above).mul(half);
-if (loss == Slope.SQUARED) { EXACT.cast(error).intoArray(s, SLOPE); } }
-EXACT.cast(value).intoArray(s, LOSS);
-EXACT.cast(broadcast(S, weight).fma(value, fromArray(S, sums, at))).intoArray(sums, at); }
+    /** Sets the slopes of the squared loss. A rule would store them one by one, and the load of their vector would stall. */
+    @Override
+    public void errors(double[] s, double label) {
+        EXACT.cast(fromArray(S, s, SCORE).sub(broadcast(S, label))).intoArray(s, SLOPE);
+    }
 
-/**
+    /**
+     * Sets a group's losses from its scores, and adds them with a weight to {@code sums[at]}.  The logistic loss is max(−yz, 0) + 2·artanh(1/(2e^|z| + 1)),
+     * within 10⁻⁷. The exponential is the 64th power of a short series, so it needs neither a table nor a clamp.
+     */
+    @Override
+    public void addLosses(double[] s, Slope loss, double label, double delta, double weight, double[] sums, int at) {
+        DoubleVector z = fromArray(S, s, SCORE), one = broadcast(S, 1.0), half = broadcast(S, 0.5), value;
+        if (loss == Slope.LOGISTIC) {
+            DoubleVector size = z.abs(),
+                    x = size.mul(broadcast(S, 1.0 / 64)),
+                    power = broadcast(S, 1.0 / 24).fma(x, broadcast(S, 1.0 / 6));
+            power = power.fma(x, half);
+            power = power.fma(x, one);
+            power = power.fma(x, one);
+            power = power.mul(power);
+            power = power.mul(power);
+            power = power.mul(power);
+            power = power.mul(power);
+            power = power.mul(power);
+            DoubleVector divisor = power.add(power);
+            divisor = divisor.fma(power, one);
+            DoubleVector r = one.div(divisor),
+                    q = r.mul(r),
+                    series = broadcast(S, 2.0 / 11).fma(q, broadcast(S, 2.0 / 9));
+            series = series.fma(q, broadcast(S, 2.0 / 7));
+            series = series.fma(q, broadcast(S, 2.0 / 5));
+            series = series.fma(q, broadcast(S, 2.0 / 3));
+            series = series.fma(q, broadcast(S, 2.0));
+            DoubleVector twice = broadcast(S, -label).fma(z, size);
+            value = series.fma(r, twice.mul(half));
+        } else if (loss == Slope.HINGE) {
+            DoubleVector shortfall = broadcast(S, -label).fma(z, one),
+                    twice = shortfall.abs().add(shortfall);
+            value = twice.mul(half);
+        } else {
+            // Huber's loss is that of squares, less the same of what lies past δ.
+            DoubleVector error = z.sub(broadcast(S, label)),
+                    size = error.abs(),
+                    over = size.sub(broadcast(S, delta)),
+                    twice = over.abs().add(over);
+            DoubleVector past = twice.mul(broadcast(S, loss == Slope.HUBER ? 0.5 : 0)),
+                    below = size.sub(past),
+                    above = size.add(past);
+            value = below.mul(above).mul(half);
+        }
+        EXACT.cast(value).intoArray(s, LOSS);
+        EXACT.cast(broadcast(S, weight).fma(value, fromArray(S, sums, at))).intoArray(sums, at);
+    }
+
+    /**
      * The proximal step of the elastic net, on features that have just been updated while P was {@code mass}. Each entry has three factors: its λ₂, its λ₁, and the number
      * of values N that its subgradient is a mean of. A weight stays at 0 while that mean is within ±1, so the noise of single rows does not move it.
      * A weight of 0 also drops its past, so that its average is 0 too. Without L1 there are no subgradients. They lie as v does, at half its offset from the first weight.
@@ -114,7 +156,9 @@ EXACT.cast(broadcast(S, weight).fma(value, fromArray(S, sums, at))).intoArray(su
             double[] w,
             int start,
             int stride,
-            double[] subgradients, int first, double[] s,
+            double[] subgradients,
+            int first,
+            double[] s,
             double share,
             double mass) {
         DoubleVector rate = fromArray(S, s, STEP).mul(broadcast(S, share)),

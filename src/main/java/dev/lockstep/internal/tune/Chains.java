@@ -16,7 +16,6 @@ import dev.lockstep.internal.engine.rule.Stepper;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.simd.Lanes;
 import dev.lockstep.internal.simd.Scalars;
-import dev.lockstep.internal.simd.Sigmoid;
 import dev.lockstep.internal.simd.Slope;
 import dev.lockstep.internal.simd.Tuning;
 import java.util.function.DoubleUnaryOperator;
@@ -57,7 +56,10 @@ final class Chains {
                         .mapToObj(k -> new StepAndPenalty(multiple(k), 0))
                         .toList(),
                 true);
-        iterates = new Lanes(COUNT * classes, options.isPenalised()); averages = new Lanes(iterates.count, true); for (int k = 0; k < iterates.count; k++) { iterates.set(Lanes.STEP, k, 1);
+        iterates = new Lanes(COUNT * classes, options.isPenalised());
+        averages = new Lanes(iterates.count, true);
+        for (int k = 0; k < iterates.count; k++) {
+            iterates.set(Lanes.STEP, k, 1);
             averages.set(Lanes.STEP, k, multiple(k / classes));
         }
         // No step overshoots and nothing folds, so the bank neither watches nor pauses.
@@ -139,33 +141,69 @@ final class Chains {
                 : iterates.get(Lanes.BIAS_SUM, lane) / iterates.weightSum();
     }
 
-    /** Steps on the row that was judged last. A chain's γ is its multiple times the factor, and its step is γ/(1 + γ·curvature). */
-void step(RowView row, double factor, double curvature) {
-// These weights give the k-th iterate the share 4/(k + 3) of the average as it then stands.
-double k = ++averaged, p = k * (k + 1) * (k + 2), mass = iterates.weightSum();
-iterates.first[Lanes.CLOCK + Scalars.WEIGHT_SUM] = mass + p;
-for (int g = 0; g < iterates.groups.length; g++) {
-Tuning.SWEEPS.move(iterates.groups[g], averages.groups[g], factor, curvature, stepper.intercept, mass, p, iterates.groupSize); }
-layout.update(row); }
+    /** Steps on the row that was scored last. A chain's γ is its multiple times the factor, and its step is γ/(1 + γ·curvature). */
+    void step(RowView row, double label, double factor, double curvature) {
+        if (standard != null && standard.slope() == Slope.SQUARED) {
+            for (double[] s : iterates.groups) {
+                Tuning.SWEEPS.errors(s, label);
+            }
+        } else {
+            rule.setSlopes(iterates, 0, label);
+        }
+        // These weights give the k-th iterate the share 4/(k + 3) of the average as it then stands.
+        double k = ++averaged, p = k * (k + 1) * (k + 2), mass = iterates.weightSum();
+        iterates.first[Lanes.CLOCK + Scalars.WEIGHT_SUM] = mass + p;
+        for (int g = 0; g < iterates.groups.length; g++) {
+            Tuning.SWEEPS.move(
+                    iterates.groups[g],
+                    averages.groups[g],
+                    factor,
+                    curvature,
+                    stepper.intercept,
+                    mass,
+                    p,
+                    iterates.groupSize);
+        }
+        layout.update(row);
+    }
 
-/** Takes the slopes on the row that was scored last, and adds each candidate's loss to its {@link #sumAt sum}. */
-void judge(double label, double weight, double[] sums) { if (standard == null || standard.slope() != Slope.SQUARED) { rule.setSlopes(iterates, 0, label); }
-for (int g = 0; standard != null && g < iterates.groups.length; g++) {
-Tuning.SWEEPS.addLosses(iterates.groups[g], standard.slope(), label, standard.delta(), weight, sums, g * Lanes.WIDTH);
-Tuning.SWEEPS.addLosses(averages.groups[g], standard.slope(), label, standard.delta(), weight, sums, sumAt(1) + g * Lanes.WIDTH); }
-if (standard == null) {
-rule.setSlopes(averages, 0, label);
-for (int k = 0; k < CANDIDATES; k++) {
-of(k).set(Tuning.LOSS, k >> 1, -Math.log(Math.max(0x1p-53, 1 + of(k).get(Lanes.SLOPE, lane(k, (int) label)))));
-sums[sumAt(k)] += weight * loss(k); } } }
+    /** After a step, adds the loss that each candidate had before it to its {@link #sumAt sum}. */
+    void judge(double label, double weight, double[] sums) {
+        for (int g = 0; standard != null && g < iterates.groups.length; g++) {
+            Tuning.SWEEPS.addLosses(
+                    iterates.groups[g], standard.slope(), label, standard.delta(), weight, sums, g * Lanes.WIDTH);
+            Tuning.SWEEPS.addLosses(
+                    averages.groups[g],
+                    standard.slope(),
+                    label,
+                    standard.delta(),
+                    weight,
+                    sums,
+                    sumAt(1) + g * Lanes.WIDTH);
+        }
+        if (standard == null) {
+            rule.setSlopes(averages, 0, label);
+            for (int k = 0; k < CANDIDATES; k++) {
+                of(k).set(
+                                Tuning.LOSS,
+                                k >> 1,
+                                -Math.log(Math.max(0x1p-53, 1 + of(k).get(Lanes.SLOPE, lane(k, (int) label)))));
+                sums[sumAt(k)] += weight * loss(k);
+            }
+        }
+    }
 
-/** The iterates' sums and the averages' each fill whole vectors. */
-static int sumAt(int candidate) { return (candidate & 1) * Math.max(COUNT, Lanes.WIDTH) + (candidate >> 1); }
+    /** The iterates' sums and the averages' each fill whole vectors. */
+    static int sumAt(int candidate) {
+        return (candidate & 1) * Math.max(COUNT, Lanes.WIDTH) + (candidate >> 1);
+    }
 
-/** The loss that a candidate had on the row of the last step, before that step. */
-double loss(int candidate) { return of(candidate).get(Tuning.LOSS, candidate >> 1); }
+    /** The loss that a candidate had on the row of the last step, before that step. */
+    double loss(int candidate) {
+        return of(candidate).get(Tuning.LOSS, candidate >> 1);
+    }
 
-/** Takes the state of chains with no more features and classes. What is new must be 0. */
+    /** Takes the state of chains with no more features and classes. What is new must be 0. */
     void copy(Chains from, boolean sameShape) {
         averaged = from.averaged;
         if (sameShape) {

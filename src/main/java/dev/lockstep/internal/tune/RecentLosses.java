@@ -1,10 +1,10 @@
 package dev.lockstep.internal.tune;
-import java.util.stream.IntStream;
 
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.sgd.Loss;
 import java.util.Arrays;
 import java.util.function.DoubleUnaryOperator;
+import java.util.stream.IntStream;
 
 /**
  * The candidates' losses on recent rows, and so which of them leads. The sums cover the last one to two periods. Unlike an exponential mean they then
@@ -24,64 +24,107 @@ public final class RecentLosses {
     private final boolean classifies;
 
     /** The sums over the last period, and over this one so far. */
-private final double[] previous, latest;
+    private final double[] previous, latest;
 
-/** The rows left in this period. Within one, a row's loss counts a little more than that of the row before. */
-private double left, growth, emphasis;
+    /** The rows left in this period. Within one, a row's loss counts a little more than that of the row before. */
+    private double left, growth, emphasis;
 
-int leader;
+    int leader;
 
-RecentLosses(Loss loss, int classes) {
-this.loss = loss;
-classifies = loss.isClassification();
-previous = new double[LABELS + Math.max(2, classes)];
-latest = previous.clone(); }
+    RecentLosses(Loss loss, int classes) {
+        this.loss = loss;
+        classifies = loss.isClassification();
+        previous = new double[LABELS + Math.max(2, classes)];
+        latest = previous.clone();
+    }
 
-void reset(int first) { Arrays.fill(previous, 0); Arrays.fill(latest, 0); left = growth = 0; emphasis = 1; leader = first; }
+    void reset(int first) {
+        Arrays.fill(previous, 0);
+        Arrays.fill(latest, 0);
+        left = growth = 0;
+        emphasis = 1;
+        leader = first;
+    }
 
-/** Has the chains judge the row that they have scored. The row's weight is damped if it had a wild value. */
-void judge(Chains chains, double label, double weight, double damped, double rows) {
-if (left < 1) { startPeriod(rows); }
-left--;
-emphasis *= growth;
-chains.judge(label, emphasis * damped, latest);
-if (classifies) { latest[LABELS + Math.max(0, (int) label)] += weight; }
-else { latest[CONSTANT] += weight * loss.value(label, sum(WEIGHT) == 0 ? 0 : sum(LABELS) / sum(WEIGHT)); latest[LABELS] += weight * label; }
-latest[WEIGHT] += weight;
-latest[SERVED] += weight * chains.loss(leader); }
+    /** Has the chains judge the row that they have scored. The row's weight is damped if it had a wild value. */
+    void judge(Chains chains, double label, double weight, double damped, double rows) {
+        if (left < 1) {
+            startPeriod(rows);
+        }
+        left--;
+        emphasis *= growth;
+        chains.judge(label, emphasis * damped, latest);
+        if (classifies) {
+            latest[LABELS + Math.max(0, (int) label)] += weight;
+        } else {
+            latest[CONSTANT] += weight * loss.value(label, sum(WEIGHT) == 0 ? 0 : sum(LABELS) / sum(WEIGHT));
+            latest[LABELS] += weight * label;
+        }
+        latest[WEIGHT] += weight;
+        latest[SERVED] += weight * chains.loss(leader);
+    }
 
-private void startPeriod(double rows) {
-for (int at = 0; at < latest.length; at++) { previous[at] = at < WEIGHT ? latest[at] / emphasis : latest[at]; latest[at] = 0; }
-left = Math.min(LONGEST, SHORTEST + SHARE * rows);
-growth = 1 + 1 / left;
-emphasis = 1; }
+    private void startPeriod(double rows) {
+        for (int at = 0; at < latest.length; at++) {
+            previous[at] = at < WEIGHT ? latest[at] / emphasis : latest[at];
+            latest[at] = 0;
+        }
+        left = Math.min(LONGEST, SHORTEST + SHARE * rows);
+        growth = 1 + 1 / left;
+        emphasis = 1;
+    }
 
-private double sum(int at) { return previous[at] + latest[at]; }
+    private double sum(int at) {
+        return previous[at] + latest[at];
+    }
 
-void chooseLeader() { for (int k = 0; k < Chains.CANDIDATES; k++) { if (sum(Chains.sumAt(k)) < sum(Chains.sumAt(leader))) { leader = k; } } }
+    void chooseLeader() {
+        for (int k = 0; k < Chains.CANDIDATES; k++) {
+            if (sum(Chains.sumAt(k)) < sum(Chains.sumAt(leader))) {
+                leader = k;
+            }
+        }
+    }
 
-public double loss() { return sum(SERVED) / sum(WEIGHT); }
+    public double loss() {
+        return sum(SERVED) / sum(WEIGHT);
+    }
 
-/** For classes it is the loss of the best constant score. */
-public double constantLoss() {
-if (!classifies || sum(WEIGHT) == 0) { return sum(CONSTANT) / sum(WEIGHT); }
-if (loss.equals(Loss.hinge())) { return 2 * Math.min(sum(LABELS), sum(LABELS + 1)) / sum(WEIGHT); }
-return IntStream.range(LABELS, latest.length).mapToDouble(at -> sum(at) / sum(WEIGHT)).map(p -> p > 0 ? -p * Math.log(p) : 0).sum(); }
+    /** For classes it is the loss of the best constant score. */
+    public double constantLoss() {
+        if (!classifies || sum(WEIGHT) == 0) {
+            return sum(CONSTANT) / sum(WEIGHT);
+        }
+        if (loss.equals(Loss.hinge())) {
+            return 2 * Math.min(sum(LABELS), sum(LABELS + 1)) / sum(WEIGHT);
+        }
+        return IntStream.range(LABELS, latest.length)
+                .mapToDouble(at -> sum(at) / sum(WEIGHT))
+                .map(p -> p > 0 ? -p * Math.log(p) : 0)
+                .sum();
+    }
 
-/** Takes the state of one with no more classes. */
+    /** Takes the state of one with no more classes. */
     void copy(RecentLosses from) {
         System.arraycopy(from.previous, 0, previous, 0, from.previous.length);
         System.arraycopy(from.latest, 0, latest, 0, from.latest.length);
         left = from.left;
-        growth = from.growth; emphasis = from.emphasis;
+        growth = from.growth;
+        emphasis = from.emphasis;
         leader = from.leader;
     }
 
     void visit(DoubleUnaryOperator visitor) {
-        for (int at : IntStream.concat(IntStream.range(0, Chains.CANDIDATES).map(Chains::sumAt), IntStream.range(WEIGHT, latest.length)).toArray()) {
-previous[at] = visitor.applyAsDouble(previous[at]); latest[at] = visitor.applyAsDouble(latest[at]); }
-left = visitor.applyAsDouble(left);
-        growth = visitor.applyAsDouble(growth); emphasis = visitor.applyAsDouble(emphasis);
+        for (int at : IntStream.concat(
+                        IntStream.range(0, Chains.CANDIDATES).map(Chains::sumAt),
+                        IntStream.range(WEIGHT, latest.length))
+                .toArray()) {
+            previous[at] = visitor.applyAsDouble(previous[at]);
+            latest[at] = visitor.applyAsDouble(latest[at]);
+        }
+        left = visitor.applyAsDouble(left);
+        growth = visitor.applyAsDouble(growth);
+        emphasis = visitor.applyAsDouble(emphasis);
         leader = Require.within("the leader", (int) visitor.applyAsDouble(leader), 0, Chains.CANDIDATES - 1);
     }
 }

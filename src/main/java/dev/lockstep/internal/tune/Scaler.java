@@ -1,6 +1,4 @@
 package dev.lockstep.internal.tune;
-import dev.lockstep.internal.simd.Clones;
-import dev.lockstep.internal.simd.DoubleDenseRow;
 
 import static dev.lockstep.internal.tune.Units.CENTRE;
 import static dev.lockstep.internal.tune.Units.COUNT;
@@ -17,6 +15,8 @@ import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.layout.TunedLayout;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.simd.Clones;
+import dev.lockstep.internal.simd.DoubleDenseRow;
 import dev.lockstep.internal.simd.Lanes;
 import dev.lockstep.internal.simd.Scale;
 import java.util.Arrays;
@@ -35,13 +35,13 @@ final class Scaler {
     private static final double WINSOR = 0.2;
 
     /** From this row on, the moments take one row in four. */
-private static final double SAMPLED_FROM = 2048;
+    private static final double SAMPLED_FROM = 2048;
 
-/** No limit is below {@link Units#REACH}. */
-private static final double SAFE_EIGHTHS = StrictMath.pow(Units.REACH, 8);
+    /** No limit is below {@link Units#REACH}. */
+    private static final double SAFE_EIGHTHS = StrictMath.pow(Units.REACH, 8);
 
-final Units units;
-private final Scale sweeps;
+    final Units units;
+    private final Scale sweeps;
 
     /** The last row, scaled. */
     final RowView scaled = new RowView();
@@ -52,24 +52,24 @@ private final Scale sweeps;
     /** The rows that it has learnt from. */
     double rows;
 
-/** Those of them that have entered the moments, and whether the last one does. */
-private double sampled;
+    /** Those of them that have entered the moments, and whether the last one does. */
+    private double sampled;
 
-private boolean samples;
+    private boolean samples;
 
     /** The frequent columns, and after them the last row's others. */
     int[] columns = {};
 
     int frequent;
 
-/** A frequent column's {@code PLACE} is −1 less its position. Any other's is the number of its last entry, which tells whether it is in the present row. */
-private double nextPlace = 1;
+    /** A frequent column's {@code PLACE} is −1 less its position. Any other's is the number of its last entry, which tells whether it is in the present row. */
+    private double nextPlace = 1;
 
     /** The last row's values before and after scaling. */
     private double[] raw = {}, z = {};
 
     /** For the vector code: each frequent column's centre and scale, and its sums from dense rows, by feature. */
-    private double[] centres = {}, scales = {},  sums = {}, magnitudes = {}, squares = {};
+    private double[] centres = {}, scales = {}, sums = {}, magnitudes = {}, squares = {};
 
     private double[] factors = {};
 
@@ -94,8 +94,10 @@ private double nextPlace = 1;
         this.features = features;
         units = new Units(options, features, weights);
         int vectors = DoubleDenseRow.stride(features) / Lanes.WIDTH;
-sweeps = DoubleDenseRow.isInVectors(features) && vectors <= DoubleDenseRow.MOST_UNROLLED ? Clones.of(Scale.class, vectors) : Scale.SWEEPS;
-reserve(FIRST_ROOM);
+        sweeps = DoubleDenseRow.isInVectors(features) && vectors <= DoubleDenseRow.MOST_UNROLLED
+                ? Clones.of(Scale.class, vectors)
+                : Scale.SWEEPS;
+        reserve(FIRST_ROOM);
     }
 
     private void reserve(long entries) {
@@ -109,7 +111,7 @@ reserve(FIRST_ROOM);
             if (room == features) {
                 centres = new double[whole];
                 scales = new double[whole];
-                
+
                 sums = new double[whole];
                 magnitudes = new double[whole];
                 squares = new double[whole];
@@ -129,9 +131,10 @@ reserve(FIRST_ROOM);
     /** Scales a row of the right shape, or refuses it unchanged. If it is to be learnt, {@link #renew} must follow the step. */
     void scale(RowView row, boolean learns) {
         damping = 1;
-// A hash picks the rows, as a stream may have a period of its own. The penalties count on every value.
-samples = learns && (rows < SAMPLED_FROM || factors.length > 0 || ((long) rows * 0x9E3779B97F4A7C15L) >>> 62 == 0);
-if (row.isSparse() || frequent < features || !scaleDense(row)) {
+        // A hash picks the rows, as a stream may have a period of its own. The penalties count on every value.
+        samples = learns
+                && (rows < SAMPLED_FROM || factors.length > 0 || ((long) rows * 0x9E3779B97F4A7C15L) >>> 62 == 0);
+        if (row.isSparse() || frequent < features || !scaleDense(row)) {
             scaleEntries(row, learns);
         }
         if (learns && !row.isSparse()) {
@@ -146,10 +149,12 @@ if (row.isSparse() || frequent < features || !scaleDense(row)) {
         }
         double[] x = row.doubles != null ? row.doubles : raw;
         int from = row.doubles != null ? row.from : 0;
-        norm = sweeps.scale(x, from, features, centres, scales, SAFE_EIGHTHS, z); if (Double.isNaN(norm)) {
+        norm = sweeps.scale(x, from, features, centres, scales, SAFE_EIGHTHS, z);
+        if (Double.isNaN(norm)) {
             return false;
         }
-        if (samples) { Scale.SWEEPS.addMoments(z, features, sums, magnitudes, squares);
+        if (samples) {
+            Scale.SWEEPS.addMoments(z, features, sums, magnitudes, squares);
             // Only the penalties ask how often a dense column is zero.
             for (int j = 0; factors.length > 0 && j < features; j++) {
                 units.hot[Units.at(j) + COUNT] += x[from + j] == 0 ? 1 : 0;
@@ -178,7 +183,8 @@ if (row.isSparse() || frequent < features || !scaleDense(row)) {
             }
             z[i] = value;
             sum += value * value;
-            if (samples) { hot[at + SUM] += counted;
+            if (samples) {
+                hot[at + SUM] += counted;
                 hot[at + MAGNITUDES] += Math.abs(counted);
                 hot[at + SQUARES] += counted * counted;
                 if (i < frequent) {
@@ -204,22 +210,34 @@ if (row.isSparse() || frequent < features || !scaleDense(row)) {
         double[] hot = units.hot, raw = this.raw;
         int[] columns = this.columns;
         int[] indices = row.indices;
-double[] doubles = row.doubles;
-float[] floats = row.floats;
-int count = frequent, from = row.from, to = row.to, limit = features & Integer.MAX_VALUE;
-double check = 0, first = nextPlace, next = first;
-nextPlace += to - from;
-for (int i = 0; i < count; i++) { raw[i] = 0; }
-for (int i = from; i < to; i++) {
-int j = indices == null ? i - from : indices[i];
-double value = doubles != null ? doubles[i] : floats != null ? floats[i] : 1;
-if (j < 0 || j >= limit) { check = Double.NaN; break; }
-check += value;
-double place = hot[Units.at(j) + PLACE];
-if (place < 0) { raw[-1 - (int) place] += value; }
-else if (place >= first) { raw[frequent + (int) (place - first)] += value; }
-else if (value != 0 || indices == null) { hot[Units.at(j) + PLACE] = next++; columns[count] = j; raw[count++] = value; } }
-if (!Double.isFinite(check)) {
+        double[] doubles = row.doubles;
+        float[] floats = row.floats;
+        int count = frequent, from = row.from, to = row.to, limit = features & Integer.MAX_VALUE;
+        double check = 0, first = nextPlace, next = first;
+        nextPlace += to - from;
+        for (int i = 0; i < count; i++) {
+            raw[i] = 0;
+        }
+        for (int i = from; i < to; i++) {
+            int j = indices == null ? i - from : indices[i];
+            double value = doubles != null ? doubles[i] : floats != null ? floats[i] : 1;
+            if (j < 0 || j >= limit) {
+                check = Double.NaN;
+                break;
+            }
+            check += value;
+            double place = hot[Units.at(j) + PLACE];
+            if (place < 0) {
+                raw[-1 - (int) place] += value;
+            } else if (place >= first) {
+                raw[frequent + (int) (place - first)] += value;
+            } else if (value != 0 || indices == null) {
+                hot[Units.at(j) + PLACE] = next++;
+                columns[count] = j;
+                raw[count++] = value;
+            }
+        }
+        if (!Double.isFinite(check)) {
             RowCheck.entries(row, features, Precision.DOUBLE, options.missingValues());
         }
         return count;
@@ -230,7 +248,7 @@ if (!Double.isFinite(check)) {
             int j = columns[frequent];
             renew(j, false, true);
             units.setFrequent(j, true);
-place(j, frequent);
+            place(j, frequent);
         }
     }
 
@@ -239,7 +257,8 @@ place(j, frequent);
         int j = columns[i];
         double value = Math.max(-Units.LARGEST, Math.min(Units.LARGEST, raw[i]));
         if (Double.isNaN(value)) {
-            if (samples) { units.skip(j);
+            if (samples) {
+                units.skip(j);
             }
             z[i] = 0;
 
@@ -278,8 +297,10 @@ place(j, frequent);
     /** Counts the row that has been learnt, and renews the columns that are due. */
     void renew() {
         rows++;
-if (!samples) { return; }
-sampled++;
+        if (!samples) {
+            return;
+        }
+        sampled++;
         while (dueCount > 0) {
             renew(due[--dueCount]);
         }
@@ -292,13 +313,22 @@ sampled++;
 
     private void renew(int j) {
         int place = (int) Math.max(-1, -1 - units.hot[Units.at(j) + PLACE]);
-boolean was = place >= 0;
-if (renew(j, was, was && sampled <= denseUntil)) { place(j, was ? place : frequent++); }
-else if (was) { place(columns[--frequent], place); units.hot[Units.at(j) + PLACE] = 0; } }
+        boolean was = place >= 0;
+        if (renew(j, was, was && sampled <= denseUntil)) {
+            place(j, was ? place : frequent++);
+        } else if (was) {
+            place(columns[--frequent], place);
+            units.hot[Units.at(j) + PLACE] = 0;
+        }
+    }
 
-private void place(int j, int place) { columns[place] = j; units.hot[Units.at(j) + PLACE] = -1 - place; mirror(j); }
+    private void place(int j, int place) {
+        columns[place] = j;
+        units.hot[Units.at(j) + PLACE] = -1 - place;
+        mirror(j);
+    }
 
-private boolean renew(int j, boolean was, boolean stays) {
+    private boolean renew(int j, boolean was, boolean stays) {
         if (was && sums.length > 0) {
             int at = Units.at(j);
             units.hot[at + SUM] += sums[j];
@@ -313,8 +343,7 @@ private boolean renew(int j, boolean was, boolean stays) {
         if (centres.length > 0) {
             centres[j] = units.centre(j);
             // Any change in a column that has been constant must fail the check.
-scales[j] = units.hot[Units.at(j) + LIMIT] == 0 ? Double.MAX_VALUE : units.scale(j);
-            
+            scales[j] = units.hot[Units.at(j) + LIMIT] == 0 ? Double.MAX_VALUE : units.scale(j);
         }
     }
 
@@ -322,7 +351,9 @@ scales[j] = units.hot[Units.at(j) + LIMIT] == 0 ? Double.MAX_VALUE : units.scale
     void copy(Scaler from) {
         units.copy(from.units);
         reserve(from.denseUntil > 0 ? features : from.frequent);
-        rows = from.rows; sampled = from.sampled; nextPlace = from.nextPlace;
+        rows = from.rows;
+        sampled = from.sampled;
+        nextPlace = from.nextPlace;
         turn = from.turn;
         turnsOwed = from.turnsOwed;
         denseUntil = from.denseUntil;
@@ -342,7 +373,8 @@ scales[j] = units.hot[Units.at(j) + LIMIT] == 0 ? Double.MAX_VALUE : units.scale
 
     void visit(DoubleUnaryOperator visitor) {
         units.visit(visitor);
-        rows = visitor.applyAsDouble(rows); sampled = visitor.applyAsDouble(sampled);
+        rows = visitor.applyAsDouble(rows);
+        sampled = visitor.applyAsDouble(sampled);
         turnsOwed = visitor.applyAsDouble(turnsOwed);
         denseUntil = visitor.applyAsDouble(denseUntil);
         turn = Require.within("a turn", (int) visitor.applyAsDouble(turn), 0, features);

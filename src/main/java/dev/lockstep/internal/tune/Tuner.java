@@ -57,7 +57,6 @@ public final class Tuner implements Learner {
     private Labels labels;
 
     private final RowView view = new RowView();
-    
 
     /** R², the running mean of w‖z‖² with the intercept's 1; and for the Huber loss, the running median of the errors over δ, or 1 if that is more. */
     private double meanNorm, medianError;
@@ -126,8 +125,10 @@ public final class Tuner implements Learner {
         scaler.scale(row, true);
         chains.score(scaler.scaled);
         double served = chains.score(recent.leader, 0);
-        if (!(Math.abs(served) < Units.LARGEST)) { throw Exceptions.divergence(steps() + 1); }
-learn(row.label, row.weight);
+        if (!(Math.abs(served) < Units.LARGEST)) {
+            throw Exceptions.divergence(steps() + 1);
+        }
+        learn(row.label, row.weight);
         return served;
     }
 
@@ -138,7 +139,8 @@ learn(row.label, row.weight);
                 && options.intercept()
                 && !options.isWarm()
                 && !options.loss().isClassification()) {
-            chains.startIntercepts(label); chains.score(scaled);
+            chains.startIntercepts(label);
+            chains.score(scaled);
         }
         meanNorm += (damped * norm - meanNorm) / Math.min(NORM_MEMORY, 1 + rows / 4);
         if (delta > 0) {
@@ -148,15 +150,18 @@ learn(row.label, row.weight);
         double bound = curvature / medianError,
                 ramp = options.isWarm() && rows < RAMP ? (rows / RAMP) * (rows / RAMP) : 1,
                 mass = chains.iterates.weightSum();
-        recent.judge(chains, label, weight, damped, rows + (double) options.start().steps());
-chains.step(scaled, ramp * damped / (Math.max(Double.MIN_NORMAL, meanNorm) * bound), bound * norm);
-if (options.isPenalised()) {
+
+        chains.step(scaled, label, ramp * damped / (Math.max(Double.MIN_NORMAL, meanNorm) * bound), bound * norm);
+        recent.judge(
+                chains, label, weight, damped, rows + (double) options.start().steps());
+        if (options.isPenalised()) {
             chains.layout.penalise(scaled, scaler.penaltyFactors(), Math.min(1 / weight, 1e100), mass);
         }
-        
-        
+
         // A few rows must not outvote the many that a start stands for.
-        if (rows >= RAMP ? ((long) rows & 7) == 0 : 16 * rows >= (double) options.start().steps()) {
+        if (rows >= RAMP
+                ? ((long) rows & 7) == 0
+                : 16 * rows >= (double) options.start().steps()) {
             recent.chooseLeader();
         }
         scaler.renew();

@@ -1,5 +1,4 @@
 package dev.lockstep.internal.engine.layout;
-import dev.lockstep.internal.simd.DoubleSlice;
 
 import static dev.lockstep.internal.simd.DoubleTiles.TILE;
 import static dev.lockstep.internal.simd.Lanes.ROWS;
@@ -12,6 +11,7 @@ import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.simd.DoubleLanesBlock;
 import dev.lockstep.internal.simd.DoubleProducts;
+import dev.lockstep.internal.simd.DoubleSlice;
 import dev.lockstep.internal.simd.FloatLanesBlock;
 import dev.lockstep.internal.simd.FloatProducts;
 import dev.lockstep.internal.simd.Lanes;
@@ -26,8 +26,8 @@ class LanesLayout extends Layout {
     final double[] totals;
     final double[] w;
 
-/** Where the weights lie in that array. */
-final int first, length;
+    /** Where the weights lie in that array. */
+    final int first, length;
 
     final int size = lanes.groupSize;
 
@@ -64,9 +64,9 @@ final int first, length;
                 : null;
         // A spare vector at the end lets one start at the last u, or the last total.
         length = 2 * size * lanes.groups.length * features + WIDTH;
-DoubleSlice slice = old == null ? DoubleSlice.of(length, 0) : null;
-w = slice != null ? slice.array : requireNonNull(old).w;
-first = slice != null ? slice.start : requireNonNull(old).first;
+        DoubleSlice slice = old == null ? DoubleSlice.of(length, 0) : null;
+        w = slice != null ? slice.array : requireNonNull(old).w;
+        first = slice != null ? slice.start : requireNonNull(old).first;
         totals = old != null ? old.totals : new double[(folds ? features * lanes.count : 0) + WIDTH];
         for (int k = 0; k < lanes.count; k++) {
             laneStates[k] = new LazyLaneState(
@@ -108,11 +108,19 @@ first = slice != null ? slice.start : requireNonNull(old).first;
 
     @Override
     public boolean finishStep(RowView row) {
-        if (!stepper.tryStep(row.label, row.weight)) { return false; } update(row); return true; }
+        if (!stepper.tryStep(row.label, row.weight)) {
+            return false;
+        }
+        update(row);
+        return true;
+    }
 
-/** Applies the moves of the step that the stepper has just taken. */
-public void update(RowView row) { for (int g = 0, start = first; g < lanes.groups.length; g++, start += groupGap) {
-            LaneSweeps.update(row, w, start, stride, lanes.groups[g], size); } }
+    /** Applies the moves of the step that the stepper has just taken. */
+    public void update(RowView row) {
+        for (int g = 0, start = first; g < lanes.groups.length; g++, start += groupGap) {
+            LaneSweeps.update(row, w, start, stride, lanes.groups[g], size);
+        }
+    }
 
     @Override
     public int run(Block rows, int row, int to, RowView view) {

@@ -43,11 +43,17 @@ public final class TunedLayout extends LanesLayout {
     }
 
     @Override
-public void update(RowView row) {
-if (row.indices != null || stride != 2 * WIDTH) { super.update(row); return; }
-for (int g = 0; g < lanes.groups.length; g++) { Tuning.SWEEPS.update(requireNonNull(row.doubles), row.to, w, first + g * groupGap, lanes.groups[g]); } }
+    public void update(RowView row) {
+        if (row.indices != null || stride != 2 * WIDTH) {
+            super.update(row);
+            return;
+        }
+        for (int g = 0; g < lanes.groups.length; g++) {
+            Tuning.SWEEPS.update(requireNonNull(row.doubles), row.to, w, first + g * groupGap, lanes.groups[g]);
+        }
+    }
 
-/** See {@link Tuning#penalise}. The lanes must not be packed. */
+    /** See {@link Tuning#penalise}. The lanes must not be packed. */
     public void penalise(RowView row, double[] factors, double share, double mass) {
         for (int g = 0; g < lanes.groups.length; g++) {
             Tuning.SWEEPS.penalise(
@@ -55,7 +61,10 @@ for (int g = 0; g < lanes.groups.length; g++) { Tuning.SWEEPS.update(requireNonN
                     factors,
                     row.to,
                     w,
-                    first + g * groupGap, stride, subgradients, first,
+                    first + g * groupGap,
+                    stride,
+                    subgradients,
+                    first,
                     lanes.groups[g],
                     share,
                     mass);
@@ -128,5 +137,7 @@ for (int g = 0; g < lanes.groups.length; g++) { Tuning.SWEEPS.update(requireNonN
         return first + j * stride + lane / WIDTH * groupGap + lane % WIDTH;
     }
 
-private int subgradientAt(int j, int lane) { return (at(j, lane) - first + lane % WIDTH) / 2; }
+    private int subgradientAt(int j, int lane) {
+        return (at(j, lane) - first + lane % WIDTH) / 2;
+    }
 }
