@@ -44,12 +44,13 @@ final class TuningSimd extends Tuning {
 
     @Override
     public void update(double[] x, int count, double[] w, int start, double[] s) {
-        DoubleVector c = fromArray(S, s, Lanes.MOVES), e = fromArray(S, s, Lanes.MOVES + WIDTH);
+        // Beside a c that is a bare load, C2 would load each x and then broadcast it.
+DoubleVector c = fromArray(S, s, Lanes.MOVES).add(EXACT.cast(zero(S))), e = fromArray(S, s, Lanes.MOVES + WIDTH);
         for (int i = 0; i < count; i++) {
             int at = start + 2 * WIDTH * i;
-            DoubleVector xi = EXACT.cast(broadcast(S, x[i])), ui = xi.fma(e, fromArray(S, w, at + WIDTH));
-            EXACT.cast(xi.fma(c, fromArray(S, w, at))).intoArray(w, at);
-            EXACT.cast(ui).intoArray(w, at + WIDTH);
+            DoubleVector xi = EXACT.cast(broadcast(S, x[i]));
+EXACT.cast(xi.fma(c, fromArray(S, w, at))).intoArray(w, at);
+EXACT.cast(xi.fma(e, fromArray(S, w, at + WIDTH))).intoArray(w, at + WIDTH);
         }
     }
 
