@@ -26,6 +26,7 @@ import dev.lockstep.sgd.Row;
 import dev.lockstep.sgd.Sgd;
 import dev.lockstep.sgd.Softmax;
 import dev.lockstep.sgd.SoftmaxModel;
+import dev.lockstep.sgd.SoftmaxPublisher;
 import dev.lockstep.sgd.StepSize;
 import java.io.IOException;
 import java.lang.reflect.Method;
@@ -60,6 +61,8 @@ class NullArgumentsTest {
                 sgd.publisher(),
                 softmax,
                 softmax.model(),
+                softmax.publisher(),
+                new Hasher(new Hashing(1, 0)).candidates(),
                 sgd.checkpoint(),
                 RbfMap.of(1, 1, 1, 0),
                 new Hasher(new Hashing(1, 0)),
@@ -82,7 +85,7 @@ class NullArgumentsTest {
                 DoubleBuffer.allocate(1),
                 FloatBuffer.allocate(1),
                 List.of(),
-                java.io.InputStream.nullInputStream(),
+                new java.io.ByteArrayInputStream(sgd.toBytes()),
                 (Executor) Runnable::run);
         int calls = 0;
         for (Class<?> type : List.of(
@@ -97,6 +100,7 @@ class NullArgumentsTest {
                 Hasher.class,
                 RbfMap.class,
                 Publisher.class,
+                SoftmaxPublisher.class,
                 Checkpoint.class,
                 LinearModel.class,
                 Loss.class,

@@ -33,7 +33,7 @@ class WarmUpTest {
                 Jvm.start(List.of(), WarmUpTest.class).getInputStream().readAllBytes(), UTF_8);
         List<String> lines =
                 output.lines().filter(line -> line.startsWith("d = ")).toList();
-        assertThat(lines).as(output).hasSize(12).allSatisfy(line -> {
+        assertThat(lines).as(output).hasSize(13).allSatisfy(line -> {
             assertThat(line).contains(": true, ");
             assertThat(Long.parseLong(line.replaceAll(".*: true, | bytes", "")))
                     .as(line)
@@ -53,6 +53,24 @@ class WarmUpTest {
         warmAndUse(54, "logistic", 3, false);
         warmAndUse(400, "logistic", 1, true);
         warmAndUseSoftmax(200, 70);
+        warmAndUseSelfTuning();
+    }
+
+    private static void warmAndUseSelfTuning() {
+        Table table = Table.random(new SplittableRandom(1), 3000, 54);
+        Rows[] forms = {table.rows(false, Precision.DOUBLE), table.rows(true, Precision.DOUBLE)};
+        forms[0].doubleValues()[2500 * 54] = 1e9;
+        Sgd sgd = Sgd.builder(54).l1(1e-4).build();
+        Publisher publisher = sgd.publisher();
+        boolean settled = sgd.warmUp();
+        long bytes = allocatedBy(() -> {
+            for (Rows rows : forms) {
+                publisher.refresh();
+                sgd.train(rows);
+            }
+            return sgd.steps();
+        });
+        System.out.printf("d = 54, self-tuning: %b, %d bytes%n", settled, bytes);
     }
 
     private static void warmAndUseStepKernel(boolean sparse) {

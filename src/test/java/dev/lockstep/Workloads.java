@@ -9,12 +9,14 @@ import dev.lockstep.sgd.Bank;
 import dev.lockstep.sgd.Hasher;
 import dev.lockstep.sgd.Hashing;
 import dev.lockstep.sgd.LinearModel;
+import dev.lockstep.sgd.Loss;
 import dev.lockstep.sgd.Publisher;
 import dev.lockstep.sgd.RbfMap;
 import dev.lockstep.sgd.Row;
 import dev.lockstep.sgd.Sgd;
 import dev.lockstep.sgd.Softmax;
 import dev.lockstep.sgd.SoftmaxModel;
+import dev.lockstep.sgd.SoftmaxPublisher;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -103,6 +105,7 @@ final class Workloads {
         addDual(all, random);
         addSoftmax(all, random);
         all.put("hashed and published", published());
+        addSelfTuning(all, new SplittableRandom(3));
         for (int features : new int[] {13, 300}) {
             Recipe recipe = Recipe.randomAccelerated(random, features);
             Table table = Table.random(random, 5, features);
@@ -190,6 +193,32 @@ final class Workloads {
         }
     }
 
+    private static void addSelfTuning(Map<String, LongSupplier> all, SplittableRandom random) {
+        Table table = Table.random(random, 6, 13);
+        for (Loss loss : List.of(Loss.logistic(), Loss.squared(), Loss.hinge(), Loss.huber(0.5))) {
+            boolean sparse = loss.equals(Loss.squared());
+            Sgd sgd = Sgd.builder(13)
+                    .loss(loss)
+                    .l2(sparse ? 0.01 : 0)
+                    .l1(loss.equals(Loss.hinge()) ? 0.01 : 0)
+                    .build();
+            all.put("self-tuning, " + loss, optimizer(sgd, table.rows(sparse, Precision.DOUBLE), 6));
+        }
+        Softmax softmax = Sgd.builder(13).buildSoftmax(3);
+        SoftmaxPublisher publisher = softmax.publisher();
+        Rows rows = table.withClasses(random, 3).rows(false, Precision.FLOAT);
+        double[] p = new double[3];
+        Row row = new Row();
+        all.put("self-tuning softmax", () -> {
+            softmax.reset();
+            softmax.train(rows);
+            publisher.refresh();
+            publisher.finishRefresh();
+            publisher.scoresInto(Table.view(rows, 1, row), p);
+            return mix(0, p[2]);
+        });
+    }
+
     private static LongSupplier mapped(Rows rows) {
         RbfMap map = RbfMap.of(rows.features(), 70, 2, 1);
         double[] out = new double[2 * map.features()];
@@ -215,6 +244,7 @@ final class Workloads {
         Publisher publisher = sgd.publisher();
         LinearModel sparse = sgd.model();
         byte[] bytes = {'a', 'b', 'c'};
+        double[] scores = new double[1];
         return () -> {
             long digest = 0;
             for (int i = 0; i < 4; i++) {
@@ -225,7 +255,11 @@ final class Workloads {
                 digest = mix(digest, i == 0 && publisher.refresh() ? 1 : sparse.predict(hasher.row()));
             }
             sgd.reset();
-            return mix(digest, publisher.probability(hasher.row()));
+            hasher.mark();
+            hasher.addCross(0, hasher.add("item"));
+            hasher.addCandidate();
+            publisher.predictInto(hasher.candidates(), scores);
+            return mix(mix(digest, scores[0]), publisher.probability(hasher.row()));
         };
     }
 

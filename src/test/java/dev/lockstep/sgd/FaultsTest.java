@@ -3,7 +3,6 @@ package dev.lockstep.sgd;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.lockstep.Recipe;
@@ -219,9 +218,6 @@ class FaultsTest {
         assertBad(() -> builder(Precision.DOUBLE).build().copyEstimateInto(new double[3]), "length is 3");
         assertBad(() -> Rows.dense(new double[5], 2, new double[2]), "it needs 4");
         assertBad(() -> Rows.sparse(new int[] {1, 0}, new int[1], new float[1], 1, new double[1]), "offsets[1] is 0");
-        assertThatIllegalStateException()
-                .isThrownBy(() -> Sgd.builder(1).build())
-                .withMessageContaining("step size");
     }
 
     private static void assertBad(ThrowingCallable call, String words) {

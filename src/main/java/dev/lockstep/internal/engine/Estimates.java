@@ -142,7 +142,7 @@ public final class Estimates {
         int first = engine.settings.rule().lane(output, 0);
         engine.requireLive(first);
         return new IntToDoubleFunction() {
-            private final double[] window = new double[WINDOW];
+            private final double[] window = new double[Math.min(WINDOW, engine.features)];
             private int from, to;
 
             @Override

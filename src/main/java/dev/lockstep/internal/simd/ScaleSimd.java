@@ -5,7 +5,6 @@ import static dev.lockstep.internal.simd.LaneSumSimd.sumLanes;
 import static jdk.incubator.vector.DoubleVector.fromArray;
 import static jdk.incubator.vector.DoubleVector.zero;
 
-import java.lang.invoke.MethodHandles;
 import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorSpecies;
 
@@ -13,8 +12,8 @@ import jdk.incubator.vector.VectorSpecies;
 final class ScaleSimd extends Scale {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
-    /** Short rows run as {@link Clones}, for their count of vectors. */
-    private static final int L = S.length(), VECTORS = Clones.count(MethodHandles.lookup());
+
+    private static final int L = S.length();
 
     /**
      * Writes z = (x − centre)·scale, and returns ‖z‖²; or NaN unless Σz⁸ is within a bound. That sum stands in for the largest z, as Java's max would take five
@@ -25,7 +24,7 @@ final class ScaleSimd extends Scale {
         if (n < L) {
             return super.scale(x, from, n, centres, scales, bound, z);
         }
-        int last = n - L, tail = VECTORS > 0 ? (VECTORS - 1) * L : (n - 1) & -L;
+        int last = n - L, tail = (n - 1) & -L;
         DoubleVector squares = zero(S), eighths = zero(S);
         for (int i = 0; i < tail; i += L) {
             DoubleVector offset = fromArray(S, x, from + i).sub(fromArray(S, centres, i));

@@ -13,15 +13,14 @@ import jdk.incubator.vector.VectorSpecies;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a self-tuning learner adds to the step of one group of {@link Lanes}. The iterates' scalars are {@code s}, and the averages have a group of their
- * own, {@code t}. σ is always 1.
+ * What a self-tuning learner adds to the step of one group of {@link Lanes}. σ is always 1.
  */
 final class TuningSimd extends Tuning {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
 
-    /** Where a group's losses go. These lanes have no totals. */
-    public static final int LOSS = Lanes.ON_TOTAL;
+    /** Where a group's losses go, and the steps that it last took. These lanes have no other use for those places. */
+    public static final int LOSS = Lanes.ON_TOTAL, TAKEN = Lanes.OLD_MASS;
 
     /** Writes ⟨x, v⟩ and ⟨x, u⟩ in one sweep, for a group whose u lies a vector after its v. The indices must be in range, and null ones mean a dense row. */
     @Override
@@ -42,19 +41,21 @@ final class TuningSimd extends Tuning {
         EXACT.cast(EXACT.cast(u1).add(u0)).intoArray(s, Lanes.ON_U);
     }
 
+    /** {@link DoubleLanes#update} for a dense row and the same group. With one case to compile, JDK 17 takes a third less time. */
     @Override
     public void update(double[] x, int count, double[] w, int start, double[] s) {
         // Beside a c that is a bare load, C2 would load each x and then broadcast it.
-DoubleVector c = fromArray(S, s, Lanes.MOVES).add(EXACT.cast(zero(S))), e = fromArray(S, s, Lanes.MOVES + WIDTH);
+        DoubleVector c = fromArray(S, s, Lanes.MOVES).add(EXACT.cast(zero(S))),
+                e = fromArray(S, s, Lanes.MOVES + WIDTH);
         for (int i = 0; i < count; i++) {
             int at = start + 2 * WIDTH * i;
             DoubleVector xi = EXACT.cast(broadcast(S, x[i]));
-EXACT.cast(xi.fma(c, fromArray(S, w, at))).intoArray(w, at);
-EXACT.cast(xi.fma(e, fromArray(S, w, at + WIDTH))).intoArray(w, at + WIDTH);
+            EXACT.cast(xi.fma(c, fromArray(S, w, at))).intoArray(w, at);
+            EXACT.cast(xi.fma(e, fromArray(S, w, at + WIDTH))).intoArray(w, at + WIDTH);
         }
     }
 
-    /** Scores the iterates and the averages from ⟨x, v⟩ and from ⟨x, u⟩, which is at {@code s[onU]}. The share is 1/Σp. */
+    /** Scores the iterates, and their averages in the group t, from ⟨x, v⟩ and from ⟨x, u⟩, which is at {@code s[onU]}. The share is 1/Σp. */
     @Override
     public void score(double[] s, double[] t, int onU, double share) {
         DoubleVector onV = fromArray(S, s, Lanes.ON_V),
@@ -64,27 +65,18 @@ EXACT.cast(xi.fma(e, fromArray(S, w, at + WIDTH))).intoArray(w, at + WIDTH);
     }
 
     /**
-     * Sets each lane's step to γ/(1 + γ·curvature), where γ is its step in t times a factor. Then it does what {@link LaneStep#move} does, for a
-     * group of this size, and an average whose weights sum to the mass before this step's p.
+     * As {@link LaneStep#move}, for a group of this size, at the step γ/(1 + γ·curvature). γ is the lane's step times a factor, and the mass is Σp before this step's p.
      */
     @Override
-    public void move(
-            double[] s,
-            double[] t,
-            double factor,
-            double curvature,
-            double intercept,
-            double mass,
-            double p,
-            int size) {
-        DoubleVector gamma = fromArray(S, t, STEP).mul(broadcast(S, factor));
+    public void move(double[] s, double factor, double curvature, double intercept, double mass, double p, int size) {
+        DoubleVector gamma = fromArray(S, s, STEP).mul(broadcast(S, factor));
         DoubleVector divisor = broadcast(S, curvature).fma(gamma, broadcast(S, 1.0)), step = gamma.div(divisor);
         DoubleVector down = zero(S).sub(step),
                 c = fromArray(S, s, SLOPE).mul(down),
                 bias = broadcast(S, intercept).fma(c, fromArray(S, s, Lanes.BIAS));
         EXACT.cast(c).intoArray(s, Lanes.MOVES);
         EXACT.cast(c.mul(broadcast(S, mass))).intoArray(s, Lanes.MOVES + size);
-        EXACT.cast(step).intoArray(s, STEP);
+        EXACT.cast(step).intoArray(s, TAKEN);
         EXACT.cast(bias).intoArray(s, Lanes.BIAS);
         EXACT.cast(broadcast(S, p).fma(bias, fromArray(S, s, Lanes.BIAS_SUM))).intoArray(s, Lanes.BIAS_SUM);
     }
@@ -162,7 +154,7 @@ EXACT.cast(xi.fma(e, fromArray(S, w, at + WIDTH))).intoArray(w, at + WIDTH);
             double[] s,
             double share,
             double mass) {
-        DoubleVector rate = fromArray(S, s, STEP).mul(broadcast(S, share)),
+        DoubleVector rate = fromArray(S, s, TAKEN).mul(broadcast(S, share)),
                 one = broadcast(S, 1.0),
                 masses = broadcast(S, mass);
         for (int i = 0; i < count; i++) {

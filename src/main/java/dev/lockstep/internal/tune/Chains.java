@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 final class Chains {
     static final int COUNT = 4, CANDIDATES = 2 * COUNT;
 
+    /** The v and u of a feature's chains. */
+    static final int BYTES_A_CLASS = 2 * COUNT * Double.BYTES;
+
     /** The steps, as multiples of 1/(R²L), from the largest down. */
     private static final double LARGEST = 4, RATIO = 6;
 
@@ -36,10 +39,12 @@ final class Chains {
     final TunedLayout layout;
     final Lanes iterates;
 
-    /** Holds the averages' scores, slopes and losses, and each lane's multiple of 1/(R²L). */
+    /** Holds the averages' scores, slopes and losses. */
     private final Lanes averages;
 
-    private final Stepper stepper;
+    /** The intercept's feature, 1 or 0. */
+    private final double intercept;
+
     private final int classes;
     private final @Nullable StandardLoss standard;
 
@@ -56,18 +61,20 @@ final class Chains {
                         .mapToObj(k -> new StepAndPenalty(multiple(k), 0))
                         .toList(),
                 true);
+        // The penalties need v and u in vectors of their own.
         iterates = new Lanes(COUNT * classes, options.isPenalised());
         averages = new Lanes(iterates.count, true);
         for (int k = 0; k < iterates.count; k++) {
-            iterates.set(Lanes.STEP, k, 1);
-            averages.set(Lanes.STEP, k, multiple(k / classes));
+            iterates.set(Lanes.STEP, k, multiple(k / classes));
         }
-        // No step overshoots and nothing folds, so the bank neither watches nor pauses.
-        iterates.first[Lanes.CLOCK + Scalars.SLOPE_LIMIT] = Double.POSITIVE_INFINITY;
-        Scalars.setCount(iterates.first, Lanes.CLOCK + Scalars.PAUSE, 1L << 62);
         Schedule schedule = new Schedule(rule, new Decay(0, 1), new Averaging(Averaging.Kind.UNIFORM, 1, 0), false);
-        stepper = new Stepper(rule, iterates, schedule, new Stability(rule, iterates), options.intercept());
+        Stepper stepper = new Stepper(rule, iterates, schedule, new Stability(rule, iterates), options.intercept());
+        intercept = stepper.intercept;
         layout = new TunedLayout(stepper, features, options.l1() > 0);
+    }
+
+    static int iterateOf(int candidate) {
+        return candidate & -2;
     }
 
     static double multiple(int chain) {
@@ -86,9 +93,9 @@ final class Chains {
         startAverage((double) start.steps());
     }
 
-    void startIntercepts(double intercept) {
+    void startIntercepts(double first) {
         for (int k = 0; k < iterates.count; k++) {
-            iterates.set(Lanes.BIAS, k, intercept);
+            iterates.set(Lanes.BIAS, k, first);
         }
         startAverage(averaged);
     }
@@ -154,15 +161,7 @@ final class Chains {
         double k = ++averaged, p = k * (k + 1) * (k + 2), mass = iterates.weightSum();
         iterates.first[Lanes.CLOCK + Scalars.WEIGHT_SUM] = mass + p;
         for (int g = 0; g < iterates.groups.length; g++) {
-            Tuning.SWEEPS.move(
-                    iterates.groups[g],
-                    averages.groups[g],
-                    factor,
-                    curvature,
-                    stepper.intercept,
-                    mass,
-                    p,
-                    iterates.groupSize);
+            Tuning.SWEEPS.move(iterates.groups[g], factor, curvature, intercept, mass, p, iterates.groupSize);
         }
         layout.update(row);
     }
@@ -184,10 +183,8 @@ final class Chains {
         if (standard == null) {
             rule.setSlopes(averages, 0, label);
             for (int k = 0; k < CANDIDATES; k++) {
-                of(k).set(
-                                Tuning.LOSS,
-                                k >> 1,
-                                -Math.log(Math.max(0x1p-53, 1 + of(k).get(Lanes.SLOPE, lane(k, (int) label)))));
+                double chance = 1 + of(k).get(Lanes.SLOPE, lane(k, (int) label));
+                of(k).set(Tuning.LOSS, k >> 1, -Math.log(Math.max(0x1p-53, chance)));
                 sums[sumAt(k)] += weight * loss(k);
             }
         }

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
  */
 public final class RecentLosses {
     /** A period has so many rows plus a share of the rows so far, up to a limit. */
-    private static final double SHORTEST = 16, SHARE = 0.25, LONGEST = 1000;
+    private static final double SHORTEST = 64, SHARE = 0.5, LONGEST = 1000;
 
     /** After the candidates' losses: the weights, the served loss, a constant model's loss, and the labels' sum, or else each class's weight. */
     private static final int WEIGHT = 2 * Chains.sumAt(1),

@@ -15,8 +15,6 @@ import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.layout.TunedLayout;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
-import dev.lockstep.internal.simd.Clones;
-import dev.lockstep.internal.simd.DoubleDenseRow;
 import dev.lockstep.internal.simd.Lanes;
 import dev.lockstep.internal.simd.Scale;
 import java.util.Arrays;
@@ -34,26 +32,25 @@ final class Scaler {
     /** A value that has been clamped enters the moments at this share of the limit, so that a few wild ones cannot raise the limit without end. */
     private static final double WINSOR = 0.2;
 
-    /** From this row on, the moments take one row in four. */
+    /** From this row on, the moments take one row in four, and any that follows a clamp. */
     private static final double SAMPLED_FROM = 2048;
 
     /** No limit is below {@link Units#REACH}. */
     private static final double SAFE_EIGHTHS = StrictMath.pow(Units.REACH, 8);
 
     final Units units;
-    private final Scale sweeps;
 
     /** The last row, scaled. */
     final RowView scaled = new RowView();
 
-    /** Its ‖z‖², and that over what it would be with no value clamped. */
+    /** Its ‖z‖², and the factor on its weight, which is below 1 if a value was clamped. */
     double norm, damping;
 
     /** The rows that it has learnt from. */
     double rows;
 
-    /** Those of them that have entered the moments, and whether the last one does. */
-    private double sampled;
+    /** Those of them that have entered the moments, and the row up to which all do. */
+    private double sampled, sampleAllUntil;
 
     private boolean samples;
 
@@ -78,9 +75,6 @@ final class Scaler {
 
     private int dueCount;
 
-    /** What the clamps took off the last row's ‖z‖². */
-    private double clampedOff;
-
     /** Frequent columns are renewed in turns, so that no step pays for them all. */
     private int turn;
 
@@ -93,10 +87,6 @@ final class Scaler {
         this.options = options;
         this.features = features;
         units = new Units(options, features, weights);
-        int vectors = DoubleDenseRow.stride(features) / Lanes.WIDTH;
-        sweeps = DoubleDenseRow.isInVectors(features) && vectors <= DoubleDenseRow.MOST_UNROLLED
-                ? Clones.of(Scale.class, vectors)
-                : Scale.SWEEPS;
         reserve(FIRST_ROOM);
     }
 
@@ -122,6 +112,7 @@ final class Scaler {
 
     void reset() {
         units.reset();
+        sampleAllUntil = SAMPLED_FROM;
         Arrays.fill(sums, 0);
         Arrays.fill(magnitudes, 0);
         Arrays.fill(squares, 0);
@@ -133,7 +124,7 @@ final class Scaler {
         damping = 1;
         // A hash picks the rows, as a stream may have a period of its own. The penalties count on every value.
         samples = learns
-                && (rows < SAMPLED_FROM || factors.length > 0 || ((long) rows * 0x9E3779B97F4A7C15L) >>> 62 == 0);
+                && (rows < sampleAllUntil || factors.length > 0 || ((long) rows * 0x9E3779B97F4A7C15L) >>> 62 == 0);
         if (row.isSparse() || frequent < features || !scaleDense(row)) {
             scaleEntries(row, learns);
         }
@@ -149,7 +140,7 @@ final class Scaler {
         }
         double[] x = row.doubles != null ? row.doubles : raw;
         int from = row.doubles != null ? row.from : 0;
-        norm = sweeps.scale(x, from, features, centres, scales, SAFE_EIGHTHS, z);
+        norm = Scale.SWEEPS.scale(x, from, features, centres, scales, SAFE_EIGHTHS, z);
         if (Double.isNaN(norm)) {
             return false;
         }
@@ -173,7 +164,7 @@ final class Scaler {
         double[] hot = units.hot, raw = this.raw, z = this.z;
         int[] columns = this.columns;
         double sum = 0;
-        clampedOff = 0;
+
         for (int i = 0; i < count; i++) {
             int at = Units.at(columns[i]);
             double value = (raw[i] - hot[at + CENTRE]) * hot[at + SCALE], counted = value;
@@ -195,7 +186,7 @@ final class Scaler {
             }
         }
         norm = sum;
-        damping = clampedOff == 0 ? 1 : (1 + sum) / (1 + sum + clampedOff);
+
         scaled.point(columns, z, null, 0, count);
     }
 
@@ -282,7 +273,11 @@ final class Scaler {
         }
         // A start's weights are sound for values that the young limit knows nothing of.
         z[i] = young && options.isWarm() ? free : clamped;
-        clampedOff += free * free - clamped * clamped;
+        if (clamped != free) {
+            // The label may be as far out as the value. This power makes the step shrink all the same.
+            double kept = clamped / free;
+            damping = Math.min(damping, kept * kept * kept * kept);
+        }
         return young ? clamped : WINSOR * clamped;
     }
 
@@ -297,6 +292,9 @@ final class Scaler {
     /** Counts the row that has been learnt, and renews the columns that are due. */
     void renew() {
         rows++;
+        if (damping < 1) {
+            sampleAllUntil = Math.max(sampleAllUntil, rows + 1);
+        }
         if (!samples) {
             return;
         }
@@ -353,6 +351,7 @@ final class Scaler {
         reserve(from.denseUntil > 0 ? features : from.frequent);
         rows = from.rows;
         sampled = from.sampled;
+        sampleAllUntil = from.sampleAllUntil;
         nextPlace = from.nextPlace;
         turn = from.turn;
         turnsOwed = from.turnsOwed;
@@ -375,6 +374,7 @@ final class Scaler {
         units.visit(visitor);
         rows = visitor.applyAsDouble(rows);
         sampled = visitor.applyAsDouble(sampled);
+        sampleAllUntil = visitor.applyAsDouble(sampleAllUntil);
         turnsOwed = visitor.applyAsDouble(turnsOwed);
         denseUntil = visitor.applyAsDouble(denseUntil);
         turn = Require.within("a turn", (int) visitor.applyAsDouble(turn), 0, features);

@@ -1,6 +1,7 @@
 package dev.lockstep.internal.tune;
 
 import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.engine.rule.PlainRule;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
@@ -58,5 +59,18 @@ public record TunerOptions(
                 missingValues,
                 new Settings.Start(start.models().padded(classes), start.steps()),
                 hashing);
+    }
+
+    /** The options of a learner that runs the same code, for a warm-up. */
+    TunerOptions standIn(int features, int classes) {
+        return new TunerOptions(
+                loss,
+                l1,
+                l2,
+                scaledPenalty,
+                intercept,
+                missingValues,
+                new Settings.Start(Models.zeros(classes, isWarm() ? features : 0), 0),
+                null);
     }
 }

@@ -40,7 +40,7 @@ final class Units {
     private static final double MOST_GROWTH = 2;
 
     /** If the variance of enough new values is this far below that of the old ones, those were wild. */
-    private static final double COLLAPSE = 1.0 / 1024, ENOUGH = 8, FIRST_ROWS = 64;
+    private static final double COLLAPSE = 1.0 / 16, ENOUGH = 8, FIRST_ROWS = 128;
 
     /** A share of a number that may be only its rounding error. */
     private static final double NOISE = 1e-12;

@@ -1,0 +1,175 @@
+package dev.lockstep.internal.tune;
+
+import dev.lockstep.internal.base.Exceptions;
+import dev.lockstep.internal.base.Heap;
+import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.engine.rule.StandardLoss;
+import dev.lockstep.internal.rows.Labels;
+import dev.lockstep.internal.rows.RowCheck;
+import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.simd.Slope;
+import java.util.function.DoubleUnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** All that a self-tuning learner of one shape has learnt, and its step. */
+final class TunerState {
+    private static final int MOST_FEATURES = 1 << 25, MOST_WEIGHTS = 1 << 26;
+
+    /** No sum of weighted losses overflows within these. */
+    private static final double LARGEST_LABEL = 1e100, LARGEST_WEIGHT = 1e50;
+
+    /** R² is a mean over about so many rows. */
+    private static final double NORM_MEMORY = 1000;
+
+    /** After a start from a model, the steps grow to their full size over so many rows, while the units settle. */
+    private static final double RAMP = 256;
+
+    /** The share by which a running median moves with each row, once the first rows have found its size. */
+    private static final double MEDIAN_STEP = 0.05;
+
+    final TunerOptions options;
+    final int features;
+    final Chains chains;
+    final Scaler scaler;
+    final RecentLosses recent;
+    private final Labels labels;
+
+    /** R², the running mean of w‖z‖² with the intercept's 1; and for the Huber loss, the running median of the errors over δ, or 1 if that is more. */
+    private double meanNorm, medianError;
+
+    private final double curvature, delta;
+
+    TunerState(TunerOptions options, int features) {
+        this.options = options;
+        this.features = Require.within("features", features, 0, MOST_FEATURES);
+        if (options.hashing() != null) {
+            Require.same("features", features, options.hashing().width(), "the hashing");
+        }
+        Require.within("the start's features", options.start().models().features(), 0, features);
+        long weights = (long) features * options.classes();
+        Require.that(weights <= MOST_WEIGHTS, "features times classes", weights, "at most 2^26 without a step size");
+        Heap.require(
+                "a self-tuning optimizer of " + features + " features",
+                (double) weights * Chains.BYTES_A_CLASS * (options.l1() > 0 ? 1.5 : 1)
+                        + 2.0 * features * Units.SIZE * Double.BYTES);
+        chains = new Chains(options, features);
+        scaler = new Scaler(options, features, chains.layout);
+        recent = new RecentLosses(options.loss(), options.classes());
+        labels = chains.rule.labels();
+        Slope slope = options.loss() instanceof StandardLoss standard ? standard.slope() : null;
+        curvature = curvature(slope);
+        delta = options.loss() instanceof StandardLoss standard ? standard.delta() : 0;
+        reset();
+    }
+
+    /**
+     * L, the loss's second derivative. The logistic loss's mean of ⅙ serves better than its bound of ¼, and is still stable. Softmax moves two scores apart, which doubles
+     * that. The hinge has none, and takes the slope that it loses between the margins −1 and 1.
+     */
+    private static double curvature(@Nullable Slope slope) {
+        return slope == null ? 1.0 / 3 : slope == Slope.LOGISTIC ? 1.0 / 6 : slope == Slope.HINGE ? 0.5 : 1;
+    }
+
+    void reset() {
+        chains.start(options.start());
+        scaler.reset();
+        recent.reset(options.isWarm() ? Chains.CANDIDATES - 1 : 0);
+        meanNorm = 0;
+        medianError = 1;
+    }
+
+    /** Has every candidate score a row, and returns the leader's first score. */
+    double predict(RowView row, boolean learns) {
+        RowCheck.shape(row, features);
+        scaler.scale(row, learns);
+        chains.score(scaler.scaled);
+        double score = chains.score(recent.leader, 0);
+        // Only a start of extreme weights can do this.
+        if (!(Math.abs(score) < Units.LARGEST)) {
+            throw Exceptions.divergence(steps() + 1);
+        }
+        return score;
+    }
+
+    double predictThenStep(RowView row) {
+        RowCheck.labelAndWeight(row, labels);
+        RowCheck.sizes(row, LARGEST_LABEL, LARGEST_WEIGHT);
+        double score = predict(row, row.weight > 0);
+        if (row.weight > 0) {
+            learn(row.label, row.weight);
+        }
+        return score;
+    }
+
+    private void learn(double label, double weight) {
+        double rows = scaler.rows, earlier = (double) options.start().steps();
+        if (rows == 0
+                && options.intercept()
+                && !options.isWarm()
+                && !options.loss().isClassification()) {
+            chains.startIntercepts(label);
+            chains.score(scaler.scaled);
+        }
+        if (delta > 0) {
+            boolean above = Math.abs(chains.score(recent.leader, 0) - label) > delta * medianError;
+            double factor = 1 + Math.max(MEDIAN_STEP, 8 / (rows + 8));
+            medianError = above ? medianError * factor : Math.max(1, medianError / factor);
+        }
+        double norm = scaler.norm + 1, damped = weight * scaler.damping, mass = chains.iterates.weightSum();
+        meanNorm += (damped * norm - meanNorm) / Math.min(NORM_MEMORY, 1 + rows / 4);
+        double bound = curvature / medianError;
+        double ramp = rows < RAMP && options.isWarm() ? (rows / RAMP) * (rows / RAMP) : 1;
+        chains.step(
+                scaler.scaled, label, ramp * damped / (Math.max(Double.MIN_NORMAL, meanNorm) * bound), bound * norm);
+        if (options.isPenalised()) {
+            chains.layout.penalise(scaler.scaled, scaler.penaltyFactors(), Math.min(1 / weight, LARGEST_LABEL), mass);
+        }
+        recent.judge(chains, label, weight, damped, rows + earlier);
+        // A few rows must not outvote the many that a start stands for. Later, every eighth row is soon enough.
+        if (rows < RAMP ? 16 * rows >= earlier : ((long) rows & 7) == 0) {
+            recent.chooseLeader();
+        }
+        scaler.renew();
+    }
+
+    long steps() {
+        return options.start().steps() + (long) scaler.rows;
+    }
+
+    /** A weight in the rows' own units. Adding 0 turns −0, which a sparse model would hold, into 0. */
+    double weight(int j, int candidate, int output, double share) {
+        return chains.layout.weight(j, chains.lane(candidate, output), share) * scaler.units.scale(j) + 0.0;
+    }
+
+    double intercept(int candidate, int output) {
+        double intercept = chains.intercept(candidate, output), share = chains.share(candidate);
+        for (int place = 0; place < scaler.frequent; place++) {
+            int j = scaler.columns[place];
+            intercept -= weight(j, candidate, output, share) * scaler.units.centre(j);
+        }
+        return intercept;
+    }
+
+    boolean hasShapeOf(TunerState other) {
+        return features == other.features && options.classes() == other.options.classes();
+    }
+
+    /** Takes the numbers of a state with no more features and classes. If it has fewer, this one must be new. */
+    TunerState copy(TunerState from) {
+        chains.copy(from.chains, hasShapeOf(from));
+        scaler.copy(from.scaler);
+        recent.copy(from.recent);
+        meanNorm = from.meanNorm;
+        medianError = from.medianError;
+        return this;
+    }
+
+    /** Replaces each number of the state, in the checkpoint's order, with what the visitor returns. */
+    void visit(DoubleUnaryOperator visitor) {
+        meanNorm = visitor.applyAsDouble(meanNorm);
+        medianError = visitor.applyAsDouble(medianError);
+        recent.visit(visitor);
+        chains.visit(visitor);
+        scaler.visit(visitor);
+    }
+}

@@ -1,0 +1,83 @@
+package dev.lockstep.fit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import dev.lockstep.data.Rows;
+import dev.lockstep.sgd.Loss;
+import dev.lockstep.sgd.Sgd;
+import dev.lockstep.sgd.Softmax;
+import java.util.Random;
+import java.util.function.DoubleUnaryOperator;
+import org.junit.jupiter.api.Test;
+
+class HandOverTest {
+    private static Rows rows(int size, long seed, DoubleUnaryOperator label) {
+        Random random = new Random(seed);
+        double[] x = new double[3 * size], y = new double[size];
+        for (int i = 0; i < size; i++) {
+            double a = random.nextGaussian(), b = Math.exp(random.nextGaussian()), c = random.nextInt(20) == 0 ? 1 : 0;
+            x[3 * i] = 5e4 + 1e3 * a;
+            x[3 * i + 1] = 1e-3 * b;
+            x[3 * i + 2] = c;
+            y[i] = label.applyAsDouble(2 * a - b + 3 * c + 0.5 * random.nextGaussian());
+        }
+        return Rows.dense(x, 3, y);
+    }
+
+    @Test
+    void theOptimizerStartsAtTheModelAndItsRowsStillCount() {
+        Fit fit = Trainer.of(Loss.squared()).train(rows(6000, 1, z -> z));
+        Rows test = rows(3000, 2, z -> z), shifted = rows(40_000, 3, z -> z + 4);
+        Sgd sgd = fit.optimizer();
+        assertThat(sgd.model()).isEqualTo(fit.model());
+        assertThat(sgd.steps()).isEqualTo(6000);
+        double[] x = {5.3e4, 0.2, 1};
+        assertThat(sgd.predict(x)).isCloseTo(fit.model().predict(x), within(1e-9));
+
+        double before = fit.evaluate(test).loss();
+        Rows alike = rows(5000, 4, z -> z);
+        for (int from = 0; from < alike.size(); from += 10) {
+            sgd.train(alike, from, from + 10);
+            assertThat(Metrics.of(sgd.model(), Loss.squared(), test).loss())
+                    .isLessThan((from < 250 ? 1.01 : 1.2) * before);
+        }
+
+        Sgd misled = fit.optimizer();
+        misled.train(shifted, 0, 100);
+        assertThat(misled.model()).isNotEqualTo(fit.model());
+        assertThat(Metrics.of(misled.model(), Loss.squared(), test).loss()).isLessThan(1.05 * before);
+        misled.train(shifted, 100, 3000);
+        assertThat(Metrics.of(misled.model(), Loss.squared(), shifted).loss()).isLessThan(2 * before);
+    }
+
+    @Test
+    void aFewRowsOfOneClassDoNotUndoAClassifier() {
+        Fit fit = Trainer.logistic()
+                .l2(1e-3)
+                .train(rows(6000, 1, z -> z > 0 ? 7 : 3))
+                .withoutState();
+        Rows test = rows(3000, 2, z -> z > 0 ? 1 : -1);
+        Sgd sgd = fit.optimizer();
+        sgd.train(rows(50, 3, z -> 1));
+        double before = Metrics.of(fit.model(), Loss.logistic(), test).accuracy();
+        assertThat(Metrics.of(sgd.model(), Loss.logistic(), test).accuracy())
+                .isGreaterThan(0.9)
+                .isCloseTo(before, within(0.005));
+        sgd.train(rows(20_000, 4, z -> z > 0 ? 1 : -1));
+        assertThat(sgd.model().weight(0)).isCloseTo(fit.model().weight(0), withinPercentage(20));
+    }
+
+    @Test
+    void softmaxKeepsTheOrderOfItsLabels() {
+        Fit fit = Trainer.softmax().train(rows(3000, 1, z -> z < -2 ? 30 : z < 0 ? 10 : 20));
+        Softmax softmax = fit.softmaxOptimizer();
+        assertThat(softmax.model()).isEqualTo(fit.softmaxModel());
+        softmax.train(rows(2000, 2, z -> z < -2 ? 2 : z < 0 ? 0 : 1));
+        assertThat(softmax.progress().loss())
+                .isLessThan(0.4 * softmax.progress().constantLoss());
+        assertThatIllegalStateException().isThrownBy(fit::optimizer).withMessageContaining("softmax");
+    }
+}
