@@ -12,6 +12,7 @@ import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.format.FitFile;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.rows.Fourier;
+import dev.lockstep.internal.rows.ScaledColumns;
 import dev.lockstep.internal.train.Classes;
 import dev.lockstep.internal.train.Errors;
 import dev.lockstep.internal.train.Options;
@@ -194,6 +195,9 @@ public final class Fit {
                         options.intercept,
                         false,
                         new Settings.Start(first, rows()),
+                        outcome.state() == null
+                                ? ScaledColumns.NONE
+                                : outcome.state().scale(),
                         null),
                 first.features());
     }

@@ -30,6 +30,7 @@ import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.DenseRange;
 import dev.lockstep.internal.rows.RowCheck;
+import dev.lockstep.internal.rows.ScaledColumns;
 import dev.lockstep.internal.simd.Slope;
 import dev.lockstep.internal.tune.Tuner;
 import dev.lockstep.internal.tune.TunerOptions;
@@ -478,6 +479,7 @@ public final class Sgd extends Optimizer {
                             intercept,
                             missingValues,
                             new Settings.Start(first, startStep),
+                            ScaledColumns.NONE,
                             hashing),
                     features);
         }

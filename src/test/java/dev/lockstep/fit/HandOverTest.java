@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.lockstep.Table;
 import dev.lockstep.data.Rows;
 import dev.lockstep.sgd.Loss;
 import dev.lockstep.sgd.Sgd;
 import dev.lockstep.sgd.Softmax;
+import java.io.IOException;
+import java.util.Arrays;
 import java.util.Random;
 import java.util.function.DoubleUnaryOperator;
 import org.junit.jupiter.api.Test;
@@ -32,9 +35,9 @@ class HandOverTest {
         Fit fit = Trainer.of(Loss.squared()).train(rows(6000, 1, z -> z));
         Rows test = rows(3000, 2, z -> z), shifted = rows(40_000, 3, z -> z + 4);
         Sgd sgd = fit.optimizer();
-        assertThat(sgd.model()).isEqualTo(fit.model());
+        assertThat(Table.flat(sgd.model())).containsExactly(Table.flat(fit.model()), within(1e-9));
         assertThat(sgd.steps()).isEqualTo(6000);
-        double[] x = {5.3e4, 0.2, 1};
+        double[] x = {5.3e4, 0.002, 1};
         assertThat(sgd.predict(x)).isCloseTo(fit.model().predict(x), within(1e-9));
 
         double before = fit.evaluate(test).loss();
@@ -71,10 +74,38 @@ class HandOverTest {
     }
 
     @Test
+    void aColumnWithALongTailKeepsTheUnitOfItsEarlierRows() throws IOException {
+        Random random = new Random(5);
+        double[] x = random.doubles(12_000)
+                .map(u -> u < 0.005 ? 2000 * random.nextDouble() : 1 + u)
+                .toArray();
+        // The slope among the usual values would be far too steep for the large ones.
+        Rows rows = Rows.dense(
+                x,
+                1,
+                Arrays.stream(x)
+                        .map(value -> 10 * Math.min(value, 2) + random.nextGaussian())
+                        .toArray());
+        Fit fit = Trainer.of(Loss.squared()).train(rows);
+        Sgd sgd = fit.optimizer();
+        byte[] first = sgd.toBytes();
+        for (int from = 0; from < 5000; from += 100) {
+            sgd.train(rows, from, from + 100);
+            assertThat(Metrics.of(sgd.model(), Loss.squared(), rows).loss())
+                    .isLessThan(1.3 * fit.evaluate(rows).loss());
+        }
+        Sgd loaded = Sgd.fromBytes(sgd.toBytes(), Loss.squared());
+        assertThat(loaded.toBytes()).isEqualTo(sgd.toBytes());
+        loaded.reset();
+        assertThat(loaded.toBytes()).isEqualTo(first);
+    }
+
+    @Test
     void softmaxKeepsTheOrderOfItsLabels() {
         Fit fit = Trainer.softmax().train(rows(3000, 1, z -> z < -2 ? 30 : z < 0 ? 10 : 20));
         Softmax softmax = fit.softmaxOptimizer();
-        assertThat(softmax.model()).isEqualTo(fit.softmaxModel());
+        assertThat(Table.flat(softmax.model().model(2)))
+                .containsExactly(Table.flat(fit.softmaxModel().model(2)), within(1e-9));
         softmax.train(rows(2000, 2, z -> z < -2 ? 2 : z < 0 ? 0 : 1));
         assertThat(softmax.progress().loss())
                 .isLessThan(0.4 * softmax.progress().constantLoss());

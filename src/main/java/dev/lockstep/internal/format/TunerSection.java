@@ -9,6 +9,7 @@ import dev.lockstep.internal.engine.rule.SoftmaxRule;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.io.Section;
 import dev.lockstep.internal.io.SectionWriter;
+import dev.lockstep.internal.rows.ScaledColumns;
 import dev.lockstep.internal.tune.Tuner;
 import dev.lockstep.internal.tune.TunerOptions;
 import dev.lockstep.sgd.Hashing;
@@ -35,6 +36,7 @@ final class TunerSection {
                 .models()
                 .list()
                 .forEach(start -> out.putDoubles(start.weights).putDouble(start.intercept));
+        KernelSection.write(options.known(), out);
         out.putInt(tuner.features());
         tuner.write(out::putDouble);
     }
@@ -50,8 +52,9 @@ final class TunerSection {
             long steps = in.getLong();
             int classes = Require.within("the number of classes", in.getInt(), 1, SoftmaxRule.MOST_CLASSES);
             Settings.Start start = new Settings.Start(new Models(classes, c -> ModelSection.readDense(in)), steps);
+            ScaledColumns known = KernelSection.readScale(in, start.models().features());
             Tuner tuner = new Tuner(
-                    new TunerOptions(loss, l1, l2, scaledPenalty, intercept, missing, start, hashing),
+                    new TunerOptions(loss, l1, l2, scaledPenalty, intercept, missing, start, known, hashing),
                     ModelFile.count(in, Tuner.BYTES_A_CLASS * classes));
             tuner.read(() -> Require.finite("a number of its state", in.getDouble()));
             return tuner;

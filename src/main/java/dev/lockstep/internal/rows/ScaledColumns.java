@@ -2,6 +2,8 @@ package dev.lockstep.internal.rows;
 
 /** Those of a user's columns that are in use, each read as (value − centre) / spread. No one changes the arrays. */
 public final class ScaledColumns {
+    public static final ScaledColumns NONE = new ScaledColumns(0, new int[0], new double[0], new double[0]);
+
     /** The number of the user's columns, in use or not. */
     public final int columns;
 

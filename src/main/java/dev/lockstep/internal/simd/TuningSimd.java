@@ -137,7 +137,7 @@ final class TuningSimd extends Tuning {
     }
 
     /**
-     * The proximal step of the elastic net, on features that have just been updated while P was {@code mass}. Each entry has three factors: its λ₂, its λ₁, and the number
+     * The proximal step of the elastic net, on features that have just been updated while P was {@code mass}. Each feature has three factors: its λ₂, its λ₁, and the number
      * of values N that its subgradient is a mean of. A weight stays at 0 while that mean is within ±1, so the noise of single rows does not move it.
      * A weight of 0 also drops its past, so that its average is 0 too. Without L1 there are no subgradients. They lie as v does, at half its offset from the first weight.
      */
@@ -158,17 +158,17 @@ final class TuningSimd extends Tuning {
                 one = broadcast(S, 1.0),
                 masses = broadcast(S, mass);
         for (int i = 0; i < count; i++) {
-            int at = start + stride * (indices == null ? i : indices[i]);
+            int j = indices == null ? i : indices[i], at = start + stride * j;
             DoubleVector v = fromArray(S, w, at),
                     u = fromArray(S, w, at + WIDTH),
-                    divisor = broadcast(S, factors[3 * i]).fma(rate, one);
+                    divisor = broadcast(S, factors[3 * j]).fma(rate, one);
             if (subgradients.length == 0) {
                 DoubleVector next = v.div(divisor), change = next.sub(v);
                 EXACT.cast(next).intoArray(w, at);
                 EXACT.cast(change.fma(masses, u)).intoArray(w, at + WIDTH);
             } else {
-                DoubleVector pull = rate.mul(broadcast(S, factors[3 * i + 1])),
-                        band = pull.mul(broadcast(S, factors[3 * i + 2])),
+                DoubleVector pull = rate.mul(broadcast(S, factors[3 * j + 1])),
+                        band = pull.mul(broadcast(S, factors[3 * j + 2])),
                         past = band.sub(pull);
                 DoubleVector sum = fromArray(S, subgradients, (at - first) >> 1).fma(past, v),
                         over = sum.sub(band),

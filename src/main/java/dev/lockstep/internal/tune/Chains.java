@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 final class Chains {
     static final int COUNT = 4, CANDIDATES = 2 * COUNT;
 
+    /** The average at the smallest step. */
+    static final int STEADIEST = CANDIDATES - 1;
+
     /** The v and u of a feature's chains. */
     static final int BYTES_A_CLASS = 2 * COUNT * Double.BYTES;
 

@@ -78,12 +78,19 @@ public final class RecentLosses {
         return previous[at] + latest[at];
     }
 
-    void chooseLeader() {
+    /** The steadiest candidate's loss counts by a factor. A tie keeps the leader. */
+    void chooseLeader(double factor) {
+        double lowest = sumOf(leader, factor);
         for (int k = 0; k < Chains.CANDIDATES; k++) {
-            if (sum(Chains.sumAt(k)) < sum(Chains.sumAt(leader))) {
+            if (sumOf(k, factor) < lowest) {
+                lowest = sumOf(k, factor);
                 leader = k;
             }
         }
+    }
+
+    private double sumOf(int candidate, double factor) {
+        return sum(Chains.sumAt(candidate)) * (candidate == Chains.STEADIEST ? factor : 1);
     }
 
     public double loss() {

@@ -15,6 +15,7 @@ import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.layout.TunedLayout;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.rows.ScaledColumns;
 import dev.lockstep.internal.simd.Lanes;
 import dev.lockstep.internal.simd.Scale;
 import java.util.Arrays;
@@ -68,8 +69,6 @@ final class Scaler {
     /** For the vector code: each frequent column's centre and scale, and its sums from dense rows, by feature. */
     private double[] centres = {}, scales = {}, sums = {}, magnitudes = {}, squares = {};
 
-    private double[] factors = {};
-
     /** The columns to renew after this step. */
     private int[] due = {};
 
@@ -97,7 +96,7 @@ final class Scaler {
             due = new int[room];
             raw = new double[whole];
             z = new double[whole];
-            factors = new double[options.isPenalised() ? 3 * room : 0];
+
             if (room == features) {
                 centres = new double[whole];
                 scales = new double[whole];
@@ -117,6 +116,16 @@ final class Scaler {
         Arrays.fill(magnitudes, 0);
         Arrays.fill(squares, 0);
         rows = sampled = turnsOwed = denseUntil = frequent = turn = dueCount = 0;
+        ScaledColumns known = options.known();
+        for (int i = 0; i < known.count(); i++) {
+            // The trainer knows the spread only of the columns that it has centred.
+            if (known.centre[i] != 0) {
+                reserve(frequent + 1L);
+                units.assume(known.columnOf[i], known.centre[i], known.spread[i], (double)
+                        options.start().steps());
+                place(known.columnOf[i], frequent++);
+            }
+        }
     }
 
     /** Scales a row of the right shape, or refuses it unchanged. If it is to be learnt, {@link #renew} must follow the step. */
@@ -124,7 +133,7 @@ final class Scaler {
         damping = 1;
         // A hash picks the rows, as a stream may have a period of its own. The penalties count on every value.
         samples = learns
-                && (rows < sampleAllUntil || factors.length > 0 || ((long) rows * 0x9E3779B97F4A7C15L) >>> 62 == 0);
+                && (rows < sampleAllUntil || options.isPenalised() || ((long) rows * 0x9E3779B97F4A7C15L) >>> 62 == 0);
         if (row.isSparse() || frequent < features || !scaleDense(row)) {
             scaleEntries(row, learns);
         }
@@ -147,7 +156,7 @@ final class Scaler {
         if (samples) {
             Scale.SWEEPS.addMoments(z, features, sums, magnitudes, squares);
             // Only the penalties ask how often a dense column is zero.
-            for (int j = 0; factors.length > 0 && j < features; j++) {
+            for (int j = 0; options.isPenalised() && j < features; j++) {
                 units.hot[Units.at(j) + COUNT] += x[from + j] == 0 ? 1 : 0;
             }
         }
@@ -238,7 +247,7 @@ final class Scaler {
         for (; frequent < count; frequent++) {
             int j = columns[frequent];
             renew(j, false, true);
-            units.setFrequent(j, true);
+
             place(j, frequent);
         }
     }
@@ -260,7 +269,7 @@ final class Scaler {
             if (i < frequent && options.intercept() && units.rowsSeen(j, sampled) == 0) {
                 units.centreAt(j, value);
             } else {
-                units.open(j, value, sampled);
+                units.open(j, value, i < frequent, sampled);
             }
             mirror(j);
         }
@@ -279,14 +288,6 @@ final class Scaler {
             damping = Math.min(damping, kept * kept * kept * kept);
         }
         return young ? clamped : WINSOR * clamped;
-    }
-
-    /** Returns what {@link Tuning#penalise} takes for the last row. */
-    double[] penaltyFactors() {
-        for (int i = 0; i < scaled.to; i++) {
-            units.penaltyFactors(scaled.column(i), i < frequent, rows + 1, factors, 3 * i);
-        }
-        return factors;
     }
 
     /** Counts the row that has been learnt, and renews the columns that are due. */
@@ -381,6 +382,10 @@ final class Scaler {
         int count =
                 Require.within("the number of frequent columns", (int) visitor.applyAsDouble(frequent), 0, features);
         reserve(denseUntil > 0 ? features : count);
+        // A new scaler may have placed the columns of its start.
+        for (int place = 0; place < frequent; place++) {
+            units.hot[Units.at(columns[place]) + PLACE] = 0;
+        }
         frequent = count;
         for (int place = 0; place < frequent; place++) {
             int j = Require.within("a column", (int) visitor.applyAsDouble(columns[place]), 0, features - 1);

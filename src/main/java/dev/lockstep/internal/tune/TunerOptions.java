@@ -5,6 +5,7 @@ import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.engine.rule.PlainRule;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
+import dev.lockstep.internal.rows.ScaledColumns;
 import dev.lockstep.sgd.Hashing;
 import dev.lockstep.sgd.Loss;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param scaledPenalty whether the penalties apply to the weights of scaled columns, or else to those in the rows' own units
  * @param start the first model of each class, and how many rows it stands for
+ * @param known the scale of those rows, as far as it is known
  */
 public record TunerOptions(
         Loss loss,
@@ -23,6 +25,7 @@ public record TunerOptions(
         boolean intercept,
         boolean missingValues,
         Settings.Start start,
+        ScaledColumns known,
         @Nullable Hashing hashing) {
     public TunerOptions {
         Require.that(PlainRule.isStandard(loss), "the loss", "one of your own", "built in without a step size");
@@ -58,6 +61,7 @@ public record TunerOptions(
                 intercept,
                 missingValues,
                 new Settings.Start(start.models().padded(classes), start.steps()),
+                known,
                 hashing);
     }
 
@@ -71,6 +75,7 @@ public record TunerOptions(
                 intercept,
                 missingValues,
                 new Settings.Start(Models.zeros(classes, isWarm() ? features : 0), 0),
+                ScaledColumns.NONE,
                 null);
     }
 }

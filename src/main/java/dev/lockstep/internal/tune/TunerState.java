@@ -24,6 +24,9 @@ final class TunerState {
     /** After a start from a model, the steps grow to their full size over so many rows, while the units settle. */
     private static final double RAMP = 256;
 
+    /** The steadiest candidate keeps some advantage for a third of a start's rows, and for no more than so many. */
+    private static final double LONGEST_HEAD_START = 2048;
+
     /** The share by which a running median moves with each row, once the first rows have found its size. */
     private static final double MEDIAN_STEP = 0.05;
 
@@ -73,7 +76,7 @@ final class TunerState {
     void reset() {
         chains.start(options.start());
         scaler.reset();
-        recent.reset(options.isWarm() ? Chains.CANDIDATES - 1 : 0);
+        recent.reset(options.isWarm() ? Chains.STEADIEST : 0);
         meanNorm = 0;
         medianError = 1;
     }
@@ -122,12 +125,12 @@ final class TunerState {
         chains.step(
                 scaler.scaled, label, ramp * damped / (Math.max(Double.MIN_NORMAL, meanNorm) * bound), bound * norm);
         if (options.isPenalised()) {
-            chains.layout.penalise(scaler.scaled, scaler.penaltyFactors(), Math.min(1 / weight, LARGEST_LABEL), mass);
+            chains.layout.penalise(scaler.scaled, scaler.units.penalties, Math.min(1 / weight, LARGEST_LABEL), mass);
         }
         recent.judge(chains, label, weight, damped, rows + earlier);
-        // A few rows must not outvote the many that a start stands for. Later, every eighth row is soon enough.
-        if (rows < RAMP ? 16 * rows >= earlier : ((long) rows & 7) == 0) {
-            recent.chooseLeader();
+        if (rows < RAMP || ((long) rows & 7) == 0) {
+            // A few rows must not outvote the many that a start stands for.
+            recent.chooseLeader(Math.min(1, (rows + 1) / Math.min(earlier / 3, LONGEST_HEAD_START)));
         }
         scaler.renew();
     }

@@ -30,6 +30,9 @@ final class Units {
     /** A rare column's unit is no less than at this share. On text, more would only add noise. */
     private static final double RAREST = 1.0 / 64;
 
+    /** The mean of |z| under the standard normal law. */
+    private static final double NORMAL_M1 = Math.sqrt(2 / Math.PI);
+
     /** A column is young until it has had so many deviations. */
     private static final double YOUNG = 16;
 
@@ -39,8 +42,11 @@ final class Units {
     /** A change of unit multiplies a scaled weight by no more than this. */
     private static final double MOST_GROWTH = 2;
 
-    /** If the variance of enough new values is this far below that of the old ones, those were wild. */
-    private static final double COLLAPSE = 1.0 / 16, ENOUGH = 8, FIRST_ROWS = 128;
+    /** New values overrule the old moments only if there are so many. */
+    private static final double ENOUGH = 8;
+
+    /** In its first rows a column has no limit to keep a wild value out. The units of a start are trusted for longer. */
+    private static final double FIRST_ROWS = 128, TRUSTED_ROWS = 4096;
 
     /** A share of a number that may be only its rounding error. */
     private static final double NOISE = 1e-12;
@@ -48,7 +54,14 @@ final class Units {
     /** Within these sizes no square, and no weight in the rows' own units, overflows. */
     static final double LARGEST = 1e150;
 
+    /** The most values in L1's mean subgradient. More would give more zeros, and make a weight slower to come back after a drift. */
+    private static final double LONGEST_SUBGRADIENT = 1 << 16;
+
     final double[] hot;
+
+    /** Each column's three factors for {@link Tuning#penalise}; empty without a penalty. */
+    final double[] penalties;
+
     private final double[] cold;
     private final TunerOptions options;
     private final TunedLayout weights;
@@ -58,6 +71,7 @@ final class Units {
         this.weights = weights;
         hot = new double[at(features)];
         cold = new double[hot.length];
+        penalties = new double[options.isPenalised() ? 3 * features : 0];
     }
 
     static int at(int j) {
@@ -67,6 +81,7 @@ final class Units {
     void reset() {
         Arrays.fill(hot, 0);
         Arrays.fill(cold, 0);
+        Arrays.fill(penalties, 0);
         for (int at = at(0); at < hot.length; at += SIZE) {
             hot[at + SCALE] = 1;
         }
@@ -106,11 +121,24 @@ final class Units {
     }
 
     /** Gives a column that has been constant a unit, from its first deviation. */
-    void open(int j, double value, double rows) {
+    void open(int j, double value, boolean frequent, double rows) {
         double lift = lift(1 / (rowsSeen(j, rows) + 1));
         double factor = bounded(j, Math.abs(value - centre(j)) * lift) * scale(j);
         move(j, 0, factor);
         hot[at(j) + LIMIT] = REACH / lift;
+        setPenalties(j, frequent, rows);
+    }
+
+    /** Gives a new column the moments of a normal one that has been seen in so many rows. */
+    void assume(int j, double centre, double deviation, double rows) {
+        int at = at(j);
+        centreAt(j, centre);
+        move(j, 0, bounded(j, deviation));
+        hot[at + LIMIT] = REACH / NORMAL_M1;
+        cold[at + ROWS] = cold[at + VALUES] = rows;
+        cold[at + M1] = NORMAL_M1;
+        cold[at + M2] = cold[at + SHARE] = 1;
+        setPenalties(j, true, rows);
     }
 
     private static double lift(double share) {
@@ -134,9 +162,8 @@ final class Units {
         hot[at + SCALE] /= factor;
     }
 
-    /** Changes what a column counts, as it joins or leaves the frequent ones. Its sums must be empty. */
-    void setFrequent(int j, boolean frequent) {
-        int at = at(j);
+    /** Starts a column's count anew. */
+    private void startCount(int at, boolean frequent) {
         cold[at + DUE] = frequent ? 0 : Math.min(LONGEST_PERIOD, cold[at + VALUES]);
         hot[at + COUNT] = -cold[at + DUE];
     }
@@ -149,6 +176,7 @@ final class Units {
         int at = at(j);
         double fresh = rows - cold[at + SINCE];
         if (fresh <= 0) {
+            startCount(at, wasFrequent || staysFrequent);
             return wasFrequent || staysFrequent;
         }
         double values = wasFrequent ? fresh - hot[at + COUNT] : hot[at + COUNT] + cold[at + DUE];
@@ -184,42 +212,51 @@ final class Units {
         cold[at + M2] = m2;
         cold[at + SHARE] = share;
         cold[at + VALUES] += values;
-        setFrequent(j, frequent);
+        startCount(at, frequent);
+        setPenalties(j, frequent, rows);
         return frequent;
     }
 
-    /** How many rows the old moments still count for. */
+    /** How many rows the old moments still count for. That is none if the new values vary so much less that the old ones must have been wild. */
     private double keptRows(int at, double fresh, double values, double rows, boolean frequent) {
-        double m1 = cold[at + M1], m2 = cold[at + M2], mean = hot[at + SUM] / fresh, square = hot[at + SQUARES] / fresh;
-        double variance = frequent ? square - mean * mean : square;
-        // A rare event leaves a column constant for long, which says nothing against its old moments.
-        boolean telling = values >= ENOUGH && (variance > NOISE * square || rows <= FIRST_ROWS);
-        double memory = m1 == 0 ? MOST_ROWS : Math.min(MOST_ROWS, MEMORY * m2 / (m1 * m1));
-        return telling && variance < COLLAPSE * m2 ? 0 : Math.min(cold[at + ROWS], memory);
+        double m2 = cold[at + M2], p = m2 == 0 ? 0 : cold[at + M1] * cold[at + M1] / m2;
+        double mean = hot[at + SUM] / fresh,
+                square = hot[at + SQUARES] / fresh,
+                variance = frequent ? square - mean * mean : square;
+        // A column with a long tail is quiet for a while by chance, and one that marks a rare event is constant.
+        boolean trusted = options.isWarm() && rows < TRUSTED_ROWS;
+        double collapse = trusted ? 1e-6 : fresh * p >= ENOUGH ? 1.0 / 16 : rows <= FIRST_ROWS ? 1e-3 : 1e-6;
+        boolean telling = values >= ENOUGH && (variance > NOISE * square || (rows <= FIRST_ROWS && !trusted));
+        return telling && variance < collapse * m2 ? 0 : Math.min(cold[at + ROWS], Math.min(MOST_ROWS, MEMORY / p));
     }
 
-    /** Writes what {@link Tuning#penalise} takes for a column. A rare column pays for the rows that it was absent from. */
-    void penaltyFactors(int j, boolean frequent, double rows, double[] factors, int to) {
+    /** The penalties are on the trainer's scale. A column that is not frequent pays with each value for the rows that it was absent from. */
+    private void setPenalties(int j, boolean frequent, double rows) {
+        if (penalties.length == 0) {
+            return;
+        }
         int at = at(j);
-        double share = Math.max(1 / rows, cold[at + SHARE]), scale = scale(j), unit = scale;
+        double share = Math.max(1 / (rows + 1), cold[at + SHARE]), scale = scale(j), unit = scale;
         if (options.scaledPenalty()) {
             double centre = centre(j) * scale, size = Math.sqrt((cold[at + M2] + centre * centre) / share);
-            boolean standardised = share > 0.5 && Math.abs(size / scale - 1) > 1e-6;
-            unit = standardised ? Math.sqrt(cold[at + M2]) : Math.max(scale, size);
+            boolean indicator = Math.abs(size / scale - 1) < 1e-6;
+            unit = share > 0.5 && !indicator ? Math.sqrt(cold[at + M2]) : Math.max(scale, size);
         }
         double gap = frequent ? 1 : 1 / share;
-        factors[to] = Math.min(LARGEST, options.l2() * gap * unit * unit);
-        factors[to + 1] = Math.min(LARGEST, options.l1() * gap * unit);
-        factors[to + 2] = Math.min(1 << 16, 1 + cold[at + VALUES]);
+        penalties[3 * j] = Math.min(LARGEST, options.l2() * gap * unit * unit);
+        penalties[3 * j + 1] = Math.min(LARGEST, options.l1() * gap * unit);
+        penalties[3 * j + 2] = Math.min(LONGEST_SUBGRADIENT, 1 + cold[at + VALUES]);
     }
 
     /** Takes the state of units for no more features. */
     void copy(Units from) {
         System.arraycopy(from.hot, 0, hot, 0, from.hot.length);
+        System.arraycopy(from.penalties, 0, penalties, 0, from.penalties.length);
         System.arraycopy(from.cold, 0, cold, 0, from.cold.length);
     }
 
     void visit(DoubleUnaryOperator visitor) {
+        Arrays.setAll(penalties, at -> visitor.applyAsDouble(penalties[at]));
         for (int at = at(0); at < hot.length; at += SIZE) {
             for (int i = 0; i < PLACE; i++) {
                 hot[at + i] = visitor.applyAsDouble(hot[at + i]);

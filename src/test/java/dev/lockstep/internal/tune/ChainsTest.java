@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.rows.ScaledColumns;
 import dev.lockstep.sgd.Loss;
 import java.util.Arrays;
 import java.util.List;
@@ -17,7 +18,16 @@ import net.jqwik.api.Property;
 /** The self-tuning learner's sweeps, against literal loops. */
 class ChainsTest {
     private static TunerOptions options(Loss loss, int classes, double l1, double l2) {
-        return new TunerOptions(loss, l1, l2, true, true, false, new Settings.Start(Models.zeros(classes, 0), 0), null);
+        return new TunerOptions(
+                loss,
+                l1,
+                l2,
+                true,
+                true,
+                false,
+                new Settings.Start(Models.zeros(classes, 0), 0),
+                ScaledColumns.NONE,
+                null);
     }
 
     @Property(tries = 60, seed = "1")
