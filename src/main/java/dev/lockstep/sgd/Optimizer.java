@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A feature takes 24 bytes in an {@code Sgd} of one chain, or 40 in float. Otherwise it takes 24 a chain, and 16 for each
  * lane that the chains leave idle in their last vector. Under dual averaging it takes 32 for each chain and idle
  * lane. Up to 65,536 features, each takes 8 more once a block has been scored. Each class of a softmax counts as a chain.
- * Acceleration counts as two, and takes 48 more.
+ * Acceleration counts as two, and takes 48 more. A self-tuning optimizer takes about 200 bytes a feature, and 64 for each further class.
  */
 public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
     final Learner learner;
@@ -89,7 +89,7 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
     /**
      * Settles the lazily kept L2 and average into the weights, in O(features); the results change only by rounding. A
      * step does this unasked about every 8/(γλ) steps, every 177/(1 − forget) for the exponential average, more often
-     * on float weights or rows of extreme size, and when rows change between dense and sparse. Call it early to choose the moment.
+     * on float weights or rows of extreme size, and when rows change between dense and sparse. Call it early to choose the moment. A self-tuning optimizer never folds.
      */
     public void fold() {
         learner.fold();
@@ -141,7 +141,7 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
      * grouping of merges gives the same estimate, to rounding. The rows must have been dealt to the shards at random.
      * Acceleration takes the means of its two sequences, which make the mean iterate where the shards have taken as many steps.
      *
-     * @throws IllegalArgumentException unless the other has the same features and options, but for precision and start
+     * @throws IllegalArgumentException unless the other has the same features and options, but for precision and start; or if either tunes itself
      * @throws DivergenceException if the weights of either {@link Sgd} have blown up, which changes neither
      */
     public void merge(Optimizer shard) {
@@ -152,8 +152,7 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
      * Streams the options and the whole state, in O(features) and under 1 MB of heap, and changes nothing. A crash leaves the file as it was, or
      * else whole. Once loaded, it goes on with the same bits on this machine and JDK, and to rounding on any other.
      *
-     * @throws IllegalStateException if that would pass 2 GiB; a feature takes 24 bytes a chain, or 32 under dual averaging; up to 8 more in an
-     *     {@link Sgd}, and 8 more with a start
+     * @throws IllegalStateException if that would pass 2 GiB; a feature takes about as much as in memory
      */
     public void save(Path path) throws IOException {
         CheckpointFile.of(learner.requireStable()).save(path);

@@ -24,7 +24,7 @@ public final class Publisher {
     }
 
     /**
-     * Starts a snapshot of the estimate as it is now, in O(1). Each of the next steps copies 4,096 features of it, and the last of
+     * Starts a snapshot of the estimate as it is now, in O(1), or if the optimizer tunes itself in the time of one step. Each of the next steps copies 4,096 features of it, and the last of
      * those hands it to the readers. A step on a dense row copies all that is left, as do a fold, a model, a save
      * and their like. Training is not affected. This allocates only if the optimizer has been widened.
      *

@@ -44,7 +44,13 @@ import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Online averaged SGD on a linear model. For each row x with label y and weight w it takes the step
+ * Online averaged SGD on a linear model.
+ *
+ * <p><b>With no step size it tunes itself.</b> It scales the columns as they come, and runs four chains whose steps cannot blow up. Its estimate is whichever
+ * iterate or average has had the lowest loss lately, and its iterate is that chain's. It clamps a value that is about 25 standard deviations from its
+ * column's mean. Its models and snapshots are in the rows' own units, and clamp nothing.
+ *
+ * <p><b>With a step size γ</b> it never scales. For each row x with label y and weight w it takes the step
  *
  * <pre>z = ⟨θ, x⟩ + b,   g = w·ℓ′(y, z),   θ ← (1 − γλ)θ − γgx,   b ← b − γg</pre>
  *
@@ -75,7 +81,7 @@ public final class Sgd extends Optimizer {
     /**
      * Starts building an optimizer for rows of so many features.
      *
-     * @throws IllegalArgumentException unless features is from 0 to 2²⁹; dual averaging allows 2²⁸, and several chains 2²⁵
+     * @throws IllegalArgumentException unless features is from 0 to 2²⁹; dual averaging allows 2²⁸, and several chains or self-tuning 2²⁵
      */
     public static Builder builder(int features) {
         return new Builder(Require.within("features", features, 0, Engine.MAX_FEATURES), null);
@@ -292,7 +298,8 @@ public final class Sgd extends Optimizer {
             return this;
         }
 
-        /** Sets λ in the penalty (λ/2)‖θ‖², which spares the intercept; 0 by default. Plain SGD needs γλ below 1. */
+        /** Sets λ in the penalty (λ/2)‖θ‖², which spares the intercept; 0 by default. Plain SGD needs γλ below 1. Without a step size, both penalties
+         * apply as if each column that is mostly non-zero were standardised, unless it is 0 or 1. */
         public Builder l2(double l2) {
             this.l2 = Require.notNegative("l2", l2);
             return this;
@@ -300,7 +307,7 @@ public final class Sgd extends Optimizer {
 
         /**
          * Sets λ in the penalty λ‖θ‖₁, which spares the intercept and makes weights exactly 0; 0 by default. With {@link #l2} it
-         * is the elastic net. Above 0 the optimizer does dual averaging, always in double. That takes a constant step, and no
+         * is the elastic net. Above 0 an optimizer with a step size does dual averaging, always in double. That takes a constant step, and no
          * richardson, start or startStep.
          */
         public Builder l1(double l1) {
@@ -408,7 +415,7 @@ public final class Sgd extends Optimizer {
         }
 
         /**
-         * Returns a new optimizer, with all the memory that its steps will need for rows on the heap.
+         * Returns a new optimizer, with all the memory that its steps will need for rows on the heap. One that tunes itself makes more room if a row has over 32,768 values.
          *
          * @throws IllegalArgumentException if options do not go together
          */

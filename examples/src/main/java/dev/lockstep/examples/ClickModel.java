@@ -65,6 +65,21 @@ public final class ClickModel {
         return publisher.probability(features(shown, hasher));
     }
 
+    /** Writes the chance of a click on each of many adverts in one place. For any thread. */
+    void rank(Impression shown, String[] adverts, Hasher hasher, double[] chances) {
+        hasher.clear();
+        hasher.addCategory("site", shown.site);
+        hasher.addId("user", shown.user);
+        hasher.addNumber("depth", shown.depth);
+        int device = hasher.addCategory("device", shown.device);
+        hasher.mark();
+        for (String advert : adverts) {
+            hasher.addCross(hasher.addCategory("advert", advert), device);
+            hasher.addCandidate();
+        }
+        publisher.probabilitiesInto(hasher.candidates(), chances);
+    }
+
     /** Returns the mean loss of the predictions that came before each step. That is progressive validation: it holds no row out. */
     double learn(int events) throws IOException {
         Random random = new Random(sgd.steps());

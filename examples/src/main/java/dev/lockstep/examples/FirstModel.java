@@ -1,25 +1,24 @@
 package dev.lockstep.examples;
 
 import dev.lockstep.sgd.LinearModel;
+import dev.lockstep.sgd.Loss;
 import dev.lockstep.sgd.Sgd;
-import dev.lockstep.sgd.StepSize;
 import java.util.Arrays;
 import java.util.Random;
 
-/** Logistic regression on rows whose true weights are 2, −1 and 0. */
+/** A regression on raw columns, with no step size. */
 public final class FirstModel {
     private FirstModel() {}
 
     static LinearModel train() {
-        Sgd sgd = Sgd.builder(3).stepSize(StepSize.constant(0.02)).richardson(3).build();
+        Sgd sgd = Sgd.builder(2).loss(Loss.squared()).build();
         Random random = new Random(1);
-        double[] x = new double[3];
-        for (int row = 0; row < 1_000_000; row++) {
-            Arrays.setAll(x, j -> random.nextGaussian());
-            double chance = 1 / (1 + Math.exp(x[1] - 2 * x[0]));
-            sgd.step(x, random.nextDouble() < chance ? 1 : -1);
+        for (int row = 0; row < 100_000; row++) {
+            double area = random.nextDouble(300, 3000), rooms = random.nextInt(1, 7);
+            double rent = 0.8 * area + 150 * rooms + 50 * random.nextGaussian();
+            sgd.step(new double[] {area, rooms}, rent);
         }
-        LinearModel model = sgd.model(); // its weights are close to 2, -1 and 0
+        LinearModel model = sgd.model(); // its weights are close to 0.8 and 150
         return model;
     }
 

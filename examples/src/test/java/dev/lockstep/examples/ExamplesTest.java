@@ -13,6 +13,7 @@ import dev.lockstep.sgd.StepSize;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Random;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -20,7 +21,27 @@ import org.junit.jupiter.api.io.TempDir;
 class ExamplesTest {
     @Test
     void theFirstModelFindsTheTrueWeights() {
-        assertThat(FirstModel.train().weights()).containsExactly(new double[] {2, -1, 0}, within(0.02));
+        LinearModel model = FirstModel.train();
+        assertThat(model.weight(0)).isCloseTo(0.8, within(0.01));
+        assertThat(model.weight(1)).isCloseTo(150, within(3.0));
+    }
+
+    @Test
+    void theForecastFollowsADriftAndRaisesTheAlarmOnNonsense() {
+        Forecast forecast = new Forecast(Forecast.history());
+        Random random = new Random(2);
+        for (int order = 0; order < 12_000; order++) {
+            double[] x = {random.nextDouble(1, 20)};
+            double minutes =
+                    order >= 8000 ? 30 + random.nextGaussian() : (order < 3000 ? 3 : 4) * x[0] + random.nextGaussian();
+            forecast.quote(order, order >= 8000 ? new double[] {1e3 * random.nextGaussian()} : x);
+            forecast.deliver(order, minutes);
+            if (order == 7999) {
+                assertThat(forecast.quote(-1, new double[] {10})).isCloseTo(40, within(1.0));
+                assertThat(forecast.isFailing()).isFalse();
+            }
+        }
+        assertThat(forecast.isFailing()).isTrue();
     }
 
     @Test
@@ -59,6 +80,9 @@ class ExamplesTest {
         assertThat(learning.get()).isLessThan(0.245);
         double chance = clicks.serve(shown, hasher);
         assertThat(chance).isCloseTo(1 / (1 + Math.exp(-0.5)), within(0.03));
+        double[] chances = new double[2];
+        clicks.rank(shown, new String[] {"advert1", shown.advert}, hasher, chances);
+        assertThat(chances[1]).isCloseTo(chance, within(1e-12)).isGreaterThan(chances[0]);
         assertThat(LinearModel.load(file).nonZeros()).isBetween(300, 5000);
         assertThat(new ClickModel(file).serve(shown, hasher)).isEqualTo(chance);
     }

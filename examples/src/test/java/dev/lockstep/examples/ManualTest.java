@@ -17,6 +17,7 @@ class ManualTest {
     @CsvSource({
         "README.md, examples/src/main",
         "docs/library.md, examples/src/main",
+        "docs/service.md, examples/src/main",
         "docs/spark.md, spark/src/test",
         "docs/architecture.md, src/main"
     })
