@@ -133,7 +133,9 @@ final class Scaler {
         damping = 1;
         // A hash picks the rows, as a stream may have a period of its own. The penalties count on every value.
         samples = learns
-                && (rows < sampleAllUntil || options.isPenalised() || ((long) rows * 0x9E3779B97F4A7C15L) >>> 62 == 0);
+                && (rows < sampleAllUntil
+                        || options.isPenalised()
+                        || (((long) rows) * 0x9E3779B97F4A7C15L) >>> 62 == 0);
         if (row.isSparse() || frequent < features || !scaleDense(row)) {
             scaleEntries(row, learns);
         }
