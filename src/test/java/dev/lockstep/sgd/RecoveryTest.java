@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import java.util.Random;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -77,6 +78,18 @@ class RecoveryTest {
         stream.x[3] = 1e12;
         sgd.step(row);
         assertRecovers(3000, 1.15);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aLongTailIsFollowedOnlyIfTheLabelFollowsIt(boolean linear) {
+        Sgd one = Sgd.builder(1).loss(Loss.squared()).build();
+        Random random = new Random(2);
+        for (int i = 1; i <= 30_000; i++) {
+            double x = random.nextGaussian() + (i % 2500 == 0 ? 30 : 0);
+            one.step(new double[] {x}, (linear ? x : Math.min(x, 4)) + 0.1 * random.nextGaussian());
+        }
+        assertThat(one.predict(new double[] {30})).isCloseTo(linear ? 30 : 12, within(linear ? 0.5 : 7));
     }
 
     @Test

@@ -161,7 +161,7 @@ class SelfTuningTest {
         assertThat(model.predict(row)).isCloseTo(score, within(1e-10));
         stream.x[0] += 1e6 * stream.spreads[0];
         assertThat(model.predict(row) - score).isCloseTo(1e6 * stream.weights[0], withinPercentage(10));
-        assertThat((sgd.predict(row) - score) / stream.weights[0]).isBetween(15.0, 35.0);
+        assertThat((sgd.predict(row) - score) / stream.weights[0]).isBetween(11.0, 15.0);
     }
 
     @Test

@@ -30,8 +30,14 @@ final class Scaler {
     /** Rows of up to so many values never allocate. */
     private static final int FIRST_ROOM = 1 << 16;
 
-    /** A value that has been clamped enters the moments at this share of the limit, so that a few wild ones cannot raise the limit without end. */
-    private static final double WINSOR = 0.2;
+    /** A value that has been clamped enters the moments at this share of the clamp, so that a few wild ones cannot raise the limit without end. */
+    private static final double WINSOR = 0.3;
+
+    /** A row keeps its whole weight unless its values together are so many times past the clamp. */
+    private static final double UNDAMPED = 4;
+
+    /** A start's young columns are not clamped, and this keeps their squares finite. */
+    private static final double LARGEST_SCALED = 1e50;
 
     /** From this row on, the moments take one row in four, and any that follows a clamp. */
     private static final double SAMPLED_FROM = 2048;
@@ -40,12 +46,16 @@ final class Scaler {
     private static final double SAFE_EIGHTHS = StrictMath.pow(Units.REACH, 8);
 
     final Units units;
+    final Clamp clamp;
 
     /** The last row, scaled. */
     final RowView scaled = new RowView();
 
-    /** Its ‖z‖², and the factor on its weight, which is below 1 if a value was clamped. */
-    double norm, damping;
+    /** Its ‖z‖². */
+    double norm;
+
+    /** The product of the shares of its values that the clamp has kept. */
+    private double kept;
 
     /** The rows that it has learnt from. */
     double rows;
@@ -86,6 +96,7 @@ final class Scaler {
         this.options = options;
         this.features = features;
         units = new Units(options, features, weights);
+        clamp = new Clamp(options.loss(), weights);
         reserve(FIRST_ROOM);
     }
 
@@ -111,6 +122,7 @@ final class Scaler {
 
     void reset() {
         units.reset();
+        clamp.reset(options.isWarm());
         sampleAllUntil = SAMPLED_FROM;
         Arrays.fill(sums, 0);
         Arrays.fill(magnitudes, 0);
@@ -130,7 +142,8 @@ final class Scaler {
 
     /** Scales a row of the right shape, or refuses it unchanged. If it is to be learnt, {@link #renew} must follow the step. */
     void scale(RowView row, boolean learns) {
-        damping = 1;
+        kept = 1;
+        clamp.startRow();
         // A hash picks the rows, as a stream may have a period of its own. The penalties count on every value.
         samples = learns
                 && (rows < sampleAllUntil
@@ -257,7 +270,7 @@ final class Scaler {
     /** For a value that is missing, or past its limit. Sets its z, and returns what the moments count. */
     private double scaleWithCare(int i, boolean learns) {
         int j = columns[i];
-        double value = Math.max(-Units.LARGEST, Math.min(Units.LARGEST, raw[i]));
+        double value = Clamp.bounded(raw[i], Units.LARGEST);
         if (Double.isNaN(value)) {
             if (samples) {
                 units.skip(j);
@@ -275,29 +288,32 @@ final class Scaler {
             }
             mirror(j);
         }
-        double limit = units.hot[Units.at(j) + LIMIT],
-                free = Math.max(-1e50, Math.min(1e50, (value - units.centre(j)) * units.scale(j)));
-        double clamped = Math.max(-limit, Math.min(limit, free));
         boolean young = units.isYoung(j);
+        double free = Clamp.bounded((value - units.centre(j)) * units.scale(j), LARGEST_SCALED);
+        double clamped = clamp.apply(j, free, units.hot[Units.at(j) + LIMIT], !young);
         if (samples && young) {
             markDue(j);
         }
         // A start's weights are sound for values that the young limit knows nothing of.
         z[i] = young && options.isWarm() ? free : clamped;
-        if (clamped != free) {
-            // The label may be as far out as the value. This power makes the step shrink all the same.
-            double kept = clamped / free;
-            damping = Math.min(damping, kept * kept * kept * kept);
+        if (clamped == free) {
+            return free;
         }
+        kept *= clamped / free;
+        sampleAllUntil = learns ? Math.max(sampleAllUntil, rows + 2) : sampleAllUntil;
         return young ? clamped : WINSOR * clamped;
+    }
+
+    /** The factor on the last row's weight. Its label may be as far out as its values, and this power makes the step shrink all the same. */
+    double damping() {
+        double share = UNDAMPED * kept;
+        return share >= 1 ? 1 : share * share * share * share;
     }
 
     /** Counts the row that has been learnt, and renews the columns that are due. */
     void renew() {
         rows++;
-        if (damping < 1) {
-            sampleAllUntil = Math.max(sampleAllUntil, rows + 1);
-        }
+
         if (!samples) {
             return;
         }
@@ -352,6 +368,7 @@ final class Scaler {
     void copy(Scaler from) {
         units.copy(from.units);
         reserve(from.denseUntil > 0 ? features : from.frequent);
+        clamp.multiple = from.clamp.multiple;
         rows = from.rows;
         sampled = from.sampled;
         sampleAllUntil = from.sampleAllUntil;
@@ -375,6 +392,7 @@ final class Scaler {
 
     void visit(DoubleUnaryOperator visitor) {
         units.visit(visitor);
+        clamp.multiple = visitor.applyAsDouble(clamp.multiple);
         rows = visitor.applyAsDouble(rows);
         sampled = visitor.applyAsDouble(sampled);
         sampleAllUntil = visitor.applyAsDouble(sampleAllUntil);

@@ -113,12 +113,13 @@ final class TunerState {
             chains.startIntercepts(label);
             chains.score(scaler.scaled);
         }
+        scaler.clamp.vote(label, chains.score(recent.leader, 0));
         if (delta > 0) {
             boolean above = Math.abs(chains.score(recent.leader, 0) - label) > delta * medianError;
             double factor = 1 + Math.max(MEDIAN_STEP, 8 / (rows + 8));
             medianError = above ? medianError * factor : Math.max(1, medianError / factor);
         }
-        double norm = scaler.norm + 1, damped = weight * scaler.damping, mass = chains.iterates.weightSum();
+        double norm = scaler.norm + 1, damped = weight * scaler.damping(), mass = chains.iterates.weightSum();
         meanNorm += (damped * norm - meanNorm) / Math.min(NORM_MEMORY, 1 + rows / 4);
         double bound = curvature / medianError;
         double ramp = rows < RAMP && options.isWarm() ? (rows / RAMP) * (rows / RAMP) : 1;

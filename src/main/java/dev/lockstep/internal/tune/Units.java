@@ -21,8 +21,8 @@ final class Units {
 
     static final int SIZE = 8;
 
-    /** A value is clamped at so many times r. */
-    static final double REACH = 20;
+    /** A column's limit is so many times r. See {@link Clamp}. */
+    static final double REACH = 10;
 
     /** The moments remember about so many deviations, and no more rows than this. */
     private static final double MEMORY = 1024, MOST_ROWS = 1 << 14;
@@ -39,7 +39,7 @@ final class Units {
     /** The most values between two renewals. */
     static final double LONGEST_PERIOD = 256;
 
-    /** A change of unit multiplies a scaled weight by no more than this. */
+    /** A change of unit multiplies a young column's scaled weight by no more than this. */
     private static final double MOST_GROWTH = 2;
 
     /** New values overrule the old moments only if there are so many. */
@@ -157,7 +157,7 @@ final class Units {
         weights.convert(
                 j,
                 (centre - hot[at + CENTRE]) * hot[at + SCALE],
-                options.isWarm() ? factor : Math.min(factor, MOST_GROWTH));
+                options.isWarm() || !isYoung(j) ? factor : Math.min(factor, MOST_GROWTH));
         hot[at + CENTRE] = centre;
         hot[at + SCALE] /= factor;
     }
