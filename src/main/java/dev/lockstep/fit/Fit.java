@@ -164,7 +164,7 @@ public final class Fit {
 
     /**
      * Returns a new self-tuning optimizer that goes on from the {@link #model}, with this fit's loss and penalties. It takes rows in their own units, and the fit's
-     * {@link #rows} still count in its average. Its label +1 stands for the {@link #positiveLabel}, and its dense rows start at feature 0.
+     * {@link #rows} still count in its average. Its label +1 stands for the {@link #positiveLabel}, and its dense rows start at feature 0, so put a 0 before those that start at 1.
      *
      * @throws IllegalStateException if {@link #model} does
      * @throws IllegalArgumentException for a loss of your own
@@ -173,7 +173,7 @@ public final class Fit {
         return Inside.NEW_SGD.get().apply(handOver(List.of(model())));
     }
 
-    /** The same for the {@link #softmaxModel}. */
+    /** The same for the {@link #softmaxModel}. It takes a label's position in {@link #labels}, and not the label itself. */
     public Softmax softmaxOptimizer() {
         SoftmaxModel all = softmaxModel();
         return Inside.NEW_SOFTMAX

@@ -9,7 +9,7 @@ import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.Predictors;
 import dev.lockstep.internal.engine.Schema;
 import dev.lockstep.internal.engine.Scores;
-import dev.lockstep.internal.format.KernelSection;
+import dev.lockstep.internal.format.CheckpointFile;
 import dev.lockstep.internal.format.ModelSection;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.io.SectionWriter;
@@ -31,7 +31,8 @@ import java.util.Optional;
  * zero weight. A negative index, a value that is not finite or a dense row of the wrong length throws
  * {@link RefusedRowException}.
  *
- * <p>A model is linear in every value: unlike a self-tuning optimizer, it clamps none. If its optimizer {@linkplain Sgd.Builder#missingValues took NaN as missing}, so does the model.
+ * <p>The model of a self-tuning optimizer clamps each value as that optimizer did, and takes NaN as {@linkplain Sgd.Builder#missingValues missing} if it did. That makes it
+ * slower, and three times as large. {@code LinearModel.of(model.weights(), model.intercept())} leaves the clamps out.
  *
  * <p>Entry j of a dense row is feature j. A model that a {@code Trainer} has fitted to sparse rows with no feature 0, such as those
  * of a one-based LIBSVM file, refuses dense rows until {@link #withDenseRows} has said where they start.
@@ -74,7 +75,7 @@ public final class LinearModel {
     }
 
     private static LinearModel of(ModelFile file) throws ModelFormatException {
-        return new LinearModel(ModelSection.read(KernelSection.refuseIn(file)));
+        return new LinearModel(CheckpointFile.readModels(file, false).get(0));
     }
 
     /** Writes the model, of up to 2 GiB. A crash leaves the file as it was, or else whole. */
@@ -224,7 +225,7 @@ public final class LinearModel {
         Scores.of(model, block, from, to, probabilities, shift, true);
     }
 
-    /** Returns whether the other is a model with the same bits in its weights and intercept, and the same hashing. */
+    /** Returns whether the other is a model with the same bits in its weights and intercept, and the same hashing and clamps. */
     @Override
     public boolean equals(Object other) {
         return other instanceof LinearModel that

@@ -30,7 +30,6 @@ import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.DenseRange;
 import dev.lockstep.internal.rows.RowCheck;
-import dev.lockstep.internal.rows.ScaledColumns;
 import dev.lockstep.internal.simd.Slope;
 import dev.lockstep.internal.tune.Tuner;
 import dev.lockstep.internal.tune.TunerOptions;
@@ -47,8 +46,8 @@ import org.jspecify.annotations.Nullable;
  * Online averaged SGD on a linear model.
  *
  * <p><b>With no step size it tunes itself.</b> It scales the columns as they come, and runs four chains whose steps cannot blow up. Its estimate is whichever
- * iterate or average has had the lowest loss lately, and its iterate is that chain's. It clamps a value that is about 25 standard deviations from its
- * column's mean. Its models and snapshots are in the rows' own units, and clamp nothing.
+ * iterate or average has had the lowest loss lately, and its iterate is that chain's. It clamps a value that is far from its column's mean: 12 to 50 standard
+ * deviations, as the labels suggest. Its models and snapshots are in the rows' own units, and clamp as it does.
  *
  * <p><b>With a step size γ</b> it never scales. For each row x with label y and weight w it takes the step
  *
@@ -122,7 +121,7 @@ public final class Sgd extends Optimizer {
         return new Sgd(CheckpointFile.read(bytes, loss, CheckpointFile.Kind.SGD));
     }
 
-    /** Learns from a dense row. Returns z, the iterate's score before the update. */
+    /** Learns from a dense row. Returns z, the iterate's score before the update; {@link #predictThenStep} returns the estimate's. */
     public double step(double[] x, double label) {
         return learner.step(null, Require.given("x", x), label);
     }
@@ -426,7 +425,7 @@ public final class Sgd extends Optimizer {
                         "the loss",
                         loss,
                         "one of a single score here; softmax has Sgd.Builder.buildSoftmax");
-                return new Sgd(selfTuning(loss, new Models(full(start))));
+                return new Sgd(selfTuning(loss, new Models(full(start)), start));
             }
             return new Sgd(create(
                     accelerated ? withMomentum() : new PlainRule(loss, chains(), false), stepSize().decay, start()));
@@ -447,15 +446,17 @@ public final class Sgd extends Optimizer {
          *     hold the weights
          */
         public Softmax buildSoftmax(int classes) {
-            return softmax(Models.zeros(SoftmaxRule.checkClasses(classes), 0));
+            return softmax(Models.zeros(SoftmaxRule.checkClasses(classes), 0), Model.ZERO);
         }
 
         /** The same with the classes of a model, which is the first iterate. It may have fewer features than the optimizer. */
         public Softmax buildSoftmax(SoftmaxModel first) {
-            return softmax(new Models(Require.given("first", first).classes(), c -> full(fitting(first.model(c)))));
+            return softmax(
+                    new Models(Require.given("first", first).classes(), c -> full(fitting(first.model(c)))),
+                    first.model(0).model);
         }
 
-        private Softmax softmax(Models first) {
+        private Softmax softmax(Models first, Predictor learnt) {
             boolean implied = loss.equals(Loss.logistic()) || loss.equals(Loss.softmax());
             Require.that(implied, "the loss", loss, "left as it is, for softmax");
             Require.that(
@@ -465,11 +466,11 @@ public final class Sgd extends Optimizer {
                     "a SoftmaxModel, handed to buildSoftmax");
             return new Softmax(
                     stepSize == null
-                            ? selfTuning(Loss.softmax(), first)
+                            ? selfTuning(Loss.softmax(), first, learnt)
                             : create(new SoftmaxRule(first.count(), chains(), false), stepSize.decay, first));
         }
 
-        private Learner selfTuning(Loss tuned, Models first) {
+        private Learner selfTuning(Loss tuned, Models first, Predictor learnt) {
             String unless = " without a step size";
             Require.that(average == null, "the average", String.valueOf(average), "left to the optimizer" + unless);
             Require.that(richardson == 1, "richardson", richardson, "1" + unless);
@@ -486,7 +487,7 @@ public final class Sgd extends Optimizer {
                             intercept,
                             missingValues,
                             new Settings.Start(first, startStep),
-                            ScaledColumns.NONE,
+                            TunerOptions.scaleOf(learnt),
                             hashing),
                     features);
         }

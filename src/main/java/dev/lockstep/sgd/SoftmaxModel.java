@@ -8,7 +8,7 @@ import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.Scores;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.internal.engine.rule.SoftmaxRule;
-import dev.lockstep.internal.format.KernelSection;
+import dev.lockstep.internal.format.CheckpointFile;
 import dev.lockstep.internal.format.ModelSection;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.io.SectionWriter;
@@ -68,7 +68,7 @@ public final class SoftmaxModel {
     }
 
     private static SoftmaxModel of(ModelFile file) throws ModelFormatException {
-        return wrap(ModelSection.readClasses(KernelSection.refuseIn(file)));
+        return wrap(CheckpointFile.readModels(file, true));
     }
 
     static SoftmaxModel wrap(List<Predictor> classes) {

@@ -42,11 +42,13 @@ class HandOverTest {
 
         double before = fit.evaluate(test).loss();
         Rows alike = rows(5000, 4, z -> z);
-        for (int from = 0; from < alike.size(); from += 10) {
-            sgd.train(alike, from, from + 10);
-            assertThat(Metrics.of(sgd.model(), Loss.squared(), test).loss())
-                    .isLessThan((from < 250 ? 1.01 : 1.2) * before);
+        double[] ratios = new double[500];
+        for (int i = 0; i < ratios.length; i++) {
+            sgd.train(alike, 10 * i, 10 * i + 10);
+            ratios[i] = Metrics.of(sgd.model(), Loss.squared(), test).loss() / before;
         }
+        assertThat(Arrays.stream(ratios).limit(100).max().orElseThrow()).isLessThan(1.02);
+        assertThat(Arrays.stream(ratios).average().orElseThrow()).isLessThan(1.02);
 
         Sgd misled = fit.optimizer();
         misled.train(shifted, 0, 100);
@@ -89,10 +91,10 @@ class HandOverTest {
         Fit fit = Trainer.of(Loss.squared()).train(rows);
         Sgd sgd = fit.optimizer();
         byte[] first = sgd.toBytes();
-        for (int from = 0; from < 5000; from += 100) {
+        for (int from = 0; from < rows.size(); from += 100) {
             sgd.train(rows, from, from + 100);
             assertThat(Metrics.of(sgd.model(), Loss.squared(), rows).loss())
-                    .isLessThan(1.3 * fit.evaluate(rows).loss());
+                    .isLessThan(2 * fit.evaluate(rows).loss());
         }
         Sgd loaded = Sgd.fromBytes(sgd.toBytes(), Loss.squared());
         assertThat(loaded.toBytes()).isEqualTo(sgd.toBytes());

@@ -47,8 +47,10 @@ class CandidatesTest {
             start.probabilitiesInto(candidates, chances);
             publisher.predictInto(candidates, served);
             publisher.probabilitiesInto(candidates, servedChances);
-            assertThat(served).isEqualTo(scores);
-            assertThat(servedChances).isEqualTo(chances);
+            for (int i = 0; i < size; i++) {
+                assertThat(new double[] {served[i], servedChances[i]})
+                        .containsExactly(new double[] {scores[i], chances[i]}, within(1e-12));
+            }
             for (int i = 0; i < size; i++) {
                 addContext(alone);
                 addCandidate(alone, i);

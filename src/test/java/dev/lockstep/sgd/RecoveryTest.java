@@ -32,7 +32,7 @@ class RecoveryTest {
         stream.redraw();
         stream.feed(sgd, 100);
         assertThat(sgd.progress().averaged()).isFalse();
-        assertThat(sgd.progress().step()).isGreaterThan(0.5);
+        assertThat(sgd.progress().leadingStep()).isGreaterThan(0.5);
         assertThat(sgd.progress().loss()).isGreaterThan(2 * RawStream.BEST_LOSS);
         assertRecovers(200, 1.7);
         assertRecovers(1000, 1.15);
@@ -93,6 +93,17 @@ class RecoveryTest {
     }
 
     @Test
+    void spikesThatKeepComingAndThatMatterAreLearnt() {
+        Sgd one = Sgd.builder(1).loss(Loss.squared()).build();
+        Random random = new Random(3);
+        for (int i = 0; i < 200_000; i++) {
+            double x = random.nextInt(200) == 0 ? 100 : 0.01 * random.nextGaussian();
+            one.step(new double[] {x}, x / 20 + 0.1 * random.nextGaussian());
+        }
+        assertThat(one.predict(new double[] {100})).isCloseTo(5, within(0.2));
+    }
+
+    @Test
     void fromAWildLabel() {
         settle();
         sgd.step(stream.next().label(1e9));
@@ -106,7 +117,7 @@ class RecoveryTest {
         settle();
         stream.means[2] *= factor;
         stream.spreads[2] *= factor;
-        assertRecovers(20_000, 1.2);
+        assertRecovers(8000, 1.2);
     }
 
     @Test

@@ -90,7 +90,7 @@ class SelfTuningStateTest {
     }
 
     @Property(tries = 30, seed = "1")
-    void predictionsAndRefusedRowsChangeNothing(@ForAll long seed) {
+    void predictionsAgreeWithTheModelAndLikeRefusedRowsChangeNothing(@ForAll long seed) {
         SplittableRandom random = new SplittableRandom(seed);
         int features = random.nextInt(2, 30);
         Sgd sgd = (Sgd) build(random, features, 1);
@@ -109,6 +109,15 @@ class SelfTuningStateTest {
         assertThatExceptionOfType(RefusedRowException.class).isThrownBy(() -> sgd.step(new double[features], 1e200));
         Row row = row(random, features, 1, true);
         double score = sgd.predict(row);
+        double[] spread = random.doubles(features, -3, 3)
+                .map(power -> Math.pow(10, power))
+                .toArray();
+        for (Row any :
+                List.of(new Row().dense(spread, 0, features), new Row().sparse(new int[] {1, 0}, spread, 0, 2))) {
+            double own = sgd.predict(any);
+            assertThat(new double[] {sgd.model().predict(any), sgd.publisher().predict(any)})
+                    .containsOnly(new double[] {own}, within(1e-6 * (1 + Math.abs(own))));
+        }
         sgd.step(row.weight(0));
         assertThat(sgd.toBytes()).isEqualTo(before);
         assertThat(sgd.predictThenStep(row.weight(1))).isCloseTo(score, within(1e-9 * (1 + Math.abs(score))));
@@ -121,7 +130,8 @@ class SelfTuningStateTest {
         feed(seed, 400, random.nextBoolean(), sgd);
         LinearModel before = sgd.model();
         sgd.widen(21);
-        assertThat(sgd.model()).isEqualTo(LinearModel.of(Arrays.copyOf(before.weights(), 21), before.intercept()));
+        assertThat(Table.flat(sgd.model()))
+                .isEqualTo(Table.flat(Arrays.copyOf(before.weights(), 21), before.intercept()));
         double[] iterate = new double[21], estimate = new double[21];
         double intercept = sgd.copyIterateInto(iterate);
         sgd.restartAverage();

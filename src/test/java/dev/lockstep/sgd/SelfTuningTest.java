@@ -148,7 +148,7 @@ class SelfTuningTest {
     }
 
     @Test
-    void modelsAreInTheRowsOwnUnitsAndClampNothing() {
+    void modelsAreInTheRowsOwnUnitsAndClampAsTheOptimizerDoes() {
         RawStream stream = new RawStream(6);
         Sgd sgd = RawStream.learner().build();
         stream.feed(sgd, 10_000);
@@ -160,7 +160,9 @@ class SelfTuningTest {
         double score = sgd.predict(row);
         assertThat(model.predict(row)).isCloseTo(score, within(1e-10));
         stream.x[0] += 1e6 * stream.spreads[0];
-        assertThat(model.predict(row) - score).isCloseTo(1e6 * stream.weights[0], withinPercentage(10));
+        assertThat(model.predict(row)).isCloseTo(sgd.predict(row), within(1e-9));
+        assertThat(LinearModel.of(model.weights(), model.intercept()).predict(row) - score)
+                .isCloseTo(1e6 * stream.weights[0], withinPercentage(10));
         assertThat((sgd.predict(row) - score) / stream.weights[0]).isBetween(11.0, 15.0);
     }
 
@@ -197,6 +199,12 @@ class SelfTuningTest {
             assertThat(scores[1]).isCloseTo(score, within(1e-10));
         }
         assertThat(publisher.predict(row)).isCloseTo(score, within(1e-10));
+        assertThat(RawStream.learner()
+                        .missingValues(true)
+                        .start(sgd.model())
+                        .build()
+                        .predict(row))
+                .isCloseTo(score, within(1e-10));
 
         assertThatExceptionOfType(RefusedRowException.class)
                 .isThrownBy(() -> RawStream.learner().build().step(row));
@@ -209,6 +217,50 @@ class SelfTuningTest {
         assertThatExceptionOfType(RefusedRowException.class)
                 .isThrownBy(() -> publisher.predict(row))
                 .withMessageContaining("feature 7");
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {0, 1e-6})
+    void aSparseRowThatLacksATimestampIsServedAsTheOptimizerScoresIt(double l1) throws IOException {
+        Hashing hashing = new Hashing(1 << 14, 0);
+        Sgd sgd = Sgd.builder(hashing).l1(l1).build();
+        Hasher hasher = new Hasher(hashing);
+        Random random = new Random(1);
+        for (int i = 0; i < 20_000; i++) {
+            double x = random.nextGaussian();
+            hasher.clear();
+            hasher.addNumber("x", x);
+            hasher.addNumber("time", 1.7e9 + i);
+            hasher.addId("shop", i % 7);
+            sgd.step(hasher.row().label(x + random.nextGaussian() > 0 ? 1 : -1));
+        }
+        hasher.clear();
+        hasher.addNumber("x", 0.5);
+        hasher.mark();
+        hasher.addNumber("shop=3", 1e9);
+        Row row = hasher.row();
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        sgd.model().save(bytes);
+        LinearModel loaded = LinearModel.load(new ByteArrayInputStream(bytes.toByteArray()));
+        double[] served = {sgd.publisher().predict(row), loaded.predict(row), 0}, ranked = new double[1];
+        double score = sgd.predict(row);
+        hasher.addCandidate();
+        sgd.publisher().predictInto(hasher.candidates(), ranked);
+        served[2] = ranked[0];
+        assertThat(score).isBetween(-20.0, 20.0);
+        assertThat(served).containsOnly(new double[] {score}, within(1e-8));
+        assertThat(loaded).isEqualTo(sgd.model());
+        assertThat(bytes.size()).isLessThan(500);
+    }
+
+    @Test
+    void wildLabelsDoNotMakeHuberLookBetterThanAConstant() {
+        Sgd sgd = Sgd.builder(1).loss(Loss.huber(1)).build();
+        Random random = new Random(1);
+        for (int i = 1; i <= 20_000; i++) {
+            sgd.step(new double[] {random.nextGaussian()}, i % 500 == 0 ? 1e4 : random.nextGaussian());
+        }
+        assertThat(sgd.progress().loss()).isCloseTo(sgd.progress().constantLoss(), withinPercentage(1));
     }
 
     @Test

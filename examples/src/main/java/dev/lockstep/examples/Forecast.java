@@ -36,7 +36,7 @@ public final class Forecast {
     /** Whether the features have stopped telling anything. */
     boolean isFailing() {
         Progress progress = sgd.progress();
-        return progress.loss() > 0.9 * progress.constantLoss();
+        return progress.loss() > 0.98 * progress.constantLoss();
     }
 
     /** Orders that took three minutes a kilometre. */

@@ -93,7 +93,10 @@ record Job(String name, String method, Map<String, String> parameters, int opera
         jobs.addAll(List.of(
                 online(OnlineBenchmark.WIDE, OnlineBenchmark.TUNED),
                 online(OnlineBenchmark.WIDE, OnlineBenchmark.LEAST_SQUARES)));
-        jobs.addAll(List.of(ranking(RankingBenchmark.SHARED), ranking(RankingBenchmark.SEPARATE)));
+        for (String learner : List.of(OnlineBenchmark.FIXED, OnlineBenchmark.TUNED)) {
+            jobs.addAll(
+                    List.of(ranking(learner, RankingBenchmark.SHARED), ranking(learner, RankingBenchmark.SEPARATE)));
+        }
         Stream.concat(MapBenchmark.OURS.stream(), MapBenchmark.LOOPS.stream()).forEach(form -> jobs.add(map(form)));
         jobs.addAll(List.of(reader("lockstep"), reader("liblinear")));
         for (String method : List.of("pass", "twentyPasses")) {
@@ -167,8 +170,8 @@ record Job(String name, String method, Map<String, String> parameters, int opera
                 .perRowOf(cell);
     }
 
-    static Job ranking(String form) {
-        return of(RankingBenchmark.class, "pass", "form", form);
+    static Job ranking(String learner, String form) {
+        return of(RankingBenchmark.class, "pass", "learner", learner, "form", form);
     }
 
     static Job map(String form) {

@@ -18,6 +18,9 @@ public class RankingBenchmark extends Suite {
     @Param({SHARED, SEPARATE})
     String form;
 
+    @Param({OnlineBenchmark.FIXED, OnlineBenchmark.TUNED})
+    String learner;
+
     private final Hasher hasher = new Hasher(Clicks.HASHING);
     private final String[] fields =
             IntStream.range(0, CONTEXT).mapToObj(i -> "context" + i).toArray(String[]::new);
@@ -31,7 +34,9 @@ public class RankingBenchmark extends Suite {
 
     @Setup
     public void prepare() {
-        Sgd sgd = Clicks.plain(Clicks.PLAIN_STEP);
+        Sgd sgd = learner.equals(OnlineBenchmark.FIXED)
+                ? Clicks.plain(Clicks.PLAIN_STEP)
+                : Sgd.builder(Clicks.HASHING).build();
         sgd.train(new Clicks(10_000, 1).rows());
         publisher = sgd.publisher();
         settle(this::rank);

@@ -143,11 +143,17 @@ final class Targets {
                                 Job.online(OnlineBenchmark.WIDE, OnlineBenchmark.TUNED))
                         .stream()
                         .toList());
-        atLeast(
-                5,
-                "ranking: row by row / candidates",
-                results.ratio(Job.ranking(RankingBenchmark.SEPARATE), Job.ranking(RankingBenchmark.SHARED)).stream()
-                        .toList());
+        for (String learner : List.of(OnlineBenchmark.FIXED, OnlineBenchmark.TUNED)) {
+            atLeast(
+                    5,
+                    "ranking: fixed, row by row / " + learner + ", candidates",
+                    results
+                            .ratio(
+                                    Job.ranking(OnlineBenchmark.FIXED, RankingBenchmark.SEPARATE),
+                                    Job.ranking(learner, RankingBenchmark.SHARED))
+                            .stream()
+                            .toList());
+        }
     }
 
     private List<Ratio> bankSpeedUps(int chains) {

@@ -1,7 +1,6 @@
 package dev.lockstep.internal.engine;
 
 import dev.lockstep.internal.rows.RowCheck;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 public abstract class Capture {
     /** What is copied. */
     public interface Source {
-        /** Adds some features' weights in an output, as they were at the start. Returns whether they are finite. */
-        boolean addFrozen(int output, int from, int to, double[] weights);
+        /** Writes some features of each output as they were at the start, and their {@link Bounds#ranges} unless those are empty. Returns whether the weights are finite. */
+        boolean copyFrozen(int from, int to, double[][] outputs, double[] ranges);
     }
 
     /** The words of 64 weights that a step copies, over all outputs. That takes some microseconds. */
@@ -24,6 +23,7 @@ public abstract class Capture {
     private long[] early = {};
 
     private double[][] outputs = {};
+    private double[] ranges = {};
     private int features;
 
     /** The first word that no stretch has reached. */
@@ -39,7 +39,8 @@ public abstract class Capture {
     abstract void done(boolean sound);
 
     /** Allocates only for a new number of features. */
-    final void start(double[][] weights) {
+    final void start(double[][] weights, double[] theirRanges) {
+        ranges = theirRanges;
         outputs = weights;
         features = weights[0].length;
         int words = (features + Long.SIZE - 1) / Long.SIZE;
@@ -97,10 +98,7 @@ public abstract class Capture {
             // Adding its lowest bit carries through a run of ones.
             long carried = due + Long.lowestOneBit(due);
             int from = first + Long.numberOfTrailingZeros(due), to = first + Long.numberOfTrailingZeros(carried);
-            for (int output = 0; output < outputs.length; output++) {
-                Arrays.fill(outputs[output], from, to, 0);
-                finite &= source.addFrozen(output, from, to, outputs[output]);
-            }
+            finite &= source.copyFrozen(from, to, outputs, ranges);
             due &= carried;
         }
     }

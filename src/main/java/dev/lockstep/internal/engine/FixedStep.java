@@ -8,6 +8,7 @@ import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.sgd.Hashing;
 import dev.lockstep.sgd.Loss;
+import java.util.Arrays;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -201,12 +202,16 @@ public final class FixedStep implements Learner {
     }
 
     @Override
-    public boolean addFrozen(int output, int from, int to, double[] weights) {
+    public boolean copyFrozen(int from, int to, double[][] outputs, double[] ranges) {
         Rule rule = engine.settings.rule();
         boolean finite = true;
-        for (int i = 0; i < rule.lanesPerOutput(); i++) {
-            int lane = rule.lane(output, i);
-            finite &= engine.laneState(lane).addEstimates(from, to, frozen[lane], rule.share(i), weights, 0);
+        for (int output = 0; output < outputs.length; output++) {
+            Arrays.fill(outputs[output], from, to, 0);
+            for (int i = 0; i < rule.lanesPerOutput(); i++) {
+                int lane = rule.lane(output, i);
+                finite &=
+                        engine.laneState(lane).addEstimates(from, to, frozen[lane], rule.share(i), outputs[output], 0);
+            }
         }
         if (!finite) {
             engine.diverge(0, frozenSteps);

@@ -56,6 +56,11 @@ public interface Learner extends Capture.Source {
 
     double intercept(int output);
 
+    /** An output's product with an empty sparse row, after any clamps. */
+    default double onZeros(int output) {
+        return 0;
+    }
+
     /** Returns the outputs as users get them: small if most weights are 0, and with their schema. */
     default List<Predictor> models() {
         Schema schema = schema();

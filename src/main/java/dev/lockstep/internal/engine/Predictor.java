@@ -26,12 +26,24 @@ public abstract class Predictor implements Serializable {
     /** The same weights, placed as the entries of a dense row are; null if they are so placed already. */
     private final @Nullable Predictor shifted;
 
+    /** The product with an empty sparse row. That is not 0 if some feature's bounds leave 0 out. */
+    double onZeros;
+
     Predictor(int features, double intercept, Schema schema, @Nullable Predictor shifted) {
         this.features = features;
         this.intercept = intercept;
         this.schema = schema;
         this.shifted = shifted;
         denseLength = schema.dense() == null ? features : schema.dense().length();
+    }
+
+    /** Call this once the weights are there. */
+    final Predictor settled() {
+        Bounds bounds = schema.bounds();
+        onZeros = bounds == null
+                ? 0
+                : held().mapToDouble(j -> weight(j) * bounds.clamp(j, 0, false)).reduce(0, Double::sum);
+        return this;
     }
 
     /** Takes a feature that is in range. */
@@ -75,10 +87,11 @@ public abstract class Predictor implements Serializable {
             float @Nullable [] floats,
             int from,
             int to) {
-        return product(number, indices, doubles, floats, from, to) + intercept;
+        return product(number, indices, doubles, floats, from, to)
+                + (indices == null ? intercept : onZeros + intercept);
     }
 
-    /** The score without the intercept. */
+    /** What a row adds to the intercept, and if it is sparse to the product with zeros. */
     final double product(
             int number,
             int @Nullable [] indices,
@@ -88,10 +101,14 @@ public abstract class Predictor implements Serializable {
             int to) {
         boolean fits = RowCheck.hasShape(indices, from, to, denseLength) && (indices == null || !schema.mapped());
         Predictor placed = indices == null && shifted != null ? shifted : this;
-        double dot = fits ? placed.dot(indices, doubles, floats, from, to) : Double.NaN;
-        if (Double.isNaN(dot) && fits && indices == null && schema.centres() != null) {
-            dot = dotWithCentres(schema.centres(), doubles, floats, from);
-        }
+        Bounds bounds = schema.bounds();
+        double dot = !fits
+                ? Double.NaN
+                : bounds == null
+                        ? placed.dot(indices, doubles, floats, from, to)
+                        : indices == null
+                                ? clampedDense(bounds, doubles, floats, from)
+                                : clampedSparse(bounds, indices, doubles, floats, from, to);
         if (!Double.isFinite(dot)) {
             RowView row = new RowView().point(indices, doubles, floats, from, to);
             row.number = number;
@@ -103,12 +120,23 @@ public abstract class Predictor implements Serializable {
         return dot;
     }
 
-    /** Takes a feature's centre where a dense row has NaN. */
-    private double dotWithCentres(double[] centres, double @Nullable [] doubles, float @Nullable [] floats, int from) {
+    private double clampedDense(Bounds bounds, double @Nullable [] doubles, float @Nullable [] floats, int from) {
         double sum = 0;
         for (int i = 0, j = schema.dense() == null ? 0 : schema.dense().first(); i < denseLength; i++, j++) {
             double value = doubles != null ? doubles[from + i] : requireNonNull(floats)[from + i];
-            sum += (!Double.isNaN(value) ? value : j < features ? centres[j] : 0) * (j < features ? weight(j) : 0);
+            sum += bounds.clamp(j, value, true) * (j < features ? weight(j) : 0);
+        }
+        return sum;
+    }
+
+    private double clampedSparse(
+            Bounds bounds, int[] indices, double @Nullable [] doubles, float @Nullable [] floats, int from, int to) {
+        double sum = 0;
+        for (int i = from; i < to; i++) {
+            int j = indices[i];
+            double value = doubles != null ? doubles[i] : floats != null ? floats[i] : 1;
+            sum += (bounds.clamp(j, value, false) - bounds.clamp(j, 0, false))
+                    * (j < 0 ? Double.NaN : j < features ? weight(j) : 0);
         }
         return sum;
     }
@@ -121,6 +149,7 @@ public abstract class Predictor implements Serializable {
                     "the row is sparse, and this model takes only the dense rows that its featureMap makes");
         }
         RowCheck.shape(row, denseLength);
-        RowCheck.entries(row, Integer.MAX_VALUE, Precision.DOUBLE, schema.centres() != null);
+        RowCheck.entries(
+                row, Integer.MAX_VALUE, Precision.DOUBLE, schema.bounds() != null && schema.bounds().takesMissing);
     }
 }

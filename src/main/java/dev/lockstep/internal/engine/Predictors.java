@@ -30,7 +30,8 @@ public final class Predictors {
             weights[at] = weight.applyAsDouble(j);
             at += isHeld(weights[at]) ? 1 : 0;
         }
-        return withSchema(new SparseModel(features, columns, weights, intercept), schema);
+        Bounds bounds = schema.bounds() == null ? null : schema.bounds().of(columns);
+        return withSchema(new SparseModel(features, columns, weights, intercept), schema.withBounds(bounds));
     }
 
     public static Predictor of(Model model, Schema schema) {
@@ -41,7 +42,7 @@ public final class Predictors {
     public static Predictor withSchema(Predictor model, Schema schema) {
         DenseRange range = schema.dense();
         if (range == null || !range.isKnown() || range.equals(new DenseRange(0, model.features))) {
-            return model.with(schema, null);
+            return model.with(schema, null).settled();
         }
         int[] used = model.held().filter(j -> model.weight(j) != 0).toArray();
         Predictor shifted = new SparseModel(
@@ -50,7 +51,8 @@ public final class Predictors {
                 Arrays.stream(used).mapToDouble(model::weight).toArray(),
                 model.intercept);
         boolean sparse = range.length() > ALWAYS_DENSE && used.length <= range.length() / SPARSITY;
-        return model.with(schema, sparse ? shifted : new Model(shifted.toArray(), model.intercept));
+        return model.with(schema, sparse ? shifted : new Model(shifted.toArray(), model.intercept))
+                .settled();
     }
 
     public static Predictor withDenseRows(Predictor model, int first, int length) {
@@ -75,7 +77,8 @@ public final class Predictors {
     public static boolean haveSameBits(Predictor one, Predictor other) {
         IntStream either = IntStream.concat(one.held(), other.held());
         return one.features == other.features
-                && Arrays.equals(one.schema.centres(), other.schema.centres())
+                && Bounds.agree(
+                        one.schema.bounds(), other.schema.bounds(), one.held().filter(j -> one.weight(j) != 0))
                 && Double.compare(one.intercept, other.intercept) == 0
                 && either.allMatch(j -> Double.compare(one.weight(j), other.weight(j)) == 0);
     }

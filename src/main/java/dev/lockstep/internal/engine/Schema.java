@@ -12,15 +12,14 @@ import org.jspecify.annotations.Nullable;
  * @param loss the name of the loss that it was trained on; empty for a user's own, and null for weights of unknown origin
  * @param mapped whether its features are those of an RBF map, whose rows are always dense
  * @param dense null where a dense row holds all the features, from 0
- * @param centres what each feature counts as where a dense row has NaN; null if NaN is refused
+ * @param bounds null for a model that is linear in every value
  */
-@SuppressWarnings("ArrayRecordComponent") // Schemas are never compared.
 public record Schema(
         @Nullable Hashing hashing,
         @Nullable String loss,
         boolean mapped,
         @Nullable DenseRange dense,
-        double @Nullable [] centres)
+        @Nullable Bounds bounds)
         implements Serializable {
     public static final Schema NONE = new Schema(null, null, false, null);
 
@@ -32,16 +31,11 @@ public record Schema(
     }
 
     public Schema with(DenseRange range) {
-        return new Schema(hashing, loss, mapped, range, centres);
+        return new Schema(hashing, loss, mapped, range, bounds);
     }
 
-    public Schema withCentres(double @Nullable [] others) {
+    public Schema withBounds(@Nullable Bounds others) {
         return new Schema(hashing, loss, mapped, dense, others);
-    }
-
-    /** Returns one that shares no array with this. */
-    Schema copy() {
-        return withCentres(centres == null ? null : centres.clone());
     }
 
     /** Refuses a model whose scores are no log-odds. Weights of unknown origin are taken at their user's word. */

@@ -61,8 +61,9 @@ public final class Scores {
 
     /** Writes scores, or else their probabilities. */
     public static void of(Predictor model, Block rows, int from, int to, double[] scores, int shift, boolean chances) {
-        model = rows.isSparse() || from == to ? model : model.forDense(rows, from);
-        double[] weights = rows.isContiguous() && model instanceof Model full ? full.weights : null;
+        boolean linear = model.schema.bounds() == null;
+        model = rows.isSparse() || from == to || !linear ? model : model.forDense(rows, from);
+        double[] weights = linear && rows.isContiguous() && model instanceof Model full ? full.weights : null;
         for (int end; from < to; from = end) {
             end = batchEnd(rows, from, to);
             boolean finite =
@@ -79,7 +80,9 @@ public final class Scores {
     /** Writes each candidate's score or probability, by a model's weights and this intercept. The context is scored once. */
     public static void of(Predictor model, double intercept, CandidateRows rows, double[] scores, boolean chances) {
         Objects.checkFromIndexSize(0, rows.size, Require.given("scores", scores).length);
-        double shared = model.product(RowView.ALONE, rows.indices, rows.values, null, 0, rows.bounds[0]) + intercept;
+        double shared = model.product(RowView.ALONE, rows.indices, rows.values, null, 0, rows.bounds[0])
+                + model.onZeros
+                + intercept;
         for (int i = 0; i < rows.size; i++) {
             double score =
                     shared + model.product(i, rows.indices, rows.values, null, rows.bounds[i], rows.bounds[i + 1]);

@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.locks.StampedLock;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,8 +24,10 @@ public final class Snapshots {
     private static final class Copy {
         final StampedLock lock = new StampedLock();
 
-        /** Each output's weights, and then the centres if the schema has any. */
+        /** Each output's weights. */
         final double[][] arrays;
+
+        final Schema schema;
 
         /** They read those arrays, and their own intercepts are 0. */
         final List<Model> models;
@@ -35,14 +36,10 @@ public final class Snapshots {
         long steps;
 
         Copy(Learner source) {
-            Schema schema = source.schema();
+            schema = source.schema();
             intercepts = new double[source.classes()];
-            arrays = Stream.concat(
-                            Stream.generate(() -> new double[source.features()]).limit(intercepts.length),
-                            Stream.ofNullable(schema.centres()))
-                    .toArray(double[][]::new);
+            arrays = new double[intercepts.length][source.features()];
             models = Arrays.stream(arrays)
-                    .limit(intercepts.length)
                     .map(weights -> new Model(weights, 0, schema, null))
                     .toList();
         }
@@ -51,6 +48,8 @@ public final class Snapshots {
             return arrays[0].length == source.features() && intercepts.length == source.classes();
         }
     }
+
+    private static final double[] NO_RANGES = {};
 
     private final Learner source;
     private final Capture capture;
@@ -84,13 +83,14 @@ public final class Snapshots {
         try {
             for (int output = 0; output < back.intercepts.length; output++) {
                 back.intercepts[output] = source.intercept(output);
+                back.models.get(output).onZeros = source.onZeros(output);
             }
         } catch (DivergenceException e) {
             swapIf(false);
             throw e;
         }
         back.steps = source.steps();
-        capture.start(back.arrays);
+        capture.start(back.arrays, back.schema.bounds() == null ? NO_RANGES : back.schema.bounds().ranges);
         source.freeze(capture);
         return true;
     }
@@ -216,7 +216,8 @@ public final class Snapshots {
     public List<Predictor> models() {
         Copy copy = hold();
         try {
-            Schema schema = copy.models.get(0).schema.copy();
+            Bounds bounds = copy.schema.bounds();
+            Schema schema = copy.schema.withBounds(bounds == null ? null : bounds.copy());
             return IntStream.range(0, copy.intercepts.length)
                     .mapToObj(c -> Predictors.of(
                             copy.arrays[c].length, copy.models.get(c)::weight, copy.intercepts[c], schema))

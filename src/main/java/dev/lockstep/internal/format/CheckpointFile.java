@@ -10,6 +10,7 @@ import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.FixedStep;
 import dev.lockstep.internal.engine.Learner;
 import dev.lockstep.internal.engine.Models;
+import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.engine.layout.LaneState;
 import dev.lockstep.internal.engine.rule.AcceleratedRule;
@@ -132,6 +133,16 @@ public final class CheckpointFile {
         Tuner tuner = TunerSection.read(file, loss);
         requireKind(file, tuner.classes() > 1 ? Kind.SOFTMAX : Kind.SGD, kind);
         return tuner;
+    }
+
+    /** Returns the one model of a file, or else its classes. A self-tuning learner's are worked out from its state. */
+    public static List<Predictor> readModels(ModelFile file, boolean classes) throws ModelFormatException {
+        if (!file.has(Section.TUNER)) {
+            return classes
+                    ? ModelSection.readClasses(KernelSection.refuseIn(file))
+                    : List.of(ModelSection.read(KernelSection.refuseIn(file)));
+        }
+        return read(file, null, classes ? Kind.SOFTMAX : Kind.SGD).models();
     }
 
     private static void requireKind(ModelFile file, Kind held, @Nullable Kind wanted) throws ModelFormatException {

@@ -71,7 +71,7 @@ public final class KernelSection {
     }
 
     /** Returns the file, for a reader that would lose a feature map. */
-    public static ModelFile refuseIn(ModelFile file) throws ModelFormatException {
+    static ModelFile refuseIn(ModelFile file) throws ModelFormatException {
         if (file.has(Section.KERNEL)) {
             throw file.refuse("the model needs its kernel's feature map; open it as a Fit");
         }

@@ -116,9 +116,6 @@ public final class ModelSection {
 
     private static Predictor readNumbers(ByteBuffer in, boolean sparse, Schema schema) {
         Predictor model = sparse ? Predictors.withSchema(readSparse(in), schema) : Predictors.of(readDense(in), schema);
-        if (schema.centres() != null) {
-            Require.same("the number of centres", schema.centres().length, model.features, "the model");
-        }
         if (schema.hashing() != null) {
             Require.same(
                     "the number of features", model.features, schema.hashing().width(), "the hashing");

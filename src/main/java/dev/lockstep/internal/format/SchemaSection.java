@@ -2,6 +2,7 @@ package dev.lockstep.internal.format;
 
 import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.engine.Bounds;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.Schema;
 import dev.lockstep.internal.io.ModelFile;
@@ -30,21 +31,37 @@ final class SchemaSection {
             out.putBoolean(schema.loss() != null).putString(Objects.requireNonNullElse(schema.loss(), ""));
             write(model.denseRange(), out.putBoolean(schema.mapped()));
         }
-        writeCentres(models.stream().map(model -> model.schema).toList(), out);
+        if (models.stream().anyMatch(model -> model.schema.bounds() != null)) {
+            writeBounds(models, out.section(Section.BOUNDS));
+        }
     }
 
-    /** The classes of one optimizer share their centres, which are then written once. */
-    static void writeCentres(List<Schema> schemas, SectionWriter out) {
-        if (schemas.stream().anyMatch(schema -> schema.centres() != null)) {
-            out.section(Section.CENTRES);
-            double[] last = null;
-            for (Schema schema : schemas) {
-                double[] centres = schema.centres();
-                out.putBoolean(centres != null)
-                        .putDoubles(centres == null || Arrays.equals(centres, last) ? new double[0] : centres);
-                last = centres;
+    /** The classes of one optimizer may share their bounds, which are then written once. */
+    @SuppressWarnings("ReferenceEquality") // Sharing is what it looks for.
+    private static void writeBounds(List<Predictor> models, SectionWriter out) {
+        Bounds last = null;
+        for (Predictor model : models) {
+            Bounds bounds = model.schema.bounds();
+            out.putBoolean(bounds != null).putBoolean(bounds == last);
+            if (bounds != null && bounds != last) {
+                int[] columns = Objects.requireNonNullElse(bounds.columns, new int[0]);
+                out.putBoolean(bounds.takesMissing).putInt(columns.length);
+                Arrays.stream(columns).forEach(out::putInt);
+                out.putDoubles(bounds.ranges);
             }
+            last = bounds;
         }
+    }
+
+    private static Bounds readBounds(ByteBuffer in) {
+        boolean takesMissing = ModelFile.getBoolean(in);
+        int[] columns = new int[ModelFile.count(in, Integer.BYTES)];
+        Arrays.setAll(
+                columns,
+                at -> Require.within(
+                        "a bounded feature", in.getInt(), at == 0 ? 0 : columns[at - 1] + 1, Integer.MAX_VALUE - 1));
+        return new Bounds(
+                columns.length == 0 ? null : columns, Require.finite("bounds", ModelFile.getDoubles(in)), takesMissing);
     }
 
     static void write(DenseRange range, SectionWriter out) {
@@ -59,23 +76,22 @@ final class SchemaSection {
 
     /** Returns one for each of so many models. */
     static List<Schema> read(ModelFile file, int count) throws ModelFormatException {
-        List<Schema> schemas = readWithoutCentres(file, count);
-        return !file.has(Section.CENTRES)
+        List<Schema> schemas = readUnbounded(file, count);
+        return !file.has(Section.BOUNDS)
                 ? schemas
-                : file.parse(Section.CENTRES, "centres", in -> {
+                : file.parse(Section.BOUNDS, "bounds", in -> {
                     List<Schema> all = new ArrayList<>();
-                    double[] last = {};
+                    Bounds last = null;
                     for (Schema schema : schemas) {
-                        boolean has = ModelFile.getBoolean(in);
-                        double[] centres = Require.finite("centres", ModelFile.getDoubles(in));
-                        last = centres.length > 0 ? centres : last;
-                        all.add(has ? schema.withCentres(last) : schema);
+                        boolean bounded = ModelFile.getBoolean(in), asLast = ModelFile.getBoolean(in);
+                        last = !bounded ? null : asLast ? last : readBounds(in);
+                        all.add(schema.withBounds(last));
                     }
                     return all;
                 });
     }
 
-    private static List<Schema> readWithoutCentres(ModelFile file, int count) throws ModelFormatException {
+    private static List<Schema> readUnbounded(ModelFile file, int count) throws ModelFormatException {
         Hashing hashing = readHashing(file);
         if (file.has(Section.SCHEMAS)) {
             return file.parse(
@@ -84,8 +100,7 @@ final class SchemaSection {
                     in -> Stream.generate(() -> read(in, hashing)).limit(count).toList());
         }
         // Checkpoints, and all files before format 3, have these facts in other sections.
-        Section options =
-                file.has(Section.FIT) ? Section.FIT : file.has(Section.TUNER) ? Section.TUNER : Section.OPTIMIZER;
+        Section options = file.has(Section.FIT) ? Section.FIT : Section.OPTIMIZER;
         String loss = file.has(options)
                 ? file.parse(options, "loss", ModelFile::getString)
                 : count > 1 ? Schema.SOFTMAX : null;

@@ -14,18 +14,16 @@ import dev.lockstep.internal.tune.Tuner;
 import dev.lockstep.internal.tune.TunerOptions;
 import dev.lockstep.sgd.Hashing;
 import dev.lockstep.sgd.Loss;
-import java.util.Collections;
 import org.jspecify.annotations.Nullable;
 
-/** A self-tuning learner as bytes: its estimate, its options, and its state in an order that no back end's layout affects. */
+/** A self-tuning learner as bytes: its options, and its state in an order that no back end's layout affects. */
 final class TunerSection {
     private TunerSection() {}
 
     static void write(Tuner tuner, SectionWriter out) {
         TunerOptions options = tuner.options();
-        ModelSection.writeEstimate(tuner, out);
+
         SchemaSection.write(options.hashing(), out);
-        SchemaSection.writeCentres(Collections.nCopies(tuner.classes(), tuner.schema()), out);
         out.section(Section.TUNER)
                 .putString(Rules.nameOf(options.loss()))
                 .putDouble(options.l1())

@@ -8,7 +8,7 @@ public enum Section {
     CLASSES("CLSS"),
     HASHING("HASH"),
     SCHEMAS("SCHM"),
-    CENTRES("MISS"),
+    BOUNDS("BNDS"),
     NO_COLUMN_ZERO("BASE"),
     OPTIMIZER("OPTM"),
     TUNER("TUNE"),

@@ -1,6 +1,7 @@
 package dev.lockstep.internal.tune;
 
 import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.engine.rule.StandardLoss;
 import dev.lockstep.sgd.Loss;
 import java.util.Arrays;
 import java.util.function.DoubleUnaryOperator;
@@ -22,6 +23,7 @@ public final class RecentLosses {
 
     private final Loss loss;
     private final boolean classifies;
+    private final double delta;
 
     /** The sums over the last period, and over this one so far. */
     private final double[] previous, latest;
@@ -33,6 +35,7 @@ public final class RecentLosses {
 
     RecentLosses(Loss loss, int classes) {
         this.loss = loss;
+        delta = loss instanceof StandardLoss standard ? standard.delta() : 0;
         classifies = loss.isClassification();
         previous = new double[LABELS + Math.max(2, classes)];
         latest = previous.clone();
@@ -57,8 +60,15 @@ public final class RecentLosses {
         if (classifies) {
             latest[LABELS + Math.max(0, (int) label)] += weight;
         } else {
-            latest[CONSTANT] += weight * loss.value(label, sum(WEIGHT) == 0 ? 0 : sum(LABELS) / sum(WEIGHT));
-            latest[LABELS] += weight * label;
+            double constant = sum(WEIGHT) == 0 ? label : sum(LABELS) / sum(WEIGHT);
+            // Under the Huber loss a wild label must not drag the constant. The mean loss over δ is about the mean
+            // error.
+            double reach = delta == 0 || sum(CONSTANT) == 0
+                    ? Double.MAX_VALUE
+                    : delta + 4 * sum(CONSTANT) / (delta * sum(WEIGHT));
+            latest[CONSTANT] += weight * loss.value(label, constant);
+            latest[LABELS] += weight
+                    * (Math.abs(label - constant) <= reach ? label : constant + Math.copySign(reach, label - constant));
         }
         latest[WEIGHT] += weight;
         latest[SERVED] += weight * chains.loss(leader);

@@ -30,12 +30,6 @@ final class Scaler {
     /** Rows of up to so many values never allocate. */
     private static final int FIRST_ROOM = 1 << 16;
 
-    /** A value that has been clamped enters the moments at this share of the clamp, so that a few wild ones cannot raise the limit without end. */
-    private static final double WINSOR = 0.3;
-
-    /** A row keeps its whole weight unless its values together are so many times past the clamp. */
-    private static final double UNDAMPED = 4;
-
     /** A start's young columns are not clamped, and this keeps their squares finite. */
     private static final double LARGEST_SCALED = 1e50;
 
@@ -54,8 +48,8 @@ final class Scaler {
     /** Its ‖z‖². */
     double norm;
 
-    /** The product of the shares of its values that the clamp has kept. */
-    private double kept;
+    /** Whether it had a value past the clamp. */
+    boolean isWild;
 
     /** The rows that it has learnt from. */
     double rows;
@@ -142,7 +136,7 @@ final class Scaler {
 
     /** Scales a row of the right shape, or refuses it unchanged. If it is to be learnt, {@link #renew} must follow the step. */
     void scale(RowView row, boolean learns) {
-        kept = 1;
+        isWild = false;
         clamp.startRow();
         // A hash picks the rows, as a stream may have a period of its own. The penalties count on every value.
         samples = learns
@@ -299,15 +293,16 @@ final class Scaler {
         if (clamped == free) {
             return free;
         }
-        kept *= clamped / free;
+        isWild = true;
         sampleAllUntil = learns ? Math.max(sampleAllUntil, rows + 2) : sampleAllUntil;
-        return young ? clamped : WINSOR * clamped;
+        return young ? clamped : Units.WINSOR * clamped;
     }
 
-    /** The factor on the last row's weight. Its label may be as far out as its values, and this power makes the step shrink all the same. */
-    double damping() {
-        double share = UNDAMPED * kept;
-        return share >= 1 ? 1 : share * share * share * share;
+    /** How far from its centre a column's raw value is clamped, at a multiple of its limit. */
+    double radius(int j, double multiple) {
+        return options.isWarm() && units.isYoung(j)
+                ? Double.MAX_VALUE
+                : multiple * units.hot[Units.at(j) + LIMIT] / units.scale(j);
     }
 
     /** Counts the row that has been learnt, and renews the columns that are due. */

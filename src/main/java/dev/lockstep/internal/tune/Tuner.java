@@ -1,6 +1,7 @@
 package dev.lockstep.internal.tune;
 
 import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.engine.Bounds;
 import dev.lockstep.internal.engine.Capture;
 import dev.lockstep.internal.engine.Learner;
 import dev.lockstep.internal.engine.Schema;
@@ -15,7 +16,6 @@ import dev.lockstep.sgd.Loss;
 import java.util.function.DoubleConsumer;
 import java.util.function.DoubleSupplier;
 import java.util.function.IntToDoubleFunction;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,11 +29,11 @@ public final class Tuner implements Learner {
     private TunerState state;
     private final RowView view = new RowView();
 
-    /** The capture that the steps are carrying on, if any, and the leader and its share of u at the start of that. */
+    /** The capture that the steps are carrying on, if any, and the leader, its share of u and the clamp at the start of that. */
     private @Nullable Capture capture;
 
     private int frozenLeader;
-    private double frozenShare;
+    private double frozenShare, frozenClamp;
 
     public Tuner(TunerOptions options, int features) {
         state = new TunerState(options, features);
@@ -117,6 +117,19 @@ public final class Tuner implements Learner {
     }
 
     @Override
+    public double onZeros(int output) {
+        Scaler scaler = state.scaler;
+        double sum = 0, share = state.chains.share(state.recent.leader);
+        for (int place = 0; place < scaler.frequent; place++) {
+            int j = scaler.columns[place];
+            double centre = scaler.units.centre(j);
+            sum += state.weight(j, state.recent.leader, output, share)
+                    * (centre - Clamp.bounded(centre, scaler.radius(j, scaler.clamp.multiple)));
+        }
+        return sum;
+    }
+
+    @Override
     public double copyEstimate(int output, double[] weights) {
         return copy(state.recent.leader, output, weights);
     }
@@ -139,6 +152,7 @@ public final class Tuner implements Learner {
     @Override
     public void freeze(Capture started) {
         capture = started;
+        frozenClamp = state.scaler.clamp.multiple;
         frozenLeader = state.recent.leader;
         frozenShare = state.chains.share(frozenLeader);
         for (int place = 0; place < state.scaler.frequent; place++) {
@@ -146,17 +160,22 @@ public final class Tuner implements Learner {
         }
     }
 
-    /** The centres come after the classes. */
     @Override
-    public boolean addFrozen(int output, int from, int to, double[] weights) {
+    public boolean copyFrozen(int from, int to, double[][] outputs, double[] ranges) {
         boolean finite = true;
         for (int j = from; j < to; j++) {
-            weights[j] += output < classes()
-                    ? state.weight(j, frozenLeader, output, frozenShare)
-                    : state.scaler.units.centre(j);
-            finite &= Double.isFinite(weights[j]);
+            for (int output = 0; output < outputs.length; output++) {
+                outputs[output][j] = state.weight(j, frozenLeader, output, frozenShare);
+                finite &= Double.isFinite(outputs[output][j]);
+            }
+            writeRange(j, frozenClamp, ranges);
         }
         return finite;
+    }
+
+    private void writeRange(int j, double clamp, double[] ranges) {
+        ranges[2 * j] = state.scaler.units.centre(j);
+        ranges[2 * j + 1] = state.scaler.radius(j, clamp);
     }
 
     @Override
@@ -169,12 +188,12 @@ public final class Tuner implements Learner {
 
     @Override
     public Schema schema() {
-        double[] centres = state.options.missingValues()
-                ? IntStream.range(0, state.features)
-                        .mapToDouble(state.scaler.units::centre)
-                        .toArray()
-                : null;
-        return new Schema(state.options.hashing(), Rules.nameOf(state.options.loss()), false, null, centres);
+        double[] ranges = new double[2 * state.features];
+        for (int j = 0; j < state.features; j++) {
+            writeRange(j, state.scaler.clamp.multiple, ranges);
+        }
+        return new Schema(
+                hashing(), Rules.nameOf(loss()), false, null, new Bounds(null, ranges, state.options.missingValues()));
     }
 
     @Override

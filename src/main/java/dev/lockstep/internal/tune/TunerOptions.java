@@ -1,13 +1,16 @@
 package dev.lockstep.internal.tune;
 
 import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.engine.Bounds;
 import dev.lockstep.internal.engine.Models;
+import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.engine.rule.PlainRule;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.internal.rows.ScaledColumns;
 import dev.lockstep.sgd.Hashing;
 import dev.lockstep.sgd.Loss;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,5 +80,23 @@ public record TunerOptions(
                 new Settings.Start(Models.zeros(classes, isWarm() ? features : 0), 0),
                 ScaledColumns.NONE,
                 null);
+    }
+
+    /** What a self-tuning learner's model tells of its columns. */
+    public static ScaledColumns scaleOf(Predictor model) {
+        Bounds bounds = model.schema.bounds();
+        if (bounds == null) {
+            return ScaledColumns.NONE;
+        }
+        int[] columns = model.held()
+                .filter(j -> bounds.centre(j) != 0 && bounds.radius(j) > 0 && bounds.radius(j) < Double.MAX_VALUE)
+                .toArray();
+        return new ScaledColumns(
+                model.features,
+                columns,
+                Arrays.stream(columns).mapToDouble(bounds::centre).toArray(),
+                Arrays.stream(columns)
+                        .mapToDouble(j -> bounds.radius(j) / Units.REACH)
+                        .toArray());
     }
 }

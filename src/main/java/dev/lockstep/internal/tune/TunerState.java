@@ -27,6 +27,9 @@ final class TunerState {
     /** The steadiest candidate keeps some advantage for a third of a start's rows, and for no more than so many. */
     private static final double LONGEST_HEAD_START = 2048;
 
+    /** The most that a wild row's error counts for, in median errors, if the row has the usual length. */
+    private static final double WILD_ERROR = 64;
+
     /** The share by which a running median moves with each row, once the first rows have found its size. */
     private static final double MEDIAN_STEP = 0.05;
 
@@ -37,10 +40,11 @@ final class TunerState {
     final RecentLosses recent;
     private final Labels labels;
 
-    /** R², the running mean of w‖z‖² with the intercept's 1; and for the Huber loss, the running median of the errors over δ, or 1 if that is more. */
+    /** R², the running mean of w‖z‖² with the intercept's 1; and the running median of a regression's errors. */
     private double meanNorm, medianError;
 
     private final double curvature, delta;
+    private final boolean isRegression;
 
     TunerState(TunerOptions options, int features) {
         this.options = options;
@@ -61,6 +65,7 @@ final class TunerState {
         labels = chains.rule.labels();
         Slope slope = options.loss() instanceof StandardLoss standard ? standard.slope() : null;
         curvature = curvature(slope);
+        isRegression = !options.loss().isClassification();
         delta = options.loss() instanceof StandardLoss standard ? standard.delta() : 0;
         reset();
     }
@@ -78,7 +83,7 @@ final class TunerState {
         scaler.reset();
         recent.reset(options.isWarm() ? Chains.STEADIEST : 0);
         meanNorm = 0;
-        medianError = 1;
+        medianError = 0;
     }
 
     /** Has every candidate score a row, and returns the leader's first score. */
@@ -106,34 +111,43 @@ final class TunerState {
 
     private void learn(double label, double weight) {
         double rows = scaler.rows, earlier = (double) options.start().steps();
-        if (rows == 0
-                && options.intercept()
-                && !options.isWarm()
-                && !options.loss().isClassification()) {
+        if (rows == 0 && options.intercept() && !options.isWarm() && isRegression) {
             chains.startIntercepts(label);
             chains.score(scaler.scaled);
         }
-        scaler.clamp.vote(label, chains.score(recent.leader, 0));
-        if (delta > 0) {
-            boolean above = Math.abs(chains.score(recent.leader, 0) - label) > delta * medianError;
-            double factor = 1 + Math.max(MEDIAN_STEP, 8 / (rows + 8));
-            medianError = above ? medianError * factor : Math.max(1, medianError / factor);
+        double norm = scaler.norm + 1, mass = chains.iterates.weightSum();
+        double damping = isRegression ? watchError(label, weight, chains.score(recent.leader, 0)) : 1,
+                damped = weight * damping;
+        if (!scaler.isWild || rows == 0) {
+            meanNorm += (weight * norm - meanNorm) / Math.min(NORM_MEMORY, 1 + rows / 4);
         }
-        double norm = scaler.norm + 1, damped = weight * scaler.damping(), mass = chains.iterates.weightSum();
-        meanNorm += (damped * norm - meanNorm) / Math.min(NORM_MEMORY, 1 + rows / 4);
-        double bound = curvature / medianError;
+        double bound = delta > 0 ? curvature / Math.max(1, medianError / delta) : curvature;
         double ramp = rows < RAMP && options.isWarm() ? (rows / RAMP) * (rows / RAMP) : 1;
         chains.step(
                 scaler.scaled, label, ramp * damped / (Math.max(Double.MIN_NORMAL, meanNorm) * bound), bound * norm);
         if (options.isPenalised()) {
             chains.layout.penalise(scaler.scaled, scaler.units.penalties, Math.min(1 / weight, LARGEST_LABEL), mass);
         }
-        recent.judge(chains, label, weight, damped, rows + earlier);
+        recent.judge(chains, label, weight, damped * damping, rows + earlier);
         if (rows < RAMP || ((long) rows & 7) == 0) {
             // A few rows must not outvote the many that a start stands for.
             recent.chooseLeader(Math.min(1, (rows + 1) / Math.min(earlier / 3, LONGEST_HEAD_START)));
         }
         scaler.renew();
+    }
+
+    /** Returns the factor on a regression row's weight. A wild row's label may be as far out as its values, so its error counts only up to a bound. */
+    private double watchError(double label, double weight, double score) {
+        scaler.clamp.vote(label, score);
+        double error = Math.abs(score - label);
+        if (scaler.isWild) {
+            double most = WILD_ERROR * medianError * Math.min(1, meanNorm / (weight * (scaler.norm + 1)));
+            return error > most ? most / error : 1;
+        }
+        double step = scaler.rows < RAMP ? Math.max(MEDIAN_STEP, 4 / (scaler.rows + 8)) : MEDIAN_STEP;
+        medianError =
+                medianError < Double.MIN_NORMAL ? error : medianError * (1 + Math.copySign(step, error - medianError));
+        return 1;
     }
 
     long steps() {

@@ -42,6 +42,9 @@ final class Units {
     /** A change of unit multiplies a young column's scaled weight by no more than this. */
     private static final double MOST_GROWTH = 2;
 
+    /** Clamped values enter the moments at this share of the clamp, so that a few wild ones cannot raise the limit without end. */
+    static final double WINSOR = 0.3;
+
     /** New values overrule the old moments only if there are so many. */
     private static final double ENOUGH = 8;
 
@@ -180,14 +183,18 @@ final class Units {
             return wasFrequent || staysFrequent;
         }
         double values = wasFrequent ? fresh - hot[at + COUNT] : hot[at + COUNT] + cold[at + DUE];
-        double old = keptRows(at, fresh, values, rows, wasFrequent), all = old + fresh;
+        // If most new values were clamped, the column has moved. Their variance then says nothing, and the unit grows
+        // to their size.
+        boolean outgrown =
+                wasFrequent && values >= ENOUGH && hot[at + MAGNITUDES] / fresh > 0.75 * WINSOR * hot[at + LIMIT];
+        double old = outgrown ? 0 : keptRows(at, fresh, values, rows, wasFrequent), all = old + fresh;
         double mean = (old * cold[at + MEAN] + hot[at + SUM]) / all,
                 m1 = (old * cold[at + M1] + hot[at + MAGNITUDES]) / all;
         double uncentred = (old * cold[at + M2] + hot[at + SQUARES]) / all,
                 share = (old * cold[at + SHARE] + values) / all;
         boolean frequent = staysFrequent || share > 0.5;
         double shift = frequent && options.intercept() ? mean : -centre(j) * scale(j);
-        double m2 = uncentred - shift * (2 * mean - shift), factor = 1;
+        double m2 = outgrown ? uncentred : uncentred - shift * (2 * mean - shift), factor = 1;
         if (m2 > NOISE * uncentred && m2 > Double.MIN_NORMAL) {
             double p = wasFrequent && !frequent ? share : Math.min(1, m1 * m1 / m2),
                     r = Math.sqrt(m2 / Math.max(Double.MIN_NORMAL, p));
