@@ -9,7 +9,7 @@ import dev.lockstep.internal.engine.Snapshots;
 /**
  * Lets any number of threads serve from a snapshot of an {@link Sgd}'s estimate while one thread trains it. A snapshot is exactly
  * what {@link Sgd#model} would have returned at one step, and each call here reads one snapshot. No thread waits for another, and
- * only {@link #model} allocates. {@link Sgd#publisher} makes one; a feature takes 16 bytes.
+ * only {@link #model} allocates. {@link Sgd#publisher} makes one; a feature takes 16 bytes, or 48 if the optimizer tunes itself.
  *
  * <p>{@link #refresh} and {@link #finishRefresh} are for the training thread. All other methods are for any, and take rows as a {@link
  * LinearModel} does. If training diverges, the last sound snapshot stays.

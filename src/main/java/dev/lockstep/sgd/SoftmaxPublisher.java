@@ -8,7 +8,7 @@ import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 
 /**
  * A {@link Publisher} for a {@link Softmax}, with the same rules for threads. Each call reads all classes from one snapshot, and takes rows as a {@link
- * SoftmaxModel} does. {@link Softmax#publisher} makes one; a feature takes 16 bytes a class.
+ * SoftmaxModel} does. {@link Softmax#publisher} makes one; a feature takes 16 bytes a class, and 32 more if the optimizer tunes itself.
  */
 public final class SoftmaxPublisher {
     private final Softmax source;

@@ -4,8 +4,7 @@ import dev.lockstep.kernel.DoubleKernels;
 import java.util.Arrays;
 
 /**
- * Recursive least squares with forgetting, and an intercept. P is symmetric, so one sweep over its upper triangle applies the last row's update and takes the product
- * with this one. Its loops are Lockstep's own vector sweeps.
+ * Recursive least squares with forgetting, and an intercept. P is symmetric, so only its upper triangle is read and updated. Its loops are Lockstep's own vector sweeps.
  */
 final class LeastSquares {
     private final int n;

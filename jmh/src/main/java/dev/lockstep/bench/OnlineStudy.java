@@ -33,7 +33,7 @@ public final class OnlineStudy {
 
     public static void main(String[] arguments) throws IOException {
         if (arguments.length != 1) {
-            throw new IllegalArgumentException("name one folder, for 1 GB of rows");
+            throw new IllegalArgumentException("name one folder, for 500 MB of rows");
         }
         Path folder = Files.createDirectories(Path.of(arguments[0]));
         Table table = new Table(List.of(
