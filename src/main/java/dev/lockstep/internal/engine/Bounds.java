@@ -65,9 +65,10 @@ public final class Bounds implements Serializable {
 
     /** Whether the two treat every row alike, for a model that has weights on these features. */
     static boolean agree(@Nullable Bounds one, @Nullable Bounds other, IntStream used) {
-        return one == null || other == null
-                ? (one == null && other == null)
-                : one.takesMissing == other.takesMissing
-                        && used.allMatch(j -> one.centre(j) == other.centre(j) && one.radius(j) == other.radius(j));
+        if (one == null || other == null) {
+            return one == null && other == null;
+        }
+        return one.takesMissing == other.takesMissing
+                && used.allMatch(j -> one.centre(j) == other.centre(j) && one.radius(j) == other.radius(j));
     }
 }
