@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -129,6 +130,21 @@ class RecoveryTest {
         stream.spreads[4] = spread;
         stream.weights[4] = weight;
         assertRecovers(3000, 1.2);
+    }
+
+    @Test
+    void fromATimestampThatLeavesSparseRowsForGood() {
+        int[] indices = IntStream.range(0, RawStream.FEATURES).toArray();
+        stream.weights[0] = 0;
+        stream.means[0] = 1.7e9;
+        stream.spreads[0] = 1000;
+        double sum = 0;
+        for (int i = 0; i < 40_000; i++) {
+            int first = i < 10_000 ? 0 : 1;
+            double score = sgd.predictThenStep(stream.next().sparse(indices, stream.x, first, indices.length - first));
+            sum += i < 20_000 ? 0 : Loss.squared().value(stream.label, score);
+        }
+        assertThat(sum / 20_000).isLessThan(1.2 * RawStream.BEST_LOSS);
     }
 
     @Test

@@ -87,6 +87,9 @@ record Saved(
                 .get(0)
                 .hashing()
                 .ifPresent(it -> saved.facts.put("hashing", object("width", it.width(), "seed", it.seed())));
+        if (Inside.of(saved.models.get(0)).schema.bounds() != null) {
+            saved.facts.put("clampsValues", true);
+        }
         return saved;
     }
 

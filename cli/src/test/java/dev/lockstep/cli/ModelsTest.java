@@ -193,6 +193,7 @@ class ModelsTest {
         for (Sgd sgd : List.of(
                 builder.get().build(),
                 builder.get().loss(own).build(),
+                Sgd.builder(6).build(),
                 Sgd.builder(new Hashing(6, 1))
                         .stepSize(StepSize.constant(0.1))
                         .l1(0.01)

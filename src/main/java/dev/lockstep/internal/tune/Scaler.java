@@ -81,7 +81,10 @@ final class Scaler {
     /** Frequent columns are renewed in turns, so that no step pays for them all. */
     private int turn;
 
-    private double turnsOwed, denseUntil;
+    private double turnsOwed;
+
+    /** After a dense row every column stays frequent until so many rows have been sampled. */
+    private double denseUntil;
 
     private final TunerOptions options;
     private final int features;
@@ -101,11 +104,9 @@ final class Scaler {
             due = new int[room];
             raw = new double[whole];
             z = new double[whole];
-
             if (room == features) {
                 centres = new double[whole];
                 scales = new double[whole];
-
                 sums = new double[whole];
                 magnitudes = new double[whole];
                 squares = new double[whole];
@@ -182,7 +183,6 @@ final class Scaler {
         double[] hot = units.hot, raw = this.raw, z = this.z;
         int[] columns = this.columns;
         double sum = 0;
-
         for (int i = 0; i < count; i++) {
             int at = Units.at(columns[i]);
             double value = (raw[i] - hot[at + CENTRE]) * hot[at + SCALE], counted = value;
@@ -204,7 +204,6 @@ final class Scaler {
             }
         }
         norm = sum;
-
         scaled.point(columns, z, null, 0, count);
     }
 
@@ -256,7 +255,6 @@ final class Scaler {
         for (; frequent < count; frequent++) {
             int j = columns[frequent];
             renew(j, false, true);
-
             place(j, frequent);
         }
     }
@@ -270,7 +268,6 @@ final class Scaler {
                 units.skip(j);
             }
             z[i] = 0;
-
             return 0;
         }
         boolean constant = units.hot[Units.at(j) + LIMIT] == 0;

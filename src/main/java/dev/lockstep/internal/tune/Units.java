@@ -27,7 +27,7 @@ final class Units {
     /** The moments remember about so many deviations, and no more rows than this. */
     private static final double MEMORY = 1024, MOST_ROWS = 1 << 14;
 
-    /** A rare column's unit is no less than at this share. On text, more would only add noise. */
+    /** No column counts as rarer than this. On text, still larger steps would only add noise. */
     private static final double RAREST = 1.0 / 64;
 
     /** The mean of |z| under the standard normal law. */
@@ -113,10 +113,6 @@ final class Units {
         return cold[at + ROWS] * cold[at + M1] * cold[at + M1] <= YOUNG * cold[at + M2];
     }
 
-    double share(int j) {
-        return cold[at(j) + SHARE];
-    }
-
     /** Takes a column's first value as its centre. */
     void centreAt(int j, double value) {
         move(j, (value - centre(j)) * scale(j), 1);
@@ -198,7 +194,6 @@ final class Units {
         if (m2 > NOISE * uncentred && m2 > Double.MIN_NORMAL) {
             double p = wasFrequent && !frequent ? share : Math.min(1, m1 * m1 / m2),
                     r = Math.sqrt(m2 / Math.max(Double.MIN_NORMAL, p));
-
             factor = bounded(j, r * lift(p) / scale(j)) * scale(j);
             r /= factor;
             m1 = p * r;
