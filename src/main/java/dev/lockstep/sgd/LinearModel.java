@@ -32,7 +32,8 @@ import java.util.Optional;
  * {@link RefusedRowException}.
  *
  * <p>The model of a self-tuning optimizer clamps each value as that optimizer did, and takes NaN as {@linkplain Sgd.Builder#missingValues missing} if it did. That makes it
- * slower, and three times as large. {@code LinearModel.of(model.weights(), model.intercept())} leaves the clamps out.
+ * slower, and three times as large. {@code LinearModel.of(model.weights(), model.intercept())} leaves the clamps out. If an index repeats in a row, the
+ * optimizer clamps the sum of its values, and the model each value.
  *
  * <p>Entry j of a dense row is feature j. A model that a {@code Trainer} has fitted to sparse rows with no feature 0, such as those
  * of a one-based LIBSVM file, refuses dense rows until {@link #withDenseRows} has said where they start.

@@ -100,15 +100,7 @@ public abstract class Predictor implements Serializable {
             int from,
             int to) {
         boolean fits = RowCheck.hasShape(indices, from, to, denseLength) && (indices == null || !schema.mapped());
-        Predictor placed = indices == null && shifted != null ? shifted : this;
-        Bounds bounds = schema.bounds();
-        double dot = !fits
-                ? Double.NaN
-                : bounds == null
-                        ? placed.dot(indices, doubles, floats, from, to)
-                        : indices == null
-                                ? clampedDense(bounds, doubles, floats, from)
-                                : clampedSparse(bounds, indices, doubles, floats, from, to);
+        double dot = fits ? dotAsTrained(indices, doubles, floats, from, to) : Double.NaN;
         if (!Double.isFinite(dot)) {
             RowView row = new RowView().point(indices, doubles, floats, from, to);
             row.number = number;
@@ -118,6 +110,17 @@ public abstract class Predictor implements Serializable {
             }
         }
         return dot;
+    }
+
+    private double dotAsTrained(
+            int @Nullable [] indices, double @Nullable [] doubles, float @Nullable [] floats, int from, int to) {
+        Bounds bounds = schema.bounds();
+        if (bounds == null) {
+            return (indices == null && shifted != null ? shifted : this).dot(indices, doubles, floats, from, to);
+        }
+        return indices == null
+                ? clampedDense(bounds, doubles, floats, from)
+                : clampedSparse(bounds, indices, doubles, floats, from, to);
     }
 
     private double clampedDense(Bounds bounds, double @Nullable [] doubles, float @Nullable [] floats, int from) {
