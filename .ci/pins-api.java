@@ -84,6 +84,11 @@ final class Api {
 
     /** One of several overloads needs its parameters, so that its name does not excuse the others. */
     private static void report(String name, JApiBehavior member, List<? extends JApiBehavior> all) {
+        // japicmp also reports the removal of a constructor that was private to its package.
+        Optional<AccessModifier> before = member.getAccessModifier().getOldModifier();
+        if (before.isPresent() && !isVisible(before)) {
+            return;
+        }
         long overloads = all.stream()
                 .filter(other -> other.getName().equals(member.getName()))
                 .filter(other -> isVisible(other.getAccessModifier().getOldModifier()))
