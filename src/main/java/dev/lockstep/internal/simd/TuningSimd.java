@@ -154,9 +154,9 @@ final class TuningSimd extends Tuning {
             double[] s,
             double share,
             double mass) {
-        DoubleVector rate = fromArray(S, s, TAKEN).mul(broadcast(S, share)),
-                one = broadcast(S, 1.0),
-                masses = broadcast(S, mass);
+        DoubleVector rate = EXACT.cast(fromArray(S, s, TAKEN).mul(broadcast(S, share))),
+                one = EXACT.cast(broadcast(S, 1.0)),
+                masses = EXACT.cast(broadcast(S, mass));
         for (int i = 0; i < count; i++) {
             int j = indices == null ? i : indices[i], at = start + stride * j;
             DoubleVector v = fromArray(S, w, at),
