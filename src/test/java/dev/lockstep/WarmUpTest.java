@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
-import dev.lockstep.kernel.Backend;
 import dev.lockstep.kernel.DoubleKernels;
 import dev.lockstep.kernel.FloatKernels;
 import dev.lockstep.kernel.StepKernel;
@@ -30,11 +29,8 @@ class WarmUpTest {
 
     @Test
     void inANewJvmItSucceedsAndRealRowsThenAllocateNothing() throws IOException {
-        // Scalar code never boxes, so its warm-up ends while C2 is still busy, and what is then interned depends on a
-        // race.
-        List<String> flags = Backend.current().isVector() ? List.of() : List.of("-Xbatch");
-        String output =
-                new String(Jvm.start(flags, WarmUpTest.class).getInputStream().readAllBytes(), UTF_8);
+        String output = new String(
+                Jvm.start(List.of(), WarmUpTest.class).getInputStream().readAllBytes(), UTF_8);
         List<String> lines =
                 output.lines().filter(line -> line.startsWith("d = ")).toList();
         assertThat(lines).as(output).hasSize(13).allSatisfy(line -> {
