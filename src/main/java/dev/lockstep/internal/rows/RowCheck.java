@@ -21,16 +21,6 @@ public final class RowCheck {
         }
     }
 
-    /** For a learner that takes only labels and weights up to these sizes. */
-    public static void sizes(RowView row, double largestLabel, double largestWeight) {
-        if (Math.abs(row.label) > largestLabel) {
-            throw refuse(row, "the label is " + row.label + "; it must be within ±" + largestLabel);
-        }
-        if (row.weight > largestWeight) {
-            throw refuse(row, "the weight is " + row.weight + "; it must be at most " + largestWeight);
-        }
-    }
-
     public static void sameLength(int[] indices, double[] values) {
         if (Require.given("indices", indices).length != Require.given("values", values).length) {
             throw new RefusedRowException(
@@ -121,7 +111,7 @@ public final class RowCheck {
         return ascending;
     }
 
-    static RefusedRowException refuse(RowView row, String cause) {
+    public static RefusedRowException refuse(RowView row, String cause) {
         return new RefusedRowException(row.number, cause);
     }
 }

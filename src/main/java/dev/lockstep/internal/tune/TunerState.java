@@ -101,7 +101,12 @@ final class TunerState {
 
     double predictThenStep(RowView row) {
         RowCheck.labelAndWeight(row, labels);
-        RowCheck.sizes(row, LARGEST_LABEL, LARGEST_WEIGHT);
+        if (Math.abs(row.label) > LARGEST_LABEL) {
+            throw RowCheck.refuse(row, "the label is " + row.label + "; it must be within ±" + LARGEST_LABEL);
+        }
+        if (row.weight > LARGEST_WEIGHT) {
+            throw RowCheck.refuse(row, "the weight is " + row.weight + "; it must be at most " + LARGEST_WEIGHT);
+        }
         double score = predict(row, row.weight > 0);
         if (row.weight > 0) {
             learn(row.label, row.weight);
