@@ -100,7 +100,7 @@ public interface Learner extends Capture.Source {
     /** Whatever hands weights to a user calls this first. */
     Learner requireStable();
 
-    /** Notes the scalars that the estimate is now read by, and has the next steps carry the capture on. */
+    /** Saves the scalars that the present estimate needs, so that the next steps can copy it piece by piece. */
     void freeze(Capture capture);
 
     void finishCapture();

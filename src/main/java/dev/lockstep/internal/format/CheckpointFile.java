@@ -73,7 +73,7 @@ public final class CheckpointFile {
 
     private static void write(Engine engine, SectionWriter out) {
         if (!engine.settings.rule().isBank()) {
-            ModelSection.writeEstimate(new FixedStep(engine), out);
+            ModelSection.writeEstimate(engine, out);
         }
         SchemaSection.write(engine.settings.hashing(), out);
         DualSection.write(engine.settings.dual(), out);

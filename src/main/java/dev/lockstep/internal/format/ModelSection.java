@@ -2,7 +2,8 @@ package dev.lockstep.internal.format;
 
 import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.engine.Learner;
+import dev.lockstep.internal.engine.Engine;
+import dev.lockstep.internal.engine.Estimates;
 import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.Predictors;
@@ -47,30 +48,30 @@ public final class ModelSection {
         out.putDouble(model.intercept);
     }
 
-    static void writeEstimate(Learner learner, SectionWriter out) {
-        int classes = learner.classes();
+    static void writeEstimate(Engine engine, SectionWriter out) {
+        int classes = engine.settings.rule().classes();
         if (classes == 1) {
-            writeSingleEstimate(learner, out);
+            writeLoneEstimate(engine, out);
             return;
         }
         out.section(Section.CLASSES).putInt(classes);
         for (int c = 0; c < classes; c++) {
-            writeDense(learner.features(), learner.weights(c), out.putBoolean(false));
-            out.putDouble(learner.intercept(c));
+            writeDense(engine.features, Estimates.weights(engine, c), out.putBoolean(false));
+            out.putDouble(Estimates.checkedIntercept(engine, c));
         }
     }
 
-    private static void writeSingleEstimate(Learner learner, SectionWriter out) {
-        IntToDoubleFunction weight = learner.weights(0);
-        int count = Predictors.countIfSparse(learner.features(), weight);
+    private static void writeLoneEstimate(Engine engine, SectionWriter out) {
+        IntToDoubleFunction weight = Estimates.weights(engine, 0);
+        int count = Predictors.countIfSparse(engine.features, weight);
         if (count >= 0) {
             IntStream held =
-                    IntStream.range(0, learner.features()).filter(j -> Predictors.isHeld(weight.applyAsDouble(j)));
-            writeSparse(learner.features(), count, held, weight, out.section(Section.SPARSE_MODEL));
+                    IntStream.range(0, engine.features).filter(j -> Predictors.isHeld(weight.applyAsDouble(j)));
+            writeSparse(engine.features, count, held, weight, out.section(Section.SPARSE_MODEL));
         } else {
-            writeDense(learner.features(), weight, out.section(Section.MODEL));
+            writeDense(engine.features, weight, out.section(Section.MODEL));
         }
-        out.putDouble(learner.intercept(0));
+        out.putDouble(Estimates.checkedIntercept(engine, 0));
     }
 
     private static void writeDense(int features, IntToDoubleFunction weight, SectionWriter out) {

@@ -14,7 +14,7 @@ final class Clamp {
     /** A classifier's loss grows only linearly with a score's error, so its clamp matters little and stays in the middle. */
     private static final double FOR_CLASSES = 2;
 
-    /** The vote takes its weights from a chain of middling step. */
+    /** The vote uses the weights of the chain with the second smallest step. */
     private static final int LANE = 2;
 
     private final Loss loss;
@@ -31,7 +31,7 @@ final class Clamp {
         this.weights = weights;
     }
 
-    /** A start is linear in all values. */
+    /** A model that it starts from was fitted without clamps, so it begins with the widest. */
     void reset(boolean warm) {
         multiple = loss.isClassification() ? FOR_CLASSES : warm ? WIDEST : TIGHTEST;
     }
