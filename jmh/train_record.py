@@ -28,6 +28,7 @@ from sklearn.preprocessing import StandardScaler
 
 HERE = Path(__file__).resolve().parent
 TABLES, FOLDS = 300, 5
+TESTED = {"a9a": ("a9a.gz", "a9a.t.gz"), "reuters": ("reuters_moneyfx.train.gz", "reuters_moneyfx.test.gz")}
 COSTS = np.logspace(-4, 4, 17)
 
 # Each data set is trained with these options. A set with no test file is cut five ways, and its loss is the mean of the five.
@@ -51,16 +52,15 @@ def lines(name):
         return text.readlines()
 
 
-def cut(rows, every, first=0):
-    random.Random(0).shuffle(rows)
-    return [row for i, row in enumerate(rows) if i % every != first], rows[first::every]
+def splits(data, seed):
+    """Seed 0 is for tuning, so it leaves the published test files alone."""
 
+    def cut(rows, every, first=0):
+        random.Random(seed).shuffle(rows)
+        return [row for i, row in enumerate(rows) if i % every != first], rows[first::every]
 
-def splits(data):
-    if data == "a9a":
-        return [(lines("a9a.gz"), lines("a9a.t.gz"))]
-    if data == "reuters":
-        return [(lines("reuters_moneyfx.train.gz"), lines("reuters_moneyfx.test.gz"))]
+    if data in TESTED:
+        return [tuple(map(lines, TESTED[data]))] if seed else [cut(lines(TESTED[data][0]), FOLDS, fold) for fold in range(FOLDS)]
     if data == "covtype":
         return [cut(lines("covtype.libsvm.binary.xz"), 5)]
     if data == "news20":
@@ -75,9 +75,10 @@ def splits(data):
     return cuts
 
 
-def files(folder, data):
+def files(folder, name, seed):
+    data = f"{name}-{seed}"
     if not (folder / f"{data}.0.test").exists():
-        for i, (train, test) in enumerate(splits(data)):
+        for i, (train, test) in enumerate(splits(name, seed)):
             half = len(train) // 2
             for part, rows in ("train", train), ("first", train[:half]), ("second", train[half:]), ("test", test):
                 (folder / f"{data}.{i}.{part}").write_text("".join(rows))
@@ -209,7 +210,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("part", choices=["real", "awkward", "tables"])
-    parser.add_argument("--seed", type=int, default=1, help="of the tables; the trainer's constants were chosen on seed 0")
+    parser.add_argument("--seed", type=int, default=1, help="of the tables and cuts; the trainer's constants were chosen on seed 0")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--only", default="")
     parser.add_argument("checkouts", nargs="+")
@@ -219,7 +220,7 @@ def main():
         found = [table(given.folder, given.seed, number) for number in range(TABLES)]
         tables([it for it in found if re.search(given.only, it["shape"])], given.checkouts)
         return
-    real = ((data, options, files(given.folder, data)) for data in REAL for options in REAL[data])
+    real = ((data, options, files(given.folder, data, given.seed)) for data in REAL for options in REAL[data])
     cases = real if given.part == "real" else awkward(given.folder)
     compare((case for case in cases if re.search(given.only, f"{case[0]} {case[1]}".strip())), given.checkouts, given.rounds)
 

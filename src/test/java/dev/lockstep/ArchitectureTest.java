@@ -35,7 +35,9 @@ class ArchitectureTest {
             "engine",
             "tune",
             "io",
+            "metrics",
             "condition",
+            "solve",
             "train",
             "format",
             "bridge");
@@ -53,6 +55,7 @@ class ArchitectureTest {
         }
         forbid("condition", List.of("simd", "engine.layout", "io"));
         forbid("train", List.of("simd", "engine.layout", "io"));
+        forbid("solve", List.of("simd", "engine.layout", "io"));
         forbid("io", List.of("engine.rule", "engine.layout", "engine"));
     }
 

@@ -18,7 +18,11 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +37,11 @@ public final class LibSvm implements Closeable {
     /** The most distinct labels that {@link #labels} lists. */
     public static final int MAX_LABELS = LibSvmParser.MAX_LABELS;
 
+    /** Until a JVM has parsed so many bytes, the parser is still being profiled. Threads would then fight over its counters, and starve the compiler. */
+    private static final long COLD_BYTES = 16 << 20;
+
+    private static final AtomicLong PARSED_BYTES = new AtomicLong();
+
     private final String source;
     private final InputStream in;
     private final LineBuffer lines;
@@ -41,6 +50,9 @@ public final class LibSvm implements Closeable {
     private final int maxIndex;
     private final Map<Double, Label> labels = new LinkedHashMap<>();
     private final Deque<Task<LibSvmParser.Parsed>> pending = new ArrayDeque<>();
+    /** Parsers that are free for the executor. Each has grown its arrays already. */
+    private final Queue<LibSvmParser> spares = new ConcurrentLinkedQueue<>();
+
     private @Nullable Executor executor;
     private int runsAhead = 1;
     private @Nullable IOException streamFailure;
@@ -88,12 +100,13 @@ public final class LibSvm implements Closeable {
     }
 
     /**
-     * Has so many blocks parsed at once on the executor from now on. The rows, and any error, stay the same.
+     * Has so many blocks parsed at once on the executor from now on. The rows, and any error, stay the same. A JVM's first 16 MiB are
+     * parsed on the calling thread, as that is faster until the parser has been compiled.
      *
      * @throws IllegalArgumentException unless threads is from 1 to 1,024
      */
     public LibSvm threads(int threads, Executor executor) {
-        runsAhead = 2 * Require.threads(threads);
+        runsAhead = Require.threads(threads) + 1;
         this.executor = executor;
         return this;
     }
@@ -136,17 +149,23 @@ public final class LibSvm implements Closeable {
     private void startParsing() {
         try {
             while (streamFailure == null && pending.size() < runsAhead && lines.fill()) {
-                if (executor == null) {
+                if (PARSED_BYTES.getAndAdd(lines.end) < COLD_BYTES || executor == null) {
                     pending.add(Task.start(Runnable::run, () -> parser.parse(lines.bytes, lines.end)));
                 } else {
                     byte[] text = Arrays.copyOf(lines.bytes, lines.end);
-                    LibSvmParser own = new LibSvmParser(maxIndex, needsLabels);
-                    pending.add(Task.start(executor, () -> own.parse(text, text.length)));
+                    pending.add(Task.start(executor, () -> parseAside(text)));
                 }
             }
         } catch (IOException e) {
             streamFailure = e;
         }
+    }
+
+    private LibSvmParser.Parsed parseAside(byte[] text) {
+        LibSvmParser own = Objects.requireNonNullElseGet(spares.poll(), () -> new LibSvmParser(maxIndex, needsLabels));
+        LibSvmParser.Parsed run = own.parse(text, text.length);
+        spares.add(own);
+        return run;
     }
 
     private Rows accept(LibSvmParser.Parsed run) throws LibSvmFormatException {

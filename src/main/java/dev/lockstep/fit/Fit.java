@@ -31,6 +31,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -163,8 +164,8 @@ public final class Fit {
     }
 
     /**
-     * Returns a new self-tuning optimizer that goes on from the {@link #model}, with this fit's loss and penalties. It takes rows in their own units, and the fit's
-     * {@link #rows} still count in its average. Its label +1 stands for the {@link #positiveLabel}, and its dense rows start at feature 0, so put a 0 before those that start at 1.
+     * Returns a new self-tuning optimizer that goes on from the {@link #model}, with this fit's loss and given penalties. It takes rows in their own units, and the fit's
+     * rows still count in its average. Its label +1 stands for the {@link #positiveLabel}, and its dense rows start at feature 0, so put a 0 before those that start at 1.
      *
      * @throws IllegalStateException if {@link #model} does
      * @throws IllegalArgumentException for a loss of your own
@@ -194,7 +195,7 @@ public final class Fit {
                         options.scale && !Inside.of(each.get(0)).schema.mapped(),
                         options.intercept,
                         false,
-                        new Settings.Start(first, rows()),
+                        new Settings.Start(first, outcome.findings().allRows),
                         outcome.state() == null
                                 ? ScaledColumns.NONE
                                 : outcome.state().scale(),
@@ -227,7 +228,7 @@ public final class Fit {
 
     /** Returns whether it was trained with {@link Trainer#intervals}. Some weights, or all, may have none even so. */
     public boolean hasIntervals() {
-        return outcome.findings().errors != null;
+        return !outcome.findings().errors.isEmpty();
     }
 
     /**
@@ -237,22 +238,36 @@ public final class Fit {
      * @throws IndexOutOfBoundsException if the model has no such feature
      */
     public Optional<Interval> interval(int feature) {
-        double error = errors().of(Objects.checkIndex(feature, model().features()));
-        return interval(model().weight(feature), error);
+        return interval(errors(0), model(), feature);
     }
 
     /** The same for the intercept; empty too if none was fitted. */
     public Optional<Interval> interceptInterval() {
-        double error = errors().ofIntercept();
+        double error = errors(0).ofIntercept();
         return interval(model().intercept(), error);
     }
 
-    private Errors errors() {
-        Errors errors = outcome.findings().errors;
-        if (errors == null) {
+    /** The same for a weight of class c of the {@link #softmaxModel}. Each feature's weights add up to 0 over the classes. */
+    public Optional<Interval> interval(int c, int feature) {
+        LinearModel model = softmaxModel().model(c);
+        return interval(errors(c), model, feature);
+    }
+
+    /** The same for that class's intercept. */
+    public Optional<Interval> interceptInterval(int c) {
+        return interval(softmaxModel().model(c).intercept(), errors(c).ofIntercept());
+    }
+
+    private Errors errors(int output) {
+        if (!hasIntervals()) {
             throw new IllegalStateException("this fit has no intervals; ask the trainer for them");
         }
-        return errors;
+        return outcome.findings().errors.get(output);
+    }
+
+    private static Optional<Interval> interval(Errors errors, LinearModel model, int feature) {
+        double error = errors.of(Objects.checkIndex(feature, model.features()));
+        return interval(model.weight(feature), error);
     }
 
     private static Optional<Interval> interval(double estimate, double error) {
@@ -343,7 +358,22 @@ public final class Fit {
                 .toList();
     }
 
-    /** Returns the first step size γ for the scaled features; under a preconditioner, the one that moves a score as far. */
+    /** Returns λ in the penalty (λ/2)‖θ‖² on the scaled weights, whether it was given or chosen. */
+    public double l2() {
+        return outcome.options().l2 + outcome.findings().ridge;
+    }
+
+    /** Returns the factors that {@link Trainer#classWeights} set. */
+    public Map<Double, Double> classWeights() {
+        return outcome.options().classWeights;
+    }
+
+    /** Returns whether the step was chosen. To repeat such a fit, leave it to be chosen again with the same seed, since a given step runs plain SGD alone. */
+    public boolean stepWasChosen() {
+        return outcome.options().automatic;
+    }
+
+    /** Returns the first step size γ for the scaled features. For a chosen one, it is the step that would move a score as far. */
     public double step() {
         return outcome.options().step.orElseThrow();
     }
@@ -378,7 +408,7 @@ public final class Fit {
         return outcome.findings().rows;
     }
 
-    /** Returns the number of passes behind the model, those of resumed runs included. */
+    /** Returns the number of SGD's passes behind the model, those of resumed runs included. */
     public long passes() {
         return outcome.findings().passes;
     }
@@ -399,7 +429,7 @@ public final class Fit {
     }
 
     /**
-     * Returns whether the model was measured to lie so near the optimum that new rows would not show the rest. If not, {@link
+     * Returns whether Newton's decrement, a bound on the gap or the validation loss showed that little is left to gain. If not, {@link
      * #warnings} says why, though a file does not keep them. False for a file of release 0.1.0, which did not measure it.
      */
     public boolean converged() {
@@ -411,7 +441,7 @@ public final class Fit {
         return List.copyOf(outcome.findings().warnings);
     }
 
-    /** Returns the metrics on the rows that were held out from a stream; empty for rows in memory. */
+    /** Returns the metrics on the rows that were held out from a stream; empty for rows in memory. For a stream of one block they are those of a second fit. */
     public Optional<Metrics> heldOut() {
         return Optional.ofNullable(outcome.findings().heldOut).map(Metrics::new);
     }

@@ -4,9 +4,9 @@ import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.bridge.Inside;
 import dev.lockstep.internal.engine.Predictor;
+import dev.lockstep.internal.metrics.Tally;
 import dev.lockstep.internal.rows.Labels;
 import dev.lockstep.internal.rows.RowCheck;
-import dev.lockstep.internal.train.Tally;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
 import dev.lockstep.sgd.SoftmaxModel;
@@ -18,6 +18,10 @@ import java.util.stream.IntStream;
  * classes it keeps 24 bytes a row, and a sum of many blocks at most 16 MB.
  */
 public final class Metrics {
+    static {
+        Inside.NEW_METRICS.share(Metrics::new);
+    }
+
     private final Tally tally;
 
     Metrics(Tally tally) {

@@ -9,15 +9,16 @@ import dev.lockstep.internal.bridge.Inside;
 import dev.lockstep.internal.engine.rule.Decay;
 import dev.lockstep.internal.engine.rule.Richardson;
 import dev.lockstep.internal.rows.Fourier;
-import dev.lockstep.internal.train.MemorySource;
 import dev.lockstep.internal.train.Options;
 import dev.lockstep.internal.train.Preparation;
 import dev.lockstep.internal.train.StreamSource;
+import dev.lockstep.internal.train.Streaming;
 import dev.lockstep.internal.train.Training;
 import dev.lockstep.sgd.Average;
 import dev.lockstep.sgd.Loss;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -50,9 +51,9 @@ public final class Trainer {
     }
 
     /**
-     * Returns a trainer that goes on from a fit, on the same rows or new ones, with its scaling and labels. Both step sizes, passes,
-     * order, seed, threads, intervals, progress and trace may be set anew; any other setter accepts only the value that the fit has. If
-     * no step is set and the fit's does not suit the rows, another is chosen.
+     * Returns a trainer that goes on from a fit, with its scaling, labels and class weights. What the fit has learnt counts by the number of its rows, and a
+     * logistic fit with no positive label takes new classes. Both step sizes, passes, order, seed, threads, class weights, intervals, progress and trace may be set
+     * anew. Any other setter accepts only the value that the fit has, or 0 for an l2 that was chosen. What the fit chose is chosen again.
      *
      * @throws IllegalArgumentException if the fit has no state
      */
@@ -60,8 +61,9 @@ public final class Trainer {
         Require.given("fit", fit).outcome.resumable();
         Options options = fit.outcome.options().copy();
         options.passes = OptionalInt.empty();
-        options.inherited = true;
-        options.takesMoreClasses = options.intervals = false;
+        options.inherited = !options.automatic;
+        options.intervals = false;
+        options.takesMoreClasses = options.loss.equals(Loss.logistic());
         return new Trainer(options, fit)
                 .threads(1, Runnable::run)
                 .progress(share -> {})
@@ -99,7 +101,7 @@ public final class Trainer {
         return trainer;
     }
 
-    /** Sets the first step size γ, for the scaled features. By default it is chosen, and plain SGD is preconditioned. */
+    /** Sets the first step size γ, for the scaled features. A given step runs that SGD and nothing else. By default the trainer chooses it, and may also precondition the rows and end with Newton's method. */
     public Trainer step(double step) {
         options.step = OptionalDouble.of(Require.positive("step", step));
         options.automatic = options.inherited = false;
@@ -109,25 +111,30 @@ public final class Trainer {
     /** Leaves the step to be chosen, as it is by default. A resumed run then chooses it anew. */
     public Trainer chooseStep() {
         options.step = OptionalDouble.empty();
-        options.inherited = false;
+        options.automatic = options.inherited = false;
         return this;
     }
 
-    /** Sets the number of chains to extrapolate from: 1, 2 or 3. By default it is 1, or chosen with a stream's step. */
+    /** Sets the number of chains to extrapolate from: 1, 2 or 3. By default it is 1. */
     public Trainer richardson(int chains) {
         options.richardson = OptionalInt.of(unchanged("richardson", Richardson.check(chains), Fit::richardson));
         return this;
     }
 
-    /** Sets α, from 0 to 1, in the step γ·k^(−α); 0 by default. A chosen step falls so from one stretch to the next. */
+    /** Sets α, from 0 to 1, in the step γ·k^(−α); 0 by default. A chosen step falls so from one round of passes to the next. */
     public Trainer decay(double decay) {
         options.decay = unchanged("decay", new Decay(decay, 1).power(), fit -> fit.outcome.options().decay);
         return this;
     }
 
-    /** Sets λ in the penalty (λ/2)‖θ‖² on the scaled weights; 0 by default. */
+    /**
+     * Sets λ in the penalty (λ/2)‖θ‖² on the scaled weights. By default it is {@linkplain Fit#l2 chosen} for a narrow problem with no step, l1 or intervals, unless that is a
+     * regression with over two rows for each column. Otherwise it is 0.
+     */
     public Trainer l2(double l2) {
-        options.l2 = unchanged("l2", Require.notNegative("l2", l2) + 0.0, fit -> fit.outcome.options().l2);
+        Require.notNegative("l2", l2);
+        options.l2 = unchanged("l2", l2 + 0.0, fit -> l2 == 0 ? fit.outcome.options().l2 : fit.l2());
+        options.l2Given = true;
         return this;
     }
 
@@ -199,8 +206,8 @@ public final class Trainer {
     }
 
     /**
-     * Sets whether to find {@linkplain Fit#interval confidence intervals}; false by default. They need the squared, logistic or Huber
-     * loss, no penalty, no kernel, and at most 4,096 columns in use. Newton's method then takes the model the rest of the way to the
+     * Sets whether to find {@linkplain Fit#interval confidence intervals}; false by default. They need the squared, logistic, softmax or Huber
+     * loss, no penalty, no kernel, and at most 4,096 columns in use, times the classes less one. Newton's method then takes the model the rest of the way to the
      * optimum of this run's rows. That reads a stream once more, or a few times if training had not come near.
      */
     public Trainer intervals(boolean intervals) {
@@ -249,6 +256,19 @@ public final class Trainer {
         return this;
     }
 
+    /**
+     * Sets a factor on the weight of each class's rows, by its label. The key NaN stands for all labels that are not named, which otherwise have 1. A fit
+     * keeps the factors for the runs that resume it.
+     */
+    public Trainer classWeights(Map<Double, Double> weights) {
+        Map<Double, Double> checked = new HashMap<>();
+        Require.given("weights", weights)
+                .forEach((label, weight) ->
+                        checked.put(label + 0.0, Require.positive("the weight of class " + label, weight)));
+        options.classWeights = Map.copyOf(checked);
+        return this;
+    }
+
     /** Sets the type in which the scaled rows are held; double by default. */
     public Trainer precision(Precision precision) {
         options.precision =
@@ -294,18 +314,13 @@ public final class Trainer {
      * @throws dev.lockstep.sgd.DivergenceException if the step is too large
      */
     public Fit train(Rows rows) {
-        Preparation preparation = preparation();
-        try {
-            return new Fit(Training.run(preparation, new MemorySource(Inside.of(rows), preparation)));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return new Fit(Training.inMemory(preparation(), Inside.of(rows)));
     }
 
     /**
-     * Trains on rows as they come, in memory that does not grow with their number. The first thousand rows or more settle
-     * the scaling and the steps to try, and later ones do so again if they are unlike those. A random tenth of the rows, but
-     * at most 50,000, is held out to choose the step and to give {@link Fit#heldOut}. The rows should be in random order;
+     * Trains on rows as they come, in memory that does not grow with their number. The first block, of a thousand rows or more, settles
+     * the scaling, and a stream that ends there is trained as in memory. With no step, the self-tuning optimizer learns the rows, on one thread. A random tenth of
+     * them, but at most 50,000, is held out to choose among its averages and to give {@link Fit#heldOut}. The rows should be in random order;
      * {@link Fit#warnings} says if they are not.
      *
      * @throws IllegalArgumentException as {@link #train} does, if an order other than {@code GIVEN} was set, or if the
@@ -316,13 +331,16 @@ public final class Trainer {
         Require.given("source", source);
         Order order = orderWasSet ? Objects.requireNonNull(options.order) : Order.GIVEN;
         Require.that(order == Order.GIVEN, "the order", order, "GIVEN, as a stream cannot be reordered");
-        Preparation preparation = preparation();
         StreamSource.Blocks blocks = sink -> source.forEachBlock(rows -> sink.accept(Inside.of(rows)));
-        return new Fit(Training.run(preparation, new StreamSource(blocks, preparation)));
+        return new Fit(Streaming.run(this::preparation, blocks));
     }
 
     private Preparation preparation() {
         Options copy = options.copy();
+        if (copy.automatic) {
+            copy.step = OptionalDouble.empty();
+            copy.automatic = false;
+        }
         if (earlier != null && !momentumWasSet && !copy.step.equals(earlier.outcome.options().step)) {
             copy.momentumStep = OptionalDouble.empty();
         }

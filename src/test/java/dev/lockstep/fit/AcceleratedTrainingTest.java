@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.lockstep.Table;
 import dev.lockstep.data.Order;
+import dev.lockstep.data.RowSource;
 import dev.lockstep.data.Rows;
 import dev.lockstep.sgd.DivergenceException;
 import dev.lockstep.sgd.Loss;
@@ -49,23 +50,17 @@ class AcceleratedTrainingTest {
     }
 
     @Test
-    void onePassWithBothStepsChosenBeatsAPlainOne() throws IOException {
-        Rows rows = illConditioned(30_000, 1), test = illConditioned(1000, 2);
-        for (boolean stream : List.of(false, true)) {
-            Fit[] fits = new Fit[2];
-            for (int k = 0; k < 2; k++) {
-                Trainer trainer = trainer().accelerated(k == 1).passes(1);
-                fits[k] = stream ? trainer.stream(sink -> sink.accept(rows)) : trainer.train(rows);
-            }
-            assertThat(fits[1].evaluate(test).loss())
-                    .isLessThan(fits[0].evaluate(test).loss() / 5);
-            assertThat(fits[0].momentumStep()).isEmpty();
-            assertThat(fits[1].momentumStep().orElseThrow()).isBetween(1e-9, fits[1].step() / 30);
-            assertThat(fits[1].trials())
-                    .extracting(Fit.Trial::step)
-                    .doesNotHaveDuplicates()
-                    .contains(fits[1].step());
-        }
+    void aStreamWithBothStepsChosenBeatsAPlainOne() throws IOException {
+        Rows rows = illConditioned(20_000, 1), test = illConditioned(1000, 2);
+        RowSource source = sink -> List.of(rows, illConditioned(10_000, 3)).forEach(sink);
+        Fit plain = trainer().accelerated(false).stream(source), fast = trainer().stream(source);
+        assertThat(fast.evaluate(test).loss()).isLessThan(plain.evaluate(test).loss() / 5);
+        assertThat(plain.momentumStep()).isEmpty();
+        assertThat(fast.momentumStep().orElseThrow()).isBetween(1e-9, fast.step() / 30);
+        assertThat(fast.trials())
+                .extracting(Fit.Trial::step)
+                .doesNotHaveDuplicates()
+                .contains(fast.step());
     }
 
     @Test

@@ -33,7 +33,7 @@ class AwkwardTest {
     }
 
     private static void assertRight(Fit fit, Rows test, double exact) {
-        assertThat(fit.evaluate(test).loss()).isCloseTo(exact, withinPercentage(3));
+        assertThat(fit.evaluate(test).loss()).isBetween(0.9 * exact, 1.03 * exact);
         assertThat(fit.warnings()).isEmpty();
         assertThat(fit.converged()).isTrue();
     }

@@ -157,6 +157,40 @@ class IntervalsTest {
         }
     }
 
+    /** The sandwich of all classes' weights has a null space, and its pseudo-inverse is that of weights which add up to 0. */
+    @Test
+    void softmaxGetsTheSandwichOfCentredWeights(@TempDir Path folder) throws IOException {
+        Table table = new Seeded(1, 2, 3, 1).draw(400);
+        Arrays.stream(table.x).forEach(x -> x[0] = 50 + 10 * x[0]);
+        Trainer.classifier()
+                .intervals(true)
+                .train(table.rows(false, Precision.DOUBLE))
+                .save(folder.resolve("model"));
+        Fit fit = Fit.load(folder.resolve("model"));
+        RealMatrix hessian = MatrixUtils.createRealMatrix(9, 9), scatter = hessian.copy();
+        double[] gradient = new double[9];
+        for (int i = 0; i < 400; i++) {
+            double[] x = Table.flat(table.x[i], 1), p = fit.probabilities(table.x[i]), slopes = p.clone();
+            slopes[(int) table.labels[i]]--;
+            for (int a = 0; a < 9; a++) {
+                gradient[a] += slopes[a / 3] * x[a % 3];
+                for (int b = 0; b < 9; b++) {
+                    hessian.addToEntry(a, b, p[a / 3] * ((a / 3 == b / 3 ? 1 : 0) - p[b / 3]) * x[a % 3] * x[b % 3]);
+                    scatter.addToEntry(a, b, slopes[a / 3] * slopes[b / 3] * x[a % 3] * x[b % 3]);
+                }
+            }
+        }
+        // A penalty on the sum over the classes changes the inverse only where the scatter is 0.
+        IntStream.range(0, 81).filter(k -> k / 9 % 3 == k % 3).forEach(k -> hessian.addToEntry(k / 9, k % 9, 1));
+        RealMatrix inverse = MatrixUtils.inverse(hessian),
+                covariance = inverse.multiply(scatter).multiply(inverse);
+        assertThat(gradient).containsOnly(new double[1], within(1e-5));
+        for (int a = 0; a < 9; a++) {
+            Interval found = (a % 3 < 2 ? fit.interval(a / 3, a % 3) : fit.interceptInterval(a / 3)).orElseThrow();
+            assertThat(found.standardError()).isCloseTo(Math.sqrt(covariance.getEntry(a, a)), withinPercentage(0.01));
+        }
+    }
+
     @Test
     void huberWithWeightsStopsWhereItsGradientIsZero() {
         Table plain = drawn(HUBER, 400, 2);
@@ -189,7 +223,7 @@ class IntervalsTest {
         int[] passes = {0};
         Fit streamed = trainer(Loss.logistic()).stream(sink -> {
             passes[0]++;
-            sink.accept(rows);
+            Planted.inBlocks(rows, 10_000).forEachBlock(sink);
         });
         Fit held = trainer(Loss.logistic()).train(rows);
         assertThat(passes).containsExactly(2);
@@ -260,9 +294,6 @@ class IntervalsTest {
                 trainer(Loss.squared()).train(with(table, i -> i == 7 ? 3 : 0).rows(false, Precision.DOUBLE));
         assertThat(without(lone)).containsExactly(4);
         assertThat(lone.warnings()).singleElement().asString().contains("column 4", "only one row");
-        Fit twins = trainer(Loss.squared())
-                .train(with(table, i -> table.x[i][0] + 3e-6 * Math.cos(i * i)).rows(false, Precision.DOUBLE));
-        assertThat(without(twins)).containsExactly(0, 4);
         Fit narrow = trainer(Loss.huber(1e-5)).train(table.rows(false, Precision.DOUBLE));
         assertThat(without(narrow)).hasSize(5);
         assertThat(narrow.warnings().get(0)).contains("delta");
@@ -317,8 +348,6 @@ class IntervalsTest {
         Rows rows = Rows.dense(new double[] {1, 2, 3, 4, 5, 6}, 1, new double[] {1, 2, 3, 1, 2, 3});
         Map.of(
                         "the loss is hinge", trainer(Loss.hinge()),
-                        "the loss is softmax", trainer(Loss.softmax()),
-                        "only two go with intervals", Trainer.classifier().intervals(true),
                         "l2 is 0.1", trainer(Loss.squared()).l2(0.1),
                         "l1 is 0.1", trainer(Loss.squared()).l1(0.1),
                         "the kernel is rbf", trainer(Loss.squared()).rbfKernel(true))

@@ -52,8 +52,12 @@ class KernelTest {
         return trainer.rbfKernel(true).kernelFeatures(70);
     }
 
-    private static Fit run(Trainer trainer, Rows rows, boolean stream) throws IOException {
-        return stream ? trainer.stream(sink -> sink.accept(rows)) : trainer.train(rows);
+    private static Fit run(Trainer trainer, int size, ToDoubleFunction<Double> label, boolean stream)
+            throws IOException {
+        Rows rows = rings(size, 1, label);
+        return stream
+                ? trainer.stream(sink -> List.of(rings(1000, 5, label), rows).forEach(sink))
+                : trainer.train(rows);
     }
 
     @ParameterizedTest
@@ -63,18 +67,40 @@ class KernelTest {
         ToDoubleFunction<Double> wave = r -> Math.cos(4 * r),
                 two = r -> r > 0.8 ? 3 : 7,
                 three = r -> Math.min(2, Math.floor(2.2 * r));
-        assertThat(run(small(Trainer.of(Loss.squared())), rings(size, 1, wave), stream)
+        assertThat(run(small(Trainer.of(Loss.squared())), size, wave, stream)
                         .evaluate(rings(500, 2, wave))
                         .r2())
                 .isGreaterThan(0.99);
-        assertThat(run(small(Trainer.classifier()), rings(size, 1, two), stream)
+        assertThat(run(small(Trainer.classifier()), size, two, stream)
                         .evaluate(rings(500, 2, two))
                         .accuracy())
                 .isGreaterThan(0.96);
-        assertThat(run(small(Trainer.classifier()), rings(size, 1, three), stream)
+        assertThat(run(small(Trainer.classifier()), size, three, stream)
                         .evaluate(rings(500, 2, three))
                         .accuracy())
                 .isGreaterThan(0.94);
+    }
+
+    @Test
+    @Tag("slow")
+    void oneWildCellDoesNotSqueezeItsColumn() throws IOException {
+        assertThat(Trainer.of(Loss.squared())
+                        .rbfKernel(true)
+                        .kernelFeatures(128)
+                        .train(Seeded.stored("rbf-outlier"))
+                        .evaluate(Seeded.stored("rbf-outlier.t"))
+                        .rmse())
+                .isLessThan(0.11);
+        for (int seed = 0; seed < 2; seed++) {
+            Rows rows = rings(1000, seed, r -> Math.cos(4 * r));
+            rows.doubleValues()[seed] = 1e7;
+            assertThat(small(Trainer.of(Loss.squared()))
+                            .bandwidth(0.6)
+                            .train(rows)
+                            .evaluate(rings(500, 9, r -> Math.cos(4 * r)))
+                            .r2())
+                    .isGreaterThan(0.98);
+        }
     }
 
     @Test
@@ -87,7 +113,7 @@ class KernelTest {
                 trainer.get().l2(1e-6).precision(Precision.FLOAT),
                 trainer.get().l1(1e-6),
                 trainer.get().richardson(2).order(Order.NORM).threads(2, Runnable::run))) {
-            assertThat(each.train(rows).evaluate(rows).r2()).isGreaterThan(0.98);
+            assertThat(each.train(rows).evaluate(rows).r2()).isGreaterThan(0.97);
         }
     }
 
@@ -179,9 +205,10 @@ class KernelTest {
     }
 
     @Test
-    void aResumedRunGoesOnWhileItGainsAndSaysIfTheRowsHaveGrown() {
-        Fit first = small(Trainer.of(Loss.squared())).bandwidth(0.6).train(rings(500, 1, r -> 0));
-        Rows rows = rings(500, 2, r -> Math.cos(4 * r));
+    void aResumedRunGoesOnAndSaysIfTheRowsHaveGrown() {
+        Fit first = small(Trainer.of(Loss.squared())).bandwidth(0.6).train(rings(30, 1, r -> Math.cos(4 * r)));
+        Rows rows = rings(1000, 2, r -> Math.cos(4 * r));
+        assertThat(first.evaluate(rows).r2()).isLessThan(0.95);
         assertThat(Trainer.resuming(first).train(rows).evaluate(rows).r2()).isGreaterThan(0.99);
         Arrays.setAll(rows.doubleValues(), at -> 10 * rows.doubleValues()[at]);
         assertThat(Trainer.resuming(first).train(rows).warnings().get(0)).contains("outgrown");

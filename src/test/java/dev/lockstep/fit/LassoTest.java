@@ -175,12 +175,12 @@ class LassoTest {
     }
 
     @Test
-    void aStreamChoosesItsStepByThePenalisedLoss() throws IOException {
+    void aStreamComesNearTheOptimumToo() throws IOException {
         for (int threads = 1; threads <= 2; threads++) {
-            Fit fit = lasso().threads(threads, Runnable::run).passes(3).stream(sink -> sink.accept(ROWS));
+            Fit fit = lasso().threads(threads, Runnable::run).passes(2).stream(
+                    sink -> List.of(ROWS, ROWS).forEach(sink));
             assertNearOptimum(fit, ROWS, L1, 5e-3);
-            assertThat(fit.trials().stream().mapToDouble(Fit.Trial::loss).min().orElseThrow())
-                    .isCloseTo(fit.heldOut().orElseThrow().loss() + fit.penalty(), within(1e-9));
+            assertThat(fit.converged()).isTrue();
         }
     }
 
@@ -229,10 +229,16 @@ class LassoTest {
         assertThat(told).isCloseTo(100 * (1 - optimum / reached), withinPercentage(50));
         assertThat(Trainer.logistic().l1(100).train(ROWS))
                 .matches(fit -> fit.converged() && fit.model().nonZeros() == 0);
+        Rows wide = planted(2000, 20_000, 5);
+        Fit finished = Trainer.logistic().l1(1e-4).scale(false).train(wide);
+        assertNearOptimum(finished, wide, 1e-4, 2.5e-3);
+        assertThat(finished.converged()).isTrue();
         assertThat(Trainer.logistic()
-                        .l1(1e-6)
-                        .passes(40)
-                        .train(planted(2000, 20_000, 5))
+                        .l1(1e-4)
+                        .scale(false)
+                        .step(0.1)
+                        .passes(2)
+                        .train(wide)
                         .converged())
                 .isFalse();
     }

@@ -36,6 +36,23 @@ class StreamTest {
     }
 
     @Test
+    void aStreamOfOneBlockIsTrainedAsInMemory() throws IOException {
+        for (Rows rows : List.of(Seeded.stored("short-stream"), Planted.rows(30, 1), Planted.rows(5000, 2))) {
+            Fit fit = Trainer.logistic().stream(sink -> sink.accept(rows));
+            assertThat(Table.flat(fit.model()))
+                    .isEqualTo(Table.flat(Trainer.logistic().train(rows).model()));
+            assertThat(fit.passes()).isEqualTo(Trainer.logistic().train(rows).passes());
+            assertThat(fit.heldOut().orElseThrow().loss()).isPositive();
+            assertThat(fit.warnings()).isEmpty();
+        }
+        Rows rows = Seeded.stored("short-stream");
+        assertThat(Trainer.logistic().stream(sink -> sink.accept(rows))
+                        .evaluate(Seeded.stored("short-stream.t"))
+                        .loss())
+                .isLessThan(0.466);
+    }
+
+    @Test
     void laterPassesLeaveOutTheSameRows() throws IOException {
         RowSource source = Planted.inBlocks(Planted.rows(3000, 1), 500);
         long once = Trainer.logistic().step(0.05).stream(source).steps();
@@ -164,7 +181,8 @@ class StreamTest {
 
     @Test
     void aSourceThatRunsDryAfterOnePassIsRefused() {
-        Iterator<Rows> once = List.of(Planted.rows(100, 6)).iterator();
+        Iterator<Rows> once =
+                List.of(Planted.rows(1000, 6), Planted.rows(100, 7)).iterator();
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> Trainer.logistic().passes(2).stream(once::forEachRemaining))
                 .withMessageContaining("rows in pass 2 is 0");

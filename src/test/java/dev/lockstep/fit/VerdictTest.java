@@ -1,11 +1,13 @@
 package dev.lockstep.fit;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.lockstep.data.Rows;
 import dev.lockstep.sgd.Loss;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
@@ -40,6 +42,33 @@ class VerdictTest {
     }
 
     @Test
+    void theShareThatAWarningGivesIsTrue() {
+        for (int seed = 0; seed < 6; seed++) {
+            Rows rows = new Seeded(seed, 8, 2 + seed % 2, 3).rare(seed).rows(2000);
+            double optimum =
+                    Trainer.classifier().l2(0).train(rows).evaluate(rows).loss();
+            for (double step : new double[] {1e-4, 3e-3, 0.05}) {
+                Fit fit = Trainer.classifier().step(step).passes(10).train(rows);
+                double left = 100 * (1 - optimum / fit.evaluate(rows).loss());
+                double told = fit.converged()
+                        ? 0.25
+                        : Double.parseDouble(fit.warnings().get(0).replaceAll(".*about ([\\d.]+)%.*", "$1"));
+                assertThat(told).as("seed %d, step %g", seed, step).isCloseTo(left, within(0.3));
+            }
+        }
+    }
+
+    @Test
+    void whatNoMeasureCanSeeHasNotConverged() {
+        for (Fit fit : List.of(
+                Trainer.logistic().step(0.1).train(OptimumTest.words(2000, 4000, 1)),
+                Trainer.of(Loss.hinge()).step(0.01).train(Planted.rows(500, 1)))) {
+            assertThat(fit.converged()).isFalse();
+            assertThat(fit.warnings()).singleElement().asString().contains("may not have converged");
+        }
+    }
+
+    @Test
     void theColumnsAtFaultAreNamed() {
         Rows twins = Awkward.TWIN_COLUMNS.draw(Loss.squared(), 2000, 1, false).rows();
         assertThat(Trainer.of(Loss.squared()).step(0.01).train(twins).warnings())
@@ -48,14 +77,17 @@ class VerdictTest {
                 .containsPattern("above all in columns (0, 1|1, 0);");
     }
 
-    /** Dispatch among many rare columns, where they are checked; and among too many filled ones to check. */
+    /** Collinear columns among many rare ones are fitted. Among too many frequent ones to check, they are owned up to. */
     @Test
-    void aTableTooWideToWhitenIsNotSilentlyWrong() {
-        Fit rare = Trainer.of(Loss.squared()).train(twinsAfter(3000, 5));
-        assertThat(rare.warnings()).singleElement().asString().contains("has not converged", "3000", "3001");
-        Fit filled = Trainer.of(Loss.squared()).train(twinsAfter(1100, 1100));
-        assertThat(filled.warnings()).singleElement().asString().contains("converged");
-        assertThat(rare.converged() || filled.converged()).isFalse();
+    void aWideTableIsNotSilentlyWrong() {
+        Rows rare = twinsAfter(3000, 5);
+        assertThat(Trainer.of(Loss.squared()).train(rare).evaluate(rare).r2()).isGreaterThan(0.99);
+        Fit frequent = Trainer.of(Loss.squared()).train(twinsAfter(1300, 1300));
+        assertThat(frequent.warnings())
+                .singleElement()
+                .asString()
+                .contains("may not have converged", "1302 columns are frequent");
+        assertThat(frequent.converged()).isFalse();
     }
 
     /** The label is the small difference of the last two columns. */

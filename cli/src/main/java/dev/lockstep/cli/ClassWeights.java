@@ -1,15 +1,15 @@
 package dev.lockstep.cli;
 
 import dev.lockstep.data.RowSource;
-import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.rule.SoftmaxRule;
 import java.io.IOException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code --class-weight} asks for: a weight for each row, by its label. */
+/** What {@code --class-weight} asks for: a weight for each label. */
 final class ClassWeights {
     private static final String FORM = "balanced, or LABEL=WEIGHT pairs such as 1=10,-1=0.5";
 
@@ -42,23 +42,27 @@ final class ClassWeights {
         }
     }
 
-    Rows weigh(Rows rows, DataFile file) throws IOException {
-        count(sink -> sink.accept(rows), file);
-        Rows weighed = apply(rows);
-        requireAllSeen(file);
-        return weighed;
-    }
-
     /** To balance a stream takes a pass of its own. */
-    RowSource weigh(DataFile file) throws IOException {
-        if (balanced && !file.canBeReadAgain()) {
+    Map<Double, Double> of(RowSource source, DataFile file) throws IOException {
+        if (balanced && source.equals(file) && !file.canBeReadAgain()) {
             throw new IllegalArgumentException(
                     file.name()
                             + " can be read only once, so --stream cannot count its classes to balance them; give LABEL=WEIGHT pairs");
         }
-        count(file, file);
+        count(source, file);
+        return weights;
+    }
+
+    /** Returns the same rows, which are refused at their end if a label that was named is neither among them nor among these. */
+    RowSource checked(RowSource source, DataFile file, List<Double> earlier) {
+        earlier.forEach(unseen::remove);
         return sink -> {
-            file.forEachBlock(block -> sink.accept(apply(block)));
+            source.forEachBlock(rows -> {
+                for (int row = 0; row < rows.size() && !unseen.isEmpty(); row++) {
+                    unseen.remove(rows.label(row) + 0.0);
+                }
+                sink.accept(rows);
+            });
             requireAllSeen(file);
         };
     }
@@ -84,15 +88,6 @@ final class ClassWeights {
 
     private double classOf(double label) {
         return balanced && positive != null && label != positive ? Double.NaN : label;
-    }
-
-    private Rows apply(Rows rows) {
-        double[] each = new double[rows.size()];
-        for (int row = 0; row < each.length; row++) {
-            each[row] = weights.getOrDefault(classOf(rows.label(row)), 1.0);
-            unseen.remove(rows.label(row));
-        }
-        return rows.withWeights(each);
     }
 
     private void requireAllSeen(DataFile file) {

@@ -37,6 +37,8 @@ final class DataFile implements RowSource {
     private volatile List<LibSvm.Label> labels = List.of();
     private double secondsWaited;
     private boolean labelsOptional;
+    private long rowsRead, rowsWithZero;
+    private int features;
 
     DataFile(String file, int maxIndex, int threads) {
         this.file = file;
@@ -76,7 +78,7 @@ final class DataFile implements RowSource {
         long start = System.nanoTime();
         try (Progress progress = progress();
                 LibSvm reader = open(progress)) {
-            Rows rows = reader.readAll();
+            Rows rows = noted(reader.readAll());
             labels = reader.labels();
             secondsWaited += Subcommand.secondsSince(start);
             return rows;
@@ -97,7 +99,7 @@ final class DataFile implements RowSource {
                     return;
                 }
                 next = readAhead(reader);
-                sink.accept(block.get());
+                sink.accept(noted(block.get()));
             }
         }
     }
@@ -163,11 +165,27 @@ final class DataFile implements RowSource {
                 .findFirst();
     }
 
-    void requireLabelsAmong(List<Double> known, DataFile training) {
-        firstLabelNotIn(known).ifPresent(label -> {
+    /** Refuses a file whose indices seem to count from 0 where the other's count from 1, or the other way round. */
+    void requireSameFirstIndex(DataFile other) {
+        DataFile low = rowsWithZero > 0 ? this : other, high = rowsWithZero > 0 ? other : this;
+        // By chance, so many rows would not all lack an index that the other file has so often.
+        if (high.rowsWithZero == 0
+                && low.features < high.features
+                && (double) low.rowsWithZero * (double) high.rowsRead >= 20.0 * (double) low.rowsRead) {
             throw new IllegalArgumentException(
-                    placeOf(label.value()) + ": the label " + label.spelling() + " never occurs in " + training.name());
-        });
+                    low.name() + " seems zero-based and " + high.name()
+                            + " one-based: only the first has index 0, and its largest index is lower; write both the same way");
+        }
+    }
+
+    private Rows noted(Rows rows) {
+        rowsRead += rows.size();
+        features = Math.max(features, rows.features());
+        int[] indices = rows.indices();
+        for (int row = 0; row < rows.size(); row++) {
+            rowsWithZero += rows.offset(row) < rows.offset(row + 1) && indices[rows.offset(row)] == 0 ? 1 : 0;
+        }
+        return rows;
     }
 
     /** Fails now on a file that could not be opened later, after a long run. */

@@ -18,7 +18,6 @@ import dev.lockstep.internal.format.ModelSection;
 import dev.lockstep.internal.format.StoredLoss;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.io.Section;
-import dev.lockstep.internal.train.Errors;
 import dev.lockstep.internal.train.Options;
 import dev.lockstep.internal.train.Outcome;
 import dev.lockstep.internal.tune.Tuner;
@@ -180,7 +179,7 @@ record Saved(
                 "stepChosen",
                 options.automatic));
         facts.putAll(object("richardson", fit.richardson(), "decay", options.decay));
-        facts.putAll(penalties(options.l2, options.dual()));
+        facts.putAll(penalties(fit.l2(), options.dual()));
         facts.putAll(methodOf(fit));
         facts.putAll(object(
                 "average", outcome.findings().average, "fitsIntercept", options.intercept, "scaled", options.scale));
@@ -217,8 +216,9 @@ record Saved(
     }
 
     static @Nullable IntervalTable intervalsOf(Fit fit) {
-        Errors errors = Inside.of(fit).findings().errors;
-        return errors == null ? null : new IntervalTable(fit.model(), errors);
+        return fit.hasIntervals()
+                ? new IntervalTable(modelsOf(fit), Inside.of(fit).findings().errors, fit.classNames())
+                : null;
     }
 
     /** The length of a dense row of the user's. */

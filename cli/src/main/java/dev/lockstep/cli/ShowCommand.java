@@ -74,7 +74,7 @@ final class ShowCommand extends Subcommand {
         IntervalTable intervals = saved.intervals();
         if (intervals != null) {
             json.putAll(intervals.json());
-            json.put("warnings", intervals.errors().notes());
+            json.put("warnings", intervals.errors().get(0).notes());
         }
         return json;
     }
@@ -112,7 +112,7 @@ final class ShowCommand extends Subcommand {
                         saved.features() - 1));
         IntervalTable intervals = saved.intervals();
         if (intervals != null) {
-            intervals.errors().notes().forEach(note -> line("warning", note));
+            intervals.errors().get(0).notes().forEach(note -> line("warning", note));
             intervals.lines().forEach(line -> print("%s", line));
         }
         // A kernel's weights belong to no column.

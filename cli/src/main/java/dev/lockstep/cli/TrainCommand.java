@@ -1,23 +1,30 @@
 package dev.lockstep.cli;
 
 import dev.lockstep.data.LibSvm;
+import dev.lockstep.data.RowSource;
 import dev.lockstep.data.Rows;
 import dev.lockstep.fit.Fit;
 import dev.lockstep.fit.Metrics;
 import dev.lockstep.fit.RefusedLabelException;
 import dev.lockstep.fit.Trainer;
 import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.bridge.Inside;
 import dev.lockstep.internal.io.AtomicFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -74,6 +81,7 @@ final class TrainCommand extends Subcommand {
     boolean json;
 
     private final Map<String, Metrics> metrics = new LinkedHashMap<>();
+    private final List<String> warnings = new ArrayList<>();
     private double seconds;
     private @Nullable ClassWeights classWeights;
 
@@ -88,19 +96,44 @@ final class TrainCommand extends Subcommand {
         classWeights = options.classWeights(earlier);
         checkBeforeWork(training, test);
 
-        Fit fit = stream ? trainOnStream(trainer, training, test) : trainInMemory(trainer, training, test, earlier);
-        fit.warnings().forEach(warning -> warn("warning: " + warning));
+        Fit fit = stream
+                ? trainOnStream(trainer, training, test, earlier)
+                : trainInMemory(trainer, training, test, earlier);
+        warnings.addAll(0, fit.warnings());
+        warnings.forEach(warning -> warn("warning: " + warning));
         if (plot != null) {
             LossPlot.draw(fit, plot);
         }
         TrainReport report = new TrainReport(
-                fit, metrics, training.secondsWaited() + (test == null ? 0 : test.secondsWaited()), seconds);
+                fit,
+                metrics,
+                warnings,
+                repeatingFlags(fit),
+                training.secondsWaited() + (test == null ? 0 : test.secondsWaited()),
+                seconds);
         if (json) {
             printJson(report.json());
         } else {
             report.lines().forEach(line -> print("%s", line));
         }
         return 0;
+    }
+
+    /** A given step runs plain SGD alone, so what was chosen is repeated by choosing it again. */
+    private List<String> repeatingFlags(Fit fit) {
+        Set<String> flags = new LinkedHashSet<>(
+                List.of("--loss=" + fit.loss(), "--seed=" + Inside.of(fit).options().seed));
+        for (OptionSpec option : spec.commandLine().getParseResult().matchedOptions()) {
+            if (!Set.of("--loss", "--seed", "--test", "--model", "--no-state", "--plot", "--json")
+                    .contains(option.longestName())) {
+                flags.add(option.longestName()
+                        + (option.arity().max() == 0 ? "" : "=" + String.join(",", option.originalStringValues())));
+            }
+        }
+        if (resume != null) {
+            flags.remove("--loss=" + fit.loss());
+        }
+        return List.copyOf(flags);
     }
 
     private void checkBeforeWork(DataFile training, @Nullable DataFile test) throws IOException {
@@ -143,38 +176,72 @@ final class TrainCommand extends Subcommand {
             throws IOException {
         Rows rows = training.readAll();
         Rows testRows = test == null ? null : test.readAll();
+        if (test != null) {
+            test.requireSameFirstIndex(training);
+        }
         if (test != null && options.loss(earlier).isClassification()) {
-            Stream<Double> known = training.labels().stream().map(LibSvm.Label::value);
-            test.requireLabelsAmong(
-                    Stream.concat(known, earlier == null ? Stream.empty() : earlier.labels().stream())
+            checkLabels(
+                    test,
+                    Stream.concat(training.labels().stream().map(LibSvm.Label::value), labelsOf(earlier).stream())
                             .toList(),
                     training);
         }
-        Rows weighed = classWeights == null ? rows : classWeights.weigh(rows, training);
+        if (classWeights != null) {
+            RowSource source = sink -> sink.accept(rows);
+            classWeights.checked(source, training, labelsOf(earlier)).forEachBlock(block -> {});
+            trainer.classWeights(classWeights.of(source, training));
+        }
         Fit fit;
         try (Progress progress = Progress.ofShare("training")) {
             fit = trainAndSave(
-                    training, () -> trainer.progress(progress::setShare).train(weighed));
+                    training, () -> trainer.progress(progress::setShare).train(rows));
         }
         metrics.put("train", fit.evaluate(rows));
         if (testRows != null) {
-            metrics.put("test", fit.evaluate(testRows));
+            metrics.put("test", Inside.wrap(Inside.of(fit).evaluate(Inside.of(testRows), true)));
         }
         return fit;
     }
 
-    private Fit trainOnStream(Trainer trainer, DataFile training, @Nullable DataFile test) throws IOException {
+    private static List<Double> labelsOf(@Nullable Fit earlier) {
+        return earlier == null ? List.of() : earlier.labels();
+    }
+
+    /** A label that training never saw counts as wrong. But where it stands in for one that the test file lacks, the files name their classes differently. */
+    private void checkLabels(DataFile test, List<Double> known, DataFile training) {
+        test.firstLabelNotIn(known).ifPresent(label -> {
+            String cause = test.placeOf(label.value()) + ": the label " + label.spelling() + " never occurs in "
+                    + training.name();
+            if (test.labels().stream()
+                            .filter(other -> known.contains(other.value()))
+                            .count()
+                    < 2) {
+                throw new IllegalArgumentException(cause);
+            }
+            warnings.add(cause
+                    + (options.positive == null
+                            ? "; rows with such labels count as wrong, and are left out of the loss"
+                            : ""));
+        });
+    }
+
+    private Fit trainOnStream(Trainer trainer, DataFile training, @Nullable DataFile test, @Nullable Fit earlier)
+            throws IOException {
         Fit fit = trainAndSave(
-                training, () -> trainer.stream(classWeights == null ? training : classWeights.weigh(training)));
+                training,
+                () -> classWeights == null
+                        ? trainer.stream(training)
+                        : trainer.classWeights(classWeights.of(training, training)).stream(
+                                classWeights.checked(training, training, labelsOf(earlier))));
         seconds -= training.secondsWaited();
         metrics.put("train", fit.heldOut().orElseThrow());
         if (test != null) {
-            test.forEachBlock(block -> {
-                if (fit.loss().isClassification()) {
-                    test.requireLabelsAmong(fit.labels(), training);
-                }
-                metrics.merge("test", fit.evaluate(block), Metrics::plus);
-            });
+            test.forEachBlock(block ->
+                    metrics.merge("test", Inside.wrap(Inside.of(fit).evaluate(Inside.of(block), true)), Metrics::plus));
+            test.requireSameFirstIndex(training);
+            if (fit.loss().isClassification()) {
+                checkLabels(test, fit.labels(), training);
+            }
         }
         return fit;
     }
@@ -196,7 +263,7 @@ final class TrainCommand extends Subcommand {
                     .replace("the squared loss", "--loss squared");
             cause = resume == null
                     ? cause
-                    : cause.replaceAll("; name one .*", "; the model that is resumed has two, so train anew");
+                    : cause.replaceAll("; name one .*", "; the model that is resumed can have only two, so train anew");
             throw new IllegalArgumentException(training.placeOf(e.label()) + ": " + cause, e);
         }
         seconds = secondsSince(start);

@@ -48,7 +48,10 @@ final class TrainOptions {
     @Nullable
     Double decay;
 
-    @Option(names = "--l2", paramLabel = "LAMBDA", description = "The L2 penalty on the scaled weights (0).")
+    @Option(
+            names = "--l2",
+            paramLabel = "LAMBDA",
+            description = "The L2 penalty on the scaled weights; by default chosen for a narrow table, or 0.")
     @Nullable
     Double l2;
 
@@ -128,10 +131,7 @@ final class TrainOptions {
     @Nullable
     Long averageFrom;
 
-    @Option(
-            names = "--richardson",
-            paramLabel = "N",
-            description = "Extrapolate from 1, 2 or 3 chains; by default 1, or chosen for a stream.")
+    @Option(names = "--richardson", paramLabel = "N", description = "Extrapolate from 1, 2 or 3 chains; by default 1.")
     @Nullable
     Integer richardson;
 

@@ -3,8 +3,11 @@ package dev.lockstep.cli;
 import static dev.lockstep.cli.Subcommand.format;
 import static dev.lockstep.cli.Subcommand.object;
 
+import dev.lockstep.data.Order;
 import dev.lockstep.fit.Fit;
 import dev.lockstep.fit.Metrics;
+import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.tune.Tuner;
 import dev.lockstep.kernel.Backend;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
@@ -15,15 +18,21 @@ import java.util.Map;
 import java.util.Optional;
 
 /** What {@code train} prints. The times are in seconds; reading counts only where it held training up. */
-record TrainReport(Fit fit, Map<String, Metrics> metrics, double reading, double training) {
+record TrainReport(
+        Fit fit,
+        Map<String, Metrics> metrics,
+        List<String> warnings,
+        List<String> repeat,
+        double reading,
+        double training) {
     Map<String, Object> json() {
         Backend backend = Backend.current();
         Map<String, Object> report = object("backend", object("name", backend.name(), "bits", backend.bits()));
         report.putAll(object("rows", fit.rows(), "features", features(), "steps", fit.steps()));
         report.putAll(
                 object("passes", fit.passes(), "order", order(), "step", fit.step(), "richardson", fit.richardson()));
-        report.putAll(
-                object("penalty", fit.penalty(), "heldOut", fit.heldOut().isPresent(), "warnings", fit.warnings()));
+        report.putAll(object("penalty", fit.penalty(), "heldOut", fit.heldOut().isPresent(), "warnings", warnings));
+        report.putAll(object("l2", fit.l2(), "stepChosen", fit.stepWasChosen(), "repeat", repeat));
         report.putAll(object(
                 "converged",
                 fit.converged(),
@@ -62,7 +71,14 @@ record TrainReport(Fit fit, Map<String, Metrics> metrics, double reading, double
                 "step      %.4g, %s%s",
                 fit.step(),
                 estimate,
-                fit.trials().isEmpty() ? "" : "; the best of " + fit.trials().size() + " by " + criterion(fit)));
+                fit.trials().isEmpty()
+                        ? ""
+                        : "; chosen, the best of " + fit.trials().size() + " by " + criterion(fit)));
+        if (fit.l2() > 0) {
+            lines.add(format(
+                    "l2        %.4g%s",
+                    fit.l2(), Inside.of(fit).findings().ridge > 0 ? ", chosen by the evidence" : ""));
+        }
         lines.add(format("weights   %,d non-zero", nonZeros())
                 + (fit.loss().equals(Loss.softmax())
                         ? format(", in a softmax of %,d classes", fit.labels().size())
@@ -99,11 +115,9 @@ record TrainReport(Fit fit, Map<String, Metrics> metrics, double reading, double
     }
 
     static String criterion(Fit fit) {
-        String penalised = fit.penalty() > 0 ? "penalised " : "";
-        if (fit.heldOut().isPresent()) {
-            return (fit.adaptive() ? penalised : "") + "held-out loss";
-        }
-        return penalised
-                + (fit.adaptive() || fit.featureMap().isPresent() ? "loss after the first passes" : "loss on a sample");
+        String penalised = fit.penalty() > 0 && Inside.of(fit).findings().ridge == 0 ? "penalised " : "";
+        boolean heldOut =
+                fit.heldOut().isPresent() && fit.trials().size() == Tuner.CHAINS && fit.order() == Order.GIVEN;
+        return penalised + (heldOut ? "held-out loss" : "loss on a sample");
     }
 }

@@ -108,7 +108,7 @@ class ModelsTest {
         Run.of("train", rows(50), "--l1", "0.1").assertRefused("--loss squared");
         Run.of("train", rows(50, "1", "2", "3"), "--l1", "0.1", "--stream")
                 .assertRefused("only two go with l1", "--positive");
-        Run.of("train", rows(50, "1", "2", "3"), "--resume", trained(rows(50, "1", "2"), ""))
+        Run.of("train", rows(50, "1", "2", "3"), "--resume", trained(rows(50, "1", "2"), "--loss=hinge"))
                 .assertRefused("3 classes", "train anew");
         Run.of("train", years, "--loss", "logistic").assertRefused("3 classes", "--positive", "--loss softmax");
     }

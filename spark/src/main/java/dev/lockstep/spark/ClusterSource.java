@@ -1,9 +1,10 @@
 package dev.lockstep.spark;
 
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.condition.Measure;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
+import dev.lockstep.internal.engine.FixedStep;
+import dev.lockstep.internal.engine.Learner;
 import dev.lockstep.internal.engine.Merge;
 import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.format.CheckpointFile;
@@ -11,6 +12,8 @@ import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
 import dev.lockstep.internal.rows.Sample;
+import dev.lockstep.internal.solve.Detail;
+import dev.lockstep.internal.solve.Measure;
 import dev.lockstep.internal.train.Arrangement;
 import dev.lockstep.internal.train.Preparation;
 import dev.lockstep.internal.train.Round;
@@ -26,6 +29,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.TreeSet;
+import java.util.function.ObjLongConsumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -114,11 +119,8 @@ final class ClusterSource implements Source, AutoCloseable {
 
     @Override
     public Sample sample(Sampling how) {
-        Broadcast<Parcel<ColumnStatistics>> all = shared(census.columns);
-        return reduce(
-                numbered((shard, rows) ->
-                        how.draw(rows, shard, all.value().content).copy()),
-                Sample::merge);
+
+        return reduce(numbered((shard, rows) -> how.draw(rows, shard).copy()), Sample::merge);
     }
 
     @Override
@@ -128,9 +130,8 @@ final class ClusterSource implements Source, AutoCloseable {
     }
 
     @Override
-    public Engine train(Run run, Round round) throws IOException {
-        Broadcast<Parcel<State>> start = shared(new State(run.start()));
-        run.count(round.steps(size()));
+    public Learner train(Supplier<Learner> first, Round round, ObjLongConsumer<Learner> listener) {
+        Broadcast<Parcel<State>> start = shared(new State(FixedStep.engineOf(first.get())));
         State merged = overShards(
                 shard -> {
                     State end = new State(
@@ -141,17 +142,17 @@ final class ClusterSource implements Source, AutoCloseable {
                 State::merge);
         start.unpersist(false);
         backends.addAll(merged.backends);
-        Engine engine = merged.engine();
-        run.trained(engine);
-        return engine;
+        Learner learner = new FixedStep(Jobs.run(merged::engine));
+        listener.accept(learner, round.steps(size()));
+        return learner;
     }
 
     @Override
-    public Measure measure(Models model, Round.Part part) {
+    public Measure measure(Models model, Round.Part part, Detail detail) {
         Broadcast<Parcel<Models>> common = shared(model);
         String loss = lossName;
-        Measure measure =
-                overShards(shard -> shard.measure(common.value().content, Loss.named(loss), part), Measure::merge);
+        Measure measure = overShards(
+                shard -> shard.measure(common.value().content, Loss.named(loss), part, detail), Measure::merge);
         common.unpersist(false);
         return measure;
     }

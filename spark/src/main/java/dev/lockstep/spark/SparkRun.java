@@ -4,7 +4,6 @@ import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.train.Preparation;
 import dev.lockstep.internal.train.Training;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -29,6 +28,7 @@ final class SparkRun {
     static <E extends PredictorParams & LockstepParams<?>> Trained fit(E estimator, String loss, Dataset<?> data) {
         Plan plan = Plan.of(estimator, loss);
         Preparation preparation = new Preparation(plan.options(), null);
+        preparation.options.l2Given = estimator.isSet(estimator.regParam());
         JavaRDD<Block> shards = Sharding.of(
                 data,
                 estimator.getLabelCol(),
@@ -44,8 +44,6 @@ final class SparkRun {
             List<Predictor> models = Training.run(preparation, source).models();
             preparation.findings.warnings.forEach(LoggerFactory.getLogger(SparkRun.class)::warn);
             return trained(models, plan, source.backends());
-        } catch (IOException e) {
-            throw new IllegalStateException("training failed: " + e.getMessage(), e);
         }
     }
 

@@ -2,11 +2,13 @@ package dev.lockstep.internal.bridge;
 
 import dev.lockstep.data.Rows;
 import dev.lockstep.fit.Fit;
+import dev.lockstep.fit.Metrics;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.base.Secret;
 import dev.lockstep.internal.engine.Learner;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.rule.Averaging;
+import dev.lockstep.internal.metrics.Tally;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.Fourier;
 import dev.lockstep.internal.train.Outcome;
@@ -26,6 +28,8 @@ public final class Inside {
     public static final Secret<Function<Predictor, LinearModel>> NEW_MODEL = new Secret<>(LinearModel.class);
     public static final Secret<Function<Fourier, RbfMap>> NEW_MAP = new Secret<>(RbfMap.class);
     public static final Secret<Function<Outcome, Fit>> NEW_FIT = new Secret<>(Fit.class);
+
+    public static final Secret<Function<Tally, Metrics>> NEW_METRICS = new Secret<>(Metrics.class);
 
     public static final Secret<Function<Learner, Sgd>> NEW_SGD = new Secret<>(Sgd.class);
     public static final Secret<Function<Learner, Softmax>> NEW_SOFTMAX = new Secret<>(Softmax.class);
@@ -58,5 +62,9 @@ public final class Inside {
 
     public static Fit wrap(Outcome outcome) {
         return NEW_FIT.get().apply(outcome);
+    }
+
+    public static Metrics wrap(Tally tally) {
+        return NEW_METRICS.get().apply(tally);
     }
 }

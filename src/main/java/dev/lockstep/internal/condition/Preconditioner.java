@@ -1,19 +1,17 @@
 package dev.lockstep.internal.condition;
 
+import dev.lockstep.data.Precision;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 
-/** Maps that treat each column by itself, under which the automatic step gets further than under the scale. */
+/** Linear maps under which SGD gets further than under the scale, and Newton's method keeps more digits. */
 public final class Preconditioner {
-    /** Medians are taken over so many rows of the sample. */
-    private static final int ROWS = 255;
-
-    /** The interquartile range of a normal law, in deviations; and how much larger a deviation is when outliers set it. */
-    private static final double QUARTILES = 1.35, INFLATED = 8;
-
-    /** The rarest column counts as having this share of the mean column's non-zeros. */
-    private static final double RAREST = 1e-3;
+    /** The interquartile range of a normal law, in deviations. */
+    private static final double QUARTILES = 1.35;
 
     /** No outlier is left larger than about this, so that its square fits a float. */
     private static final double WIDEST = 1e12;
@@ -21,14 +19,14 @@ public final class Preconditioner {
     private Preconditioner() {}
 
     /**
-     * Standardises the filled columns, and brings the values of the others to a size of about 1.
+     * Standardises the columns that are mostly non-zero, and brings the values of the others to a size of about 1.
      *
      * @param scale has the features, and keeps its say on those that these rows lack
-     * @param robust whether outliers must not set a size. A classifier gains nothing by them; least squares must fit them.
-     * @param lifted whether each of the others gets its own size, times the fourth root of its rarity. If not, they share one
-     *     size, which keeps a weighting such as tf-idf.
-     * @param tamed whether a column with a long tail, such as a count, is made smaller by the root of its largest value over its
-     *     usual one. Among many classes some weight is always wrong, and one large value would make that a huge loss.
+     * @param robust whether outliers must not set a size. A classifier gains nothing by them, but least squares must fit them.
+     * @param lifted whether to decorrelate, and to give each of the others its own size times the fourth root of its rarity. If not, they
+     *     share one size, which keeps a weighting such as tf-idf.
+     * @param tamed whether a long-tailed column, such as a count, is made smaller. Among many classes some weight is always wrong, and
+     *     one large value would make that a huge loss.
      */
     public static Scaling of(
             Scaling scale,
@@ -40,21 +38,20 @@ public final class Preconditioner {
             boolean tamed) {
         Scaling map = scale.copy();
         boolean text = Scaling.isText(statistics);
-        double[][] values = new double[map.features][];
         double[] sizes = new double[map.features];
         double logarithms = 0, shares = 0;
         for (int j = 0; j < map.features; j++) {
             int slot = map.slotOf(j, statistics);
             if (slot >= 0 && intercept && Scaling.isFilled(statistics, slot) && (!text || isOffset(statistics, slot))) {
                 map.standardise(j, statistics, true);
-                values[j] = robust ? new double[Math.min(ROWS, sample.size())] : null;
             } else if (slot >= 0) {
                 sizes[j] = robust ? statistics.typicalSize(slot) : statistics.size(slot);
                 logarithms += lifted ? 0 : statistics.share(slot) * Math.log(sizes[j]);
                 shares += statistics.share(slot);
             }
         }
-        double common = Math.exp(logarithms / shares), floor = RAREST * statistics.rowLength() / statistics.used();
+        double common = Math.exp(logarithms / shares),
+                floor = Constants.RAREST * statistics.rowLength() / statistics.used();
         for (int j = 0; j < map.features; j++) {
             if (sizes[j] > 0) {
                 int slot = map.slotOf(j, statistics);
@@ -63,33 +60,70 @@ public final class Preconditioner {
                 map.set(j, 0, Math.max(size, statistics.largestMagnitude[slot] / WIDEST));
             }
         }
-        resistOutliers(map, sample.spaced(ROWS), values);
+        if (robust) {
+            resistOutliers(map, sample, j -> map.centre[j] != 0);
+        }
+        int[] frequent = lifted
+                ? frequent(map, statistics, Math.min(Constants.MOST_DECORRELATED, sample.size() / 2))
+                : new int[0];
+        // Columns of 0 and 1 differ by whole entries or not at all.
+        if (Arrays.stream(frequent).anyMatch(j -> !statistics.isBinary(map.slotOf(j, statistics)))) {
+            Block few = sample.spaced(Math.max(Constants.FEW_ROWS, 4 * frequent.length));
+            map.decorrelation = Decorrelation.of(
+                    map.apply(few, few, Precision.DOUBLE, map.features, false),
+                    frequent,
+                    Arrays.stream(frequent)
+                            .mapToDouble(j -> map.centre[j] / map.spread[j])
+                            .toArray(),
+                    intercept);
+        }
         return map;
+    }
+
+    /** At most so many of the features that are frequent enough to be decorrelated, ascending. The most frequent have the first claim. */
+    public static int[] frequent(Scaling map, ColumnStatistics statistics, int most) {
+        int[] all = IntStream.range(0, map.features)
+                .filter(j -> map.share(j, statistics) >= Constants.FREQUENT)
+                .toArray();
+        return all.length <= most
+                ? all
+                : Arrays.stream(all)
+                        .boxed()
+                        .sorted(Comparator.comparingDouble(j -> -map.share(j, statistics)))
+                        .limit(most)
+                        .mapToInt(j -> j)
+                        .sorted()
+                        .toArray();
     }
 
     private static boolean isOffset(ColumnStatistics statistics, int slot) {
         return Math.abs(statistics.mean(slot)) > 2 * statistics.deviation(slot);
     }
 
-    /** For the features that have room for their values. */
-    private static void resistOutliers(Scaling map, Block sample, double[][] values) {
-        int rows = sample.size();
-        sample.forEach(row -> {
+    /** Where outliers have set the spread of one of these features, takes it from the quartiles of its non-zeros instead. */
+    public static void resistOutliers(Scaling map, Block sample, IntPredicate features) {
+        double[][] values = new double[map.features][];
+        int[] counts = new int[map.features];
+        Arrays.setAll(values, j -> features.test(j) ? new double[Constants.FEW_ROWS] : null);
+        sample.spaced(Constants.FEW_ROWS).forEach(row -> {
             for (int at = row.from; at < row.to; at++) {
-                double[] ofFeature = values[map.featureOf[row.column(at)]];
-                if (ofFeature != null) {
-                    ofFeature[row.number] = row.value(at);
+                int j = row.value(at) == 0 ? -1 : map.featureOf[row.column(at)];
+                if (j >= 0 && values[j] != null) {
+                    values[j][counts[j]++] = row.value(at);
                 }
             }
         });
-        for (int j = 0; j < values.length; j++) {
-            double[] sorted = values[j];
-            if (sorted != null) {
-                Arrays.sort(sorted);
-                double median = sorted[rows / 2], spread = (sorted[3 * rows / 4] - sorted[rows / 4]) / QUARTILES;
-                if (Scaling.isSpread(spread, Math.abs(median)) && map.spread[j] > INFLATED * spread) {
-                    map.set(j, median, Math.max(spread, map.spread[j] / WIDEST));
-                }
+        for (int j = 0; j < map.features; j++) {
+            if (counts[j] == 0) {
+                continue;
+            }
+            double[] sorted = Arrays.copyOf(values[j], counts[j]);
+            Arrays.sort(sorted);
+            double median = sorted[sorted.length / 2], centre = map.centre[j] == 0 ? 0 : median;
+            double spread =
+                    (sorted[3 * sorted.length / 4] - sorted[sorted.length / 4]) / QUARTILES + Math.abs(median - centre);
+            if (Scaling.isSpread(spread, Math.abs(median)) && map.spread[j] > Constants.INFLATED * spread) {
+                map.set(j, centre, Math.max(spread, map.spread[j] / WIDEST));
             }
         }
     }

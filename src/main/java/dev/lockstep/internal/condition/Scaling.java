@@ -43,6 +43,9 @@ public final class Scaling implements Serializable {
     /** No feature from here on has a centre. */
     private int centredBelow;
 
+    /** Only a preconditioner has one. It follows the centres and spreads. */
+    Decorrelation decorrelation = Decorrelation.NONE;
+
     /** Starts with no features. */
     public Scaling(boolean scale, int columns) {
         this.scale = scale;
@@ -103,7 +106,7 @@ public final class Scaling implements Serializable {
     }
 
     /** Returns −1 for a feature whose column these statistics have only seen as zero. */
-    public int slotOf(int feature, ColumnStatistics statistics) {
+    int slotOf(int feature, ColumnStatistics statistics) {
         int slot = statistics.columns.slot(columnOf[feature]);
         return slot >= 0 && statistics.nonZeros[slot] > 0 ? slot : -1;
     }
@@ -162,54 +165,71 @@ public final class Scaling implements Serializable {
      * @param mayBeDense whether to store them dense if they train faster so
      */
     public Block apply(Block rows, Block arranged, Precision precision, int width, boolean mayBeDense) {
-        // A feature with a centre is non-zero where its column is zero.
-        int[] centred =
-                IntStream.range(0, centredBelow).filter(j -> centre[j] != 0).toArray();
-        long stored = (long) rows.size() * centred.length, cells = (long) rows.size() * width;
+        int[] filled = IntStream.range(0, decorrelation.replaced.length > 0 ? features : centredBelow)
+                .filter(this::isAlwaysStored)
+                .toArray();
+        long stored = (long) rows.size() * filled.length, cells = (long) rows.size() * width;
         RowView row = new RowView();
         for (int i = 0; i < rows.size(); i++) {
-            stored += countUncentred(rows.load(i, row));
+            stored += countOthers(rows.load(i, row));
         }
         boolean dense = mayBeDense && stored >= DENSE_STORAGE_DENSITY * (double) cells && cells <= Block.MAX_LENGTH;
         boolean ones = !dense
                 && rows.isOnes()
-                && centred.length == 0
+                && filled.length == 0
                 && Arrays.stream(spread, 0, features).allMatch(by -> by == 1);
         Block scaled = ones
                 ? Block.allocateOnes(width, arranged.labels, stored)
                 : Block.allocate(dense, precision, width, arranged.labels, dense ? cells : stored);
-        double[] centredValues = new double[centredBelow];
+        double[] values = new double[filled.length == 0 ? 0 : filled[filled.length - 1] + 1],
+                replacements = decorrelation.offsets.clone();
         Toucher toucher = new Toucher();
         for (int i = 0, entry = 0; i < rows.size(); i++) {
             if (i % TOUCHED_ROWS == 0) {
                 toucher.touch(arranged, i, i + Math.min(TOUCHED_ROWS, rows.size() - i));
             }
-            entry = put(arranged.load(i, row), centred, centredValues, scaled, i, entry);
+            entry = put(arranged.load(i, row), filled, values, replacements, scaled, i, entry);
         }
         return scaled.with(arranged.labels, arranged.weights);
     }
 
-    private int countUncentred(RowView row) {
+    private int countOthers(RowView row) {
         int count = 0;
         for (int at = row.from; at < row.to; at++) {
             int j = row.value(at) == 0 ? -1 : featureOf[row.column(at)];
-            count += j >= 0 && centre[j] == 0 ? 1 : 0;
+            count += j >= 0 && !isAlwaysStored(j) ? 1 : 0;
         }
         return count;
     }
 
-    private int put(RowView row, int[] centred, double[] centredValues, Block scaled, int i, int entry) {
+    /** Whether a feature is non-zero where its column is zero. */
+    private boolean isAlwaysStored(int j) {
+        return centre[j] != 0 || decorrelation.replaces(j);
+    }
+
+    private int put(RowView row, int[] filled, double[] values, double[] replacements, Block scaled, int i, int entry) {
         for (int at = row.from; at < row.to; at++) {
             int j = row.value(at) == 0 ? -1 : featureOf[row.column(at)];
-            if (j >= 0 && centre[j] == 0) {
-                scaled.put(i, entry++, j, row.value(at) / spread[j]);
+            if (j >= 0 && isAlwaysStored(j)) {
+                values[j] = row.value(at);
             } else if (j >= 0) {
-                centredValues[j] = row.value(at);
+                double value = row.value(at) / spread[j];
+                decorrelation.add(j, value, replacements);
+                scaled.put(i, entry++, j, value);
             }
         }
-        for (int j : centred) {
-            scaled.put(i, entry++, j, (centredValues[j] - centre[j]) / spread[j]);
-            centredValues[j] = 0;
+        for (int j : filled) {
+            double value = (values[j] - centre[j]) / spread[j];
+            values[j] = 0;
+            decorrelation.add(j, value, replacements);
+            if (!decorrelation.replaces(j)) {
+                // Newton's method would fit a constant column's rounding noise.
+                scaled.put(i, entry++, j, Math.abs(value) < 16 * NOISE ? 0 : value);
+            }
+        }
+        for (int k = 0; k < replacements.length; k++) {
+            scaled.put(i, entry++, decorrelation.replaced[k], replacements[k]);
+            replacements[k] = decorrelation.offsets[k];
         }
         scaled.endRow(i, entry);
         return entry;
@@ -217,19 +237,27 @@ public final class Scaling implements Serializable {
 
     /** The mean of ‖x‖² over the scaled rows that have these statistics, without the intercept's 1. */
     public double meanNorm(ColumnStatistics statistics) {
-        double sum = 0;
-        for (int j = 0; j < features; j++) {
-            int slot = slotOf(j, statistics);
-            double offset = ((slot < 0 ? 0 : statistics.mean(slot)) - centre[j]) / spread[j];
-            double deviation = slot < 0 ? 0 : Math.min(statistics.deviation(slot), statistics.size(slot)) / spread[j];
-            sum += offset * offset + deviation * deviation;
-        }
-        return sum;
+        return IntStream.range(0, features)
+                .mapToDouble(j -> meanSquare(j, statistics))
+                .sum();
+    }
+
+    /** The same for one feature. */
+    public double meanSquare(int j, ColumnStatistics statistics) {
+        int slot = slotOf(j, statistics);
+        double offset = ((slot < 0 ? 0 : statistics.mean(slot)) - centre[j]) / spread[j];
+        double deviation = slot < 0 ? 0 : Math.min(statistics.deviation(slot), statistics.size(slot)) / spread[j];
+        return offset * offset + deviation * deviation;
+    }
+
+    /** The share of those rows in which a feature's column is not zero. */
+    public double share(int j, ColumnStatistics statistics) {
+        return slotOf(j, statistics) < 0 ? 0 : statistics.share(slotOf(j, statistics));
     }
 
     /** Returns the model that gives the same scores here as under a scaling whose features are the first of these. */
     public Models convert(Models models, Scaling from) {
-        return models.map(model -> convert(model, from));
+        return models.map(model -> convert(from.decorrelation.undo(model), from));
     }
 
     private Model convert(Model model, Scaling from) {
@@ -239,7 +267,7 @@ public final class Scaling implements Serializable {
             weights[j] = model.weights[j] * (spread[j] / from.spread[j]);
             intercept += model.weights[j] * ((centre[j] - from.centre[j]) / from.spread[j]);
         }
-        return new Model(weights, intercept);
+        return decorrelation.apply(weights, intercept);
     }
 
     /** Returns the model that gives the same scores, times a sign, on the user's own columns. */
@@ -265,5 +293,12 @@ public final class Scaling implements Serializable {
 
     public Scaling copy() {
         return new Scaling(scale, snapshot());
+    }
+
+    /** The same features in the rows' own units. */
+    public Scaling unscaled() {
+        Scaling plain = copy();
+        IntStream.range(0, features).forEach(j -> plain.set(j, 0, 1));
+        return plain;
     }
 }

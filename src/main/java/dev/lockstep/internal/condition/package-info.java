@@ -1,2 +1,2 @@
-/** How well a problem is posed: the scale of its columns, the maps that mend it, and the distance left to its optimum. */
+/** Linear maps of the columns: the scale, which gives a penalty its meaning, and the preconditioner. Also the trainer's tuned constants. */
 package dev.lockstep.internal.condition;

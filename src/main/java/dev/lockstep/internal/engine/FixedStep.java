@@ -28,6 +28,11 @@ public final class FixedStep implements Learner {
         this.engine = engine;
     }
 
+    /** For a learner that is known to have a step size. */
+    public static Engine engineOf(Learner learner) {
+        return ((FixedStep) learner).engine;
+    }
+
     public Engine engine() {
         return engine;
     }

@@ -19,17 +19,19 @@ import dev.lockstep.internal.io.SectionWriter;
 import dev.lockstep.internal.rows.Fourier;
 import dev.lockstep.internal.rows.ScaledColumns;
 import dev.lockstep.internal.train.Classes;
-import dev.lockstep.internal.train.Errors;
 import dev.lockstep.internal.train.Findings;
 import dev.lockstep.internal.train.Options;
 import dev.lockstep.internal.train.Outcome;
 import dev.lockstep.sgd.Loss;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** What training leaves, as bytes. */
@@ -63,7 +65,15 @@ public final class FitFile {
         out.putString(findings.average).putLong(findings.rows).putLong(findings.passes);
         out.putLong(findings.steps).putDouble(findings.penalty);
         out.section(Section.VERDICT).putBoolean(options.automatic).putBoolean(findings.converged);
+        out.section(Section.TRAINED)
+                .putBoolean(options.l2Given)
+                .putDouble(findings.ridge)
+                .putLong(findings.allRows)
+                .putInt(options.classWeights.size());
+        new TreeMap<>(options.classWeights)
+                .forEach((label, weight) -> out.putDouble(label).putDouble(weight));
         if (state != null) {
+            PriorSection.write(fit.resumable().prior(), out);
             KernelSection.write(fit.resumable().scale(), out.section(Section.RESUME));
             out.putFile(state);
         }
@@ -105,9 +115,14 @@ public final class FitFile {
             }
             return new Outcome(models, kernel, options, classes, readFindings(in), null);
         });
-        Errors errors = ErrorsSection.read(file, fit.columns());
-        fit.findings().errors = errors;
-        fit.findings().warnings.addAll(errors == null ? List.of() : errors.notes());
+        fit.findings().errors =
+                ErrorsSection.read(file, fit.columns(), fit.models().size());
+        fit.findings().errors.stream()
+                .limit(1)
+                .forEach(errors -> fit.findings().warnings.addAll(errors.notes()));
+        if (file.has(Section.TRAINED)) {
+            file.parse(Section.TRAINED, "penalty and class weights", in -> readTrained(in, fit));
+        }
         if (file.has(Section.VERDICT)) {
             file.parse(Section.VERDICT, "verdict", in -> {
                 fit.options().automatic = getBoolean(in);
@@ -115,6 +130,18 @@ public final class FitFile {
                 return fit;
             });
         }
+        return fit;
+    }
+
+    private static Outcome readTrained(ByteBuffer in, Outcome fit) {
+        fit.options().l2Given = getBoolean(in);
+        fit.findings().ridge = Require.notNegative("the chosen l2", in.getDouble());
+        fit.findings().allRows = in.getLong();
+        Map<Double, Double> weights = new HashMap<>();
+        for (int left = ModelFile.count(in, 2 * Double.BYTES); left > 0; left--) {
+            weights.put(in.getDouble(), Require.positive("a class's weight", in.getDouble()));
+        }
+        fit.options().classWeights = Map.copyOf(weights);
         return fit;
     }
 
@@ -132,7 +159,8 @@ public final class FitFile {
                 "the model");
         Require.within(
                 "the number of scaled features", scale.count(), 0, fit.kernel() == null ? engine.features : columns);
-        return new Outcome.State(scale, engine);
+        return new Outcome.State(
+                scale, engine, PriorSection.read(file, fit.models().size(), scale.count()));
     }
 
     private static Options readOptions(ByteBuffer in, Loss loss) {
@@ -141,6 +169,7 @@ public final class FitFile {
         options.richardson = OptionalInt.of(Richardson.check(in.getInt()));
         options.decay = Require.notNegative("decay", in.getDouble());
         options.l2 = Require.notNegative("l2", in.getDouble());
+        options.l2Given = options.l2 > 0;
         String order = getString(in);
         options.order = order.isEmpty() ? null : Order.valueOf(order);
         options.precision = Precision.valueOf(getString(in));
@@ -167,7 +196,7 @@ public final class FitFile {
     private static Findings readFindings(ByteBuffer in) {
         Findings findings = new Findings();
         findings.average = getString(in);
-        findings.rows = in.getLong();
+        findings.rows = findings.allRows = in.getLong();
         findings.passes = in.getLong();
         findings.steps = in.getLong();
         findings.penalty = in.getDouble();

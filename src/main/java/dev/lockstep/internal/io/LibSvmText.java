@@ -79,6 +79,10 @@ final class LibSvmText {
     static String explainEntry(byte[] text, int start, int maxIndex) {
         String token = token(text, start);
         int colon = token.indexOf(':');
+        if (colon < 0 && !restOfLineHasColon(text, start) && nextLineHasColon(text, start)) {
+            return quote(token)
+                    + " is not index:value; if this line is a header, such as the numbers of rows and features, remove it";
+        }
         if (colon < 0) {
             return quote(token) + " is not index:value" + (restOfLineHasColon(text, start) ? "" : "; " + TABLE);
         }
@@ -110,6 +114,19 @@ final class LibSvmText {
             at++;
         }
         return text[at] == ':';
+    }
+
+    private static boolean nextLineHasColon(byte[] text, int at) {
+        while (text[at] != '\n' && text[at] != '\r') {
+            at++;
+        }
+        while (at < text.length && (text[at] == '\n' || text[at] == '\r')) {
+            at++;
+        }
+        while (at < text.length && !endsLine(text[at]) && text[at] != ':') {
+            at++;
+        }
+        return at < text.length && text[at] == ':';
     }
 
     private static int tokenEnd(byte[] text, int at) {

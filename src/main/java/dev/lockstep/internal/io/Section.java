@@ -18,7 +18,9 @@ public enum Section {
     STABILITY("STAB"),
     FIT("FITS"),
     VERDICT("VRDT"),
+    TRAINED("TRND"),
     RESUME("RSUM"),
+    PRIOR("PRIO"),
     ERRORS("ERRS"),
     KERNEL("KERN");
 

@@ -2,8 +2,12 @@ package dev.lockstep.internal.rows;
 
 import static dev.lockstep.internal.rows.Panel.SPAN;
 
+import java.io.Serializable;
+
 /** A sum of squares Σ a·xxᵀ. Long rows gather in a panel, so that the matrix is read once for a batch of them. */
-public final class Gram {
+public final class Gram implements Serializable {
+    private static final long serialVersionUID = 1;
+
     /** One tile of so many rows fits a first-level cache. */
     private static final int BATCH = 48;
 
@@ -12,20 +16,26 @@ public final class Gram {
     /** Until the end, only the upper triangle counts. The lines are padded to whole tiles. */
     private final double[][] sums;
 
-    private final Panel batch;
-    private final Panel.Terms terms = new Panel.Terms();
+    /** Whether the sum is so short that it is over before vector code would be compiled. */
+    private final boolean small;
+
+    /** One that has been serialized can only be read and merged. */
+    private final transient Panel batch;
+
+    private final transient Panel.Terms terms = new Panel.Terms();
     private final double[] factors = new double[BATCH];
     private int waiting;
 
-    public Gram(int size) {
+    public Gram(int size, boolean small) {
         this.size = size;
+        this.small = small;
         batch = new Panel(BATCH, size);
         sums = new double[size][batch.tiles * SPAN];
     }
 
-    /** Adds the x that has so many values at these places, none of which repeats. */
+    /** Adds the x that has so many values at these places, which ascend. */
     public void add(double factor, int[] places, double[] values, int count) {
-        if (count * count < 3 * size) {
+        if (small || count * count < 3 * size) {
             addShort(factor, places, values, count);
             return;
         }
@@ -40,13 +50,29 @@ public final class Gram {
 
     private void addShort(double factor, int[] places, double[] values, int count) {
         for (int i = 0; i < count; i++) {
+            double[] line = sums[places[i]];
+            double times = factor * values[i];
             for (int j = i; j < count; j++) {
-                sums[Math.min(places[i], places[j])][Math.max(places[i], places[j])] += factor * values[i] * values[j];
+                line[places[j]] += times * values[j];
             }
         }
     }
 
-    private void flush() {
+    /** Adds another's sums, and returns this one. */
+    public Gram merge(Gram other) {
+        double[][] theirs = other.matrix();
+        for (int i = 0; i < size; i++) {
+            for (int j = i; j < size; j++) {
+                sums[i][j] += theirs[i][j];
+            }
+        }
+        return this;
+    }
+
+    public void flush() {
+        if (waiting == 0) {
+            return;
+        }
         terms.clear();
         for (int i = 0; i < size; i++) {
             for (int row = 0; row < waiting; row++) {

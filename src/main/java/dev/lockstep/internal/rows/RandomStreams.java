@@ -8,7 +8,7 @@ public enum RandomStreams {
     SHARDS,
     HOLDOUT,
     STORE,
-    SAMPLE,
+
     BANDWIDTH;
 
     public SplittableRandom of(long seed, long round, int shard) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class Arrangement implements Serializable {
     private static final long serialVersionUID = 1;
 
-    private final Scaling map;
+    final Scaling map;
     private final transient @Nullable Fourier kernel;
     private final int width;
     private final double heldShare;
@@ -32,7 +32,7 @@ public final class Arrangement implements Serializable {
         this.mayBeDense = mayBeDense;
         shuffled = options.order != Order.GIVEN;
         intercept = options.intercept;
-        precision = options.precision;
+        precision = options.intervals ? Precision.DOUBLE : options.precision;
         seed = options.seed;
     }
 

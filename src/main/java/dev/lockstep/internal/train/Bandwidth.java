@@ -1,16 +1,23 @@
 package dev.lockstep.internal.train;
 
 import dev.lockstep.data.Precision;
-import dev.lockstep.fit.Fit;
 import dev.lockstep.internal.base.Task;
-import dev.lockstep.internal.condition.Constant;
+import dev.lockstep.internal.condition.ConstantModel;
+import dev.lockstep.internal.condition.Constants;
 import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Engine;
+import dev.lockstep.internal.engine.Estimates;
 import dev.lockstep.internal.engine.Models;
+import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.engine.rule.Averaging;
+import dev.lockstep.internal.engine.rule.Decay;
+import dev.lockstep.internal.engine.rule.Rules;
+import dev.lockstep.internal.engine.rule.SoftmaxLoss;
+import dev.lockstep.internal.engine.rule.StepAndPenalty;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.Feeder;
 import dev.lockstep.internal.rows.Fourier;
+import dev.lockstep.internal.rows.Norms;
 import dev.lockstep.internal.rows.RandomStreams;
 import dev.lockstep.internal.rows.RowView;
 import java.util.Arrays;
@@ -21,32 +28,29 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
-/** Chooses a kernel's bandwidth. Candidates around the usual distance between two rows each train a bank on a sample, whose last fifth judges. */
+/** Chooses a kernel's bandwidth. Candidates around the usual distance between two rows each train a bank on a sample, whose last fifth validates. */
 final class Bandwidth {
-    private static final int PAIRS = 512, STEPS = 1 << 15, MOST_PASSES = 16, FEWEST_ROWS = 20;
+    private static final int PAIRS = 512, MOST_PASSES = 16, FEWEST_ROWS = 20;
 
     /** Candidates count in half octaves from the usual distance. These are tried first, and none beyond the last. */
     private static final int NARROW = -8, WIDE = 2, FURTHEST = 20;
 
-    /** A short trial favours a narrow kernel, which learns sooner. So the next wider one wins if its loss is within this factor. */
-    private static final double CLOSE = 1.02;
-
     private final Options options;
-    private final Policy policy;
-    private final Block kept, judges;
+
+    private final Block kept, validation;
     private final Fourier usual;
     private final int outputs;
     private final NavigableMap<Integer, Double> losses = new TreeMap<>();
 
     /** Takes the map at any bandwidth, and a sample that is not scaled. */
-    Bandwidth(Preparation preparation, Policy policy, Fourier map, Block sample) {
+    Bandwidth(Preparation preparation, Fourier map, Block sample) {
         options = preparation.options;
-        this.policy = policy;
+
         outputs = preparation.classes.outputs();
         int[] order = Feeder.permutation(sample.size(), RandomStreams.BANDWIDTH.of(options.seed, 0, 0));
         int split = order.length - order.length / 5;
         kept = sample.pick(Arrays.copyOf(order, split));
-        judges = sample.pick(Arrays.copyOfRange(order, split, order.length));
+        validation = sample.pick(Arrays.copyOfRange(order, split, order.length));
         usual = map.with(map.inputs, usualDistance(preparation.scale, kept.spaced(PAIRS + 1)));
     }
 
@@ -88,7 +92,8 @@ final class Bandwidth {
         }
         judge(best() - 1, best() + 1);
         int best = best();
-        boolean close = losses.getOrDefault(best + 1, Double.NaN) <= CLOSE * losses.getOrDefault(best, Double.NaN);
+        boolean close = losses.getOrDefault(best + 1, Double.NaN)
+                <= Constants.BANDWIDTH_MARGIN * losses.getOrDefault(best, Double.NaN);
         return candidate(close ? best + 1 : best);
     }
 
@@ -105,25 +110,48 @@ final class Bandwidth {
     }
 
     private void judge(int... candidates) {
-        List<Double> found = Task.map(
-                options.threads > 1 ? options.executor : Runnable::run,
-                candidates.length,
-                i -> lossOf(candidate(candidates[i])));
+        List<Double> found = Task.map(options.helpers(), candidates.length, i -> lossOf(candidate(candidates[i])));
         IntStream.range(0, candidates.length).forEach(i -> losses.put(candidates[i], found.get(i)));
     }
 
+    /** The features cost more to make than a few chains' steps, so a bank tries several steps at once. */
     private double lossOf(Fourier map) {
         Block rows = map.view(kept);
-        Models start = Constant.of(rows, options.loss, outputs, options.intercept);
-        int steps = (int) Math.min(STEPS / Math.sqrt(outputs), MOST_PASSES * rows.size());
+        Models start = ConstantModel.of(rows, options.loss, outputs, options.intercept);
+        int steps = (int) Math.min(Constants.BANDWIDTH_STEPS / Math.sqrt(outputs), MOST_PASSES * rows.size());
+        Norms norms = new Norms(rows, options.intercept);
+        double largest = options.loss.isClassification()
+                ? Constants.LARGEST_STEP / 4 / norms.mean
+                : 1 / (PreconditionedSample.secant(rows.spaced(PAIRS), start.only(), options.loss) * norms.largest);
+        int count = Math.max(Constants.RACED_STEPS / outputs, Constants.RACED_STEPS / 2);
+        List<StepAndPenalty> chains = IntStream.range(0, count)
+                .mapToObj(k -> new StepAndPenalty(Math.scalb(Math.min(largest, 0.5 / options.l2), -k), options.l2))
+                .toList();
         Averaging tail = new Averaging(Averaging.Kind.UNIFORM, 1, steps / 2);
-        Engine bank = policy.engine(Ladder.bank(options, rows, start, 0), 0, tail, options.intercept, start);
+        Engine bank = new Engine(
+                new Settings(
+                        Rules.of(options.loss, outputs, chains, true),
+                        null,
+                        new Decay(0, 1),
+                        tail,
+                        options.intercept,
+                        Precision.DOUBLE,
+                        new Settings.Start(start, 0),
+                        null),
+                map.features);
         for (int left = steps; left > 0; left -= rows.size()) {
             bank.train(rows, 0, Math.min(left, rows.size()));
         }
-        return Ladder.trials(options, bank, map.view(judges)).stream()
-                .mapToDouble(Fit.Trial::loss)
-                .min()
-                .orElseThrow();
+        double[] scores = new double[count * outputs], sums = new double[count];
+        map.view(validation).forEach(row -> {
+            Estimates.predictEach(bank, row, scores);
+            for (int k = 0; k < count; k++) {
+                sums[k] += row.weight
+                        * (outputs == 1
+                                ? options.loss.value(row.label, scores[k])
+                                : SoftmaxLoss.normalise(scores, k * outputs, outputs, (int) row.label));
+            }
+        });
+        return Arrays.stream(sums).filter(Double::isFinite).min().orElse(Double.POSITIVE_INFINITY);
     }
 }

@@ -3,35 +3,57 @@ package dev.lockstep.internal.train;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowStore;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Joins a stream's small blocks, so that each that comes through tells what its rows are like. */
 final class BlockJoiner {
     private static final int ENOUGH_ROWS = 1000, ENOUGH_ENTRIES = 1_000_000;
 
+    /** A first block of more entries is not copied to wait for a second. */
+    private static final int MOST_WAITING = 1 << 24;
+
     private final Consumer<Block> sink;
     private final RowStore gathered = new RowStore();
     private int features;
+    private boolean waits;
 
-    BlockJoiner(Consumer<Block> sink) {
+    /** @param waits whether the first block waits until more rows come */
+    BlockJoiner(Consumer<Block> sink, boolean waits) {
         this.sink = sink;
+        this.waits = waits;
     }
 
     void accept(Block block) {
-        if (gathered.rows == 0 && block.size() >= ENOUGH_ROWS) {
-            sink.accept(block);
-            return;
-        }
-        block.forEach(gathered::addRow);
-        features = Math.max(features, block.features);
-        if (gathered.rows >= ENOUGH_ROWS || gathered.entries >= ENOUGH_ENTRIES) {
+        long entries = IntStream.range(0, waits ? block.size() : 0)
+                .mapToLong(i -> block.to(i) - block.from(i))
+                .sum();
+        if (block.size() > 0
+                && (gathered.rows >= ENOUGH_ROWS || gathered.entries >= ENOUGH_ENTRIES || entries > MOST_WAITING)) {
             flush();
+        }
+        if (gathered.rows == 0 && block.size() >= ENOUGH_ROWS && !waits) {
+            sink.accept(block);
+        } else {
+            block.forEach(gathered::addRow);
+            features = Math.max(features, block.features);
         }
     }
 
-    /** Hands on what has been gathered. Call it at the end of the stream too. */
-    void flush() {
+    private void flush() {
+        waits = false;
         if (gathered.rows > 0) {
             sink.accept(gathered.toBlock(features));
         }
+    }
+
+    /** Hands on what is left at the end of the stream. If that is the first block, it returns it instead. */
+    @Nullable
+    Block finish() {
+        if (waits) {
+            return gathered.toBlock(features);
+        }
+        flush();
+        return null;
     }
 }

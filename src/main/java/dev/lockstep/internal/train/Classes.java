@@ -1,12 +1,9 @@
 package dev.lockstep.internal.train;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.lockstep.internal.base.Exceptions;
 import dev.lockstep.internal.engine.rule.SoftmaxRule;
 import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -44,6 +41,9 @@ public final class Classes {
     /** Under softmax, the labels that only one row has had. */
     private final Set<Double> seenOnce = new LinkedHashSet<>();
 
+    /** The labels that this run's rows have had. */
+    private final Set<Double> met = new HashSet<>();
+
     public Classes(Options options) {
         classify = options.loss.isClassification();
         many = options.isSoftmax();
@@ -66,7 +66,34 @@ public final class Classes {
 
     /** Notes the labels of rows that have weight, and returns those for the optimizer. */
     double[] relabel(double[] given) {
-        return many ? numbered(given) : signed(given);
+        if (many) {
+            noteMany(given);
+        } else if (classify) {
+            noteTwo(given);
+        }
+        return relabelAgain(given);
+    }
+
+    /** The same for labels that have been noted. It changes nothing. */
+    double[] relabelAgain(double[] given) {
+        Map<Double, Integer> numbers = new HashMap<>();
+        seen.forEach(label -> numbers.put(label, numbers.size()));
+        double positive = positive().orElse(Double.NaN), sign = orientation();
+        double[] labels = new double[given.length];
+        for (int row = 0; row < labels.length; row++) {
+            double label = given[row] + 0.0;
+            labels[row] = many ? numbers.getOrDefault(label, 0) : !classify ? label : label == positive ? sign : -sign;
+        }
+        return labels;
+    }
+
+    /** The share of the first so many classes that this run's rows lack. */
+    double absentShare(int classes) {
+        return (double) seen.stream()
+                        .limit(classes)
+                        .filter(label -> !met.contains(label))
+                        .count()
+                / classes;
     }
 
     /** Whether these labels would bring the classes to more than two. */
@@ -93,23 +120,21 @@ public final class Classes {
         Classes all = new Classes(options);
         seen.forEach(all::add);
         all.seenOnce.clear();
+        all.met.addAll(met);
+        all.spellings.putAll(spellings);
         return all;
     }
 
-    private double[] numbered(double[] given) {
-        Map<Double, Integer> numbers = new HashMap<>();
-        seen.forEach(label -> numbers.put(label, numbers.size()));
-        double[] labels = new double[given.length];
-        for (int row = 0; row < labels.length; row++) {
-            Double label = given[row] + 0.0;
-            if (numbers.putIfAbsent(label, numbers.size()) == null) {
-                add(label);
-            } else {
+    private void noteMany(double[] given) {
+        for (double each : given) {
+            Double label = each + 0.0;
+            met.add(label);
+            if (seen.contains(label)) {
                 seenOnce.remove(label);
+            } else {
+                add(label);
             }
-            labels[row] = requireNonNull(numbers.get(label));
         }
-        return labels;
     }
 
     private void add(double label) {
@@ -151,16 +176,15 @@ public final class Classes {
         return List.copyOf(sorted);
     }
 
-    private double[] signed(double[] given) {
-        double[] labels = new double[given.length];
+    private void noteTwo(double[] given) {
         double last = Double.NaN, beforeLast = Double.NaN;
-        for (int row = 0; row < labels.length; row++) {
-            labels[row] = given[row] + 0.0;
-            if (classify && labels[row] != last && labels[row] != beforeLast) {
+        for (double label : given) {
+            if (label != last && label != beforeLast) {
                 beforeLast = last;
-                last = labels[row];
+                last = label + 0.0;
                 if (seen.size() < MAX_KEPT || last == chosen.orElse(Double.NaN)) {
                     seen.add(last);
+                    met.add(last);
                 }
             }
         }
@@ -170,13 +194,9 @@ public final class Classes {
                     "there are " + (seen.size() == MAX_KEPT ? "at least " : "") + seen.size() + " classes ("
                             + listSeen() + "); name the positive label, or use softmax or a regression loss");
         }
-        if (!seen.isEmpty()) {
-            double positive = positive().orElseThrow();
-            trainedAsPositive = Double.isNaN(trainedAsPositive) ? positive : trainedAsPositive;
-            double sign = orientation();
-            Arrays.setAll(labels, row -> labels[row] == positive ? sign : -sign);
+        if (!seen.isEmpty() && Double.isNaN(trainedAsPositive)) {
+            trainedAsPositive = positive().orElseThrow();
         }
-        return labels;
     }
 
     /** Call this once all rows have been relabelled. */

@@ -1,6 +1,7 @@
 package dev.lockstep.internal.train;
 
 import dev.lockstep.fit.Fit;
+import dev.lockstep.internal.metrics.Tally;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -9,33 +10,25 @@ import org.jspecify.annotations.Nullable;
 public final class Findings {
     public long rows;
 
-    /** These two include the runs that this one resumed. */
-    public long steps, passes;
+    /** These include the runs that this one resumed. Only rows that have weight count in the last. */
+    public long steps, passes, allRows;
 
     /** The average that was used, in words. */
     public String average = "";
 
     public double penalty;
+
+    /** The L2 penalty that was chosen, or 0. */
+    public double ridge;
+
     public boolean converged;
     public final List<Fit.Trial> trials = new ArrayList<>();
     public final List<Fit.Point> curve = new ArrayList<>();
     public final List<String> warnings = new ArrayList<>();
     public @Nullable Tally heldOut;
 
-    /** Null unless intervals were asked for. */
-    public @Nullable Errors errors;
-
-    /** Returns what forgets all that is counted from now on, should it come to nothing. */
-    Runnable mark() {
-        long stepsThen = steps, passesThen = passes;
-        int points = curve.size(), warned = warnings.size();
-        return () -> {
-            steps = stepsThen;
-            passes = passesThen;
-            curve.subList(points, curve.size()).clear();
-            warnings.subList(warned, warnings.size()).clear();
-        };
-    }
+    /** For each output, in ascending order of label; none unless intervals were asked for. */
+    public List<Errors> errors = List.of();
 
     /** Returns the findings that a run starts with when it resumes this one. */
     Findings continued() {

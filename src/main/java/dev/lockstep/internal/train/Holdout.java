@@ -5,14 +5,13 @@ import dev.lockstep.internal.rows.RowStore;
 import dev.lockstep.internal.rows.RowView;
 import java.util.Comparator;
 import java.util.PriorityQueue;
-import java.util.function.Consumer;
 
 /**
  * A uniform random sample of a stream, bounded in rows and in entries. Each row draws a ticket, and the lowest tickets are
  * held. A row that is pushed out goes back to training, so a long stream loses no more than the sample.
  */
 final class Holdout {
-    private static final double LARGEST_SHARE = 0.1;
+    static final double LARGEST_SHARE = 0.1;
     private static final int MOST_ROWS = 50_000, MOST_ENTRIES = 2_000_000;
 
     private record Held(double ticket, Block row) {}
@@ -44,10 +43,6 @@ final class Holdout {
 
     boolean isEmpty() {
         return held.isEmpty();
-    }
-
-    void forEach(Consumer<Block> action) {
-        held.forEach(one -> action.accept(one.row));
     }
 
     Block rows(int features) {

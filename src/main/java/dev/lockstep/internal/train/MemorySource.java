@@ -1,9 +1,10 @@
 package dev.lockstep.internal.train;
 
 import dev.lockstep.internal.base.Task;
-import dev.lockstep.internal.condition.Measure;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
+import dev.lockstep.internal.engine.FixedStep;
+import dev.lockstep.internal.engine.Learner;
 import dev.lockstep.internal.engine.Merge;
 import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.rows.Block;
@@ -12,15 +13,25 @@ import dev.lockstep.internal.rows.Columns;
 import dev.lockstep.internal.rows.Feeder;
 import dev.lockstep.internal.rows.RandomStreams;
 import dev.lockstep.internal.rows.Sample;
+import dev.lockstep.internal.solve.Detail;
+import dev.lockstep.internal.solve.Measure;
+import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BinaryOperator;
-import java.util.function.Consumer;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
+import java.util.function.ObjLongConsumer;
+import java.util.function.Supplier;
 
 /** Rows in memory, dealt at random to threads that share nothing they write. */
-public final class MemorySource implements Source {
-    private static final int LEAST_RUNS = 2048, LONGEST_RUN = 128, BLOCK_ROWS = 1024;
+final class MemorySource implements Source {
+    private static final int LEAST_RUNS = 2048, LONGEST_RUN = 128;
+
+    /** In a JVM that has not run them yet, threads only slow down sweeps over fewer rows: they fight over the profiler's counters. */
+    private static final int COLD_ROWS = 1 << 21;
+
+    private static final AtomicBoolean WARM = new AtomicBoolean();
 
     private final Options options;
     private final int count;
@@ -28,10 +39,11 @@ public final class MemorySource implements Source {
     private final ColumnStatistics statistics;
     private List<Shard> shards = List.of();
 
-    public MemorySource(Block data, Preparation preparation) {
+    MemorySource(Block data, Preparation preparation) {
         options = preparation.options;
-        preparation.findings.rows = data.size();
-        Block rows = preparation.relabel(preparation.admit(data, options.threads));
+        Executor executor = WARM.getAndSet(true) || data.size() > COLD_ROWS ? options.helpers() : Runnable::run;
+
+        Block rows = preparation.relabel(preparation.admit(data, options.threads, executor));
         if (rows.size() == 0) {
             throw Preparation.noRows();
         }
@@ -39,7 +51,9 @@ public final class MemorySource implements Source {
         count = Math.min(options.threads, rows.size());
         hands = count == 1 ? List.of(rows) : dealt(rows);
         Columns columns = Columns.of(rows);
-        statistics = merged(i -> new ColumnStatistics(hands.get(i), columns), ColumnStatistics::merge);
+        statistics = Task.map(executor, count, i -> new ColumnStatistics(hands.get(i), columns)).stream()
+                .reduce(ColumnStatistics::merge)
+                .orElseThrow();
         preparation.scaleFor(statistics);
     }
 
@@ -47,10 +61,16 @@ public final class MemorySource implements Source {
     private List<Block> dealt(Block rows) {
         int run = Math.max(1, Math.min(LONGEST_RUN, rows.size() / count / LEAST_RUNS));
         int[][] runs = Feeder.deal((rows.size() - 1) / run + 1, count, RandomStreams.SHARDS.of(options.seed, 0, 0));
-        return each(i -> rows.pick(IntStream.range(0, run * runs[i].length)
-                .map(at -> run * runs[i][at / run] + at % run)
-                .filter(row -> row < rows.size())
-                .toArray()));
+        return each(i -> {
+            int[] numbers = new int[run * runs[i].length];
+            int size = 0;
+            for (int number : runs[i]) {
+                for (int row = run * number, end = row + Math.min(run, rows.size() - row); row < end; row++) {
+                    numbers[size++] = row;
+                }
+            }
+            return rows.pick(Arrays.copyOf(numbers, size));
+        });
     }
 
     private <T> List<T> each(IntFunction<T> task) {
@@ -78,7 +98,7 @@ public final class MemorySource implements Source {
 
     @Override
     public Sample sample(Sampling how) {
-        return merged(i -> how.draw(hands.get(i), i, statistics), Sample::merge);
+        return merged(i -> how.draw(hands.get(i), i), Sample::merge);
     }
 
     @Override
@@ -88,27 +108,18 @@ public final class MemorySource implements Source {
     }
 
     @Override
-    public Engine train(Run run, Round round) {
-        Engine common = run.start();
-        run.count(round.steps(size()));
+    public Learner train(Supplier<Learner> start, Round round, ObjLongConsumer<Learner> listener) {
+        Engine common = FixedStep.engineOf(start.get());
+
         // Each is forked on its own thread, so that no two shards' scalars share a cache line.
-        Engine merged = Merge.all(each(i -> shards.get(i).train(count == 1 ? common : Copies.fork(common), round)));
-        run.trained(merged);
+        Learner merged = new FixedStep(Merge.all(
+                each(i -> shards.get(i).train(count == 1 ? common : Copies.fork(common), round))));
+        listener.accept(merged, round.steps(size()));
         return merged;
     }
 
     @Override
-    public void forEachBlock(Consumer<Block> sink) {
-        for (Block hand : hands) {
-            for (int from = 0, to; from < hand.size(); from = to) {
-                to = from + Math.min(hand.size() - from, BLOCK_ROWS);
-                sink.accept(hand.pick(IntStream.range(from, to).toArray()));
-            }
-        }
-    }
-
-    @Override
-    public Measure measure(Models model, Round.Part part) {
-        return merged(i -> shards.get(i).measure(model, options.loss, part), Measure::merge);
+    public Measure measure(Models model, Round.Part part, Detail detail) {
+        return merged(i -> shards.get(i).measure(model, options.loss, part, detail), Measure::merge);
     }
 }

@@ -3,13 +3,15 @@ package dev.lockstep.internal.train;
 import dev.lockstep.data.Order;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.condition.Penalty;
-import dev.lockstep.internal.condition.Sandwich;
+import dev.lockstep.internal.condition.Constants;
 import dev.lockstep.internal.engine.rule.AcceleratedRule;
 import dev.lockstep.internal.engine.rule.Averaging;
 import dev.lockstep.internal.engine.rule.DualAveraging;
+import dev.lockstep.internal.engine.rule.PlainRule;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
+import dev.lockstep.internal.solve.Penalty;
 import dev.lockstep.sgd.Loss;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
@@ -27,6 +29,13 @@ public final class Options implements Cloneable {
     public OptionalDouble step = OptionalDouble.empty(), positive = OptionalDouble.empty();
     public OptionalInt richardson = OptionalInt.empty(), passes = OptionalInt.empty();
     public double decay, l1, l2;
+
+    /** Whether l2 was set, even to 0. */
+    public boolean l2Given;
+
+    /** Each label's factor on its rows' weights. NaN stands for all labels that have none. */
+    public Map<Double, Double> classWeights = Map.of();
+
     public Optional<Boolean> adaptive = Optional.empty();
     public boolean accelerated, kernel, intervals;
     public OptionalDouble momentumStep = OptionalDouble.empty(), bandwidth = OptionalDouble.empty();
@@ -50,6 +59,20 @@ public final class Options implements Cloneable {
 
     public boolean isSoftmax() {
         return SoftmaxLoss.is(loss);
+    }
+
+    /** Whether the loss has a second derivative that the solvers know. */
+    boolean isSmooth() {
+        return PlainRule.isStandard(loss) && !loss.equals(Loss.hinge());
+    }
+
+    double usualCurvature() {
+        return loss.isClassification() ? Constants.USUAL_CURVATURE : 1;
+    }
+
+    /** Runs tasks that need no shard of their own. */
+    Executor helpers() {
+        return threads > 1 ? executor : Runnable::run;
     }
 
     public Penalty penalty() {
@@ -86,11 +109,16 @@ public final class Options implements Cloneable {
             throw new IllegalArgumentException("a bandwidth and kernel features go only with the rbf kernel");
         }
         if (intervals) {
-            Require.that(Sandwich.suits(loss), "the loss", loss, "squared, logistic or huber with intervals");
+            Require.that(isSmooth(), "the loss", loss, "squared, logistic, softmax or huber with intervals");
             Require.that(l1 == 0, "l1", l1, "0 with intervals, as a penalty biases the weights");
             Require.that(l2 == 0, "l2", l2, "0 with intervals, as a penalty biases the weights");
             Require.that(!kernel, "the kernel", "rbf", "none with intervals, as its weights belong to no column");
         }
+        Require.that(
+                classWeights.isEmpty() || loss.isClassification(),
+                "the loss",
+                loss,
+                "one for classes, with class weights");
         adaptive = Optional.of(adapts());
         return this;
     }

@@ -3,10 +3,12 @@ package dev.lockstep.internal.train;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.Predictors;
+import dev.lockstep.internal.metrics.Tally;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.DenseRange;
 import dev.lockstep.internal.rows.Fourier;
 import dev.lockstep.internal.rows.ScaledColumns;
+import dev.lockstep.internal.solve.Prior;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.DoubleUnaryOperator;
@@ -20,8 +22,9 @@ public record Outcome(
         Classes classes,
         Findings findings,
         @Nullable State state) {
-    /** What it takes to go on. */
-    public record State(ScaledColumns scale, Engine engine) {}
+    /** What it takes to go on. Only a narrow problem has a prior. */
+    public record State(
+            ScaledColumns scale, Engine engine, @Nullable Prior prior) {}
 
     public State resumable() {
         if (state == null) {
@@ -68,16 +71,35 @@ public record Outcome(
         return new Outcome(each, null, options, classes, findings, state);
     }
 
-    /** Scores rows labelled like the training rows. */
+    /** Scores rows labelled like the training rows. Of two classes, any but the positive one is negative. */
     public Tally evaluate(Block given) {
+        return evaluate(given, false);
+    }
+
+    /** The same, where a third label may be a miss instead, unless a positive label was set. */
+    public Tally evaluate(Block given, boolean strict) {
         Block rows = mapped(given);
         if (options.isSoftmax()) {
             double[] labels =
                     classes.labels().stream().mapToDouble(label -> label).toArray();
-            DoubleUnaryOperator number = y -> Math.max(Tally.UNKNOWN_CLASS, Arrays.binarySearch(labels, y + 0.0));
+            DoubleUnaryOperator number = y -> {
+                int place = Arrays.binarySearch(labels, y + 0.0);
+                return place < 0 ? Tally.UNKNOWN_CLASS : place;
+            };
             return Tally.of(models, options.loss, rows, number);
         }
         double positive = classes.positive().orElse(Double.NaN);
-        return Tally.of(models, options.loss, rows, y -> Double.isNaN(positive) ? y : y == positive ? 1 : -1);
+        boolean againstAll = options.positive.isPresent();
+        double negative = classes.labels().stream()
+                .filter(label -> label != positive)
+                .findFirst()
+                .orElse(Double.NaN);
+        return Tally.of(
+                models,
+                options.loss,
+                rows,
+                y -> Double.isNaN(positive)
+                        ? y
+                        : y == positive ? 1 : y == negative || againstAll || !strict ? -1 : Tally.UNKNOWN_CLASS);
     }
 }

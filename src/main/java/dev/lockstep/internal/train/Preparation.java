@@ -3,10 +3,8 @@ package dev.lockstep.internal.train;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Exceptions;
 import dev.lockstep.internal.base.Heap;
-import dev.lockstep.internal.condition.Constant;
-import dev.lockstep.internal.condition.Measure;
+import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.condition.Scaling;
-import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
 import dev.lockstep.internal.engine.Models;
@@ -23,9 +21,15 @@ import dev.lockstep.internal.rows.Fourier;
 import dev.lockstep.internal.rows.Inputs;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.solve.Measure;
+import dev.lockstep.internal.solve.Prior;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.OptionalInt;
+import java.util.concurrent.Executor;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +40,9 @@ public final class Preparation {
 
     /** The estimate, its gradient, and the same in the rows' own units. */
     private static final int MODELS_KEPT = 4;
+
+    /** Intervals keep so many matrices at once: the sums of two passes, their factors and the inverse. */
+    private static final int MOST_INTERVALS = 4096, MATRICES = 12;
 
     private static final int KERNEL_FEATURES = 1024;
 
@@ -50,13 +57,24 @@ public final class Preparation {
     @Nullable
     Fourier kernel;
 
-    /** The engine to go on with; null once that is no longer wanted. */
+    /** The engine to go on with, where the earlier run's step was given and still is. */
     @Nullable
     Engine earlier;
 
-    /** What has been learnt before, under the scale. */
+    /** The rows with weight that earlier runs had, and that this one has. */
+    final long earlierRows;
+
+    long newRows;
+
+    /** What the earlier runs have learnt. */
+    private @Nullable Earlier resumed;
+
+    /** Where this run starts, under the scale: the earlier model, or a stream's own when it turns to softmax or changes its scale. */
+    private @Nullable Models learnt;
+
+    /** What this run leaves for the next. */
     @Nullable
-    Models learnt;
+    Prior nextPrior;
 
     /** Whether every row so far has been sparse, and so may have counted its features from 1. */
     private boolean allSparse = true;
@@ -66,22 +84,25 @@ public final class Preparation {
 
     private final int resumedColumns;
 
-    public Preparation(Options options, @Nullable Outcome resumed) {
+    public Preparation(Options options, @Nullable Outcome before) {
         this.options = options.checked();
-        classes = resumed == null ? new Classes(options) : resumed.classes().copy(options);
-        findings = resumed == null ? new Findings() : resumed.findings().continued();
-        scale = resumed == null
+        classes = before == null ? new Classes(options) : before.classes().copy(options);
+        findings = before == null ? new Findings() : before.findings().continued();
+        scale = before == null
                 ? new Scaling(options.scale, 0)
-                : new Scaling(options.scale, resumed.resumable().scale());
-        resumedColumns = resumed == null ? 0 : resumed.columns();
-        if (resumed != null) {
-            dense = resumed.denseRange().equals(new DenseRange(0, resumed.columns())) ? null : resumed.denseRange();
+                : new Scaling(options.scale, before.resumable().scale());
+        resumedColumns = before == null ? 0 : before.columns();
+        earlierRows = before == null ? 0 : Math.max(1, before.findings().allRows);
+        if (before != null) {
+            dense = before.denseRange().equals(new DenseRange(0, before.columns())) ? null : before.denseRange();
             allSparse = dense != null;
-            kernel = resumed.kernel();
-            learnt = Estimates.models(resumed.resumable().engine(), 0);
-            earlier = options.step.equals(resumed.options().step)
-                            && options.momentumStep.equals(resumed.options().momentumStep)
-                    ? resumed.resumable().engine()
+            kernel = before.kernel();
+            learnt = Estimates.models(before.resumable().engine(), 0);
+            resumed = new Earlier(learnt, earlierRows, before.resumable().prior());
+            boolean sameSteps = options.step.equals(before.options().step)
+                    && options.momentumStep.equals(before.options().momentumStep);
+            earlier = sameSteps && !before.options().automatic
+                    ? before.resumable().engine()
                     : null;
         }
     }
@@ -91,21 +112,21 @@ public final class Preparation {
     }
 
     /** Call this for rows as the user gave them. */
-    Block admit(Block rows, int threads) {
+    Block admit(Block rows, int threads, Executor executor) {
         allSparse &= rows.isSparse();
         if (!rows.isSparse() && dense == null && rows.features < resumedColumns) {
             RowCheck.width(rows, RowView.ALONE, resumedColumns);
         }
         if (rows.isSparse() || dense == null) {
-            return RowCheck.admit(rows, threads, options.executor);
+            return RowCheck.admit(rows, threads, executor);
         }
         RowCheck.width(rows, RowView.ALONE, dense.length());
-        return RowCheck.admit(rows, threads, options.executor).startingAt(dense.first());
+        return RowCheck.admit(rows, threads, executor).startingAt(dense.first());
     }
 
     /** For a source that numbers its classes itself, from 0. */
     public void takeClasses(int count) {
-        turnToSoftmax(null);
+        turnToSoftmax(learnt);
         IntStream.range(0, count).forEach(label -> classes.seen.add((double) label));
         requirePlainStepsForMany();
     }
@@ -120,43 +141,82 @@ public final class Preparation {
 
     /** Makes that turn. What two classes have learnt so far keeps its probabilities. */
     void turnToSoftmax(@Nullable Models reached) {
-        double half = classes.signOfFirst() / 2;
-        learnt = reached == null ? null : new Models(2, c -> reached.only().times(c == 0 ? half : -half));
+        learnt = reached == null ? null : Earlier.asTwoClasses(reached, classes.signOfFirst());
+        resumed = resumed == null ? null : resumed.asTwoClasses(classes.signOfFirst());
+        earlier = null;
         options.loss = SoftmaxLoss.INSTANCE;
         classes = classes.asMany(options);
     }
 
+    /** Notes the rows' labels, and returns the rows as the loss takes them. */
     Block relabel(Block rows) {
         if (needsSoftmax(rows)) {
-            turnToSoftmax(null);
+            turnToSoftmax(learnt);
         }
         double[] labels = classes.relabel(rows.labels);
         requirePlainStepsForMany();
-        return rows.with(labels, rows.weights);
+        return weighed(rows, labels);
+    }
+
+    /** The same for rows whose labels have been noted. */
+    Block relabelAgain(Block rows) {
+        return weighed(rows, classes.relabelAgain(rows.labels));
+    }
+
+    private Block weighed(Block rows, double[] labels) {
+        Map<Double, Double> weights = options.classWeights;
+        double rest = weights.getOrDefault(Double.NaN, 1.0);
+        return rows.with(
+                labels,
+                weights.isEmpty()
+                        ? rows.weights
+                        : IntStream.range(0, labels.length)
+                                .mapToDouble(i -> rows.weight(i) * weights.getOrDefault(rows.labels[i] + 0.0, rest))
+                                .toArray());
     }
 
     private void requirePlainStepsForMany() {
-        if (options.isSoftmax() && (options.dual() != null || options.intervals)) {
+        if (options.isSoftmax() && options.dual() != null) {
             throw Exceptions.refusedLabel(
                     List.copyOf(classes.seen).get(2),
                     "there are " + classes.seen.size() + " classes, and only two go with "
-                            + (options.intervals ? "intervals" : options.dual())
+                            + options.dual()
                             + "; name the positive label, or do without");
         }
     }
 
     /** Settles the scale on the first rows, or extends that of an earlier run. */
     public void scaleFor(ColumnStatistics statistics) {
-        if (learnt == null) {
+        if (resumed == null) {
             scale.settle(statistics, options.intercept);
-        } else {
-            scale.extend(statistics);
-            if (kernel != null && hasOutgrown(statistics)) {
+        }
+        scale.extend(statistics);
+        if (resumed != null && hasOutgrown(statistics)) {
+            if (kernel != null) {
                 findings.warnings.add(
                         "these rows have outgrown the scale of the resumed model's kernel, which cannot change; train anew");
+            } else if (options.inherited) {
+                findings.warnings.add("the resumed model's step does not suit these rows, so another was chosen");
+                earlier = null;
+                options.step = options.momentumStep = OptionalDouble.empty();
             }
         }
         followScale();
+    }
+
+    /** Settles the scale anew on a stream's rows, and goes on from the model so far unless it does far worse on them than zeros. */
+    void rescale(ColumnStatistics statistics, Models reached, Block rows) {
+        Scaling before = scale.copy();
+        scale.settle(statistics, options.intercept);
+        Models kept = scale.convert(reached, before);
+        Block scaled = mapped(relabelAgain(rows), scale, Precision.DOUBLE, scale.features, false);
+        ToDoubleFunction<Models> loss = model ->
+                Measure.of(scaled, 0, scaled.size(), model, options.loss).loss();
+        learnt = loss.applyAsDouble(kept) <= 2 * loss.applyAsDouble(Models.zeros(kept.count(), scale.features))
+                ? kept
+                : null;
+        resumed = resumed == null ? null : new Earlier(scale.convert(resumed.model(), before), earlierRows, null);
+        earlier = null;
     }
 
     private boolean hasOutgrown(ColumnStatistics statistics) {
@@ -167,7 +227,15 @@ public final class Preparation {
     /** Call this when the scale may have gained columns. */
     void followScale() {
         if (options.intervals) {
-            Inference.requireRoom(scale.features);
+            long weights = (long) scale.features * Math.max(1, classes.outputs() - 1);
+            Require.that(
+                    weights <= MOST_INTERVALS,
+                    "the number of columns in use" + (classes.outputs() > 2 ? ", times the classes less one," : ""),
+                    weights,
+                    "at most " + MOST_INTERVALS + " for intervals");
+            Heap.require(
+                    "finding intervals on " + weights + " weights",
+                    (double) MATRICES * Double.BYTES * (double) (weights * weights));
         }
         if (kernel != null && (kernel.inputs.count() < scale.features || kernel.inputs.scale.columns < scale.columns)) {
             kernel = kernel.with(inputs(), kernel.bandwidth);
@@ -194,73 +262,48 @@ public final class Preparation {
         return new Fourier(inputs(), width(), options.bandwidth.orElse(1), options.seed);
     }
 
-    /** Returns rows as the engines see them, with so many features. */
-    Block seen(Block rows, Precision precision, int width, boolean mayBeDense) {
-        return kernel != null ? kernel.view(rows) : scale.apply(rows, rows, precision, width, mayBeDense);
+    /** Returns rows as the engines see them under a map, with so many features. */
+    Block mapped(Block rows, Scaling map, Precision precision, int width, boolean mayBeDense) {
+        return kernel != null ? kernel.view(rows) : map.apply(rows, rows, precision, width, mayBeDense);
     }
 
-    /** The same to judge by. */
-    Block seen(Block rows) {
-        return seen(rows, Precision.DOUBLE, scale.features, false);
+    /** Takes a model of such rows to the scale. */
+    Models underScale(Models model, Scaling map) {
+        return options.kernel ? model : scale.convert(model, map);
     }
 
-    /** The same for a stream, which cannot try an earlier step out. So it drops one that these rows make doubtful. */
-    void scaleForStream(ColumnStatistics statistics) {
-        scaleFor(statistics);
-        if (learnt != null && options.inherited) {
-            boolean grown = hasOutgrown(statistics);
-            if (grown && kernel == null) {
-                rescale(statistics, learnt);
-            }
-            // A step that was chosen in memory leans on an order, or on weights, that bound every row.
-            if (grown || (options.automatic && options.order != null)) {
-                dropEarlierStep();
-            }
+    /** What has been learnt before, under a map and with all classes; null if nothing has. */
+    @Nullable
+    Models learntUnder(Scaling map) {
+        return learnt == null ? null : under(map, learnt);
+    }
+
+    private Models under(Scaling map, Models model) {
+        return (options.kernel ? model : map.convert(model, scale)).padded(classes.outputs());
+    }
+
+    /** What stands for the earlier rows in Newton's method, if there are any. */
+    @Nullable
+    Prior prior(ColumnStatistics statistics) {
+        return resumed == null ? null : resumed.prior(options, classes, scale, statistics, newRows);
+    }
+
+    /** Has the earlier rows count in a model of the new ones, where there is no Hessian to do that. */
+    Models weighedWithEarlier(Models model, Scaling map, ColumnStatistics statistics) {
+        if (resumed == null) {
+            return model;
         }
+        boolean byColumn = !options.kernel && options.penalty().isNone();
+        return resumed.mean(
+                under(map, resumed.model()), model, classes, newRows, byColumn ? j -> map.share(j, statistics) : null);
     }
 
-    /** Settles the scale anew, and keeps this model's scores. */
-    void rescale(ColumnStatistics statistics, Models reached) {
-        Scaling before = scale.copy();
-        learnt = scale.settle(statistics, options.intercept).convert(reached, before);
-        earlier = null;
-    }
-
-    /** Returns the model to start from under a map: what has been learnt, unless it is far worse than a constant. */
-    Models start(Scaling map, Block sample) {
-        Models constant = Constant.of(sample, options.loss, classes.outputs(), options.intercept);
-        if (learnt == null) {
-            return constant;
-        }
-        Models known = (options.kernel ? learnt : map.convert(learnt, scale)).padded(classes.outputs());
-        return lossOf(known, sample) <= 2 * lossOf(constant, sample) ? known : constant;
-    }
-
-    /** Refuses a softmax whose engines, of so many chains, and further models would run out of heap. */
-    void requireRoom(int features, int engines, int chains, int models) {
+    /** Refuses at once a softmax that would run out of heap, with so many chains in all its engines and so many further models. */
+    void requireRoom(int features, int chains, int models) {
         int count = classes.outputs();
-        double bytes = engines * Settings.bytesOfClasses(count * chains, features)
+        double bytes = chains * Settings.bytesOfClasses(count, features)
                 + (double) (MODELS_KEPT + models) * Double.BYTES * count * features;
-        Heap.require("training " + count + " classes on " + features + " features", bytes);
-    }
-
-    private double lossOf(Models model, Block rows) {
-        return new Measure(rows, 0, rows.size(), model, options.loss, false).loss();
-    }
-
-    /** Leaves the step of the run that was resumed to be chosen again. */
-    void dropEarlierStep() {
-        if (!options.automatic) {
-            findings.warnings.add("the resumed model's step does not suit these rows, so another was chosen");
-        }
-        earlier = null;
-        options.inherited = false;
-        options.step = options.momentumStep = OptionalDouble.empty();
-    }
-
-    /** Returns the engine of the run that is resumed, with room for the features and classes that have come since. */
-    Engine widened(Engine engine) {
-        return Copies.withClasses(Copies.widened(engine, width()), classes.outputs());
+        Heap.require("training " + count + " classes on " + features + " features", count > 1 ? bytes : 0);
     }
 
     /** The engine's features, which may be more than the scale has. */
@@ -272,6 +315,12 @@ public final class Preparation {
 
     /** The way back: takes the model of the scaled rows to the rows' own units. */
     Outcome outcome(Models scaled, Engine engine) {
+        findings.penalty += options.penalty().of(scaled);
+        findings.allRows = newRows + (options.intervals ? 0 : earlierRows);
+        if (kernel != null) {
+            options.bandwidth = OptionalDouble.of(kernel.bandwidth);
+            options.kernelFeatures = OptionalInt.of(kernel.features);
+        }
         double sign = classes.orientation();
         Schema schema =
                 new Schema(null, Rules.nameOf(options.loss), kernel != null, kernel != null ? null : denseRange());
@@ -287,6 +336,6 @@ public final class Preparation {
                 options,
                 classes,
                 findings,
-                new Outcome.State(scale.snapshot(), engine));
+                new Outcome.State(scale.snapshot(), engine, nextPrior));
     }
 }

@@ -1,14 +1,14 @@
 package dev.lockstep.internal.train;
 
 import dev.lockstep.data.Order;
-import dev.lockstep.internal.condition.Measure;
-import dev.lockstep.internal.condition.Whitening;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.Feeder;
 import dev.lockstep.internal.rows.Norms;
 import dev.lockstep.internal.rows.RandomStreams;
+import dev.lockstep.internal.solve.Detail;
+import dev.lockstep.internal.solve.Measure;
 import dev.lockstep.internal.train.Round.Part;
 import dev.lockstep.sgd.Loss;
 import java.io.Serializable;
@@ -23,6 +23,7 @@ public final class Shard implements Serializable {
     final Norms norms;
     final int firstHeld;
     private final int number;
+    private final boolean intercept;
 
     /** A feeder takes O(rows) to make, so the last one is kept. */
     private transient @Nullable Fed last;
@@ -33,20 +34,20 @@ public final class Shard implements Serializable {
         this.rows = rows;
         this.firstHeld = firstHeld;
         this.number = number;
+        this.intercept = intercept;
         norms = new Norms(rows, intercept);
     }
 
     public Engine train(Engine engine, Round round) {
-        Round.Feed feed = round.feed();
-        Whitening whitening = feed.whitening();
-        long size = (long) end(feed.part()) - start(feed.part());
+
+        long size = (long) end(round.part()) - start(round.part());
         long first = (long) (round.from() * (double) size), end = (long) (round.to() * (double) size);
-        Feeder.Sink sink = whitening == null ? engine::train : whitening.before(engine::train, feed.limit());
+
         for (long pass = (long) round.from(); pass * size < end; pass++) {
             SplittableRandom random = RandomStreams.ORDER.of(round.seed(), round.earlierPasses() + pass, number);
             long before = pass * size;
-            feeder(round.order(), feed.part(), whitening == null ? feed.limit() : Double.POSITIVE_INFINITY)
-                    .pass(random, (int) Math.max(0, first - before), (int) Math.min(size, end - before), sink);
+            feeder(round.order(), round.part(), round.limit())
+                    .pass(random, (int) Math.max(0, first - before), (int) Math.min(size, end - before), engine::train);
         }
         return engine;
     }
@@ -61,9 +62,8 @@ public final class Shard implements Serializable {
         return fed.feeder;
     }
 
-    /** Only all rows give a gradient. */
-    public Measure measure(Models model, Loss loss, Part part) {
-        return new Measure(rows, start(part), end(part), model, loss, part == Part.ALL);
+    public Measure measure(Models model, Loss loss, Part part, Detail detail) {
+        return new Measure(sink -> sink.accept(rows, start(part), end(part)), model, loss, intercept, detail);
     }
 
     private int start(Part part) {

@@ -1,30 +1,35 @@
 package dev.lockstep.internal.train;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.base.Task;
-import dev.lockstep.internal.condition.Measure;
+import dev.lockstep.internal.condition.Constants;
 import dev.lockstep.internal.condition.Scaling;
-import dev.lockstep.internal.engine.Copies;
-import dev.lockstep.internal.engine.Engine;
-import dev.lockstep.internal.engine.Merge;
+import dev.lockstep.internal.engine.Learner;
 import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
 import dev.lockstep.internal.rows.Columns;
 import dev.lockstep.internal.rows.Feeder;
+import dev.lockstep.internal.rows.Norms;
 import dev.lockstep.internal.rows.RandomStreams;
 import dev.lockstep.internal.rows.RowStore;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.rows.Sample;
+import dev.lockstep.internal.rows.Stage;
+import dev.lockstep.internal.solve.Detail;
+import dev.lockstep.internal.solve.Measure;
+import dev.lockstep.internal.tune.Tuner;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,29 +40,50 @@ public final class StreamSource implements Source {
         void forEach(Consumer<Block> sink) throws IOException;
     }
 
+    /** Ends the first pass of a stream that had only one block. Nothing has been done with its rows but to admit them. */
+    static final class OneBlock extends RuntimeException {
+        private static final long serialVersionUID = 1;
+        final Block rows;
+
+        OneBlock(Block rows) {
+            super(null, null, false, false);
+            this.rows = rows;
+        }
+    }
+
+    /** The average starts again when classes that it does not know make this share of a block. */
     private static final double NOTABLE_SHARE = 0.02;
 
     private final Blocks blocks;
     private final Preparation preparation;
     private final Options options;
     private final Scaling scale;
+    private final Method method;
     private final Drift labelDrift = new Drift(), featureDrift = new Drift();
-    private final List<Engine> shards = new ArrayList<>();
+    private final List<Learner> shards = new ArrayList<>();
     private Holdout holdout = new Holdout();
 
-    /** Some of the rows that set the scale. They stand in while none is held out. */
-    private @Nullable Block scaleSetters;
+    /** The held-out rows as the user labelled them, or some of the first block until there are any. */
+    private Block heldOut = RowStore.copyOf();
 
-    private long rowsThisPass, deals;
-
-    /** The classes that there were when the average started. */
+    private @Nullable Scaling map;
+    private @Nullable Models latest;
+    private long passes, deals, steps, nextCheckpoint;
     private int averagedClasses;
 
-    public StreamSource(Blocks blocks, Preparation preparation) {
+    /** A row whose w‖x‖² is above this is weighed down. */
+    double limit = Double.POSITIVE_INFINITY;
+
+    /** The estimate after a quarter to a half of the steps, if a step was chosen. */
+    @Nullable
+    Models halfway;
+
+    StreamSource(Blocks blocks, Preparation preparation) {
         this.blocks = blocks;
         this.preparation = preparation;
         options = preparation.options;
         scale = preparation.scale;
+        method = new Method(options);
     }
 
     @Override
@@ -70,170 +96,184 @@ public final class StreamSource implements Source {
         return options.threads;
     }
 
-    private Block judges() {
-        return holdout.isEmpty() ? requireNonNull(scaleSetters) : holdout.rows(scale.columns);
+    Block heldOut() {
+        heldOut = passes == 0 && !holdout.isEmpty() ? holdout.rows(scale.columns) : heldOut;
+        return heldOut;
     }
 
-    private Block scaledJudges() {
-        return preparation.seen(judges());
+    Block scaledHeldOut() {
+        return preparation.mapped(preparation.relabelAgain(heldOut()), scale, Precision.DOUBLE, scale.features, false);
     }
 
     @Override
     public ColumnStatistics statistics() {
-        return statisticsOf(judges());
-    }
-
-    private static ColumnStatistics statisticsOf(Block rows) {
-        return new ColumnStatistics(rows, Columns.of(rows));
+        return new ColumnStatistics(heldOut(), Columns.of(heldOut));
     }
 
     @Override
     public Sample sample(Sampling how) {
-        Block rows = judges();
-        return new Sample(rows, rows.spaced(0), rows.size());
+        Block rows = preparation.relabelAgain(heldOut());
+        return new Sample(rows, rows.spaced(0));
     }
 
     /** Each block is packed as it comes. */
     @Override
-    public void arrange(Arrangement how) {}
+    public void arrange(Arrangement how) {
+        map = how.map;
+    }
 
+    /** All rows take another pass. */
     @Override
-    public Measure measure(Models model, Round.Part part) {
-        Block rows = scaledJudges();
-        return new Measure(rows, 0, rows.size(), model, options.loss, true);
+    public Measure measure(Models model, Round.Part part, Detail detail) {
+        Scaling under = Objects.requireNonNullElse(map, scale);
+        Consumer<Feeder.Sink> ranges = sink -> {
+            Consumer<Block> whole = rows -> sink.accept(
+                    preparation.mapped(preparation.relabelAgain(rows), under, Precision.DOUBLE, under.features, false),
+                    0,
+                    rows.size());
+            if (part == Round.Part.ALL) {
+                read("the pass for intervals", whole);
+            } else {
+                whole.accept(heldOut());
+            }
+        };
+        return new Measure(ranges, model, options.loss, options.intercept, detail);
+    }
+
+    private void read(String pass, Consumer<Block> sink) {
+        long[] counts = {0, 0};
+        BlockJoiner joiner = new BlockJoiner(sink, passes == 0);
+        try {
+            blocks.forEach(block -> {
+                Block admitted = preparation.admit(block, 1, Runnable::run);
+                counts[0] += block.size();
+                counts[1] += admitted.size();
+                joiner.accept(admitted);
+            });
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        preparation.findings.rows = passes == 0 ? counts[0] : preparation.findings.rows;
+        Require.same("the number of rows in " + pass, counts[0], preparation.findings.rows, "the first");
+        preparation.newRows = counts[1];
+        Block only = joiner.finish();
+        if (only != null) {
+            throw new OneBlock(only);
+        }
     }
 
     @Override
-    public Engine train(Run run, Round round) throws IOException {
-        boolean firstPass = round.from() == 0;
+    public Learner train(Supplier<Learner> start, Round round, ObjLongConsumer<Learner> listener) {
         // Every pass draws the same tickets, and so leaves out the same rows.
         SplittableRandom tickets = RandomStreams.HOLDOUT.of(options.seed, 0, 0);
-        Consumer<Block> learner = block -> learn(block, run, tickets, firstPass);
-        ShiftWatch watch = new ShiftWatch(block -> setScale(block, run), learner);
-        Consumer<Block> next = firstPass ? watch::accept : learner;
-        BlockJoiner joiner = new BlockJoiner(block -> {
-            if (preparation.needsSoftmax(block)) {
-                watch.flush();
-                turnToSoftmax(run);
-            }
-            next.accept(preparation.relabel(block));
-        });
         shards.clear();
-        rowsThisPass = 0;
-        blocks.forEach(block -> {
-            rowsThisPass += block.size();
-            joiner.accept(preparation.admit(block, 1));
-        });
-        joiner.flush();
+        Consumer<Block> learner = block -> {
+            prepareFor(block, start);
+            long before = steps;
+            learn(block, tickets);
+            listener.accept(shards.get(0), steps - before);
+        };
+        ShiftWatch watch = new ShiftWatch(this::setScale, learner);
+        read("pass " + (passes + 1), passes == 0 ? watch::accept : learner);
         watch.flush();
-        preparation.findings.rows = firstPass ? rowsThisPass : preparation.findings.rows;
-        String name = "the number of rows in pass " + (int) round.to();
-        Require.same(name, rowsThisPass, preparation.findings.rows, "the first");
-        if (shards.isEmpty()) {
-            throw Preparation.noRows();
-        }
+        heldOut();
+        passes++;
         preparation.classes.requireTwo();
-        return Merge.all(shards);
+        return merged();
     }
 
-    @Override
-    public void forEachBlock(Consumer<Block> sink) throws IOException {
-        rowsThisPass = 0;
-        blocks.forEach(block -> {
-            rowsThisPass += block.size();
-            sink.accept(preparation.relabel(preparation.admit(block, 1)));
-        });
-        Require.same(
-                "the number of rows in the pass for intervals", rowsThisPass, preparation.findings.rows, "the first");
+    private Learner merged() {
+        shards.subList(1, shards.size()).forEach(shards.get(0)::merge);
+        return shards.get(0);
     }
 
-    /** A third label has come. The engines start again from the best model so far, and the rows that are kept get new labels. */
-    private void turnToSoftmax(Run run) {
-        double first = preparation.classes.signOfFirst();
-        preparation.turnToSoftmax(shards.isEmpty() ? null : run.best(Merge.all(shards)));
-        shards.clear();
-        Consumer<Block> renumber = rows -> Arrays.setAll(rows.labels, i -> rows.labels[i] == first ? 0 : 1);
-        holdout.forEach(renumber);
-        Optional.ofNullable(scaleSetters).ifPresent(renumber);
-    }
-
-    private void setScale(Block rows, Run run) {
-        if (scaleSetters == null) {
-            preparation.scaleForStream(statisticsOf(rows));
-        } else if (!options.kernel) {
-            // What a kernel has learnt has no form under another scale.
-            preparation.rescale(
-                    statisticsOf(rows),
-                    shards.isEmpty() ? requireNonNull(preparation.learnt) : run.best(Merge.all(shards)));
+    /** What RBF features have learnt has no form under another scale, so they keep the first. */
+    private void setScale(Block block) {
+        ColumnStatistics statistics = new ColumnStatistics(block, Columns.of(block));
+        if (heldOut.size() == 0) {
+            preparation.scaleFor(statistics);
+        } else if (options.kernel) {
+            return;
+        } else {
+            preparation.rescale(statistics, method.estimate(merged()), block);
             shards.clear();
             holdout = new Holdout();
+            halfway = latest = null;
         }
-        scaleSetters = RowStore.copyOf(rows.spaced(Policy.SAMPLE));
+        heldOut = RowStore.copyOf(block.spaced(Constants.SAMPLE_ROWS));
     }
 
-    private void learn(Block block, Run run, SplittableRandom tickets, boolean firstPass) {
+    /** Makes the learners, or has them grow to a block's columns and classes. */
+    private void prepareFor(Block block, Supplier<Learner> start) {
+        if (preparation.needsSoftmax(block) && !shards.isEmpty()) {
+            preparation.turnToSoftmax(method.estimate(merged()));
+            shards.clear();
+            halfway = latest = null;
+        }
+        Block rows = preparation.relabel(block);
         scale.extend(block);
         preparation.followScale();
+        int had = shards.isEmpty() ? 0 : shards.get(0).features();
+        // Widening costs O(features), so it leaves room.
+        int width = preparation.width() > had ? Math.max(preparation.width(), had + had / 4) : had;
+        preparation.requireRoom(
+                width,
+                method.mayTuneItself() ? 2 * Tuner.CHAINS : (options.threads + 1) * options.richardson.orElse(1),
+                0);
         if (shards.isEmpty()) {
-            Engine common = run.start();
-            requireRoom(common, common.features);
-            averagedClasses = common.settings.rule().classes();
-            shards.addAll(Task.map(options.executor, options.threads, shard -> Copies.fork(common)));
+            Learner common = start.get();
+            averagedClasses = common.classes();
+            // A self-tuning learner cannot be merged, so it is the only one.
+            shards.addAll(
+                    common instanceof Tuner
+                            ? List.of(common)
+                            : Task.map(options.executor, options.threads, shard -> common.fork()));
         }
-        // Widening an engine costs O(features), so it leaves room.
-        int had = shards.get(0).features,
-                width = scale.features > had && !options.kernel ? Math.max(scale.features, had + had / 4) : had;
-        requireRoom(shards.get(0), width);
-        shards.replaceAll(shard -> Copies.withClasses(Copies.widened(shard, width), preparation.classes.outputs()));
-        if (options.isSoftmax() && options.average == null) {
-            restartIfClassesAreNew(block);
+        shards.forEach(shard -> shard.widen(width, preparation.classes.outputs()));
+        if (options.isSoftmax()
+                && options.average == null
+                && Arrays.stream(rows.labels)
+                                .filter(label -> label >= averagedClasses)
+                                .count()
+                        > NOTABLE_SHARE * rows.size()) {
+            shards.forEach(Learner::restartAverage);
+            averagedClasses = preparation.classes.outputs();
         }
+    }
+
+    private void learn(Block block, SplittableRandom tickets) {
         IntStream.Builder kept = IntStream.builder();
         RowStore released = new RowStore();
         block.forEach(row -> {
             double ticket = tickets.nextDouble();
             if (!holdout.wants(ticket)) {
                 kept.add(row.number);
-            } else if (firstPass) {
+            } else if (passes == 0) {
                 holdout.add(ticket, row, released);
             }
-            if (firstPass) {
+            if (passes == 0) {
                 watchOrder(row);
             }
         });
-        for (Block rows : List.of(block.pick(kept.build().toArray()), released.toBlock(scale.columns))) {
-            step(rows, width);
-            run.count(rows.size());
-        }
-        run.trained(shards.get(0));
-    }
-
-    /** Forking and widening each hold one engine more than there are shards. */
-    private void requireRoom(Engine like, int width) {
-        if (options.isSoftmax()) {
-            preparation.requireRoom(
-                    width, options.threads + 1, like.settings.rule().chains().size(), 0);
+        step(preparation.relabelAgain(block.pick(kept.build().toArray())));
+        step(preparation.relabelAgain(released.toBlock(scale.columns)));
+        if (steps >= nextCheckpoint && options.step.isEmpty()) {
+            halfway = latest;
+            latest = method.estimate(shards.get(0));
+            nextCheckpoint = 2 * steps;
         }
     }
 
-    /** An average that is mostly of steps before a class came would hardly know it. A rare one is not worth the others' past. */
-    private void restartIfClassesAreNew(Block block) {
-        if (Arrays.stream(block.labels)
-                        .filter(label -> label >= averagedClasses)
-                        .count()
-                > NOTABLE_SHARE * block.size()) {
-            shards.forEach(Engine::restartAverage);
-            averagedClasses = preparation.classes.outputs();
-        }
-    }
-
-    private void step(Block rows, int width) {
+    private void step(Block rows) {
         int[][] hands = Feeder.deal(rows.size(), shards.size(), RandomStreams.SHARDS.of(options.seed, deals++, 0));
-        Task.map(options.executor, shards.size(), shard -> {
-            Block hand = rows.pick(hands[shard]);
-            shards.get(shard).train(preparation.seen(hand, options.precision, width, true), 0, hand.size());
-            return shard;
+        Task.map(options.executor, shards.size(), i -> {
+            Block hand = preparation.mapped(
+                    rows.pick(hands[i]), scale, options.precision, shards.get(i).features(), true);
+            hand = Double.isInfinite(limit) ? hand : new Norms(hand, options.intercept).damp(hand, limit);
+            Stage.inBatches(hand, 0, hand.size(), shards.get(i)::train);
+            return i;
         });
+        steps += rows.size();
     }
 
     /** The features are watched through their sum under fixed random signs. */
@@ -247,27 +287,9 @@ public final class StreamSource implements Source {
         featureDrift.add(sum);
     }
 
-    @Override
-    public void report(Models model) {
-        Findings findings = preparation.findings;
-        int[] ranks = preparation.classes.ranks();
-        findings.heldOut = Tally.of(
-                preparation.classes.ascending(model.list()),
-                options.loss,
-                scaledJudges(),
-                label -> options.isSoftmax() ? ranks[(int) label] : label);
-        boolean atOptimum =
-                findings.errors != null && !findings.errors.ofColumns().isEmpty();
-        if (!atOptimum && (labelDrift.isFound() || featureDrift.isFound())) {
-            String sign = labelDrift.isFound() ? "labels" : "features";
-            findings.warnings.add(
-                    0,
-                    "the rows arrive sorted or drifting, to judge by their " + sign
-                            + ", so the model leans to the last of them; shuffle the rows first, or train in memory");
-        }
-        if (holdout.isEmpty()) {
-            findings.warnings.add(
-                    "the stream was too short to hold out a row, so the metrics are those of rows that were trained on");
-        }
+    /** What shows that the rows are not in random order, if anything does. */
+    @Nullable
+    String drift() {
+        return labelDrift.isFound() ? "labels" : featureDrift.isFound() ? "features" : null;
     }
 }

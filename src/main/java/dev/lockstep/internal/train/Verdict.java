@@ -1,67 +1,109 @@
 package dev.lockstep.internal.train;
 
-import dev.lockstep.internal.condition.Gauge;
-import dev.lockstep.internal.condition.Hessian;
+import dev.lockstep.internal.condition.Constants;
+import dev.lockstep.internal.condition.Preconditioner;
+import dev.lockstep.internal.solve.Newton;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
-/** Puts into words how far a model lies from the optimum, and what would bring it closer. */
+/** Notes whether a run has converged, and otherwise says why not. It has not, until a measure says so. */
 final class Verdict {
-    private static final double NOTABLE_GAIN = 5e-3;
+    private final Policy policy;
+    private final Options options;
+    private final Findings findings;
 
-    private Verdict() {}
+    Verdict(Policy policy) {
+        this.policy = policy;
+        options = policy.options;
+        findings = policy.preparation.findings;
+    }
 
-    /** The gauge sees only the common columns of a wide table, but a run that ends while it still gains is not done. */
-    static void noteGain(double share, Findings findings) {
-        if (findings.converged && share > NOTABLE_GAIN) {
-            findings.converged = false;
-            findings.warnings.add(String.format(
-                    Locale.ROOT,
-                    "training has not converged: the second half of the passes still gained %.1f%%; make more passes",
-                    100 * share));
+    void converged() {
+        findings.converged = true;
+    }
+
+    private void warn(String format, Object... values) {
+        findings.warnings.add(String.format(Locale.ROOT, format, values));
+    }
+
+    /** For a solver that has gone as far as it can. */
+    void noteOptimum(Newton newton) {
+        noteNear(newton, newton.part(Constants.CONVERGED / 16));
+        if (findings.converged && !options.intervals && newton.separatesSome()) {
+            warn(
+                    "some rows are separable, so some weights have no finite optimum and are as large as the solver left them; leave l2 to be chosen");
         }
     }
 
-    static void note(Gauge.Reading reading, Options options, boolean streams, Findings findings) {
-        findings.converged = !reading.isFar() && reading.unchecked() == 0;
-        if (reading.isFar()) {
-            findings.warnings.add(String.format(
-                    Locale.ROOT,
-                    "training has not converged: about %.1f%% of the loss is left to gain%s; %s",
-                    100 * reading.share(),
-                    blame(reading.suspects()),
-                    advice(options, streams)));
-        } else if (!findings.converged) {
-            findings.warnings.add("training may not have converged: " + reading.unchecked()
-                    + " columns are mostly filled, and only " + Hessian.COVERED_OF_WIDE
-                    + " of so many can be checked; columns that nearly repeat others would go unnoticed");
+    void noteNear(Newton newton, double allowed) {
+        if (newton.isWithin(allowed)) {
+            converged();
+        } else if (newton.separatesAll()) {
+            warn(
+                    "%sthe classes are separable, so the weights have no finite optimum without a penalty",
+                    options.intervals ? "" : "training has not converged: ");
+        } else {
+            warn(
+                    "training may not have converged: Newton's method %s",
+                    newton.isBlind()
+                            ? "cannot tell some columns apart in double precision; centre them, or drop those that nearly repeat others"
+                            : "stopped short of the optimum");
         }
     }
 
-    private static String blame(List<Integer> columns) {
-        String list = columns.stream().map(String::valueOf).collect(Collectors.joining(", "));
-        return columns.isEmpty() ? "" : ", above all in " + (columns.size() == 1 ? "column " : "columns ") + list;
+    /** For a model from which Newton's method has gained this share, most of all in these columns. */
+    void noteDistance(double share, IntStream furthest) {
+        List<String> columns = furthest.mapToObj(String::valueOf).toList();
+        String blame = columns.isEmpty()
+                ? ""
+                : ", above all in " + (columns.size() == 1 ? "column " : "columns ") + String.join(", ", columns);
+        warn(
+                "training has not converged: about %.1f%% of the loss %sis left to gain%s; %s",
+                100 * share, policy.streams ? "on the held-out rows " : "", blame, advice());
     }
 
-    private static String advice(Options options, boolean streams) {
-        if (!options.automatic && options.accelerated) {
-            return "have the step chosen; or set a smaller momentum step, unless the run was too short";
+    /** Takes a bound on the share that is left to gain, or NaN if there is none. */
+    void noteGap(double share) {
+        if (share <= Constants.CONVERGED) {
+            converged();
+        } else if (share < 1) {
+            warn(
+                    "training may not have converged: up to %.1f%% of the objective may be left to gain; %s",
+                    100 * share, advice());
+        } else {
+            warn(
+                    "training may not have converged: this run has no Hessian, validation rows or bound to measure that by");
         }
-        if (!options.automatic) {
-            return "have the step chosen, or make more passes";
+    }
+
+    /** A validation loss also stalls where columns are collinear, so it tells nothing if not all could be checked for that. */
+    void noteValidation(boolean stalled) {
+        long frequent = options.kernel
+                ? 0
+                : Preconditioner.frequent(policy.preparation.scale, policy.source.statistics(), Integer.MAX_VALUE)
+                        .length;
+        if (!stalled) {
+            warn("training has not converged: the validation loss was still falling; %s", advice());
+        } else if (frequent > Constants.MOST_DECORRELATED) {
+            warn(
+                    "training may not have converged: %d columns are frequent, and only %d can be checked for nearly repeating others",
+                    frequent, Constants.MOST_DECORRELATED);
+        } else {
+            converged();
         }
-        if (streams) {
-            return "make more passes, or train in memory";
+        if (options.l2Given && options.l2 == 0 && !policy.streams) {
+            warn(
+                    "l2 is 0, but validation rows stopped training short of the plain optimum, which only a narrow problem is taken to");
         }
-        if (options.kernel) {
-            return "make more passes";
+    }
+
+    private String advice() {
+        if (options.step.isPresent()) {
+            return options.accelerated
+                    ? "have the step chosen; or set a smaller momentum step, unless the run was too short"
+                    : "have the step chosen, or make more passes";
         }
-        if (options.adapts() && options.penalty().isNone()) {
-            return "make more passes, or have the step chosen without adaptive steps";
-        }
-        return options.passes.isPresent()
-                ? "make more passes, or leave their number open"
-                : "mend outliers, and centre or drop columns that nearly repeat others";
+        return policy.streams ? "make more passes, or train in memory" : "make more passes";
     }
 }

@@ -4,6 +4,8 @@ import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.Bounds;
 import dev.lockstep.internal.engine.Capture;
 import dev.lockstep.internal.engine.Learner;
+import dev.lockstep.internal.engine.Model;
+import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.Schema;
 import dev.lockstep.internal.engine.Scores;
 import dev.lockstep.internal.engine.WarmUp;
@@ -25,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 public final class Tuner implements Learner {
     /** The v and u of a feature's chains. */
     public static final int BYTES_A_CLASS = Chains.BYTES_A_CLASS;
+
+    public static final int CHAINS = Chains.COUNT;
 
     private TunerState state;
     private final RowView view = new RowView();
@@ -252,7 +256,24 @@ public final class Tuner implements Learner {
     }
 
     public double leadingStep() {
-        return Chains.multiple(state.recent.leader / 2);
+        return stepOf(leadingChain());
+    }
+
+    public int leadingChain() {
+        return state.recent.leader / 2;
+    }
+
+    /** As a multiple of 1/(R²L). */
+    public static double stepOf(int chain) {
+        return Chains.multiple(chain);
+    }
+
+    /** A chain's average as a linear model, which clamps nothing. */
+    public Models average(int chain) {
+        return new Models(classes(), output -> {
+            double[] weights = new double[state.features];
+            return new Model(weights, copy(2 * chain + 1, output, weights));
+        });
     }
 
     public boolean leadsByAverage() {

@@ -17,13 +17,14 @@ class GramTest {
     void shortAndLongRowsGiveTheLiteralSums(@ForAll long seed) {
         SplittableRandom random = new SplittableRandom(seed);
         int size = random.nextInt(1, 140);
-        Gram gram = new Gram(size);
+        Gram gram = new Gram(size, false);
         double[][] expected = new double[size][size];
         for (int row = random.nextInt(200); row > 0; row--) {
             int[] places = Feeder.permutation(size, random);
             double[] values = random.doubles(size, -1, 1).toArray();
             double factor = random.nextDouble();
             int count = random.nextInt(size + 1);
+            Arrays.sort(places, 0, count);
             gram.add(factor, places, values, count);
             for (int i = 0; i < count * count; i++) {
                 expected[places[i / count]][places[i % count]] += factor * values[i / count] * values[i % count];

@@ -34,14 +34,6 @@ public record StandardLoss(Slope slope, double delta) implements Loss {
         };
     }
 
-    /** That of the flattest parabola which touches a smooth loss here, and lies above it everywhere. */
-    public double boundingCurvature(double label, double score) {
-        if (slope == Slope.LOGISTIC) {
-            return score == 0 ? 0.25 : Math.tanh(score / 2) / (2 * score);
-        }
-        return slope == Slope.HUBER ? Math.min(1, delta / Math.abs(score - label)) : 1;
-    }
-
     @Override
     public boolean isClassification() {
         return slope.takesSigns();

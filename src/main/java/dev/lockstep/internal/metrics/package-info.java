@@ -1,0 +1,2 @@
+/** How well a model scores labelled rows. */
+package dev.lockstep.internal.metrics;

@@ -1,0 +1,111 @@
+package dev.lockstep.internal.solve;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.internal.condition.Constants;
+import dev.lockstep.internal.condition.Dense;
+import java.util.stream.IntStream;
+
+/**
+ * Chooses the ridge penalty by MacKay's evidence rule, which needs no validation rows. With γ the number of weights that the rows determine and φ their
+ * dispersion, the penalty on the summed loss settles at α = φγ/‖θ‖². The secant method finds that fixed point in log α.
+ */
+public final class Evidence {
+    private static final int MOST_UPDATES = 60;
+
+    /** The bounds on α: rows without noise ask for 0, and rows without signal for infinity. */
+    private static final double LEAST = 1e-9, MOST = 1e9;
+
+    /** An update goes at most so many times as far as the rule says, and so far in log α. */
+    private static final double MOST_EXTRAPOLATION = 8, LONGEST_UPDATE = 3;
+
+    /** After an update the solver need only get this much nearer to the new optimum, and no nearer than this share of the objective. */
+    private static final double INEXACT = 300, TIGHTEST = 1e-7;
+
+    private Evidence() {}
+
+    /**
+     * Call this before the first pass. The ridge starts at α = 1, and spares a column whose scale an outlier has set: the huge weight
+     * that it needs would drag α to 0.
+     */
+    public static void prepare(Objective objective) {
+        objective.l2 = 1 / objective.rows;
+        Basis basis = objective.basis;
+        IntStream.range(1, basis == null ? 0 : objective.coordinates.width())
+                .filter(j -> !requireNonNull(basis).mixes(j) && cost(objective, j) > Constants.FAR_OVERPENALISED)
+                .forEach(objective.spared::set);
+    }
+
+    /** The penalty on a unit of the preconditioned feature at a place, over that on a unit of a scaled one. */
+    private static double cost(Objective objective, int place) {
+        return objective.ridge(Basis.unit(place, objective.coordinates.size()))[place];
+    }
+
+    /** Leaves the solver at the optimum, and returns the penalty on the mean loss. */
+    public static double choose(Newton newton) {
+        Objective objective = newton.objective;
+        double tightest = Math.max(newton.tolerance, TIGHTEST),
+                tolerance = Constants.LOOSEST,
+                update = 0,
+                lastError = 0;
+        for (int updates = 0; updates < MOST_UPDATES; updates++) {
+            newton.minimise(tolerance);
+            double alpha = objective.l2 * objective.rows, error = Math.log(target(newton) / alpha);
+            double secant = update == 0 ? 1 : update / (lastError - error);
+            update = error * (secant > 0 ? Math.min(MOST_EXTRAPOLATION, secant) : MOST_EXTRAPOLATION);
+            update = Math.max(-LONGEST_UPDATE, Math.min(LONGEST_UPDATE, update));
+            lastError = error;
+            double[] push = Dense.times(objective.l2 * Math.expm1(update), objective.ridge(newton.at.x));
+            double gain = Dense.dot(push, newton.factor().solve(push)) / 2;
+            boolean rough = newton.decrement > newton.part(tightest);
+            tolerance = Math.max(tightest, Math.min(Constants.LOOSEST, gain / newton.part(1) / INEXACT));
+            if (Math.abs(update) > Constants.SETTLED_PENALTY && gain > newton.part(newton.tolerance)) {
+                objective.l2 = Math.max(LEAST, Math.min(MOST, alpha * Math.exp(update))) / objective.rows;
+            } else if (rough && updates < MOST_UPDATES / 2) {
+                tolerance = tightest;
+                update = 0;
+            } else if (spareWhatTheRowsShow(newton)) {
+                objective.l2 = 1 / objective.rows;
+                update = 0;
+            } else {
+                break;
+            }
+            newton.penaltyChanged();
+        }
+        newton.minimise(newton.tolerance);
+        return objective.l2;
+    }
+
+    private static double target(Newton newton) {
+        Objective objective = newton.objective;
+        double[] trace = {0};
+        newton.factor().forEachOfInverse(column -> trace[0] += Dense.dot(column, objective.ridge(column)));
+        double fitted = newton.factor().rank - objective.l2 * trace[0];
+        double determined = fitted - (objective.intercept ? objective.coordinates.blocks() : 0);
+        // Errors on fitted rows understate a regression's noise.
+        double dispersion = newton.dispersion()
+                / (objective.loss.isClassification() ? 1 : Math.max(LEAST, 1 - fitted / objective.rows));
+        double alpha = (objective.loss.isClassification() ? Constants.CLASSIFIER_RIDGE : 1)
+                * dispersion
+                * determined
+                / Dense.dot(newton.at.x, objective.ridge(newton.at.x));
+        return alpha < MOST ? Math.max(LEAST, alpha) : MOST;
+    }
+
+    /** A ridge on the scale would erase the small difference of collinear columns. Returns whether a score test found one that matters. */
+    private static boolean spareWhatTheRowsShow(Newton newton) {
+        Objective objective = newton.objective;
+        int before = objective.spared.cardinality(), width = objective.coordinates.width();
+        for (int i = 0; i < newton.at.x.length; i++) {
+            double slope = newton.at.lossGradient[i],
+                    curvature = newton.sums.curvatures / (double) newton.at.measure.rows;
+            curvature = objective.intercept ? newton.lossHessian[i - i % width][i - i % width] : curvature;
+            if (objective.isWeight(i)
+                    && objective.rows * slope * slope > Constants.SIGNIFICANT * newton.dispersion() * curvature
+                    && cost(objective, i) > Constants.OVERPENALISED) {
+                objective.spared.set(i % width);
+            }
+        }
+        return objective.spared.cardinality() > before;
+    }
+}

@@ -1,0 +1,113 @@
+package dev.lockstep.internal.solve;
+
+import dev.lockstep.internal.condition.Dense;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+/**
+ * The minimum of a quadratic model and an L1 penalty, which spares place 0. Coordinate descent finds which weights are not zero. It crawls on collinear
+ * columns, so linear solves on those weights finish the work.
+ */
+final class Lasso {
+    private static final int SWEEPS = 20;
+
+    /** The multiply-adds after which it gives up. */
+    private static final double MOST_WORK = 0x1p33;
+
+    /** A sweep that gains under this share of the penalty has found nothing new. */
+    private static final double SETTLED = 1e-13;
+
+    /** This much more diagonal turns a null direction into a long step, which ends where a weight reaches 0. */
+    private static final double DAMPING = 1e-10;
+
+    final double[] x;
+    final double gain;
+    final boolean solved;
+
+    private final double[][] hessian;
+    private final double[] slopes;
+    private double work;
+
+    /** @param warm whether the start has about the right zeros. If not, the penalty falls step by step from where all weights are 0. */
+    Lasso(double[][] hessian, double[] gradient, double[] start, double l1, boolean warm) {
+        this.hessian = hessian;
+        x = start.clone();
+        slopes = gradient.clone();
+        if (!warm) {
+            sweep(Double.MAX_VALUE);
+            sweep(Double.MAX_VALUE);
+            for (double edge = Arrays.stream(slopes).map(Math::abs).max().orElseThrow() / 2;
+                    edge > l1 && work < MOST_WORK;
+                    edge /= 2) {
+                descend(edge);
+            }
+        }
+        boolean settled = false;
+        while (!settled && work < MOST_WORK) {
+            descend(l1);
+            while (work < MOST_WORK && !solveOnSupport(l1)) {}
+            settled = !(sweep(l1) > SETTLED * l1 * norm(x));
+        }
+        solved = settled;
+        gain = l1 * (norm(start) - norm(x)) - Dense.dot(Dense.plus(gradient, 1, slopes), Dense.plus(x, -1, start)) / 2;
+    }
+
+    private static double norm(double[] x) {
+        return Arrays.stream(x, 1, x.length).map(Math::abs).sum();
+    }
+
+    private void descend(double l1) {
+        for (int i = 0; i < SWEEPS && sweep(l1) > SETTLED * l1 * norm(x); i++) {}
+    }
+
+    /** Returns a lower bound on what the weights gained. */
+    private double sweep(double l1) {
+        double gained = 0;
+        for (int i = 0; i < x.length; i++) {
+            double curvature = hessian[i][i], pull = curvature * x[i] - slopes[i];
+            double next = curvature > 0
+                    ? Math.copySign(Math.max(0, Math.abs(pull) - (i == 0 ? 0 : l1)), pull) / curvature
+                    : i == 0 ? x[i] : 0;
+            gained += i == 0 ? 0 : curvature * (next - x[i]) * (next - x[i]) / 2;
+            move(i, next);
+        }
+        work += 1 << 16;
+        return gained;
+    }
+
+    private void move(int i, double to) {
+        if (to != x[i]) {
+            Dense.add(to - x[i], hessian[i], slopes);
+            x[i] = to;
+            work += x.length;
+        }
+    }
+
+    /** Moves towards the minimum at the present signs. Returns false if a weight reached 0 on the way. */
+    private boolean solveOnSupport(double l1) {
+        int[] support =
+                IntStream.range(0, x.length).filter(i -> i == 0 || x[i] != 0).toArray();
+        double[][] part = Arrays.stream(support)
+                .mapToObj(i -> Arrays.stream(support)
+                        .mapToDouble(j -> hessian[i][j] * (i == j ? 1 + DAMPING : 1))
+                        .toArray())
+                .toArray(double[][]::new);
+        double[] step = new Cholesky(part)
+                .solve(Arrays.stream(support)
+                        .mapToDouble(i -> -slopes[i] - (i == 0 ? 0 : Math.copySign(l1, x[i])))
+                        .toArray());
+        work += Math.pow(support.length, 3) / 6;
+        double length = 1;
+        int crossing = -1;
+        for (int k = 1; k < support.length; k++) {
+            if (x[support[k]] * (x[support[k]] + length * step[k]) < 0) {
+                length = -x[support[k]] / step[k];
+                crossing = k;
+            }
+        }
+        for (int k = 0; k < support.length; k++) {
+            move(support[k], k == crossing ? 0 : x[support[k]] + length * step[k]);
+        }
+        return crossing < 0;
+    }
+}

@@ -1,0 +1,245 @@
+package dev.lockstep.internal.solve;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lockstep.internal.condition.Constants;
+import dev.lockstep.internal.condition.Dense;
+import dev.lockstep.internal.engine.Models;
+import dev.lockstep.sgd.Loss;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Newton's method with a line search. The gradient comes from all rows. The Hessian may come from a share of them, and serves for as long as the steps go well. */
+public final class Newton {
+    private static final int MOST_STEPS = 200;
+
+    /** A line search ends where the slope has shrunk to this share. Each Newton step on a separable row leaves 1/e, so the search goes on there. */
+    private static final double FLATTER = 0.3;
+
+    /** A Hessian is still the present point's while the steps since it have gained under so many tolerances. */
+    private static final double STILL_FRESH = 100;
+
+    /** A classifier's pivot that falls by this factor, to under this many rows' worth, belongs to a weight on its way to infinity. */
+    private static final double COLLAPSE = 1e-3;
+
+    final Objective objective;
+
+    /** The decrement at which this many rows need go no further, as a share of the objective. */
+    public final double tolerance;
+
+    Objective.Point at;
+
+    /** The Hessian of the mean loss, and the sums that it came from. */
+    double[][] lossHessian = {};
+
+    Hessian sums;
+
+    /** The next step, and what the quadratic model says it gains: Newton's decrement. */
+    double[] step = {};
+
+    double decrement;
+
+    private Detail detail;
+    private double[][] matrix = {};
+    private @Nullable Cholesky factor, firstFactor;
+    private double gainedSince;
+    private boolean solved = true, moved;
+
+    /**
+     * Reads the rows once, at the start.
+     *
+     * @param rowLength their mean number of non-zeros
+     * @param exact whether each pass sums all that the covariance needs
+     */
+    public Newton(Objective objective, Models start, long rows, double rowLength, boolean exact) {
+        this.objective = objective;
+        double work = Math.pow(objective.coordinates.blocks() * (rowLength + 1), 2) / 2;
+        double enough = Math.max(Constants.HESSIAN_ROWS * objective.coordinates.size(), Constants.HESSIAN_WORK / work);
+        double wanted = exact || enough > Constants.WHOLE_HESSIAN * rows ? rows : enough;
+        detail = new Detail(true, wanted / rows, exact, wanted * work < Constants.VECTOR_WORK / 4 || work < 256);
+        tolerance = Math.max(
+                Constants.TIGHTEST, Math.min(Constants.LOOSEST, Math.pow(rows / Constants.ROWS_FOR_TOLERANCE, 2)));
+        at = objective.new Point(objective.coordinates.of(start), detail);
+        sums = takeHessian();
+    }
+
+    private Hessian takeHessian() {
+        at = at.measure.hessian == null || gainedSince < 0 ? objective.new Point(at.x, detail) : at;
+        sums = requireNonNull(at.measure.hessian);
+        lossHessian = new double[at.x.length][];
+        double[][] own = sums.sums.matrix();
+        for (int i = 0; i < own.length; i++) {
+            lossHessian[i] = Dense.times(objective.share / (double) at.measure.rows, Arrays.copyOf(own[i], own.length));
+            if (objective.pull != null) {
+                Dense.add(1 - objective.share, objective.pull.hessian[i], lossHessian[i]);
+            }
+        }
+        gainedSince = 0;
+        penaltyChanged();
+        return sums;
+    }
+
+    void penaltyChanged() {
+        matrix = objective.l2 == 0 ? lossHessian : new double[at.x.length][];
+        for (int i = 0; i < matrix.length && objective.l2 > 0; i++) {
+            matrix[i] = Dense.plus(lossHessian[i], objective.l2, objective.ridge(Basis.unit(i, matrix.length)));
+        }
+        factor = null;
+    }
+
+    Cholesky factor() {
+        factor = factor == null ? new Cholesky(matrix) : factor;
+        firstFactor = firstFactor == null ? factor : firstFactor;
+        return factor;
+    }
+
+    private void plan() {
+        double[] gradient = at.gradient();
+        if (objective.l1 > 0) {
+            Lasso lasso = new Lasso(matrix, gradient, at.x, objective.l1, moved);
+            solved = lasso.solved;
+            step = Dense.plus(lasso.x, -1, at.x);
+            decrement = lasso.gain;
+        } else {
+            step = Dense.times(-1, factor().solve(gradient));
+            decrement = -Dense.dot(step, gradient) / 2;
+        }
+    }
+
+    /** Steps until the decrement is under a share of the objective, or no step gains. */
+    public Newton minimise(double share) {
+        double before = Double.POSITIVE_INFINITY;
+        for (int steps = 0; steps < MOST_STEPS && !separatesAll(); steps++) {
+            plan();
+            // Only a step gives an L1 penalty's exact zeros.
+            boolean near = decrement <= at.part(share) && (moved || objective.l1 == 0);
+            boolean fresh = objective.loss.equals(Loss.squared())
+                    || gainedSince <= (near ? STILL_FRESH * at.part(Math.max(share, 1e-7)) : 0);
+            if (detail.hessianShare() < 1 && near && isBlind()) {
+                detail = new Detail(true, 1, false, detail.small());
+                gainedSince = -1;
+                takeHessian();
+            } else if (!fresh && (near || detail.exact() || decrement > Constants.SLOW_PROGRESS * before)) {
+                takeHessian();
+            } else if (near) {
+                break;
+            } else {
+                before = advance() ? decrement : 0;
+                if (before == 0 && fresh) {
+                    break;
+                }
+            }
+        }
+        return this;
+    }
+
+    /** Returns whether the step gained. */
+    boolean advance() {
+        Objective.Point from = at;
+        double[] direction = step;
+        at = objective.search(
+                from,
+                direction,
+                length -> Dense.plus(from.x, length, direction),
+                FLATTER,
+                detail.exact() ? detail : Detail.GRADIENT);
+        gainedSince += from.value() - at.value();
+        moved = true;
+        if (detail.exact() && at.value() < from.value()) {
+            takeHessian();
+        }
+        return at.value() < from.value();
+    }
+
+    /** Whether the loss falls along a direction in which the Hessian shows no curvature, so that the decrement misses it. */
+    public boolean isBlind() {
+        return objective.l1 > 0 ? !solved : !(factor().hiddenGain(at.gradient()) <= at.part(Constants.CONVERGED));
+    }
+
+    private boolean isUnpenalisedClassifier() {
+        return objective.loss.isClassification() && objective.l1 == 0 && objective.l2 == 0;
+    }
+
+    /** Whether the model gets every row right, and nothing keeps its weights from growing. */
+    public boolean separatesAll() {
+        return isUnpenalisedClassifier() && objective.pull == null && at.measure.misses == 0;
+    }
+
+    /** Whether some weight has no finite optimum, although the loss is as low as it gets. */
+    public boolean separatesSome() {
+        double[][] last = factor().upper, first = requireNonNull(firstFactor).upper;
+        double row = COLLAPSE * dispersion() / objective.rows;
+        return isUnpenalisedClassifier()
+                && IntStream.range(0, last.length)
+                        .anyMatch(i -> last[i][i] * last[i][i] < Math.min(row, COLLAPSE * first[i][i] * first[i][i]));
+    }
+
+    /** C over H, which for least squares is the variance of the errors. Separable classes have no slopes left, so a classifier's is what its model expects. */
+    double dispersion() {
+        return sums.curvatures > 0
+                ? (objective.loss.isClassification() ? sums.weightedCurvatures : at.measure.squaredSlopes)
+                        / sums.curvatures
+                : 1;
+    }
+
+    public Models model() {
+        return objective.coordinates.models(at.x);
+    }
+
+    /** The objective at the model. */
+    public double value() {
+        return at.value();
+    }
+
+    /** What fitting all weights to the rows would gain by chance alone, as a bound that chance rarely passes. */
+    public double gainByChance() {
+        return objective.share
+                * (2 * at.x.length + Constants.SIGNIFICANT)
+                * dispersion()
+                / (2 * (double) at.measure.rows);
+    }
+
+    /** A share of the objective, and what rounding leaves. */
+    public double part(double share) {
+        return at.part(share);
+    }
+
+    /** The few features whose move from another model would by itself change the loss by more than this, the largest first. */
+    public IntStream furthestFrom(Models other, double gain) {
+        double[] move = Dense.plus(at.x, -1, objective.coordinates.of(other));
+        IntToDoubleFunction cost = i -> move[i] * move[i] * lossHessian[i][i] / 2;
+        return IntStream.range(0, move.length)
+                .filter(i -> objective.isWeight(i) && cost.applyAsDouble(i) > gain / 2)
+                .boxed()
+                .sorted(Comparator.comparingDouble(i -> -cost.applyAsDouble(i)))
+                .mapToInt(i -> i % objective.coordinates.width() - 1)
+                .distinct()
+                .limit(3);
+    }
+
+    /** Whether the model is measured to have less than this left to gain. */
+    public boolean isWithin(double gain) {
+        return !separatesAll() && decrement <= gain && !isBlind();
+    }
+
+    /** The penalty's part of the objective. */
+    public double penalty() {
+        return objective.penalty(at.x);
+    }
+
+    /** What all rows behind the model leave for a later run. The bases go between these coordinates and the scale's. */
+    public Prior prior(Basis toScale, Basis fromScale) {
+        double[][] root = Arrays.stream(new Cholesky(lossHessian).upper)
+                .map(row -> fromScale.times(row, true))
+                .toArray(double[][]::new);
+        return new Prior(
+                objective.coordinates.features(),
+                toScale.times(at.x, false),
+                fromScale.times(at.lossGradient, true),
+                at.meanLoss,
+                root);
+    }
+}
