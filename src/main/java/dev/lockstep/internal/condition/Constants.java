@@ -1,6 +1,6 @@
 package dev.lockstep.internal.condition;
 
-/** Every number that the trainer was tuned to, with its reason. {@code jmh/train_record.py} shows what a change to one does. */
+/** The numbers that the trainer was tuned to, each with its reason. Limits of size and of rounding stand beside their code. {@code jmh/train_record.py} shows what a change to one does. */
 public final class Constants {
     private Constants() {}
 
@@ -12,6 +12,12 @@ public final class Constants {
 
     /** It has at least so many, and no more where Newton's method will mend what the race gets wrong. */
     public static final int SMALL_SAMPLE = 2048;
+
+    /** Below this share of non-zeros the data is like text, and standardising would let common words swamp a row. */
+    static final double TEXT_DENSITY = 0.05;
+
+    /** From this share of non-zeros on, dense rows train faster than sparse ones. */
+    static final double DENSE_STORAGE = 0.3;
 
     /** Quartiles and correlations are taken on so many rows of the sample, or four for each column. They need only be right within a factor. */
     static final int FEW_ROWS = 255;
@@ -26,6 +32,9 @@ public final class Constants {
     public static final int MOST_DECORRELATED = 256;
 
     public static final double FREQUENT = 0.1;
+
+    /** A row with a larger scaled value is weighed down there, or one outlier in two features would make them look collinear. */
+    static final double FAR_OUT = 8;
 
     /** A column is collinear if the others leave less than this share of it. SGD would need over 64 times the steps for the rest. */
     static final double COLLINEAR = 1.0 / 8;
@@ -51,8 +60,8 @@ public final class Constants {
     /** A shorter round is mostly noise. A cluster's rounds are so many times as long, since each merge is a job. */
     public static final int LEAST_STEPS = 1 << 12, CLUSTER_FACTOR = 32;
 
-    /** Passes are cheap up to so many multiply-adds in all, which take under a second. */
-    public static final int MOST_WORK = 1 << 28;
+    /** Passes are cheap up to so many multiply-adds in all, which take under a second. Visiting a row costs as much as so many more. */
+    public static final int MOST_WORK = 1 << 28, ROW_OVERHEAD = 32;
 
     /** Rounds end after so many passes, or fewer if they are only to find where to stop, unless more are cheap. A run that needs more says so. */
     public static final int MOST_PASSES = 64, MOST_VALIDATED_PASSES = 16;
@@ -78,6 +87,12 @@ public final class Constants {
     /** Threads merge at most so often in a round. Shards of more rows merge less, as they gain nothing and wait for the slowest. */
     public static final int MOST_MERGES = 32, LARGE_SHARD = 1 << 17, FEW_MERGES = 2;
 
+    /** Rows are dealt to threads in runs, so that each reads only its own cache lines. So many runs still make each shard a fair sample. */
+    public static final int LONGEST_RUN = 128, LEAST_RUNS = 2048;
+
+    /** In a JVM that has not run them yet, threads only slow down sweeps over fewer rows, as they contend for the profiler's counters. */
+    public static final int COLD_ROWS = 1 << 21;
+
     /** From so many multiply-adds on, vector code repays the wait for its compiler. */
     public static final double VECTOR_WORK = 0x1p26;
 
@@ -96,6 +111,15 @@ public final class Constants {
     /** The Hessian is taken anew when a step leaves more than this share of the decrement. */
     public static final double SLOW_PROGRESS = 0.1;
 
+    /** A Hessian still serves to measure the decrement while the steps since it have gained under so many tolerances. */
+    public static final double STILL_FRESH = 100;
+
+    /** A classifier's weight has no finite optimum if its pivot falls by the first factor, or its variance, in scores, passes the second. */
+    public static final double COLLAPSE = 1e-3, VAGUE = 1e3;
+
+    /** The last step before intervals may move no weight further than this, in scores. It then changes a standard error by under 1%. */
+    public static final double SHORT_STEP = 0.03;
+
     /** A row's curvature is at least this share of ℓ′²/2ℓ. Where the loss is straight, a step would have no length without it. */
     public static final double LEAST_CURVATURE = 0.1;
 
@@ -105,6 +129,9 @@ public final class Constants {
     /** The evidence rule ends when the penalty moves by under this share, which changes a test loss by under 0.05%. */
     public static final double SETTLED_PENALTY = 2e-3;
 
+    /** Between its updates the solver need only get this much nearer to the optimum, and no nearer than this share of the objective. */
+    public static final double INEXACT = 300, TIGHTEST_EVIDENCE = 1e-7;
+
     /** Past the first factor, the ridge spares a direction whose squared z-score passes the last; past the second, an outlier's column. */
     public static final double OVERPENALISED = 64, FAR_OVERPENALISED = 1e4, SIGNIFICANT = 16;
 
@@ -113,6 +140,27 @@ public final class Constants {
 
     /** Stopping early holds a weight about as so many rows would, of which a resumed run has its share. So a rare column learns more from new rows. */
     public static final double IMPLICIT_ROWS = 60;
+
+    /** Rows whose R² is so many times what a scale of their own would give have outgrown the earlier scale, and its step may diverge. */
+    public static final double OUTGROWN = 4;
+
+    /** A stream's blocks are joined up to so many rows or values, which are enough to settle a scale. */
+    public static final int BLOCK_ROWS = 1000, BLOCK_VALUES = 1_000_000;
+
+    /** A stream holds out this share of its rows, but no more rows or values than fit in a few tens of megabytes. */
+    public static final double HELD_SHARE = 0.1, MOST_HELD_ROWS = 50_000, MOST_HELD_VALUES = 2_000_000;
+
+    /** A stream's scale is checked on so many rows of each block, in the columns that have enough values there to show a size. */
+    public static final int PROBED_ROWS = 256, PROBED_VALUES = 32;
+
+    /** It is set anew when a size, a deviation, or a mean in deviations changes by these factors. Chance does not come near them. */
+    public static final double SIZE_SHIFT = 8, SPREAD_SHIFT = 16, MEAN_SHIFT = 64;
+
+    /** A stream drifts if the means of so many rows explain 3% of the variance, and their F lies so many deviations above 1, as short streams are noisy. */
+    public static final int DRIFT_ROWS = 64, DRIFT_RATIO = 3, DRIFT_DEVIATIONS = 8;
+
+    /** A stream's average starts again when classes that it has never seen make this share of a block, as it would hold them down. */
+    public static final double NEW_CLASS_SHARE = 0.02;
 
     /** A bandwidth is tried for so many steps. That favours narrow ones, so the next wider wins if it is within this factor. */
     public static final double BANDWIDTH_STEPS = 1 << 15, BANDWIDTH_MARGIN = 1.02;

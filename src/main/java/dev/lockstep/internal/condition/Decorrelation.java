@@ -19,9 +19,6 @@ final class Decorrelation implements Serializable {
     /** What is left of an exactly dependent feature, as a share of the terms that cancel in it. */
     private static final double ROUNDING = 1e-14;
 
-    /** A row with a larger value is weighed down, or one outlier in two features would make them look collinear. */
-    private static final double FAR_OUT = 8;
-
     /** The features that take part, and those of them that are replaced. Both ascend. */
     private final int[] features;
 
@@ -85,7 +82,7 @@ final class Decorrelation implements Serializable {
     private static double[][] columns(Block rows, int[] features, boolean intercept) {
         double[][] columns = new double[features.length + 1][rows.size()];
         rows.forEach(row -> {
-            double largest = FAR_OUT;
+            double largest = Constants.FAR_OUT;
             for (int at = row.from; at < row.to; at++) {
                 int k = Arrays.binarySearch(features, row.column(at));
                 if (k >= 0) {
@@ -94,8 +91,8 @@ final class Decorrelation implements Serializable {
                 }
             }
             columns[0][row.number] = intercept ? 1 : 0;
-            for (int k = 0; k < columns.length && largest > FAR_OUT; k++) {
-                columns[k][row.number] *= FAR_OUT / largest;
+            for (int k = 0; k < columns.length && largest > Constants.FAR_OUT; k++) {
+                columns[k][row.number] *= Constants.FAR_OUT / largest;
             }
         });
         return columns;

@@ -25,7 +25,7 @@ public final class Preconditioner {
      * @param robust whether outliers must not set a size. A classifier gains nothing by them, but least squares must fit them.
      * @param lifted whether to decorrelate, and to give each of the others its own size times the fourth root of its rarity. If not, they
      *     share one size, which keeps a weighting such as tf-idf.
-     * @param tamed whether a long-tailed column, such as a count, is made smaller. Among many classes some weight is always wrong, and
+     * @param shrinksTails whether a long-tailed column, such as a count, is made smaller. Among many classes some weight is always wrong, and
      *     one large value would make that a huge loss.
      */
     public static Scaling of(
@@ -35,14 +35,17 @@ public final class Preconditioner {
             boolean intercept,
             boolean robust,
             boolean lifted,
-            boolean tamed) {
+            boolean shrinksTails) {
         Scaling map = scale.copy();
         boolean text = Scaling.isText(statistics);
         double[] sizes = new double[map.features];
         double logarithms = 0, shares = 0;
         for (int j = 0; j < map.features; j++) {
             int slot = map.slotOf(j, statistics);
-            if (slot >= 0 && intercept && Scaling.isFilled(statistics, slot) && (!text || isOffset(statistics, slot))) {
+            if (slot >= 0
+                    && intercept
+                    && Scaling.isMostlyNonZero(statistics, slot)
+                    && (!text || isOffset(statistics, slot))) {
                 map.standardise(j, statistics, true);
             } else if (slot >= 0) {
                 sizes[j] = robust ? statistics.typicalSize(slot) : statistics.size(slot);
@@ -56,7 +59,7 @@ public final class Preconditioner {
             if (sizes[j] > 0) {
                 int slot = map.slotOf(j, statistics);
                 double size = lifted ? sizes[j] * Math.sqrt(Math.sqrt(statistics.share(slot) + floor)) : common;
-                size *= tamed ? Math.sqrt(Math.max(1, statistics.largestMagnitude[slot] / sizes[j])) : 1;
+                size *= shrinksTails ? Math.sqrt(Math.max(1, statistics.largestMagnitude[slot] / sizes[j])) : 1;
                 map.set(j, 0, Math.max(size, statistics.largestMagnitude[slot] / WIDEST));
             }
         }

@@ -20,14 +20,8 @@ import java.util.stream.IntStream;
 public final class Scaling implements Serializable {
     private static final long serialVersionUID = 1;
 
-    /** Below this share of non-zeros the data is text-like, and standardising would let common words swamp a row. */
-    private static final double TEXT_DENSITY = 0.05;
-
     /** A deviation under this share of a column's size is rounding noise. A column of values under the second is tiny. */
     private static final double NOISE = 1e-12, TINY = 0.01;
-
-    /** From this share of non-zeros on, dense rows train faster than sparse ones. */
-    private static final double DENSE_STORAGE_DENSITY = 0.3;
 
     private static final int TOUCHED_ROWS = 32;
 
@@ -95,7 +89,7 @@ public final class Scaling implements Serializable {
         boolean text = isText(statistics);
         for (int j = 0; j < features && scale; j++) {
             int slot = slotOf(j, statistics);
-            if (slot >= 0 && !text && isFilled(statistics, slot)) {
+            if (slot >= 0 && !text && isMostlyNonZero(statistics, slot)) {
                 standardise(j, statistics, intercept);
             } else if (slot >= 0) {
                 double largest = statistics.largestMagnitude[slot];
@@ -112,10 +106,10 @@ public final class Scaling implements Serializable {
     }
 
     static boolean isText(ColumnStatistics statistics) {
-        return statistics.rowLength() < TEXT_DENSITY * statistics.used();
+        return statistics.rowLength() < Constants.TEXT_DENSITY * statistics.used();
     }
 
-    static boolean isFilled(ColumnStatistics statistics, int slot) {
+    public static boolean isMostlyNonZero(ColumnStatistics statistics, int slot) {
         return !statistics.isBinary(slot) && statistics.share(slot) >= 0.5;
     }
 
@@ -165,30 +159,30 @@ public final class Scaling implements Serializable {
      * @param mayBeDense whether to store them dense if they train faster so
      */
     public Block apply(Block rows, Block arranged, Precision precision, int width, boolean mayBeDense) {
-        int[] filled = IntStream.range(0, decorrelation.replaced.length > 0 ? features : centredBelow)
+        int[] alwaysStored = IntStream.range(0, decorrelation.replaced.length > 0 ? features : centredBelow)
                 .filter(this::isAlwaysStored)
                 .toArray();
-        long stored = (long) rows.size() * filled.length, cells = (long) rows.size() * width;
+        long stored = (long) rows.size() * alwaysStored.length, cells = (long) rows.size() * width;
         RowView row = new RowView();
         for (int i = 0; i < rows.size(); i++) {
             stored += countOthers(rows.load(i, row));
         }
-        boolean dense = mayBeDense && stored >= DENSE_STORAGE_DENSITY * (double) cells && cells <= Block.MAX_LENGTH;
+        boolean dense = mayBeDense && stored >= Constants.DENSE_STORAGE * (double) cells && cells <= Block.MAX_LENGTH;
         boolean ones = !dense
                 && rows.isOnes()
-                && filled.length == 0
+                && alwaysStored.length == 0
                 && Arrays.stream(spread, 0, features).allMatch(by -> by == 1);
         Block scaled = ones
                 ? Block.allocateOnes(width, arranged.labels, stored)
                 : Block.allocate(dense, precision, width, arranged.labels, dense ? cells : stored);
-        double[] values = new double[filled.length == 0 ? 0 : filled[filled.length - 1] + 1],
+        double[] values = new double[alwaysStored.length == 0 ? 0 : alwaysStored[alwaysStored.length - 1] + 1],
                 replacements = decorrelation.offsets.clone();
         Toucher toucher = new Toucher();
         for (int i = 0, entry = 0; i < rows.size(); i++) {
             if (i % TOUCHED_ROWS == 0) {
                 toucher.touch(arranged, i, i + Math.min(TOUCHED_ROWS, rows.size() - i));
             }
-            entry = put(arranged.load(i, row), filled, values, replacements, scaled, i, entry);
+            entry = put(arranged.load(i, row), alwaysStored, values, replacements, scaled, i, entry);
         }
         return scaled.with(arranged.labels, arranged.weights);
     }
@@ -207,7 +201,8 @@ public final class Scaling implements Serializable {
         return centre[j] != 0 || decorrelation.replaces(j);
     }
 
-    private int put(RowView row, int[] filled, double[] values, double[] replacements, Block scaled, int i, int entry) {
+    private int put(
+            RowView row, int[] alwaysStored, double[] values, double[] replacements, Block scaled, int i, int entry) {
         for (int at = row.from; at < row.to; at++) {
             int j = row.value(at) == 0 ? -1 : featureOf[row.column(at)];
             if (j >= 0 && isAlwaysStored(j)) {
@@ -218,7 +213,7 @@ public final class Scaling implements Serializable {
                 scaled.put(i, entry++, j, value);
             }
         }
-        for (int j : filled) {
+        for (int j : alwaysStored) {
             double value = (values[j] - centre[j]) / spread[j];
             values[j] = 0;
             decorrelation.add(j, value, replacements);

@@ -13,14 +13,9 @@ import java.util.stream.IntStream;
 
 /** The sandwich covariance H⁻¹CH⁻¹ of the weights, at the optimum that a solver goes on to. */
 public final class Covariance {
-    /** The last step may move no weight further than this, in scores. It then changes a standard error by under 1%. */
-    private static final double SHORT_STEP = 0.03;
 
     /** A part of a null vector under this share of the whole is no more than a dependent column may differ by. */
     private static final double NO_PART = 1e-5;
-
-    /** A classifier's weight whose variance, in scores, passes this is on its way to infinity. */
-    private static final double VAGUE = 1e3;
 
     private final Newton newton;
     private final boolean runsOn;
@@ -47,11 +42,11 @@ public final class Covariance {
     }
 
     private boolean isStepLong() {
-        return Arrays.stream(newton.step).anyMatch(move -> Math.abs(move) > SHORT_STEP * newton.at.unit());
+        return Arrays.stream(newton.step).anyMatch(move -> Math.abs(move) > Constants.SHORT_STEP * newton.at.unit());
     }
 
     public boolean isAtOptimum() {
-        return newton.decrement <= newton.part(Constants.CONVERGED / 16) && !newton.isBlind();
+        return newton.decrement <= newton.part(Constants.CONVERGED / 16) && !newton.hasSlopeInNullSpace();
     }
 
     /** The model after the last step. */
@@ -65,8 +60,8 @@ public final class Covariance {
     }
 
     /** The number of rows at which the loss bends. */
-    public double bentRows() {
-        return newton.sums.bentRows;
+    public double curvedRows() {
+        return newton.sums.curvedRows;
     }
 
     /** Whether only one row has a feature. That row is then fitted exactly, and shows none of its noise. */
@@ -99,8 +94,8 @@ public final class Covariance {
                 }
             }
             double square = Dense.dot(sum, sum);
-            boolean runs = Dense.dot(sum, lines[k]) * newton.dispersion() > VAGUE * square
-                    || (runsOn && Math.abs(Dense.dot(sum, newton.step)) > SHORT_STEP / 8 * Math.sqrt(square));
+            boolean runs = Dense.dot(sum, lines[k]) * newton.dispersion() > Constants.VAGUE * square
+                    || (runsOn && Math.abs(Dense.dot(sum, newton.step)) > Constants.SHORT_STEP / 8 * Math.sqrt(square));
             variances[k / width][k % width] = nullVectors.stream().anyMatch(way -> moves(way, sum))
                     ? Double.NaN
                     : runs && newton.objective.loss.isClassification() ? Double.POSITIVE_INFINITY : 0;

@@ -19,9 +19,6 @@ public final class Evidence {
     /** An update goes at most so many times as far as the rule says, and so far in log α. */
     private static final double MOST_EXTRAPOLATION = 8, LONGEST_UPDATE = 3;
 
-    /** After an update the solver need only get this much nearer to the new optimum, and no nearer than this share of the objective. */
-    private static final double INEXACT = 300, TIGHTEST = 1e-7;
-
     private Evidence() {}
 
     /**
@@ -44,7 +41,7 @@ public final class Evidence {
     /** Leaves the solver at the optimum, and returns the penalty on the mean loss. */
     public static double choose(Newton newton) {
         Objective objective = newton.objective;
-        double tightest = Math.max(newton.tolerance, TIGHTEST),
+        double tightest = Math.max(newton.tolerance, Constants.TIGHTEST_EVIDENCE),
                 tolerance = Constants.LOOSEST,
                 update = 0,
                 lastError = 0;
@@ -58,7 +55,7 @@ public final class Evidence {
             double[] push = Dense.times(objective.l2 * Math.expm1(update), objective.ridge(newton.at.x));
             double gain = Dense.dot(push, newton.factor().solve(push)) / 2;
             boolean rough = newton.decrement > newton.part(tightest);
-            tolerance = Math.max(tightest, Math.min(Constants.LOOSEST, gain / newton.part(1) / INEXACT));
+            tolerance = Math.max(tightest, Math.min(Constants.LOOSEST, gain / newton.part(1) / Constants.INEXACT));
             if (Math.abs(update) > Constants.SETTLED_PENALTY && gain > newton.part(newton.tolerance)) {
                 objective.l2 = Math.max(LEAST, Math.min(MOST, alpha * Math.exp(update))) / objective.rows;
             } else if (rough && updates < MOST_UPDATES / 2) {

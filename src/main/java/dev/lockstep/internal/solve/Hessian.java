@@ -29,7 +29,7 @@ final class Hessian implements Serializable {
     final double[] entries;
 
     /** The rows at which the loss bends, their Σ wℓ″, and their Σ w²ℓ″. */
-    double bentRows, curvatures, weightedCurvatures;
+    double curvedRows, curvatures, weightedCurvatures;
 
     private final Detail detail;
     private final boolean intercept;
@@ -114,7 +114,7 @@ final class Hessian implements Serializable {
             double slope = row.weight * loss.derivative(row.label, models.get(0).score(row));
             scatter.add(slope * slope, places, values, count);
         }
-        bentRows += curvature > 0 ? copies : 0;
+        curvedRows += curvature > 0 ? copies : 0;
         curvatures += copies * curvature;
         weightedCurvatures += copies * row.weight * curvature;
     }
@@ -177,7 +177,7 @@ final class Hessian implements Serializable {
             scatter.merge(requireNonNull(other.scatter));
         }
         Dense.add(1, other.entries, entries);
-        bentRows += other.bentRows;
+        curvedRows += other.curvedRows;
         curvatures += other.curvatures;
         weightedCurvatures += other.weightedCurvatures;
     }

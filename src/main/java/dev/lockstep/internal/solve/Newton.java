@@ -19,12 +19,6 @@ public final class Newton {
     /** A line search ends where the slope has shrunk to this share. Each Newton step on a separable row leaves 1/e, so the search goes on there. */
     private static final double FLATTER = 0.3;
 
-    /** A Hessian is still the present point's while the steps since it have gained under so many tolerances. */
-    private static final double STILL_FRESH = 100;
-
-    /** A classifier's pivot that falls by this factor, to under this many rows' worth, belongs to a weight on its way to infinity. */
-    private static final double COLLAPSE = 1e-3;
-
     final Objective objective;
 
     /** The decrement at which this many rows need go no further, as a share of the objective. */
@@ -73,8 +67,8 @@ public final class Newton {
         double[][] own = sums.sums.matrix();
         for (int i = 0; i < own.length; i++) {
             lossHessian[i] = Dense.times(objective.share / (double) at.measure.rows, Arrays.copyOf(own[i], own.length));
-            if (objective.pull != null) {
-                Dense.add(1 - objective.share, objective.pull.hessian[i], lossHessian[i]);
+            if (objective.earlier != null) {
+                Dense.add(1 - objective.share, objective.earlier.hessian[i], lossHessian[i]);
             }
         }
         gainedSince = 0;
@@ -117,8 +111,8 @@ public final class Newton {
             // Only a step gives an L1 penalty's exact zeros.
             boolean near = decrement <= at.part(share) && (moved || objective.l1 == 0);
             boolean fresh = objective.loss.equals(Loss.squared())
-                    || gainedSince <= (near ? STILL_FRESH * at.part(Math.max(share, 1e-7)) : 0);
-            if (detail.hessianShare() < 1 && near && isBlind()) {
+                    || gainedSince <= (near ? Constants.STILL_FRESH * at.part(Math.max(share, 1e-7)) : 0);
+            if (detail.hessianShare() < 1 && near && hasSlopeInNullSpace()) {
                 detail = new Detail(true, 1, false, detail.small());
                 gainedSince = -1;
                 takeHessian();
@@ -155,7 +149,7 @@ public final class Newton {
     }
 
     /** Whether the loss falls along a direction in which the Hessian shows no curvature, so that the decrement misses it. */
-    public boolean isBlind() {
+    public boolean hasSlopeInNullSpace() {
         return objective.l1 > 0 ? !solved : !(factor().hiddenGain(at.gradient()) <= at.part(Constants.CONVERGED));
     }
 
@@ -165,16 +159,17 @@ public final class Newton {
 
     /** Whether the model gets every row right, and nothing keeps its weights from growing. */
     public boolean separatesAll() {
-        return isUnpenalisedClassifier() && objective.pull == null && at.measure.misses == 0;
+        return isUnpenalisedClassifier() && objective.earlier == null && at.measure.misses == 0;
     }
 
     /** Whether some weight has no finite optimum, although the loss is as low as it gets. */
     public boolean separatesSome() {
         double[][] last = factor().upper, first = requireNonNull(firstFactor).upper;
-        double row = COLLAPSE * dispersion() / objective.rows;
+        double row = Constants.COLLAPSE * dispersion() / objective.rows;
         return isUnpenalisedClassifier()
                 && IntStream.range(0, last.length)
-                        .anyMatch(i -> last[i][i] * last[i][i] < Math.min(row, COLLAPSE * first[i][i] * first[i][i]));
+                        .anyMatch(i -> last[i][i] * last[i][i]
+                                < Math.min(row, Constants.COLLAPSE * first[i][i] * first[i][i]));
     }
 
     /** C over H, which for least squares is the variance of the errors. Separable classes have no slopes left, so a classifier's is what its model expects. */
@@ -222,7 +217,7 @@ public final class Newton {
 
     /** Whether the model is measured to have less than this left to gain. */
     public boolean isWithin(double gain) {
-        return !separatesAll() && decrement <= gain && !isBlind();
+        return !separatesAll() && decrement <= gain && !hasSlopeInNullSpace();
     }
 
     /** The penalty's part of the objective. */

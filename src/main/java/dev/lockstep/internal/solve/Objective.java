@@ -32,7 +32,7 @@ public final class Objective {
     /** The places of a block that are penalised in the solver's own units, and not in the scale's. */
     final BitSet spared = new BitSet();
 
-    Prior.@Nullable Pull pull;
+    Prior.@Nullable Quadratic earlier;
 
     /** The times that the rows have been read. */
     int passes;
@@ -61,7 +61,7 @@ public final class Objective {
 
     /** Counts the earlier rows by their prior. Call this before the first pass. */
     public void add(Prior prior, Basis fromScale) {
-        pull = new Prior.Pull(prior, coordinates, requireNonNull(basis), fromScale);
+        earlier = new Prior.Quadratic(prior, coordinates, requireNonNull(basis), fromScale);
     }
 
     /** The rows' sums at one model. The penalties are added on demand, as they may change. */
@@ -81,7 +81,7 @@ public final class Objective {
             double unit = share / (double) measure.rows;
             lossGradient = Dense.times(
                     unit, coordinates.join(c -> intercept ? measure.slopes[c] : 0, c -> measure.gradients[c]));
-            meanLoss = unit * measure.losses + (pull == null ? 0 : pull.addGradient(x, 1 - share, lossGradient));
+            meanLoss = unit * measure.losses + (earlier == null ? 0 : earlier.addGradient(x, 1 - share, lossGradient));
         }
 
         double value() {

@@ -16,12 +16,12 @@ import java.util.stream.IntStream;
 @SuppressWarnings("ArrayRecordComponent") // No one compares two.
 public record Prior(int features, double[] centre, double[] gradient, double meanLoss, double[][] root) {
     /** The same in a solver's coordinates. */
-    static final class Pull {
+    static final class Quadratic {
         final double[][] hessian;
         private final double[] centre, gradient;
         private final double meanLoss;
 
-        Pull(Prior prior, Coordinates coordinates, Basis toScale, Basis fromScale) {
+        Quadratic(Prior prior, Coordinates coordinates, Basis toScale, Basis fromScale) {
             meanLoss = prior.meanLoss;
             centre = fromScale.times(prior.padded(prior.centre, coordinates), false);
             gradient = toScale.times(prior.padded(prior.gradient, coordinates), true);

@@ -84,13 +84,13 @@ final class Bandwidth {
         if (kept.size() < FEWEST_ROWS) {
             return usual;
         }
-        judge(IntStream.iterate(NARROW, k -> k <= WIDE, k -> k + 2).toArray());
+        validate(IntStream.iterate(NARROW, k -> k <= WIDE, k -> k + 2).toArray());
         for (int best = best();
                 Math.abs(best) < FURTHEST && (best == losses.firstKey() || best == losses.lastKey());
                 best = best()) {
-            judge(best + (best == losses.firstKey() ? -2 : 2));
+            validate(best + (best == losses.firstKey() ? -2 : 2));
         }
-        judge(best() - 1, best() + 1);
+        validate(best() - 1, best() + 1);
         int best = best();
         boolean close = losses.getOrDefault(best + 1, Double.NaN)
                 <= Constants.BANDWIDTH_MARGIN * losses.getOrDefault(best, Double.NaN);
@@ -109,7 +109,7 @@ final class Bandwidth {
         return usual.with(usual.inputs, usual.bandwidth * StrictMath.pow(2, halfOctaves / 2.0));
     }
 
-    private void judge(int... candidates) {
+    private void validate(int... candidates) {
         List<Double> found = Task.map(options.helpers(), candidates.length, i -> lossOf(candidate(candidates[i])));
         IntStream.range(0, candidates.length).forEach(i -> losses.put(candidates[i], found.get(i)));
     }

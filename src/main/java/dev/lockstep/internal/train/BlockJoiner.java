@@ -1,5 +1,6 @@
 package dev.lockstep.internal.train;
 
+import dev.lockstep.internal.condition.Constants;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowStore;
 import java.util.function.Consumer;
@@ -8,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Joins a stream's small blocks, so that each that comes through tells what its rows are like. */
 final class BlockJoiner {
-    private static final int ENOUGH_ROWS = 1000, ENOUGH_ENTRIES = 1_000_000;
 
     /** A first block of more entries is not copied to wait for a second. */
     private static final int MOST_WAITING = 1 << 24;
@@ -29,10 +29,12 @@ final class BlockJoiner {
                 .mapToLong(i -> block.to(i) - block.from(i))
                 .sum();
         if (block.size() > 0
-                && (gathered.rows >= ENOUGH_ROWS || gathered.entries >= ENOUGH_ENTRIES || entries > MOST_WAITING)) {
+                && (gathered.rows >= Constants.BLOCK_ROWS
+                        || gathered.entries >= Constants.BLOCK_VALUES
+                        || entries > MOST_WAITING)) {
             flush();
         }
-        if (gathered.rows == 0 && block.size() >= ENOUGH_ROWS && !waits) {
+        if (gathered.rows == 0 && block.size() >= Constants.BLOCK_ROWS && !waits) {
             sink.accept(block);
         } else {
             block.forEach(gathered::addRow);

@@ -1,20 +1,15 @@
 package dev.lockstep.internal.train;
 
+import dev.lockstep.internal.condition.Constants;
+
 /**
- * Notices that a series is not in random order, by analysis of variance: in random order, the means of stretches vary no
+ * Notices that a series is not in random order, by analysis of variance: in random order, the means of batches vary no
  * more than the variation within them explains, and the ratio F of the two is near 1.
  */
 final class Drift {
-    private static final int STRETCH = 64;
-
-    /** On a long stream any trace of order is significant. This F needs the stretch to explain 3% of the variance. */
-    private static final double LEAST_RATIO = 3;
-
-    /** On a short stream F is noisy, so it must also lie this many standard deviations above 1. */
-    private static final double LEAST_DEVIATIONS = 8;
 
     private final Spread means = new Spread();
-    private Spread stretch = new Spread();
+    private Spread batch = new Spread();
     private double within;
 
     /** Welford's running mean and sum of squared deviations. */
@@ -30,17 +25,18 @@ final class Drift {
     }
 
     void add(double value) {
-        stretch.add(value);
-        if (stretch.count == STRETCH) {
-            means.add(stretch.mean);
-            within += stretch.squares / (STRETCH - 1);
-            stretch = new Spread();
+        batch.add(value);
+        if (batch.count == Constants.DRIFT_ROWS) {
+            means.add(batch.mean);
+            within += batch.squares / (Constants.DRIFT_ROWS - 1);
+            batch = new Spread();
         }
     }
 
     boolean isFound() {
         double freedom = (double) means.count - 1;
-        double ratio = STRETCH * means.squares / freedom / (within / (double) means.count);
-        return freedom > 0 && ratio > Math.max(LEAST_RATIO, 1 + LEAST_DEVIATIONS * Math.sqrt(2 / freedom));
+        double ratio = Constants.DRIFT_ROWS * means.squares / freedom / (within / (double) means.count);
+        return freedom > 0
+                && ratio > Math.max(Constants.DRIFT_RATIO, 1 + Constants.DRIFT_DEVIATIONS * Math.sqrt(2 / freedom));
     }
 }

@@ -1,5 +1,6 @@
 package dev.lockstep.internal.train;
 
+import dev.lockstep.internal.condition.Constants;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowStore;
 import dev.lockstep.internal.rows.RowView;
@@ -11,15 +12,13 @@ import java.util.PriorityQueue;
  * held. A row that is pushed out goes back to training, so a long stream loses no more than the sample.
  */
 final class Holdout {
-    static final double LARGEST_SHARE = 0.1;
-    private static final int MOST_ROWS = 50_000, MOST_ENTRIES = 2_000_000;
 
     private record Held(double ticket, Block row) {}
 
     private final PriorityQueue<Held> held =
             new PriorityQueue<>(Comparator.comparingDouble(Held::ticket).reversed());
     private final RowStore store = new RowStore();
-    private double threshold = LARGEST_SHARE;
+    private double threshold = Constants.HELD_SHARE;
     private long entries;
 
     /** Once the stream has ended, this holds for exactly the tickets of the rows in the sample. */
@@ -33,7 +32,7 @@ final class Holdout {
         entries += store.entries;
         Block copy = store.toBlock(0);
         held.add(new Held(ticket, copy));
-        while (held.size() > MOST_ROWS || (entries > MOST_ENTRIES && held.size() > 1)) {
+        while (held.size() > Constants.MOST_HELD_ROWS || (entries > Constants.MOST_HELD_VALUES && held.size() > 1)) {
             Held highest = held.remove();
             threshold = highest.ticket;
             entries -= highest.row.to(0);

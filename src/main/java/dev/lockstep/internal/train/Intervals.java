@@ -41,7 +41,9 @@ final class Intervals {
                 ? "the classes are separable"
                 : preparation.newRows <= covariance.rank()
                         ? "there are no more rows than weights"
-                        : huber && covariance.bentRows() < Math.min((double) preparation.newRows, 2 * covariance.rank())
+                        : huber
+                                        && covariance.curvedRows()
+                                                < Math.min((double) preparation.newRows, 2 * covariance.rank())
                                 ? SMALL_DELTA
                                 : covariance.isAtOptimum()
                                         ? ""

@@ -1,6 +1,7 @@
 package dev.lockstep.internal.train;
 
 import dev.lockstep.internal.base.Task;
+import dev.lockstep.internal.condition.Constants;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.FixedStep;
@@ -26,22 +27,19 @@ import java.util.function.Supplier;
 
 /** Rows in memory, dealt at random to threads that share nothing they write. */
 final class MemorySource implements Source {
-    private static final int LEAST_RUNS = 2048, LONGEST_RUN = 128;
-
-    /** In a JVM that has not run them yet, threads only slow down sweeps over fewer rows: they fight over the profiler's counters. */
-    private static final int COLD_ROWS = 1 << 21;
 
     private static final AtomicBoolean WARM = new AtomicBoolean();
 
     private final Options options;
     private final int count;
-    private final List<Block> hands;
+    private final List<Block> parts;
     private final ColumnStatistics statistics;
     private List<Shard> shards = List.of();
 
     MemorySource(Block data, Preparation preparation) {
         options = preparation.options;
-        Executor executor = WARM.getAndSet(true) || data.size() > COLD_ROWS ? options.helpers() : Runnable::run;
+        Executor executor =
+                WARM.getAndSet(true) || data.size() > Constants.COLD_ROWS ? options.helpers() : Runnable::run;
 
         Block rows = preparation.relabel(preparation.admit(data, options.threads, executor));
         if (rows.size() == 0) {
@@ -49,17 +47,16 @@ final class MemorySource implements Source {
         }
         preparation.classes.requireTwo();
         count = Math.min(options.threads, rows.size());
-        hands = count == 1 ? List.of(rows) : dealt(rows);
+        parts = count == 1 ? List.of(rows) : dealt(rows);
         Columns columns = Columns.of(rows);
-        statistics = Task.map(executor, count, i -> new ColumnStatistics(hands.get(i), columns)).stream()
+        statistics = Task.map(executor, count, i -> new ColumnStatistics(parts.get(i), columns)).stream()
                 .reduce(ColumnStatistics::merge)
                 .orElseThrow();
         preparation.scaleFor(statistics);
     }
 
-    /** Many rows are dealt in runs, or else every thread would have to read every cache line of them. */
     private List<Block> dealt(Block rows) {
-        int run = Math.max(1, Math.min(LONGEST_RUN, rows.size() / count / LEAST_RUNS));
+        int run = Math.max(1, Math.min(Constants.LONGEST_RUN, rows.size() / count / Constants.LEAST_RUNS));
         int[][] runs = Feeder.deal((rows.size() - 1) / run + 1, count, RandomStreams.SHARDS.of(options.seed, 0, 0));
         return each(i -> {
             int[] numbers = new int[run * runs[i].length];
@@ -98,13 +95,13 @@ final class MemorySource implements Source {
 
     @Override
     public Sample sample(Sampling how) {
-        return merged(i -> how.draw(hands.get(i), i), Sample::merge);
+        return merged(i -> how.draw(parts.get(i), i), Sample::merge);
     }
 
     @Override
     public void arrange(Arrangement how) {
         shards = List.of();
-        shards = each(i -> how.pack(hands.get(i), i));
+        shards = each(i -> how.pack(parts.get(i), i));
     }
 
     @Override

@@ -13,8 +13,6 @@ import java.util.function.Supplier;
 
 /** The choices that the options leave open, as far as the rows' number and shape settle them. */
 final class Policy {
-    /** Visiting a row costs about as much as so many of its entries. */
-    private static final int ROW_OVERHEAD = 32;
 
     final Preparation preparation;
     final Options options;
@@ -77,7 +75,7 @@ final class Policy {
         double rowLength =
                 options.kernel ? preparation.width() / 4.0 : source.statistics().rowLength();
         return (int) (Constants.MOST_WORK
-                / ((double) source.size() * (ROW_OVERHEAD + rowLength * preparation.classes.outputs())));
+                / ((double) source.size() * (Constants.ROW_OVERHEAD + rowLength * preparation.classes.outputs())));
     }
 
     int mostPasses(Round.Part part) {
@@ -125,7 +123,7 @@ final class Policy {
     }
 
     Scaling preconditioner(Block sample, boolean lifted) {
-        boolean tamed = options.isSoftmax() && !isNarrow() && !options.intervals;
+        boolean shrinksTails = options.isSoftmax() && !isNarrow() && !options.intervals;
         return Preconditioner.of(
                 preparation.scale,
                 source.statistics(),
@@ -133,6 +131,6 @@ final class Policy {
                 options.intercept,
                 options.loss.isClassification(),
                 lifted,
-                tamed);
+                shrinksTails);
     }
 }

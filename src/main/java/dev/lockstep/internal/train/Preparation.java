@@ -4,6 +4,7 @@ import dev.lockstep.data.Precision;
 import dev.lockstep.internal.base.Exceptions;
 import dev.lockstep.internal.base.Heap;
 import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.condition.Constants;
 import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
@@ -35,8 +36,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What a run starts from and adds to: labels, scale and findings, an earlier run's if there is one. */
 public final class Preparation {
-    /** Rows whose R² is so many times what a scale of their own would give have outgrown the earlier one. */
-    private static final double GROWN = 4;
 
     /** The estimate, its gradient, and the same in the rows' own units. */
     private static final int MODELS_KEPT = 4;
@@ -221,7 +220,7 @@ public final class Preparation {
 
     private boolean hasOutgrown(ColumnStatistics statistics) {
         double due = scale.copy().settle(statistics, options.intercept).meanNorm(statistics);
-        return 1 + scale.meanNorm(statistics) > GROWN * (1 + due);
+        return 1 + scale.meanNorm(statistics) > Constants.OUTGROWN * (1 + due);
     }
 
     /** Call this when the scale may have gained columns. */

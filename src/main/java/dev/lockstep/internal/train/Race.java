@@ -44,7 +44,7 @@ final class Race {
         method = policy.method;
         Shard rows = samples.get(0).rows;
         Models start = samples.get(0).start;
-        // Where models are large, no runner keeps one from heat to heat.
+        // Where models are large, no runner keeps one between halvings.
         boolean afresh = (long) start.count() * start.features() > Constants.MANY_WEIGHTS && !options.accelerated;
         int ratio = afresh ? 4 : 2;
         samples.forEach(sample ->

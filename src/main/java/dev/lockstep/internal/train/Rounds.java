@@ -45,7 +45,7 @@ final class Rounds {
      * @param loss that of the race's model
      * @param inFull whether to make all the passes that are allowed
      */
-    void run(Round.Part part, ToDoubleFunction<Models> judge, double loss, double smallGain, boolean inFull) {
+    void run(Round.Part part, ToDoubleFunction<Models> objective, double loss, double smallGain, boolean inFull) {
         int most = policy.mostPasses(part), cheap = policy.cheapPasses();
         int length = Math.min(
                 policy.passesFor((policy.source.isRemote() ? Constants.CLUSTER_FACTOR : 1) * Constants.LEAST_STEPS),
@@ -54,7 +54,8 @@ final class Rounds {
             length = most - made < 2 * length ? most - made : length;
             double step = caution * step(length);
             Models next = once(best, length, step, part);
-            double reached = next == null ? Double.POSITIVE_INFINITY : judge.applyAsDouble(next), gain = loss - reached;
+            double reached = next == null ? Double.POSITIVE_INFINITY : objective.applyAsDouble(next),
+                    gain = loss - reached;
             made += length;
             lastChange = gain == 0 ? 0 : Math.abs(gain / reached);
             lastReach = step * length * policy.shardSize();

@@ -74,12 +74,12 @@ final class Search {
         return policy.preparation.weighedWithEarlier(validates ? stopEarly() : descend(), map, source.statistics());
     }
 
-    /** With a penalty, the objective judges the rounds. */
+    /** With a penalty, the objective decides when the rounds end. */
     private Models descend() {
         double smallGain = options.isSmooth() ? Constants.SMALL_GAIN : Constants.TINY_GAIN;
         rounds.run(
                 Round.Part.ALL,
-                model -> judge(model, Round.Part.ALL),
+                model -> objective(model, Round.Part.ALL),
                 Double.POSITIVE_INFINITY,
                 smallGain,
                 options.passes.isPresent());
@@ -94,7 +94,7 @@ final class Search {
         return rounds.best;
     }
 
-    private double judge(Models model, Round.Part part) {
+    private double objective(Models model, Round.Part part) {
         return source.measure(model, part, Detail.LOSS).objective(model, options.penalty());
     }
 
@@ -104,8 +104,8 @@ final class Search {
         passes.count = !again;
         rounds.run(
                 Round.Part.KEPT,
-                model -> judge(model, Round.Part.HELD_OUT),
-                judge(rounds.best, Round.Part.HELD_OUT),
+                model -> objective(model, Round.Part.HELD_OUT),
+                objective(rounds.best, Round.Part.HELD_OUT),
                 Constants.SMALL_GAIN,
                 false);
         passes.count = true;

@@ -26,9 +26,9 @@ public final class Shard implements Serializable {
     private final boolean intercept;
 
     /** A feeder takes O(rows) to make, so the last one is kept. */
-    private transient @Nullable Fed last;
+    private transient @Nullable CachedFeeder last;
 
-    private record Fed(Order order, Part part, double limit, Feeder feeder) {}
+    private record CachedFeeder(Order order, Part part, double limit, Feeder feeder) {}
 
     Shard(Block rows, int firstHeld, int number, boolean intercept) {
         this.rows = rows;
@@ -53,13 +53,13 @@ public final class Shard implements Serializable {
     }
 
     private Feeder feeder(Order order, Part part, double limit) {
-        Fed fed = last;
-        if (fed == null || fed.order != order || fed.part != part || fed.limit != limit) {
-            fed = new Fed(
+        CachedFeeder cached = last;
+        if (cached == null || cached.order != order || cached.part != part || cached.limit != limit) {
+            cached = new CachedFeeder(
                     order, part, limit, new Feeder(norms.damp(rows, limit), start(part), end(part), order, norms));
-            last = fed;
+            last = cached;
         }
-        return fed.feeder;
+        return cached.feeder;
     }
 
     public Measure measure(Models model, Loss loss, Part part, Detail detail) {

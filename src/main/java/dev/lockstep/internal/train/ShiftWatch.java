@@ -1,8 +1,10 @@
 package dev.lockstep.internal.train;
 
-import dev.lockstep.internal.condition.Shift;
+import dev.lockstep.internal.condition.Constants;
+import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
+import dev.lockstep.internal.rows.Columns;
 import dev.lockstep.internal.rows.RowStore;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -31,11 +33,12 @@ final class ShiftWatch {
     }
 
     void accept(Block block) {
-        ColumnStatistics probe = Shift.probe(block);
-        if (reference != null && !Shift.between(reference, probe)) {
+        Block few = block.spaced(Constants.PROBED_ROWS);
+        ColumnStatistics probe = new ColumnStatistics(few, Columns.of(few));
+        if (reference != null && !shifted(reference, probe)) {
             release(0, false);
             pass(new Probed(block, probe), false);
-        } else if (reference == null || (!waiting.isEmpty() && !Shift.between(waiting.getLast().probe, probe))) {
+        } else if (reference == null || (!waiting.isEmpty() && !shifted(waiting.getLast().probe, probe))) {
             release(0, true);
             pass(new Probed(block, probe), reference == null);
         } else {
@@ -67,5 +70,30 @@ final class ShiftWatch {
         }
         values += block.probe.rowLength() * block.rows.size();
         learn.accept(block.rows);
+    }
+
+    private static boolean shifted(ColumnStatistics before, ColumnStatistics now) {
+        boolean shifted = 1 + now.rowLength() > Constants.SIZE_SHIFT * (1 + before.rowLength());
+        int[] columns = now.columns.toArray();
+        for (int slot = 0; slot < columns.length && !shifted; slot++) {
+            shifted = now.nonZeros[slot] >= Constants.PROBED_VALUES
+                    && inColumn(before, before.columns.slot(columns[slot]), now, slot);
+        }
+        return shifted;
+    }
+
+    private static boolean inColumn(ColumnStatistics before, int old, ColumnStatistics now, int slot) {
+        boolean mostlyNonZero = Scaling.isMostlyNonZero(now, slot);
+        if (old < 0 || before.nonZeros[old] < Constants.PROBED_VALUES) {
+            return mostlyNonZero && (old < 0 || Constants.SPREAD_SHIFT * before.share(old) < now.share(slot));
+        }
+        double noise = 1e-9 * before.size(old), deviation = noise + before.deviation(old);
+        return differ(before.typicalSize(old), now.typicalSize(slot), Constants.SIZE_SHIFT)
+                || (mostlyNonZero && differ(deviation, noise + now.deviation(slot), Constants.SPREAD_SHIFT))
+                || (mostlyNonZero && Math.abs(now.mean(slot) - before.mean(old)) > Constants.MEAN_SHIFT * deviation);
+    }
+
+    private static boolean differ(double one, double other, double factor) {
+        return one > factor * other || other > factor * one;
     }
 }

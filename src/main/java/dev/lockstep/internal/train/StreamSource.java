@@ -51,9 +51,6 @@ public final class StreamSource implements Source {
         }
     }
 
-    /** The average starts again when classes that it does not know make this share of a block. */
-    private static final double NOTABLE_SHARE = 0.02;
-
     private final Blocks blocks;
     private final Preparation preparation;
     private final Options options;
@@ -235,7 +232,7 @@ public final class StreamSource implements Source {
                 && Arrays.stream(rows.labels)
                                 .filter(label -> label >= averagedClasses)
                                 .count()
-                        > NOTABLE_SHARE * rows.size()) {
+                        > Constants.NEW_CLASS_SHARE * rows.size()) {
             shards.forEach(Learner::restartAverage);
             averagedClasses = preparation.classes.outputs();
         }
@@ -265,12 +262,12 @@ public final class StreamSource implements Source {
     }
 
     private void step(Block rows) {
-        int[][] hands = Feeder.deal(rows.size(), shards.size(), RandomStreams.SHARDS.of(options.seed, deals++, 0));
+        int[][] parts = Feeder.deal(rows.size(), shards.size(), RandomStreams.SHARDS.of(options.seed, deals++, 0));
         Task.map(options.executor, shards.size(), i -> {
-            Block hand = preparation.mapped(
-                    rows.pick(hands[i]), scale, options.precision, shards.get(i).features(), true);
-            hand = Double.isInfinite(limit) ? hand : new Norms(hand, options.intercept).damp(hand, limit);
-            Stage.inBatches(hand, 0, hand.size(), shards.get(i)::train);
+            Block part = preparation.mapped(
+                    rows.pick(parts[i]), scale, options.precision, shards.get(i).features(), true);
+            part = Double.isInfinite(limit) ? part : new Norms(part, options.intercept).damp(part, limit);
+            Stage.inBatches(part, 0, part.size(), shards.get(i)::train);
             return i;
         });
         steps += rows.size();

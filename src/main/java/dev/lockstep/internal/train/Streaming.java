@@ -61,7 +61,7 @@ public final class Streaming {
     /** A stream promises figures on rows that were not trained on. A short one's model takes every row, so they come from a second model. */
     private static Tally heldOut(Preparation second, Block rows, Outcome first) {
         int[] order = Arrangement.order(rows.size(), second.options.seed, 0);
-        int split = Arrangement.firstHeld(order.length, Holdout.LARGEST_SHARE);
+        int split = Arrangement.firstHeld(order.length, Constants.HELD_SHARE);
         second.options.intervals = second.options.trace = false;
         second.options.progress = share -> {};
         second.options.bandwidth = first.options().bandwidth;
@@ -146,7 +146,9 @@ public final class Streaming {
             double unit = 1 / (new Norms(rows, options.intercept).mean * (options.loss.isClassification() ? 0.25 : 1));
             for (int chain = Tuner.CHAINS - 1; chain >= 0; chain--) {
                 trials.add(new Fit.Trial(
-                        policy.method.firstStep(unit / (1 + 1 / Tuner.stepOf(chain))), 1, judge(tuner.average(chain))));
+                        policy.method.firstStep(unit / (1 + 1 / Tuner.stepOf(chain))),
+                        1,
+                        objective(tuner.average(chain))));
             }
             Fit.Trial best = Collections.min(trials, Comparator.comparingDouble(Fit.Trial::loss));
             model = tuner.average(Tuner.CHAINS - 1 - trials.indexOf(best));
@@ -158,7 +160,7 @@ public final class Streaming {
         }
         boolean stalled = !policy.isNarrow()
                 && source.halfway != null
-                && judge(source.halfway) <= (1 + Constants.IMPATIENCE * Constants.SMALL_GAIN) * judge(model);
+                && objective(source.halfway) <= (1 + Constants.IMPATIENCE * Constants.SMALL_GAIN) * objective(model);
         model = preparation.weighedWithEarlier(
                 preparation.underScale(model, preparation.scale), preparation.scale, source.statistics());
         if (options.intervals) {
@@ -173,7 +175,7 @@ public final class Streaming {
         return training.chosen(model, step);
     }
 
-    private double judge(Models model) {
+    private double objective(Models model) {
         Models full = preparation.underScale(model, preparation.scale).padded(preparation.classes.outputs());
         return source.measure(full, Round.Part.HELD_OUT, Detail.LOSS).objective(full, options.penalty());
     }

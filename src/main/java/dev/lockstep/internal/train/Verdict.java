@@ -46,7 +46,7 @@ final class Verdict {
         } else {
             warn(
                     "training may not have converged: Newton's method %s",
-                    newton.isBlind()
+                    newton.hasSlopeInNullSpace()
                             ? "cannot tell some columns apart in double precision; centre them, or drop those that nearly repeat others"
                             : "stopped short of the optimum");
         }
