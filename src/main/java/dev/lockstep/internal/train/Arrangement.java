@@ -1,6 +1,5 @@
 package dev.lockstep.internal.train;
 
-import dev.lockstep.data.Order;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.rows.Block;
@@ -12,30 +11,17 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** How each shard packs its rows: mapped, and shuffled once and for all, so that later passes read memory in order. A kernel's features are made as they are read. */
-public final class Arrangement implements Serializable {
-    private static final long serialVersionUID = 1;
-
-    final Scaling map;
-    private final transient @Nullable Fourier kernel;
-    private final int width;
-    private final double heldShare;
-    private final boolean mayBeDense, shuffled, intercept;
-    private final Precision precision;
-    private final long seed;
-
-    Arrangement(
-            Options options, Scaling map, @Nullable Fourier kernel, int width, double heldShare, boolean mayBeDense) {
-        this.map = map;
-        this.kernel = kernel;
-        this.width = width;
-        this.heldShare = heldShare;
-        this.mayBeDense = mayBeDense;
-        shuffled = options.order != Order.GIVEN;
-        intercept = options.intercept;
-        precision = options.intervals ? Precision.DOUBLE : options.precision;
-        seed = options.seed;
-    }
-
+public record Arrangement(
+        Scaling map,
+        @Nullable Fourier kernel,
+        int width,
+        Precision precision,
+        boolean mayBeDense,
+        boolean shuffled,
+        boolean intercept,
+        double heldShare,
+        long seed)
+        implements Serializable {
     /** A shard's rows at random. Those that are held out come last. */
     static int[] order(int size, long seed, int shard) {
         return Feeder.permutation(size, RandomStreams.STORE.of(seed, 0, shard));

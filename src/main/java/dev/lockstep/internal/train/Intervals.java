@@ -36,6 +36,10 @@ final class Intervals {
 
     /** Returns those of each output, in ascending order of label. A null covariance stands for separable classes. */
     List<Errors> of(@Nullable Covariance covariance) {
+        if (preparation.newRows < preparation.earlierRows) {
+            preparation.findings.warnings.add("intervals make the model the optimum of these " + preparation.newRows
+                    + " rows alone, without the " + preparation.earlierRows + " that it had learnt from");
+        }
         boolean huber = !options.loss.isClassification() && !options.loss.equals(Loss.squared());
         String cause = covariance == null
                 ? "the classes are separable"

@@ -11,7 +11,6 @@ import dev.lockstep.internal.rows.ScaledColumns;
 import dev.lockstep.internal.solve.Prior;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.DoubleUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** What training leaves. No one changes any of it once it is here. The models are in the rows' own units, or else on the kernel's features: one, or for softmax one for each label, ascending. */
@@ -78,28 +77,12 @@ public record Outcome(
 
     /** The same, where a third label may be a miss instead, unless a positive label was set. */
     public Tally evaluate(Block given, boolean strict) {
-        Block rows = mapped(given);
-        if (options.isSoftmax()) {
-            double[] labels =
-                    classes.labels().stream().mapToDouble(label -> label).toArray();
-            DoubleUnaryOperator number = y -> {
-                int place = Arrays.binarySearch(labels, y + 0.0);
-                return place < 0 ? Tally.UNKNOWN_CLASS : place;
-            };
-            return Tally.of(models, options.loss, rows, number);
-        }
+        double[] labels = classes.labels().stream().mapToDouble(label -> label).toArray();
         double positive = classes.positive().orElse(Double.NaN);
-        boolean againstAll = options.positive.isPresent();
-        double negative = classes.labels().stream()
-                .filter(label -> label != positive)
-                .findFirst()
-                .orElse(Double.NaN);
-        return Tally.of(
-                models,
-                options.loss,
-                rows,
-                y -> Double.isNaN(positive)
-                        ? y
-                        : y == positive ? 1 : y == negative || againstAll || !strict ? -1 : Tally.UNKNOWN_CLASS);
+        double unknown = options.isSoftmax() || (strict && options.positive.isEmpty()) ? Tally.UNKNOWN_CLASS : -1;
+        return Tally.of(models, options.loss, mapped(given), y -> {
+            int place = Arrays.binarySearch(labels, y + 0.0);
+            return labels.length == 0 ? y : place < 0 ? unknown : options.isSoftmax() ? place : y == positive ? 1 : -1;
+        });
     }
 }

@@ -1,6 +1,7 @@
 package dev.lockstep.internal.train;
 
 import dev.lockstep.data.Order;
+import dev.lockstep.data.Precision;
 import dev.lockstep.internal.condition.Constants;
 import dev.lockstep.internal.condition.Preconditioner;
 import dev.lockstep.internal.condition.Scaling;
@@ -105,7 +106,18 @@ final class Policy {
     /** Has the source pack its rows under a map, for about so many passes. */
     void arrange(Scaling map, int width, double heldShare, int passes) {
         boolean mayBeDense = options.isSoftmax() || (double) source.size() * width * passes >= Constants.VECTOR_WORK;
-        source.arrange(new Arrangement(options, map, preparation.kernel, width, heldShare, mayBeDense));
+        Precision precision = options.intervals ? Precision.DOUBLE : options.precision;
+        boolean shuffled = options.order != Order.GIVEN;
+        source.arrange(new Arrangement(
+                map,
+                preparation.kernel,
+                width,
+                precision,
+                mayBeDense,
+                shuffled,
+                options.intercept,
+                heldShare,
+                options.seed));
     }
 
     /** The first sample, which is not scaled, settles the RBF features. */

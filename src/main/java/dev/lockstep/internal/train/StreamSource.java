@@ -116,7 +116,7 @@ public final class StreamSource implements Source {
     /** Each block is packed as it comes. */
     @Override
     public void arrange(Arrangement how) {
-        map = how.map;
+        map = how.map();
     }
 
     /** All rows take another pass. */
