@@ -119,7 +119,7 @@ class AwkwardTest {
                         .mapToDouble(line(3000, 1)::label)
                         .toArray());
         assertThat(Trainer.resuming(first).train(grown).warnings())
-                .singleElement()
+                .first()
                 .asString()
                 .contains("another was chosen");
         Fit slow = Trainer.of(Loss.squared()).step(1e-9).train(line(2000, 1));

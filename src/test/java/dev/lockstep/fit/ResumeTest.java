@@ -170,4 +170,59 @@ class ResumeTest {
                         100)
                 .readAll();
     }
+
+    @Test
+    void manyRowsOfOneClassDoNotRuinAWideFit() {
+        Rows test = OptimumTest.words(4000, 3000, 3),
+                more =
+                        OptimumTest.words(1500, 3000, 4)
+                                .withLabels(DoubleStream.generate(() -> 1)
+                                        .limit(1500)
+                                        .toArray());
+        for (Trainer trainer : List.of(Trainer.logistic(), Trainer.logistic().l2(1e-3))) {
+            Fit fit = trainer.train(OptimumTest.words(4000, 3000, 1)),
+                    resumed = Trainer.resuming(fit).train(more);
+            assertThat(resumed.evaluate(test).loss())
+                    .isLessThan(1.1 * fit.evaluate(test).loss());
+            assertThat(resumed.converged()).isFalse();
+            assertThat(resumed.warnings()).singleElement().asString().contains("earlier rows");
+        }
+    }
+
+    @Test
+    void aMoveTooFarForTheEarlierHessianIsNotCalledConverged() {
+        Seeded tables = new Seeded(5, 2, 2, 3);
+        Fit fit = Trainer.logistic().train(tables.rows(1000));
+        Rows more = tables.rows(1000);
+        assertThat(Trainer.resuming(fit).train(more).converged()).isTrue();
+        Fit reversed = Trainer.resuming(fit)
+                .train(more.withLabels(IntStream.range(0, 1000)
+                        .mapToDouble(i -> 1 - more.label(i))
+                        .toArray()));
+        assertThat(reversed.converged()).isFalse();
+        assertThat(reversed.warnings()).singleElement().asString().contains("earlier rows");
+    }
+
+    @Test
+    void oneOrdinaryRowKeepsAGivenStep() {
+        Seeded tables = new Seeded(6, 8, 2, 1);
+        Fit fit = Trainer.logistic().step(0.05).train(tables.rows(2000));
+        for (int i = 0; i < 10; i++) {
+            Fit resumed = Trainer.resuming(fit).train(tables.rows(1));
+            assertThat(resumed.step()).isEqualTo(0.05);
+            assertThat(resumed.warnings()).isEmpty();
+        }
+    }
+
+    @Test
+    void intervalsOnFewerRowsSayThatTheEarlierOnesAreLeftOut() {
+        Seeded tables = new Seeded(7, 3, 1, 1);
+        Rows rows = tables.rows(500);
+        Fit fit = Trainer.of(Loss.squared()).train(rows);
+        assertThat(Trainer.resuming(fit).intervals(true).train(rows).warnings()).isEmpty();
+        assertThat(Trainer.resuming(fit).intervals(true).train(tables.rows(50)).warnings())
+                .singleElement()
+                .asString()
+                .contains("50 rows alone");
+    }
 }

@@ -121,4 +121,43 @@ class RidgeTest {
                         .l2())
                 .isPositive();
     }
+
+    @Test
+    void neitherOneHeavyRowNorTheUnitOfTheWeightsSetsThePenalty() {
+        for (int seed = 0; seed < 3; seed++) {
+            Seeded tables = new Seeded(seed, 10, 2, 2);
+            Rows rows = tables.rows(200), test = tables.rows(2000);
+            double[] weights = DoubleStream.generate(() -> 1e10).limit(200).toArray();
+            assertThat(Trainer.logistic().train(rows.withWeights(weights)).l2())
+                    .isCloseTo(1e10 * Trainer.logistic().train(rows).l2(), withinPercentage(0.5));
+            weights[0] *= 1e4;
+            Rows heavy = rows.withWeights(weights);
+            assertThat(Trainer.logistic().train(heavy).evaluate(test).loss())
+                    .isLessThan(1.15
+                            * Trainer.logistic()
+                                    .l2(0)
+                                    .train(heavy)
+                                    .evaluate(test)
+                                    .loss());
+        }
+    }
+
+    @Test
+    void theSeedDoesNotChooseAmongFixedPoints() {
+        for (int seed = 0; seed < 6; seed++) {
+            Rows small = new Seeded(seed, 30, 1, 300).rows(6 + 8 * seed);
+            double l2 = Trainer.of(Loss.huber(1)).train(small).l2();
+            assertThat(Trainer.of(Loss.huber(1)).seed(1).train(small).l2()).isCloseTo(l2, withinPercentage(1));
+        }
+    }
+
+    @Test
+    void aSmallHingeFitIsNoWorseThanAConstant() {
+        for (int seed = 0; seed < 100; seed++) {
+            Rows rows = new Seeded(seed, 5, 2, 0.1).rows(150);
+            assertThat(Trainer.of(Loss.hinge()).train(rows).evaluate(rows).loss())
+                    .as("seed %d", seed)
+                    .isLessThan(1.001);
+        }
+    }
 }

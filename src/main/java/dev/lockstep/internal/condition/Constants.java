@@ -99,6 +99,9 @@ public final class Constants {
     /** A model has converged if under this share of its objective is left to gain. New rows do not show the rest. */
     public static final double CONVERGED = 5e-3;
 
+    /** SGD's rounding leaves a perfect fit so many times the loss that a solver's does. */
+    public static final double SGD_ROUNDING = 1e6;
+
     /** Newton's method stops at a decrement of (rows/10⁸)² of the objective, within these bounds. More rows cost more, and hide more. */
     public static final double TIGHTEST = 1e-9, LOOSEST = 1e-4, ROWS_FOR_TOLERANCE = 1e8;
 
@@ -129,14 +132,26 @@ public final class Constants {
     /** The evidence rule ends when the penalty moves by under this share, which changes a test loss by under 0.05%. */
     public static final double SETTLED_PENALTY = 2e-3;
 
+    /** On fewer rows the rule may have several fixed points. Each of its updates is then solved in full, or the seed would choose among them. */
+    public static final int FEW_FOR_EVIDENCE = 256;
+
+    /** Where the ridge passes this share of the objective, the noise of a sampled Hessian would show in the model, so it takes so many times the rows. */
+    public static final double STRONG_RIDGE = 0.05, SHARPER = 4;
+
     /** Between its updates the solver need only get this much nearer to the optimum, and no nearer than this share of the objective. */
     public static final double INEXACT = 300, TIGHTEST_EVIDENCE = 1e-7;
 
     /** Past the first factor, the ridge spares a direction whose squared z-score passes the last; past the second, an outlier's column. */
     public static final double OVERPENALISED = 64, FAR_OVERPENALISED = 1e4, SIGNIFICANT = 16;
 
+    /** The earlier rows' quadratic model holds for a move that costs up to this share of the objective. It is then off by about a tenth of that. */
+    public static final double TRUSTED = 0.05;
+
     /** Without the earlier Hessian, a classifier's earlier rows count as having had this curvature. */
     public static final double USUAL_CURVATURE = 0.1;
+
+    /** On a share of the way to its minimum, a parabola's secant flattens by half that share. A resumed run's loss may bend a little more. */
+    public static final double BEND = 0.55;
 
     /** Stopping early holds a weight about as so many rows would, of which a resumed run has its share. So a rare column learns more from new rows. */
     public static final double IMPLICIT_ROWS = 60;

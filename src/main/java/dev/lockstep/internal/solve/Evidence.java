@@ -25,8 +25,9 @@ public final class Evidence {
      * Call this before the first pass. The ridge starts at α = 1, and spares a column whose scale an outlier has set: the huge weight
      * that it needs would drag α to 0.
      */
-    public static void prepare(Objective objective) {
-        objective.l2 = 1 / objective.rows;
+    public static void prepare(Objective objective, double meanWeight) {
+        objective.meanWeight = meanWeight;
+        objective.l2 = meanWeight / objective.rows;
         Basis basis = objective.basis;
         IntStream.range(1, basis == null ? 0 : objective.coordinates.width())
                 .filter(j -> !requireNonNull(basis).mixes(j) && cost(objective, j) > Constants.FAR_OVERPENALISED)
@@ -42,28 +43,33 @@ public final class Evidence {
     public static double choose(Newton newton) {
         Objective objective = newton.objective;
         double tightest = Math.max(newton.tolerance, Constants.TIGHTEST_EVIDENCE),
-                tolerance = Constants.LOOSEST,
-                update = 0,
-                lastError = 0;
+                loosest =
+                        objective.rows < Constants.FEW_FOR_EVIDENCE && newton.sharpen() ? tightest : Constants.LOOSEST;
+        double tolerance = loosest, update = 0, lastError = 0, secant = 1;
         for (int updates = 0; updates < MOST_UPDATES; updates++) {
             newton.minimise(tolerance);
-            double alpha = objective.l2 * objective.rows, error = Math.log(target(newton) / alpha);
-            double secant = update == 0 ? 1 : update / (lastError - error);
+            double alpha = objective.l2 * objective.rows / objective.meanWeight,
+                    error = Math.log(target(newton) / alpha);
+            secant = update == 0 ? secant : update / (lastError - error);
             update = error * (secant > 0 ? Math.min(MOST_EXTRAPOLATION, secant) : MOST_EXTRAPOLATION);
             update = Math.max(-LONGEST_UPDATE, Math.min(LONGEST_UPDATE, update));
             lastError = error;
             double[] push = Dense.times(objective.l2 * Math.expm1(update), objective.ridge(newton.at.x));
             double gain = Dense.dot(push, newton.factor().solve(push)) / 2;
             boolean rough = newton.decrement > newton.part(tightest);
-            tolerance = Math.max(tightest, Math.min(Constants.LOOSEST, gain / newton.part(1) / Constants.INEXACT));
+            tolerance = Math.max(tightest, Math.min(loosest, gain / newton.part(1) / Constants.INEXACT));
             if (Math.abs(update) > Constants.SETTLED_PENALTY && gain > newton.part(newton.tolerance)) {
-                objective.l2 = Math.max(LEAST, Math.min(MOST, alpha * Math.exp(update))) / objective.rows;
-            } else if (rough && updates < MOST_UPDATES / 2) {
+                objective.l2 = Math.max(LEAST, Math.min(MOST, alpha * Math.exp(update)))
+                        * objective.meanWeight
+                        / objective.rows;
+            } else if ((newton.penalty() > newton.part(Constants.STRONG_RIDGE) && newton.sharpen())
+                    || (rough && updates < MOST_UPDATES / 2)) {
                 tolerance = tightest;
                 update = 0;
             } else if (spareWhatTheRowsShow(newton)) {
-                objective.l2 = 1 / objective.rows;
+                objective.l2 = objective.meanWeight / objective.rows;
                 update = 0;
+                secant = 1;
             } else {
                 break;
             }
@@ -85,6 +91,7 @@ public final class Evidence {
         double alpha = (objective.loss.isClassification() ? Constants.CLASSIFIER_RIDGE : 1)
                 * dispersion
                 * determined
+                / objective.meanWeight
                 / Dense.dot(newton.at.x, objective.ridge(newton.at.x));
         return alpha < MOST ? Math.max(LEAST, alpha) : MOST;
     }

@@ -28,8 +28,8 @@ final class Hessian implements Serializable {
     /** The rows that have each place. */
     final double[] entries;
 
-    /** The rows at which the loss bends, their Σ wℓ″, and their Σ w²ℓ″. */
-    double curvedRows, curvatures, weightedCurvatures;
+    /** The rows at which the loss bends, and their Σ wℓ″. */
+    double curvedRows, curvatures;
 
     private final Detail detail;
     private final boolean intercept;
@@ -116,7 +116,6 @@ final class Hessian implements Serializable {
         }
         curvedRows += curvature > 0 ? copies : 0;
         curvatures += copies * curvature;
-        weightedCurvatures += copies * row.weight * curvature;
     }
 
     /** A row adds (diag(p) − ppᵀ) ⊗ xxᵀ. */
@@ -179,6 +178,5 @@ final class Hessian implements Serializable {
         Dense.add(1, other.entries, entries);
         curvedRows += other.curvedRows;
         curvatures += other.curvatures;
-        weightedCurvatures += other.weightedCurvatures;
     }
 }

@@ -29,7 +29,11 @@ public final class Measure implements Serializable {
 
     final double[] slopes;
     final @Nullable Hessian hessian;
-    double losses, weights, squaredLabels, squaredSlopes;
+    double losses, weights, squaredLabels;
+
+    /** Σ (wℓ′)² and Σ wℓ′². Under softmax, ℓ′ is that of the row's own class. */
+    double squaredSlopes, squaredErrors;
+
     long rows, misses;
 
     /** Measures the ranges of rows that are handed to a sink. */
@@ -71,7 +75,7 @@ public final class Measure implements Serializable {
         if (withGradient) {
             double slope = loss.derivative(row.label, score);
             addSlope(row, 0, row.weight * slope);
-            squaredSlopes += row.weight * slope * row.weight * slope;
+            addSquares(row.weight, slope);
             squaredLabels += row.weight * row.label * row.label;
             misses += row.label * score > 0 ? 0 : 1;
             if (hessian != null) {
@@ -98,6 +102,7 @@ public final class Measure implements Serializable {
                     curvatures[i - from] += block.weight(i) * p[at + c] * (1 - p[at + c]) / (1 + counts[c]);
                 }
                 p[at + label] -= 1;
+                addSquares(block.weight(i), p[at + label]);
             }
             for (int c = 0; c < classes && withGradient; c++) {
                 for (int i = start; i < end; i++) {
@@ -105,6 +110,11 @@ public final class Measure implements Serializable {
                 }
             }
         }
+    }
+
+    private void addSquares(double weight, double slope) {
+        squaredSlopes += weight * slope * weight * slope;
+        squaredErrors += weight * slope * slope;
     }
 
     private void addSlope(RowView row, int output, double slope) {
@@ -127,6 +137,7 @@ public final class Measure implements Serializable {
         weights += other.weights;
         squaredLabels += other.squaredLabels;
         squaredSlopes += other.squaredSlopes;
+        squaredErrors += other.squaredErrors;
         rows += other.rows;
         misses += other.misses;
         return this;

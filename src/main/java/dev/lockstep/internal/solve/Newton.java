@@ -39,7 +39,7 @@ public final class Newton {
     private Detail detail;
     private double[][] matrix = {};
     private @Nullable Cholesky factor, firstFactor;
-    private double gainedSince;
+    private double gainedSince, stillFresh = Constants.STILL_FRESH;
     private boolean solved = true, moved;
 
     /**
@@ -74,6 +74,22 @@ public final class Newton {
         gainedSince = 0;
         penaltyChanged();
         return sums;
+    }
+
+    private void takeHessian(double share) {
+        detail = new Detail(true, Math.min(1, share), false, detail.small());
+        gainedSince = -1;
+        takeHessian();
+    }
+
+    /** From here on the Hessian has more rows and is taken anew sooner. Returns false if that was so already. */
+    boolean sharpen() {
+        if (stillFresh < Constants.STILL_FRESH) {
+            return false;
+        }
+        stillFresh = 0.1;
+        takeHessian(Constants.SHARPER * detail.hessianShare());
+        return true;
     }
 
     void penaltyChanged() {
@@ -111,11 +127,9 @@ public final class Newton {
             // Only a step gives an L1 penalty's exact zeros.
             boolean near = decrement <= at.part(share) && (moved || objective.l1 == 0);
             boolean fresh = objective.loss.equals(Loss.squared())
-                    || gainedSince <= (near ? Constants.STILL_FRESH * at.part(Math.max(share, 1e-7)) : 0);
+                    || gainedSince <= (near ? stillFresh * at.part(Math.max(share, 1e-7)) : 0);
             if (detail.hessianShare() < 1 && near && hasSlopeInNullSpace()) {
-                detail = new Detail(true, 1, false, detail.small());
-                gainedSince = -1;
-                takeHessian();
+                takeHessian(1);
             } else if (!fresh && (near || detail.exact() || decrement > Constants.SLOW_PROGRESS * before)) {
                 takeHessian();
             } else if (near) {
@@ -172,12 +186,10 @@ public final class Newton {
                                 < Math.min(row, Constants.COLLAPSE * first[i][i] * first[i][i]));
     }
 
-    /** C over H, which for least squares is the variance of the errors. Separable classes have no slopes left, so a classifier's is what its model expects. */
+    /** C over H, which for least squares is the variance of the errors. A classifier's is the mean weight of the rows that it has errors on. */
     double dispersion() {
-        return sums.curvatures > 0
-                ? (objective.loss.isClassification() ? sums.weightedCurvatures : at.measure.squaredSlopes)
-                        / sums.curvatures
-                : 1;
+        double under = objective.loss.isClassification() ? at.measure.squaredErrors : sums.curvatures;
+        return under > 0 ? at.measure.squaredSlopes / under : objective.meanWeight;
     }
 
     public Models model() {
@@ -217,7 +229,19 @@ public final class Newton {
 
     /** Whether the model is measured to have less than this left to gain. */
     public boolean isWithin(double gain) {
-        return !separatesAll() && decrement <= gain && !hasSlopeInNullSpace();
+        return !separatesAll() && decrement <= gain && Double.isFinite(value()) && !hasSlopeInNullSpace();
+    }
+
+    /** Whether the model has moved so far that the quadratic model of the earlier rows no longer holds. For least squares it always does. */
+    public boolean isFarFromPrior() {
+        if (objective.earlier == null || objective.loss.equals(Loss.squared())) {
+            return false;
+        }
+        double[] move = Dense.plus(at.x, -1, objective.earlier.centre);
+        double cost = IntStream.range(0, move.length)
+                .mapToDouble(i -> move[i] * Dense.dot(lossHessian[i], move) / 2)
+                .sum();
+        return (1 - objective.share) * cost > at.part(Constants.TRUSTED);
     }
 
     /** The penalty's part of the objective. */

@@ -23,6 +23,9 @@ public final class Objective {
     final double l1;
     double l2;
 
+    /** The unit of the ridge that is chosen, so that a common factor on all row weights changes nothing. */
+    double meanWeight = 1;
+
     /** The number of all rows, and this run's share of them. */
     final double rows, share;
 

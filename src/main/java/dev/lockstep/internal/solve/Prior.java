@@ -18,7 +18,8 @@ public record Prior(int features, double[] centre, double[] gradient, double mea
     /** The same in a solver's coordinates. */
     static final class Quadratic {
         final double[][] hessian;
-        private final double[] centre, gradient;
+        final double[] centre;
+        private final double[] gradient;
         private final double meanLoss;
 
         Quadratic(Prior prior, Coordinates coordinates, Basis toScale, Basis fromScale) {

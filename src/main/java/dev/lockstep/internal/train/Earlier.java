@@ -8,7 +8,9 @@ import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.rows.ColumnStatistics;
 import dev.lockstep.internal.solve.Prior;
 import java.util.Arrays;
+import java.util.function.DoubleUnaryOperator;
 import java.util.function.IntToDoubleFunction;
+import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param stored null for a wide problem, a stream, or a file of an earlier release
  */
 record Earlier(Models model, long rows, @Nullable Prior stored) {
+    private static final double LEAST_CUT = 0x1p-10;
+
     /** A logistic model as a softmax with the same probabilities. The sign is that which it had for the first class. */
     static Models asTwoClasses(Models logistic, double sign) {
         return new Models(2, c -> logistic.only().times(c == 0 ? sign / 2 : -sign / 2));
@@ -50,27 +54,49 @@ record Earlier(Models model, long rows, @Nullable Prior stored) {
     }
 
     /**
-     * The mean of this model and that of the new rows, under one map.
+     * The mean of this model and that of the new rows, under one map. New rows of one class have their optimum at infinity, so the move is cut back until
+     * their loss bends along it about as little as a parabola would.
      *
      * @param shares the share of the new rows that has each feature, by which rare ones learn more; null to weigh all alike
      */
-    Models mean(Models before, Models after, Classes classes, long newRows, @Nullable IntToDoubleFunction shares) {
-        double ratio = (double) rows / (double) newRows,
-                usual = ratio / (1 + ratio),
-                absent = classes.absentShare(model.count());
-        double[] kept = new double[after.features()];
-        for (int j = 0; j < Math.min(kept.length, model.features()); j++) {
-            double count = shares == null ? 0 : (double) newRows * shares.applyAsDouble(j);
-            kept[j] = shares == null
-                    ? usual
-                    : ratio * count / ((1 - usual) * Constants.IMPLICIT_ROWS + count + ratio * count);
+    Models mean(
+            Models before,
+            Models after,
+            Classes classes,
+            long newRows,
+            @Nullable IntToDoubleFunction shares,
+            ToDoubleFunction<Models> loss) {
+        double share = (double) newRows / (double) (newRows + rows), first = loss.applyAsDouble(before), cut = 1;
+        DoubleUnaryOperator secant =
+                part -> (loss.applyAsDouble(moved(before, after, j -> share, part, 1)) - first) / part;
+        double due = secant.applyAsDouble(LEAST_CUT) * (1 - Constants.BEND * share);
+        while (due < 0 && cut > LEAST_CUT && after.count() == model.count() && secant.applyAsDouble(cut) > due) {
+            cut /= 2;
         }
-        return new Models(after.count(), c -> {
-            Model ours = after.get(c), theirs = before.get(c);
-            double hold = c < model.count() ? 1 : absent;
-            double[] weights = new double[kept.length];
-            Arrays.setAll(weights, j -> ours.weights[j] + hold * kept[j] * (theirs.weights[j] - ours.weights[j]));
-            return new Model(weights, ours.intercept + hold * usual * (theirs.intercept - ours.intercept));
+
+        return moved(
+                before,
+                after,
+                j -> {
+                    double count = shares == null || j < 0 ? 0 : (double) newRows * shares.applyAsDouble(j);
+                    return j >= model.features()
+                            ? 1
+                            : shares == null || j < 0
+                                    ? share
+                                    : 1 - (1 - share) * count / (share * share * Constants.IMPLICIT_ROWS + count);
+                },
+                cut,
+                classes.absentShare(model.count()));
+    }
+
+    /** Moves each weight a share of the way, and the intercept that of feature −1. A new class is held back only so far. */
+    private Models moved(Models from, Models to, IntToDoubleFunction shares, double cut, double holdsNew) {
+        return new Models(to.count(), c -> {
+            Model start = from.get(c), end = to.get(c);
+            IntToDoubleFunction kept = j -> (c < model.count() ? 1 : holdsNew) * (1 - cut * shares.applyAsDouble(j));
+            double[] weights = new double[to.features()];
+            Arrays.setAll(weights, j -> end.weights[j] + kept.applyAsDouble(j) * (start.weights[j] - end.weights[j]));
+            return new Model(weights, end.intercept + kept.applyAsDouble(-1) * (start.intercept - end.intercept));
         });
     }
 }

@@ -58,7 +58,7 @@ final class Finish {
             objective.add(prior, new Basis(preparation.scale, map));
         }
         if (choosesRidge) {
-            Evidence.prepare(objective);
+            Evidence.prepare(objective, policy.source.statistics().meanWeight());
         }
         ColumnStatistics statistics = policy.source.statistics();
         return new Newton(
@@ -105,10 +105,17 @@ final class Finish {
     void check(Models model) {
         Newton newton = newton(model, policy.streams ? Round.Part.HELD_OUT : Round.Part.ALL, false, false);
         double before = newton.value(),
-                allowed = newton.part(Constants.CONVERGED) + (policy.streams ? newton.gainByChance() : 0);
+                allowed =
+                        newton.part(Constants.CONVERGED)
+                                + Constants.SGD_ROUNDING * newton.part(0)
+                                + (policy.streams ? newton.gainByChance() : 0);
         double gain =
                 before - newton.minimise(Math.min(1, allowed / before) / 8).value();
-        if (gain > allowed) {
+        if (preparation.hasUnseenRows() || newton.isFarFromPrior()) {
+            verdict.noteUnseen();
+        } else if (newton.separatesAll() && options.l2Given && !policy.streams) {
+            verdict.noteNear(newton, 0);
+        } else if (gain > allowed) {
             verdict.noteDistance(gain / before, newton.furthestFrom(model, gain).map(j -> map.columnOf[j]));
         } else if (policy.streams) {
             verdict.converged();

@@ -37,13 +37,13 @@ final class Policy {
                         <= Constants.NARROW;
     }
 
-    /** Least squares is what users expect of a regression with over two rows for each column. */
+    /** Least squares is what users expect of a regression with over two rows for each column. Two rows cannot tell noise from signal. */
     boolean choosesRidge() {
         long rows = source.size() + preparation.earlierRows;
         return !options.l2Given
                 && options.l1 == 0
                 && !options.intervals
-                && (options.loss.isClassification() || rows <= 2L * preparation.scale.features);
+                && (options.loss.isClassification() || (rows > 2 && rows <= 2L * preparation.scale.features));
     }
 
     /** Draws by norm bound the rows of a regression, which adaptive steps and RBF features do by themselves. */

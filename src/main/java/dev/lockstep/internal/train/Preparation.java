@@ -22,6 +22,7 @@ import dev.lockstep.internal.rows.Fourier;
 import dev.lockstep.internal.rows.Inputs;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
+import dev.lockstep.internal.solve.Detail;
 import dev.lockstep.internal.solve.Measure;
 import dev.lockstep.internal.solve.Prior;
 import java.util.Arrays;
@@ -218,8 +219,12 @@ public final class Preparation {
         earlier = null;
     }
 
+    /** A standardised column is due a mean square of 1, even where a few rows show no spread. */
     private boolean hasOutgrown(ColumnStatistics statistics) {
-        double due = scale.copy().settle(statistics, options.intercept).meanNorm(statistics);
+        Scaling own = scale.copy().settle(statistics, options.intercept);
+        double due = IntStream.range(0, scale.features)
+                .mapToDouble(j -> Math.max(own.meanSquare(j, statistics), scale.centre[j] == 0 ? 0 : 1))
+                .sum();
         return 1 + scale.meanNorm(statistics) > Constants.OUTGROWN * (1 + due);
     }
 
@@ -288,13 +293,25 @@ public final class Preparation {
     }
 
     /** Has the earlier rows count in a model of the new ones, where there is no Hessian to do that. */
-    Models weighedWithEarlier(Models model, Scaling map, ColumnStatistics statistics) {
+    Models weighedWithEarlier(Models model, Scaling map, Source source) {
         if (resumed == null) {
             return model;
         }
+        ColumnStatistics statistics = source.statistics();
+        Round.Part part = source.size() == Source.UNKNOWN ? Round.Part.HELD_OUT : Round.Part.ALL;
         boolean byColumn = !options.kernel && options.penalty().isNone();
         return resumed.mean(
-                under(map, resumed.model()), model, classes, newRows, byColumn ? j -> map.share(j, statistics) : null);
+                under(map, resumed.model()),
+                model,
+                classes,
+                newRows,
+                byColumn ? j -> map.share(j, statistics) : null,
+                mean -> source.measure(mean, part, Detail.LOSS).loss());
+    }
+
+    /** Whether earlier rows count in the model that have left no Hessian to measure it by. */
+    boolean hasUnseenRows() {
+        return resumed != null && resumed.stored() == null && !options.intervals;
     }
 
     /** Refuses at once a softmax that would run out of heap, with so many chains in all its engines and so many further models. */

@@ -6,7 +6,9 @@ import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.Sample;
 import dev.lockstep.internal.solve.Detail;
+import dev.lockstep.internal.solve.Measure;
 import java.util.Objects;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
 /** The automatic run on rows that can be read again. A race chooses the step, and the problem's shape decides what ends the passes. */
@@ -69,9 +71,11 @@ final class Search {
             int length = options.passes.orElse(policy.passesFor(Constants.LEAST_STEPS));
             Models warm = Objects.requireNonNullElse(
                     rounds.once(rounds.best, length, rounds.step(length), Round.Part.ALL), rounds.best);
+            // On few rows a warm start saves nothing, and would let the seed choose among the evidence rule's fixed
+            // points.
             return new Finish(policy, verdict, map).toOptimum(warm);
         }
-        return policy.preparation.weighedWithEarlier(validates ? stopEarly() : descend(), map, source.statistics());
+        return policy.preparation.weighedWithEarlier(validates ? stopEarly() : descend(), map, source);
     }
 
     /** With a penalty, the objective decides when the rounds end. */
@@ -118,7 +122,19 @@ final class Search {
                 Constants.EARLIER_STOP);
         int length = options.passes.orElse(Math.max(4, rounds.made - rounds.made / 4));
         double step = Math.min(race.winner().candidate().step(), share * rounds.reach / length);
-        return Objects.requireNonNullElse(
-                rounds.once(race.winner().sample().start, length, step, Round.Part.ALL), rounds.best);
+        PreconditionedSample under = race.winner().sample();
+        ToDoubleFunction<Models> loss = model -> Measure.of(
+                        under.rows.rows, 0, Math.min(sample.size(), Constants.RACE_ROWS), model, options.loss)
+                .loss();
+        // A few validation rows may favour a step whose noise undoes all that it learns.
+        for (int halvings = 0; halvings < Constants.RACED_STEPS; halvings++) {
+            Models model = rounds.once(under.start, length, Math.scalb(step, -halvings), Round.Part.ALL);
+            if (model != null
+                    && (sample.size() > Constants.RACE_ROWS
+                            || loss.applyAsDouble(model) <= loss.applyAsDouble(under.start))) {
+                return model;
+            }
+        }
+        return under.start;
     }
 }

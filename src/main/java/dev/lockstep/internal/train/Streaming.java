@@ -162,7 +162,7 @@ public final class Streaming {
                 && source.halfway != null
                 && objective(source.halfway) <= (1 + Constants.IMPATIENCE * Constants.SMALL_GAIN) * objective(model);
         model = preparation.weighedWithEarlier(
-                preparation.underScale(model, preparation.scale), preparation.scale, source.statistics());
+                preparation.underScale(model, preparation.scale), preparation.scale, source);
         if (options.intervals) {
             model = training.withIntervals(model);
         } else if (policy.isNarrow()) {

@@ -89,7 +89,7 @@ public final class Training {
         Engine engine = FixedStep.engineOf(learner.requireStable());
         Models model = preparation.underScale(policy.method.estimate(learner), preparation.scale);
         if (preparation.earlier == null && preparation.earlierRows > 0) {
-            model = preparation.weighedWithEarlier(model, preparation.scale, policy.source.statistics());
+            model = preparation.weighedWithEarlier(model, preparation.scale, policy.source);
             engine = standingFor(model, engine.settings.rule());
         }
         if (options.intervals) {

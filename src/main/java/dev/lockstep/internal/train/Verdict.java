@@ -19,8 +19,18 @@ final class Verdict {
         findings = policy.preparation.findings;
     }
 
+    /** Call this when the new rows' measure has found nothing left to gain. */
     void converged() {
-        findings.converged = true;
+        if (policy.preparation.hasUnseenRows()) {
+            noteUnseen();
+        } else {
+            findings.converged = true;
+        }
+    }
+
+    void noteUnseen() {
+        warn(
+                "training may not have converged: the earlier rows count only through an approximation here, so the model cannot be measured on them");
     }
 
     private void warn(String format, Object... values) {
@@ -37,7 +47,9 @@ final class Verdict {
     }
 
     void noteNear(Newton newton, double allowed) {
-        if (newton.isWithin(allowed)) {
+        if (newton.isFarFromPrior()) {
+            noteUnseen();
+        } else if (newton.isWithin(allowed)) {
             converged();
         } else if (newton.separatesAll()) {
             warn(
@@ -83,7 +95,9 @@ final class Verdict {
                 ? 0
                 : Preconditioner.frequent(policy.preparation.scale, policy.source.statistics(), Integer.MAX_VALUE)
                         .length;
-        if (!stalled) {
+        if (policy.preparation.hasUnseenRows()) {
+            noteUnseen();
+        } else if (!stalled) {
             warn("training has not converged: the validation loss was still falling; %s", advice());
         } else if (frequent > Constants.MOST_DECORRELATED) {
             warn(
