@@ -14,7 +14,6 @@ import java.util.function.Supplier;
 
 /** The choices that the options leave open, as far as the rows' number and shape settle them. */
 final class Policy {
-
     final Preparation preparation;
     final Options options;
     final Source source;

@@ -71,8 +71,6 @@ final class Search {
             int length = options.passes.orElse(policy.passesFor(Constants.LEAST_STEPS));
             Models warm = Objects.requireNonNullElse(
                     rounds.once(rounds.best, length, rounds.step(length), Round.Part.ALL), rounds.best);
-            // On few rows a warm start saves nothing, and would let the seed choose among the evidence rule's fixed
-            // points.
             return new Finish(policy, verdict, map).toOptimum(warm);
         }
         return policy.preparation.weighedWithEarlier(validates ? stopEarly() : descend(), map, source);

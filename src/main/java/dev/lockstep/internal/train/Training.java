@@ -95,7 +95,6 @@ public final class Training {
         if (options.intervals) {
             model = withIntervals(model);
         } else if (policy.isNarrow()) {
-
             new Finish(policy, verdict, preparation.scale).check(model);
         } else if (options.penalty().isNone() || policy.streams) {
             verdict.noteGap(Double.NaN);
