@@ -210,7 +210,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("part", choices=["real", "awkward", "tables"])
-    parser.add_argument("--seed", type=int, default=1, help="of the tables and cuts; the trainer's constants were chosen on seed 0")
+    parser.add_argument("--seed", type=int, default=2, help="of the tables and cuts; the trainer's constants were chosen on others")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--only", default="")
     parser.add_argument("checkouts", nargs="+")

@@ -129,6 +129,9 @@ public final class Constants {
     /** A classifier takes this share of the evidence's penalty. The rule is for the posterior's mean, and the mode that we keep is smaller. */
     public static final double CLASSIFIER_RIDGE = 2.0 / 3;
 
+    /** A classifier counts so many more weights as determined, which is a weak prior on α. Two or three columns alone would give too small a penalty. */
+    public static final double PRIOR_WEIGHTS = 0.5;
+
     /** The evidence rule ends when the penalty moves by under this share, which changes a test loss by under 0.05%. */
     public static final double SETTLED_PENALTY = 2e-3;
 

@@ -86,11 +86,11 @@ public final class Evidence {
         double fitted = newton.factor().rank - objective.l2 * trace[0];
         double determined = fitted - (objective.intercept ? objective.coordinates.blocks() : 0);
         // Errors on fitted rows understate a regression's noise.
-        double dispersion = newton.dispersion()
-                / (objective.loss.isClassification() ? 1 : Math.max(LEAST, 1 - fitted / objective.rows));
-        double alpha = (objective.loss.isClassification() ? Constants.CLASSIFIER_RIDGE : 1)
-                * dispersion
-                * determined
+        double count = objective.loss.isClassification()
+                ? Constants.CLASSIFIER_RIDGE * (determined + Constants.PRIOR_WEIGHTS)
+                : determined / Math.max(LEAST, 1 - fitted / objective.rows);
+        double alpha = newton.dispersion()
+                * count
                 / objective.meanWeight
                 / Dense.dot(newton.at.x, objective.ridge(newton.at.x));
         return alpha < MOST ? Math.max(LEAST, alpha) : MOST;
