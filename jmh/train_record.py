@@ -92,24 +92,25 @@ def train(checkout, *arguments):
     return time.perf_counter() - start, json.loads(done.stdout)
 
 
-def run(checkout, stem, options):
+def run(checkout, stem, options, seed):
     """A given penalty is judged by the objective, and all else by the test loss."""
     if options == "--resume":
-        train(checkout, stem + "first", "--model", stem + "model")
-        seconds, report = train(checkout, stem + "second", "--test", stem + "test", "--resume", stem + "model")
+        train(checkout, seed, stem + "first", "--model", stem + "model")
+        seconds, report = train(checkout, seed, stem + "second", "--test", stem + "test", "--resume", stem + "model")
     else:
         penalised = re.search("--l[12]", options)
-        seconds, report = train(checkout, stem + "train", "--test", stem + ("train" if penalised else "test"), *options.split())
+        seconds, report = train(checkout, seed, stem + "train", "--test", stem + ("train" if penalised else "test"), *options.split())
         report["test"]["loss"] += report["penalty"] if penalised else 0
     return seconds, report["test"]["loss"], report["converged"]
 
 
 def compare(cases, checkouts, rounds):
-    """The checkouts take turns. A time is the median of all runs."""
+    """The checkouts take turns. Each round has its own seed, which moves a wide fit's loss by a few percent. A time is the median of all runs."""
     print("| data | options | " + "seconds | loss | " * len(checkouts) + "time ratio | loss ratio |")
     print("|---" * (4 + 2 * len(checkouts)) + "|")
     for name, options, stems in cases:
-        runs = [[run(checkout, stem, options) for checkout in checkouts] for stem in stems * max(1, rounds // len(stems))]
+        turns = enumerate(stems * max(1, rounds // len(stems)))
+        runs = [[run(checkout, stem, options, f"--seed={seed}") for checkout in checkouts] for seed, stem in turns]
         sides = [(statistics.median(r[0] for r in side), statistics.mean(r[1] for r in side), all(r[2] for r in side)) for side in zip(*runs)]
         cells = "".join(f"{seconds:.2f} | {loss:.5g}{'' if converged else ', not converged'} | " for seconds, loss, converged in sides)
         print(f"| {name} | {options} | {cells}{sides[-1][0] / sides[0][0]:.2f} | {sides[-1][1] / sides[0][1]:.4f} |", flush=True)
