@@ -99,7 +99,7 @@ public final class Constants {
     /** A model has converged if under this share of its objective is left to gain. New rows do not show the rest. */
     public static final double CONVERGED = 5e-3;
 
-    /** SGD's rounding leaves a perfect fit so many times the loss that a solver's does. */
+    /** On rows that can be fitted exactly, rounding leaves SGD with up to this many times the loss of an exact solver. */
     public static final double SGD_ROUNDING = 1e6;
 
     /** Newton's method stops at a decrement of (rows/10⁸)² of the objective, within these bounds. More rows cost more, and hide more. */
@@ -114,8 +114,8 @@ public final class Constants {
     /** The Hessian is taken anew when a step leaves more than this share of the decrement. */
     public static final double SLOW_PROGRESS = 0.1;
 
-    /** A Hessian still serves to measure the decrement while the steps since it have gained under so many tolerances. */
-    public static final double STILL_FRESH = 100;
+    /** A Hessian still serves to measure the decrement while the steps since it have gained under so many tolerances. The second limit is for the evidence rule, whose penalty depends on the Hessian. */
+    public static final double STILL_FRESH = 100, SHARPLY_FRESH = 0.1;
 
     /** A classifier's weight has no finite optimum if its pivot falls by the first factor, or its variance, in scores, passes the second. */
     public static final double COLLAPSE = 1e-3, VAGUE = 1e3;
@@ -129,13 +129,13 @@ public final class Constants {
     /** A classifier takes this share of the evidence's penalty. The rule is for the posterior's mean, and the mode that we keep is smaller. */
     public static final double CLASSIFIER_RIDGE = 2.0 / 3;
 
-    /** A classifier counts so many more weights as determined, which is a weak prior on α. Two or three columns alone would give too small a penalty. */
+    /** This is added to a classifier's effective number of weights, as a weak prior on α. Without it, two or three columns get too small a penalty. */
     public static final double PRIOR_WEIGHTS = 0.5;
 
     /** The evidence rule ends when the penalty moves by under this share, which changes a test loss by under 0.05%. */
     public static final double SETTLED_PENALTY = 2e-3;
 
-    /** On fewer rows the rule may have several fixed points. Each of its updates is then solved in full, or the seed would choose among them. */
+    /** Below this many rows the evidence rule may have several fixed points. Each update is then solved in full, so that the seed cannot decide which is reached. */
     public static final int FEW_FOR_EVIDENCE = 256;
 
     /** Where the ridge passes this share of the objective, the noise of a sampled Hessian would show in the model, so it takes so many times the rows. */
@@ -153,7 +153,7 @@ public final class Constants {
     /** Without the earlier Hessian, a classifier's earlier rows count as having had this curvature. */
     public static final double USUAL_CURVATURE = 0.1;
 
-    /** On a share of the way to its minimum, a parabola's secant flattens by half that share. A resumed run's loss may bend a little more. */
+    /** At a share s of the way to its minimum, a parabola's secant slope has fallen by s/2. A resumed run shortens its move until its loss's has fallen by at most this times s. */
     public static final double BEND = 0.55;
 
     /** Stopping early holds a weight about as so many rows would, of which a resumed run has its share. So a rare column learns more from new rows. */

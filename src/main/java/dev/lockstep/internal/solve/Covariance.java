@@ -13,7 +13,6 @@ import java.util.stream.IntStream;
 
 /** The sandwich covariance H⁻¹CH⁻¹ of the weights, at the optimum that a solver goes on to. */
 public final class Covariance {
-
     /** A part of a null vector under this share of the whole is no more than a dependent column may differ by. */
     private static final double NO_PART = 1e-5;
 

@@ -87,7 +87,7 @@ public final class Newton {
         if (stillFresh < Constants.STILL_FRESH) {
             return false;
         }
-        stillFresh = 0.1;
+        stillFresh = Constants.SHARPLY_FRESH;
         takeHessian(Constants.SHARPER * detail.hessianShare());
         return true;
     }

@@ -22,7 +22,6 @@ import dev.lockstep.internal.rows.RandomStreams;
 import dev.lockstep.internal.rows.RowView;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -58,21 +57,27 @@ final class Bandwidth {
     /** The median over neighbours that differ, of rows in random order. */
     private static double usualDistance(Scaling scale, Block rows) {
         Block scaled = scale.apply(rows, rows, Precision.DOUBLE, scale.features, false);
-
+        double[] gaps = new double[scale.features];
         double[] distances = IntStream.range(1, rows.size())
-                .mapToDouble(i -> distance(scaled.load(i - 1, new RowView()), scaled.load(i, new RowView())))
+                .mapToDouble(i -> distance(scaled.load(i - 1, new RowView()), scaled.load(i, new RowView()), gaps))
                 .filter(distance -> distance > 0 && Double.isFinite(distance))
                 .sorted()
                 .toArray();
         return distances.length == 0 ? 1 : distances[distances.length / 2];
     }
 
-    private static double distance(RowView one, RowView other) {
-        Map<Integer, Double> gaps = new HashMap<>();
-        IntStream.range(one.from, one.to).forEach(at -> gaps.put(one.column(at), one.value(at)));
-        IntStream.range(other.from, other.to)
-                .forEach(at -> gaps.merge(other.column(at), -other.value(at), Double::sum));
-        return Math.sqrt(gaps.values().stream().mapToDouble(gap -> gap * gap).sum());
+    /** The scratch array must be all zeros, and is left so. */
+    private static double distance(RowView one, RowView other, double[] gaps) {
+        IntStream.range(one.from, one.to).forEach(at -> gaps[one.column(at)] += one.value(at));
+        IntStream.range(other.from, other.to).forEach(at -> gaps[other.column(at)] -= other.value(at));
+        double sum = 0;
+        for (RowView row : List.of(one, other)) {
+            for (int at = row.from; at < row.to; at++) {
+                sum += gaps[row.column(at)] * gaps[row.column(at)];
+                gaps[row.column(at)] = 0;
+            }
+        }
+        return Math.sqrt(sum);
     }
 
     Fourier choose() {

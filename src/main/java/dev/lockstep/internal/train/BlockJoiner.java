@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Joins a stream's small blocks, so that each that comes through tells what its rows are like. */
 final class BlockJoiner {
-
     /** A first block of more entries is not copied to wait for a second. */
     private static final int MOST_WAITING = 1 << 24;
 

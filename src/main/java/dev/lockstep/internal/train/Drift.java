@@ -7,7 +7,6 @@ import dev.lockstep.internal.condition.Constants;
  * more than the variation within them explains, and the ratio F of the two is near 1.
  */
 final class Drift {
-
     private final Spread means = new Spread();
     private Spread batch = new Spread();
     private double within;

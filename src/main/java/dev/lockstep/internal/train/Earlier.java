@@ -74,22 +74,20 @@ record Earlier(Models model, long rows, @Nullable Prior stored) {
             cut /= 2;
         }
 
-        return moved(
-                before,
-                after,
-                j -> {
-                    double count = shares == null || j < 0 ? 0 : (double) newRows * shares.applyAsDouble(j);
-                    return j >= model.features()
-                            ? 1
-                            : shares == null || j < 0
-                                    ? share
-                                    : 1 - (1 - share) * count / (share * share * Constants.IMPLICIT_ROWS + count);
-                },
-                cut,
-                classes.absentShare(model.count()));
+        IntToDoubleFunction ofFeature = j -> {
+            if (j >= model.features()) {
+                return 1;
+            }
+            if (shares == null || j < 0) {
+                return share;
+            }
+            double count = (double) newRows * shares.applyAsDouble(j);
+            return 1 - (1 - share) * count / (share * share * Constants.IMPLICIT_ROWS + count);
+        };
+        return moved(before, after, ofFeature, cut, classes.absentShare(model.count()));
     }
 
-    /** Moves each weight a share of the way, and the intercept that of feature −1. A new class is held back only so far. */
+    /** Moves each weight its share of the way, where feature −1 is the intercept. For a new class, {@code holdsNew} scales the part that stays. */
     private Models moved(Models from, Models to, IntToDoubleFunction shares, double cut, double holdsNew) {
         return new Models(to.count(), c -> {
             Model start = from.get(c), end = to.get(c);

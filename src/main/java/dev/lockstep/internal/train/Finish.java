@@ -85,14 +85,14 @@ final class Finish {
             newton.minimise(newton.tolerance);
         }
         Models model = newton.model();
-        if (options.intervals) {
-            Newton exact =
-                    policy.streams || newton.separatesAll() ? newton : newton(model, Round.Part.ALL, false, true);
-            Covariance covariance = newton.separatesAll() ? null : new Covariance(exact);
-            boolean reached = covariance != null && covariance.isAtOptimum();
-            model = covariance != null && reached ? covariance.model() : exact.model();
-            newton = reached ? exact : newton;
+        if (options.intervals && !newton.separatesAll()) {
+            Newton exact = policy.streams ? newton : newton(model, Round.Part.ALL, false, true);
+            Covariance covariance = new Covariance(exact);
+            model = covariance.isAtOptimum() ? covariance.model() : exact.model();
+            newton = covariance.isAtOptimum() ? exact : newton;
             preparation.findings.errors = new Intervals(preparation, map).of(exact.separatesAll() ? null : covariance);
+        } else if (options.intervals) {
+            preparation.findings.errors = new Intervals(preparation, map).of(null);
         }
         verdict.noteOptimum(newton);
         if (policy.isNarrow()) {

@@ -12,7 +12,6 @@ import java.util.PriorityQueue;
  * held. A row that is pushed out goes back to training, so a long stream loses no more than the sample.
  */
 final class Holdout {
-
     private record Held(double ticket, Block row) {}
 
     private final PriorityQueue<Held> held =

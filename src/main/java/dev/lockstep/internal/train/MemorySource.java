@@ -27,7 +27,6 @@ import java.util.function.Supplier;
 
 /** Rows in memory, dealt at random to threads that share nothing they write. */
 final class MemorySource implements Source {
-
     private static final AtomicBoolean WARM = new AtomicBoolean();
 
     private final Options options;

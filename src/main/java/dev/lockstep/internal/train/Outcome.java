@@ -81,8 +81,14 @@ public record Outcome(
         double positive = classes.positive().orElse(Double.NaN);
         double unknown = options.isSoftmax() || (strict && options.positive.isEmpty()) ? Tally.UNKNOWN_CLASS : -1;
         return Tally.of(models, options.loss, mapped(given), y -> {
+            if (labels.length == 0) {
+                return y;
+            }
             int place = Arrays.binarySearch(labels, y + 0.0);
-            return labels.length == 0 ? y : place < 0 ? unknown : options.isSoftmax() ? place : y == positive ? 1 : -1;
+            if (place < 0) {
+                return unknown;
+            }
+            return options.isSoftmax() ? place : y == positive ? 1 : -1;
         });
     }
 }

@@ -37,7 +37,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What a run starts from and adds to: labels, scale and findings, an earlier run's if there is one. */
 public final class Preparation {
-
     /** The estimate, its gradient, and the same in the rows' own units. */
     private static final int MODELS_KEPT = 4;
 
@@ -309,7 +308,7 @@ public final class Preparation {
                 mean -> source.measure(mean, part, Detail.LOSS).loss());
     }
 
-    /** Whether earlier rows count in the model that have left no Hessian to measure it by. */
+    /** Whether this run resumes a fit that stored no Hessian, so that nothing can measure the model on the earlier rows. */
     boolean hasUnseenRows() {
         return resumed != null && resumed.stored() == null && !options.intervals;
     }
