@@ -12,6 +12,7 @@
   <modules>
     <module>src</module>
     <module>cli</module>
+    <module>check</module>
     <module>jmh</module>
     <module>examples</module>
   </modules>
@@ -42,6 +43,11 @@
       <dependency>
         <groupId>dev.lockstep</groupId>
         <artifactId>lockstep</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.lockstep</groupId>
+        <artifactId>lockstep-check</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

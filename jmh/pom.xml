@@ -17,6 +17,10 @@
       <artifactId>lockstep</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.lockstep</groupId>
+      <artifactId>lockstep-check</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>
@@ -99,36 +103,6 @@
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>org.openjdk.jmh.Main</mainClass>
-                </transformer>
-              </transformers>
-            </configuration>
-          </execution>
-          <execution>
-            <id>check</id>
-            <goals>
-              <goal>shade</goal>
-            </goals>
-            <configuration>
-              <outputFile>${project.build.directory}/lockstep-check.jar</outputFile>
-              <artifactSet>
-                <includes>
-                  <include>info.picocli:*</include>
-                  <include>com.fasterxml.jackson.core:jackson-core</include>
-                  <include>com.fasterxml.jackson.jr:*</include>
-                  <include>org.hipparchus:*</include>
-                </includes>
-              </artifactSet>
-              <filters combine.children="append">
-                <filter>
-                  <artifact>dev.lockstep:lockstep-jmh</artifact>
-                  <includes>
-                    <include>dev/lockstep/check/**</include>
-                  </includes>
-                </filter>
-              </filters>
-              <transformers>
-                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-                  <mainClass>dev.lockstep.check.Main</mainClass>
                 </transformer>
               </transformers>
             </configuration>

@@ -10,8 +10,14 @@ import java.util.stream.Collectors;
  * @param settings what tells it from other runs of it in the same file, such as the JDK; mostly empty
  */
 record Key(String benchmark, Map<String, String> parameters, String mode, int threads, Map<String, String> settings) {
-    Key under(Map<String, String> telling) {
-        return new Key(benchmark, parameters, mode, threads, telling);
+    Key under(Map<String, String> more) {
+        Map<String, String> all = new TreeMap<>(settings);
+        all.putAll(more);
+        return new Key(benchmark, parameters, mode, threads, all);
+    }
+
+    Key withoutSettings() {
+        return new Key(benchmark, parameters, mode, threads, Map.of());
     }
 
     /** Without the package, which makes tables wide and says little. */

@@ -4,11 +4,13 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -47,10 +49,13 @@ final class JmhFile {
             }
             List<Result> results = new ArrayList<>();
             for (; parser.currentToken() != null; parser.nextToken()) {
+                Map<List<?>, Integer> seen = new HashMap<>();
                 for (Object entry : list(JSON.std.anyFrom(parser), "the file")) {
                     Map<?, ?> result = map(entry, "a result");
                     Key key = key(result);
-                    results.add(new Result(key, measurement(key, result)));
+                    Measurement measurement = measurement(key, result);
+                    results.add(new Result(
+                            key, measurement, seen.merge(List.of(key, measurement.settings()), 1, Integer::sum)));
                 }
             }
             return results;
@@ -68,6 +73,15 @@ final class JmhFile {
         Map<String, String> parameters = new HashMap<>();
         optional(result, "params")
                 .forEach((parameter, value) -> parameters.put(String.valueOf(parameter), String.valueOf(value)));
+        for (Object metric : optional(result, "secondaryMetrics").keySet()) {
+            if (metric instanceof String label && label.startsWith(ExactParameters.PREFIX)) {
+                int equals = label.lastIndexOf('=');
+                byte[] chars = HexFormat.of().parseHex(label, equals + 1, label.length());
+                parameters.put(
+                        label.substring(ExactParameters.PREFIX.length(), equals),
+                        ByteBuffer.wrap(chars).asCharBuffer().toString());
+            }
+        }
         return new Key(
                 name,
                 parameters,

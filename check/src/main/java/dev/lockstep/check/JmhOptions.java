@@ -73,9 +73,10 @@ final class JmhOptions {
         List<String> options = new ArrayList<>(List.of("-f", "1", "-prof", gc));
         List<String> values = new ArrayList<>(parameters);
         if (variant != null) {
-            // JMH splits a value at its commas, so a variant with such a value runs beside its siblings.
+            // JMH splits a value at commas, and only ASCII is sure to survive a command line. Any other value runs with
+            // the rest.
             variant.parameters().forEach((name, value) -> {
-                if (value.matches("[^,]+")) {
+                if (value.matches("[\\p{Print}&&[^,]]+")) {
                     values.removeIf(given -> given.startsWith(name + "="));
                     values.add(name + "=" + value);
                 }

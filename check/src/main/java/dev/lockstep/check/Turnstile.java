@@ -13,10 +13,7 @@ import org.openjdk.jmh.profile.InternalProfiler;
 import org.openjdk.jmh.results.IterationResult;
 import org.openjdk.jmh.results.Result;
 
-/**
- * Holds a fork before each iteration until {@link Turns} lets it go. It poses as a profiler, which is how code gets into a fork
- * of any suite, and is copied there alone: it may use no other class of ours, and no nested one.
- */
+/** Holds a fork before each iteration until {@link Turns} lets it go. {@link Profilers} says how it reaches a fork. */
 public final class Turnstile implements InternalProfiler {
     private final int port;
     private @Nullable Socket link;

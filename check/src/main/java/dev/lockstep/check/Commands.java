@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import picocli.CommandLine;
 
-/** Gives a command the project's manners: bad input or usage gets one message and exit code 2. */
+/** Sets up a command so that bad input, bad usage or lost output gets one message and exit code 2. */
 public final class Commands {
     static final int CANNOT_RUN = 2;
 
@@ -18,10 +18,20 @@ public final class Commands {
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
                 .setUsageHelpWidth(100)
+                .setExecutionStrategy(Commands::execute)
                 .setParameterExceptionHandler(
                         (e, arguments) -> complain(e.getCommandLine(), e.getMessage() + " (see --help)"))
                 // Exit code 1 means a regression, so not even a bug may end in it.
                 .setExecutionExceptionHandler((e, line, parsed) -> complain(line, explain(e)));
+    }
+
+    private static int execute(CommandLine.ParseResult parsed) {
+        int exit = new CommandLine.RunLast().execute(parsed);
+        CommandLine line = parsed.commandSpec().commandLine();
+        // Neither a PrintWriter nor the PrintStream under it throws when a write fails.
+        return line.getOut().checkError() || System.out.checkError()
+                ? complain(line, "cannot write to standard output")
+                : exit;
     }
 
     private static String explain(Exception e) {

@@ -17,7 +17,7 @@ final class Duel {
     private static final int LEAST_FORKS = 2;
 
     /** Forks come out bimodal, and fewer than this may all fall on opposite sides by chance. */
-    private static final int FORKS_TO_CONVICT = 6;
+    private static final int FORKS_TO_CONFIRM = 6;
 
     /** The share of the budget that may be spent while a benchmark looks slower: to stop then would pass it. */
     private static final double OVERTIME = 1.5;
@@ -40,7 +40,7 @@ final class Duel {
         return new Differences(changes, "the old revision", "the working tree");
     }
 
-    /** Takes the share of the budget spent so far. The first forks, and those that try a suspect, run whatever the budget. */
+    /** Takes the share of the budget spent so far. The first forks, and those that confirm a slowdown, run whatever the budget. */
     List<Change> run(DoubleSupplier budgetSpent) throws IOException, InterruptedException {
         if (sides.benchmarks().isEmpty()) {
             throw new IllegalArgumentException("no benchmark of the old revision matches the filter");
@@ -67,7 +67,7 @@ final class Duel {
                 changes().stream().filter(change -> change.ratio().isPresent()).toList();
         return open.stream()
                 .filter(change ->
-                        change.forks() < leastForks || (change.forks() < FORKS_TO_CONVICT && isSuspect(change)))
+                        change.forks() < leastForks || (change.forks() < FORKS_TO_CONFIRM && isSuspect(change)))
                 .findFirst()
                 .or(() -> open.stream()
                         .filter(change -> change.verdict() == Verdict.INCONCLUSIVE

@@ -61,7 +61,7 @@ final class Repository {
         git(copy, failure, "update-ref", "--no-deref", "HEAD", commit);
         // Git can report a file that it could not write, and still succeed.
         if (!git(copy, failure, "ls-files", "--deleted").isEmpty()) {
-            throw new IOException(failure + ": some of its files are missing" + writer.lastWords());
+            throw new IOException(failure + ": some of its files are missing" + writer.lastLines());
         }
         return Files.createDirectories(copy.resolve(prefix));
     }

@@ -23,7 +23,7 @@ final class Workspace implements AutoCloseable {
         Runtime.getRuntime().addShutdownHook(cleaner);
     }
 
-    /** Runs a program and returns its standard output. If it fails, the message is {@code failure} and its last words. */
+    /** Runs a program and returns its standard output. If it fails, the message is {@code failure} and its last lines. */
     String run(Path folder, String failure, List<String> command) throws IOException, InterruptedException {
         return start(folder, command, Map.of(), "").finish(failure);
     }

@@ -11,16 +11,16 @@ import java.util.List;
 record Program(Process process, Path out, Path err) {
     private static final int LOG_LINES_SHOWN = 15;
 
-    /** Waits for it, and returns its standard output. If it fails, the message is {@code failure} and its last words. */
+    /** Waits for it, and returns its standard output. If it fails, the message is {@code failure} and its last lines. */
     String finish(String failure) throws IOException, InterruptedException {
         if (process.waitFor() != 0) {
-            throw new IOException(failure + lastWords());
+            throw new IOException(failure + lastLines());
         }
         return new String(Files.readAllBytes(out), UTF_8);
     }
 
     /** The end of what it printed, on lines of its own. */
-    String lastWords() throws IOException {
+    String lastLines() throws IOException {
         StringBuilder words = new StringBuilder();
         for (Path log : List.of(out, err)) {
             List<String> lines = new String(Files.readAllBytes(log), UTF_8)

@@ -25,6 +25,9 @@ public final class Main {
             exit = Commands.of(new Main()).execute(arguments);
         } catch (OutOfMemoryError e) {
             System.err.println("lockstep: the results do not fit the heap; raise -Xmx");
+        } catch (Error e) {
+            // Left uncaught, it would exit with 1.
+            System.err.println("lockstep: " + e);
         }
         System.exit(exit);
     }

@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 record Change(
         Key key, @Nullable Measurement before, @Nullable Measurement after, boolean paired, double limit, double risk) {
 
-    /** Forks of the same code are seldom further apart than the first, or lone iterations than the second. */
-    private static final double BEYOND_FORKS = 1.5, BEYOND_LONE_ITERATIONS = 2;
+    /** Forks of the same code are seldom further apart than the first, or single iterations than the second. */
+    private static final double BEYOND_FORKS = 1.5, BEYOND_SINGLE_ITERATIONS = 2;
 
     private static final int LEAST_ITERATIONS = 3;
 
@@ -70,7 +70,7 @@ record Change(
     /** Whether the middle halves of the two sides' iterations have more between them than forks differ by. */
     private boolean isFarAbove(Measurement slow, Measurement fast) {
         List<Double> high = slow.iterations(), low = fast.iterations();
-        double gap = Math.min(high.size(), low.size()) < LEAST_ITERATIONS ? BEYOND_LONE_ITERATIONS : BEYOND_FORKS;
+        double gap = Math.min(high.size(), low.size()) < LEAST_ITERATIONS ? BEYOND_SINGLE_ITERATIONS : BEYOND_FORKS;
         return Quantile.of(high, 0.25) > Math.max(limit, gap) * Quantile.of(low, 0.75);
     }
 

@@ -43,32 +43,26 @@ record JmhJar(Workspace workspace, String name, Path folder, Path jar, JmhOption
         List<String> lines =
                 list.finish("JMH failed on " + name).lines().map(String::strip).toList();
         if (!lines.contains("Benchmarks:")) {
-            throw new IOException("the jar of " + name + " is not JMH's: it lists no benchmarks" + list.lastWords());
+            throw new IOException("the jar of " + name + " is not JMH's: it lists no benchmarks" + list.lastLines());
         }
-        return lines.subList(lines.indexOf("Benchmarks:") + 1, lines.size());
+        // JMH lists a name once for each of its modes.
+        return lines.stream().skip(lines.indexOf("Benchmarks:") + 1L).distinct().toList();
     }
 
-    /** Starts one fork of each of a benchmark's variants, or only of the one given. */
-    Started start(String benchmark, @Nullable Key variant) throws IOException {
-        return start(List.of("-jar", jar.toString()), benchmark, variant);
-    }
-
-    /** The same, with forks that wait for their turns. The turnstile comes first, so that no profiler measures the wait. */
-    Started start(String benchmark, @Nullable Key variant, Path turnstile, Turns turns) throws IOException {
+    /** Starts one fork of each of a benchmark's variants, or only of the one given. With {@code turns}, they wait for those. */
+    Started start(String benchmark, @Nullable Key variant, @Nullable Turns turns) throws IOException {
+        List<String> arguments = new ArrayList<>(
+                List.of("-Djmh.ignoreLock=true", "-cp", Profilers.install(workspace) + File.pathSeparator + jar));
         try (JarFile file = new JarFile(jar.toFile())) {
-            String main = file.getManifest().getMainAttributes().getValue(Attributes.Name.MAIN_CLASS);
-            return start(
-                    List.of("-cp", turnstile + File.pathSeparator + jar, main, "-prof", turns.profiler()),
-                    benchmark,
-                    variant);
+            arguments.add(file.getManifest().getMainAttributes().getValue(Attributes.Name.MAIN_CLASS));
         }
-    }
-
-    private Started start(List<String> launch, String benchmark, @Nullable Key variant) throws IOException {
+        // Ours come first, so that no other profiler measures them.
+        if (turns != null) {
+            arguments.addAll(List.of("-prof", turns.profiler()));
+        }
         Path results = Files.createTempFile(workspace.root, "fork", ".json");
-        List<String> arguments = new ArrayList<>(List.of("-Djmh.ignoreLock=true"));
-        arguments.addAll(launch);
-        arguments.addAll(List.of("-rf", "json", "-rff", results.toString(), "^" + Pattern.quote(benchmark) + "$"));
+        arguments.addAll(List.of("-prof", Profilers.PARAMETERS, "-rf", "json", "-rff", results.toString()));
+        arguments.add("^" + Pattern.quote(benchmark) + "$");
         arguments.addAll(options.forOneFork(variant));
         return new Started(this, java(arguments), results);
     }

@@ -5,10 +5,13 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -60,6 +63,29 @@ class CompareTest {
                 .assertIs(0, "faster");
         compare(time("a", 1000, ""), json("a", "avgt", "us/op", 1.02, "")).assertIs(0, "same", "not checked");
         compare(time("a", 100, ""), time("a", 120, ""), "--threshold", "30").assertIs(0, "same");
+    }
+
+    @Test
+    void variantsThatReadAlikeInTheJsonAreMatchedByPosition() throws IOException {
+        // JMH writes both "\n" and "\r\n" as an empty value.
+        String empty = ",'params':{'eol':''}";
+        String before = time("a", 1, empty) + "," + time("a", 100, empty);
+        compare(before, time("a", 5, empty) + "," + time("a", 500, empty)).assertIs(1, "2 slower");
+        compare(before, time("a", 1, empty) + "," + time("a", 150, empty)).assertIs(1, "1 slower, 1 same");
+        String twice = time("a", 1, empty) + "," + time("a", 1, empty);
+        compare(twice, twice).assertIs(0, "| 6 ", ": 1 same.");
+    }
+
+    @Test
+    void aReportThatCannotBeWrittenIsNoPass() throws IOException {
+        Path results = file("[" + time("a", 1, "") + "]");
+        Writer closed = Writer.nullWriter();
+        closed.close();
+        int exit = Commands.of(new Main())
+                .setOut(new PrintWriter(closed))
+                .setErr(new PrintWriter(Writer.nullWriter()))
+                .execute("compare", results.toString(), results.toString());
+        assertThat(exit).isEqualTo(2);
     }
 
     @Test
@@ -231,10 +257,7 @@ class CompareTest {
     void realOutputIsReadInEveryMode() throws IOException, RunnerException {
         Path output = folder.resolve("real.json");
         var runs = new Runner(new OptionsBuilder()
-                        .include("PrimitivesBenchmark.sparseDot$")
-                        .param("precision", "double")
-                        .param("d", "16")
-                        .param("contender", "scalar")
+                        .include("Variants.threeModes$")
                         .mode(Mode.All)
                         .forks(2)
                         .warmupIterations(0)
@@ -247,7 +270,7 @@ class CompareTest {
                         .build())
                 .run();
         Map<Key, Measurement> read =
-                Matching.of(JmhFile.read(output), List.of()).before();
+                Matching.of(JmhFile.read(output), List.of(), Set.of()).before();
         assertThat(read.keySet()).extracting(Key::mode).containsExactlyInAnyOrder("thrpt", "avgt", "sample", "ss");
         read.forEach((key, measurement) -> {
             var run = runs.stream()
@@ -265,7 +288,6 @@ class CompareTest {
             assertThat(measurement.forks().get(0).get(0))
                     .isCloseTo(key.mode().equals("thrpt") ? 1 / score : score, withinPercentage(1e-6));
             assertThat(measurement.allocation().forks()).hasSize(2).allMatch(Double::isFinite);
-            assertThat(measurement.backend()).isEqualTo("vector");
         });
         Outcome.of("compare", output, output).assertIs(0, "Passed");
         // A key that a later JMH adds has to be given a meaning.

@@ -68,6 +68,28 @@ class TurnsTest {
     }
 
     @Test
+    void aBenchmarkOfThreeModesIsListedOnce() throws IOException, InterruptedException {
+        try (Workspace workspace = new Workspace()) {
+            assertThat(jar(workspace, "o").benchmarks("threeModes")).hasSize(1);
+        }
+    }
+
+    @Test
+    @Tag("slow")
+    void everyParameterValueIsKeptApartAndRunsAgainAsItself() throws IOException, InterruptedException {
+        try (Workspace workspace = new Workspace()) {
+            Sides sides = new JmhSides(jar(workspace, "o"), jar(workspace, "n"), "Variants.text", false, warnings::add);
+            String name = sides.benchmarks().get(0);
+            List<Key> keys = List.copyOf(sides.forks(name, null, false).after().keySet());
+            assertThat(keys)
+                    .extracting(key -> key.parameters().get("value"))
+                    .containsExactly("a\tb", "\n", "\r\n", "&:\u00e9");
+            assertThat(sides.forks(name, keys.get(0), true).after()).containsKey(keys.get(0));
+            assertThat(warnings).isEmpty();
+        }
+    }
+
+    @Test
     void theUsersOptionsNeverRepeatOurs() {
         for (String forks : List.of("-f 3", "-f=3", "-f3", "--f 3")) {
             JmhOptions options = new JmhOptions(" " + forks + " -prof gc:churn=true -prof=stack -foe true");

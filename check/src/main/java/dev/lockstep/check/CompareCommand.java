@@ -3,7 +3,9 @@ package dev.lockstep.check;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -31,8 +33,15 @@ final class CompareCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         judge.checkOptions();
-        Matching matching = Matching.of(read(oldFile), read(newFile));
-        List<Change> changes = judge.changes(matching.before(), matching.after(), false, RISK);
+        List<Result> before = read(oldFile), after = read(newFile);
+        // Entries that read alike are merged runs, or else variants whose values differ only in what JMH's JSON drops.
+        // Pooling variants hides a change, so those that pooling leaves open are compared one by one.
+        Set<Key> open = changes(before, after, Set.of()).stream()
+                .filter(change -> change.verdict() == Verdict.INCONCLUSIVE
+                        && !change.key().parameters().isEmpty())
+                .map(change -> change.key().withoutSettings())
+                .collect(Collectors.toSet());
+        List<Change> changes = changes(before, after, open);
         Differences differences = new Differences(changes, oldFile.toString(), newFile.toString());
         judge.admit(differences);
         for (Setting setting : List.of(Setting.JDK, Setting.CPU)) {
@@ -44,6 +53,11 @@ final class CompareCommand implements Callable<Integer> {
             }
         }
         return judge.report(changes, differences, spec.commandLine());
+    }
+
+    private List<Change> changes(List<Result> before, List<Result> after, Set<Key> byPosition) {
+        Matching matching = Matching.of(before, after, byPosition);
+        return judge.changes(matching.before(), matching.after(), false, RISK);
     }
 
     private static boolean lacks(@Nullable Measurement side, Setting setting) {

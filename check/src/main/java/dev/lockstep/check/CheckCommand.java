@@ -23,7 +23,7 @@ final class CheckCommand implements Callable<Integer> {
     private static final String OWN_BUILD = "mvn -B -q -pl jmh -am -Dmaven.test.skip package";
     private static final Path OWN_JAR = Path.of("jmh/target/benchmarks.jar");
 
-    /** Our suite waits for the JIT itself. The shorter the turns, the more alike the machine that the two sides meet. */
+    /** Our suite waits for the JIT itself. The shorter the turns, the more alike the two sides' conditions. */
     private static final String OWN_TIMING = "-wi 1 -w 50ms -i 42 -r 10ms";
 
     private static final String OTHERS_TIMING = "-wi 4 -w 250ms -i 40 -r 20ms";

@@ -1,7 +1,6 @@
 package dev.lockstep.check;
 
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -13,15 +12,15 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps an old and a new fork alive together, and lets them take turns by the iteration. A machine's speed wanders over
- * seconds, so iterations that are milliseconds apart meet the same machine.
+ * Keeps an old and a new fork alive together, and lets them take turns by the iteration. A machine's speed drifts over
+ * seconds, so iterations that are milliseconds apart run under the same conditions.
  */
 final class JmhSides implements Sides {
     private record Runs(JmhJar.Run before, JmhJar.Run after) {}
 
     private final JmhJar oldJar, newJar;
     private final List<String> oldNames, newNames;
-    private final Path turnstile;
+
     private final Consumer<String> warnings;
 
     /** The benchmarks whose forks run one after the other. */
@@ -34,7 +33,6 @@ final class JmhSides implements Sides {
         this.warnings = warnings;
         oldNames = oldJar.benchmarks(filter);
         newNames = newJar.benchmarks(filter);
-        turnstile = Turns.install(oldJar.workspace().root.resolve("turnstile"));
         if (allApart) {
             apart.addAll(oldNames);
         }
@@ -74,9 +72,8 @@ final class JmhSides implements Sides {
         try (Turns oldTurns = new Turns();
                 Turns newTurns = new Turns()) {
             List<Turns> turns = List.of(oldTurns, newTurns);
-            List<JmhJar.Started> sides = List.of(
-                    oldJar.start(benchmark, variant, turnstile, oldTurns),
-                    newJar.start(benchmark, variant, turnstile, newTurns));
+            List<JmhJar.Started> sides =
+                    List.of(oldJar.start(benchmark, variant, oldTurns), newJar.start(benchmark, variant, newTurns));
             // A side moves only while the other stands still. Old, new, new, old cancels a steady drift.
             boolean[] running = {true, true};
             for (int turn = newFirst ? 2 : 0; running[0] || running[1]; turn++) {
@@ -108,7 +105,7 @@ final class JmhSides implements Sides {
 
     private Map<Key, Measurement> alone(JmhJar jar, String benchmark, @Nullable Key variant)
             throws IOException, InterruptedException {
-        JmhJar.Run run = jar.start(benchmark, variant).finish();
+        JmhJar.Run run = jar.start(benchmark, variant, null).finish();
         run.failure().ifPresent(cause -> warnings.accept("in " + jar.name() + ", " + benchmark + " failed: " + cause));
         return unpaired(run.results());
     }
