@@ -59,7 +59,9 @@ public final class Main {
         CommandLine command = parsed.commandSpec().commandLine();
         try {
             Backend.current();
-            return new CommandLine.RunLast().execute(parsed);
+            int exit = new CommandLine.RunLast().execute(parsed);
+            Subcommand.requireWritten(command);
+            return exit;
         } catch (IllegalStateException e) {
             return complain(command, String.valueOf(e.getMessage()));
         } catch (OutOfMemoryError e) {

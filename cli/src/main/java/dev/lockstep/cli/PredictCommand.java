@@ -65,7 +65,7 @@ final class PredictCommand extends Subcommand {
         DataFile data = new DataFile(file, Math.max(maxIndex, saved.features() - 1), 1).withLabelsOptional();
         data.forEachBlock(block -> {
             print(saved, block, output);
-            requireWritten();
+            requireWritten(spec.commandLine());
             judge(saved, block, data);
         });
         report(saved, data);

@@ -57,7 +57,7 @@ final class ShowCommand extends Subcommand {
         } else {
             printText(saved);
         }
-        requireWritten();
+
         return 0;
     }
 

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import org.apache.commons.io.output.CloseShieldWriter;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
@@ -38,9 +39,9 @@ abstract class Subcommand implements Callable<Integer> {
         out.println();
     }
 
-    /** A writer keeps its failures to itself. This also flushes it. */
-    final void requireWritten() {
-        if (spec.commandLine().getOut().checkError() || System.out.checkError()) {
+    /** Flushes standard output, and throws if any of it was lost, which a PrintWriter or a PrintStream would only record. */
+    static void requireWritten(CommandLine command) {
+        if (command.getOut().checkError() || System.out.checkError()) {
             throw new IllegalStateException("cannot write to standard output");
         }
     }

@@ -1,15 +1,27 @@
 package dev.lockstep.internal.io;
 
+import static java.nio.file.attribute.PosixFilePermission.GROUP_READ;
+import static java.nio.file.attribute.PosixFilePermission.GROUP_WRITE;
+import static java.nio.file.attribute.PosixFilePermission.OTHERS_READ;
+import static java.nio.file.attribute.PosixFilePermission.OTHERS_WRITE;
+import static java.nio.file.attribute.PosixFilePermission.OWNER_READ;
+import static java.nio.file.attribute.PosixFilePermission.OWNER_WRITE;
+
 import dev.lockstep.internal.base.Require;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Writes a file so that a crash at any moment leaves either the old contents or the new. An interrupt does not stop it. */
@@ -30,15 +42,14 @@ public final class AtomicFile {
         Path target = resolve(Require.given("path", path));
         Path draft = createDraft(path, target);
         try {
-            if (Files.exists(target) && Files.getFileAttributeView(target, PosixFileAttributeView.class) != null) {
-                Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(target));
-            }
             // An interrupt would close a FileChannel, but leaves this stream open.
             try (OutputStream out = Files.newOutputStream(draft, StandardOpenOption.WRITE)) {
                 contents.writeTo(out);
             }
-            force(draft);
-            return Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+            force(draft, StandardOpenOption.WRITE);
+            Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+            forceFolder(target.resolveSibling("."));
+            return target;
         } catch (IOException e) {
             // The JDK's message names no file, or only the draft.
             String cause = e instanceof FileSystemException known ? known.getReason() : e.getMessage();
@@ -52,11 +63,20 @@ public final class AtomicFile {
     }
 
     /** This kind of channel is not interruptible, and forces on the calling thread. */
-    private static void force(Path file) throws IOException {
-        try (AsynchronousFileChannel channel = AsynchronousFileChannel.open(file, StandardOpenOption.WRITE)) {
+    private static void force(Path file, StandardOpenOption access) throws IOException {
+        try (AsynchronousFileChannel channel = AsynchronousFileChannel.open(file, access)) {
             channel.force(true);
         } catch (UnsupportedOperationException noSuchChannel) {
             // A file system such as a zip file decides for itself when its contents reach the disk.
+        }
+    }
+
+    /** A rename is durable only once its folder is. */
+    private static void forceFolder(Path folder) {
+        try {
+            force(folder, StandardOpenOption.READ);
+        } catch (IOException unsupported) {
+            // Windows and some network file systems cannot sync a folder, and the new file is already in place.
         }
     }
 
@@ -82,12 +102,22 @@ public final class AtomicFile {
         return Files.isDirectory(folder) ? folder.toRealPath().resolve(target.getFileName()) : target;
     }
 
-    /** Not {@code createTempFile}, whose file only its owner could read. Nor a UUID, whose generator is dear to set up. */
+    /** Makes an empty file beside the target, with the target's owner, group and permissions if it exists. */
     private static Path createDraft(Path path, Path target) throws IOException {
+        boolean exists = Files.exists(target);
+        if (exists && !Files.isWritable(target)) {
+            throw new IOException("cannot write " + path + ": it is read-only");
+        }
+        PosixFileAttributeView view = exists ? Files.getFileAttributeView(target, PosixFileAttributeView.class) : null;
+        PosixFileAttributes old = view == null ? null : view.readAttributes();
+        // A new file gets the default permissions, which createTempFile would not give it.
         Path draft = target.resolveSibling(
                 ".lockstep-" + Long.toHexString(ThreadLocalRandom.current().nextLong()) + ".tmp");
         try {
-            return Files.createFile(draft);
+            if (old == null) {
+                return Files.createFile(draft);
+            }
+            Files.createFile(draft, PosixFilePermissions.asFileAttribute(Set.of(OWNER_READ, OWNER_WRITE)));
         } catch (IOException e) {
             boolean hasFolder = Files.isDirectory(draft.resolveSibling("."));
             throw new IOException(
@@ -95,6 +125,38 @@ public final class AtomicFile {
                             + (Files.isSymbolicLink(path) ? "the folder of its target " + target + " " : "its folder ")
                             + (hasFolder ? "is not writable" : "does not exist"),
                     e);
+        }
+        try {
+            copyAccess(old, draft);
+            return draft;
+        } catch (IOException e) {
+            Files.delete(draft);
+            throw new IOException(
+                    "cannot write " + path + ": cannot keep its group "
+                            + old.group().getName() + " and its permissions",
+                    e);
+        }
+    }
+
+    private static void copyAccess(PosixFileAttributes old, Path draft) throws IOException {
+        // Root must not follow a link that someone has put in the draft's place.
+        PosixFileAttributeView view =
+                Files.getFileAttributeView(draft, PosixFileAttributeView.class, LinkOption.NOFOLLOW_LINKS);
+        try {
+            view.setGroup(old.group());
+        } catch (FileSystemException notAMember) {
+            // Another group will do only if that changes nobody's access.
+            Set<PosixFilePermission> bits = old.permissions();
+            if (bits.contains(GROUP_READ) != bits.contains(OTHERS_READ)
+                    || bits.contains(GROUP_WRITE) != bits.contains(OTHERS_WRITE)) {
+                throw notAMember;
+            }
+        }
+        view.setPermissions(old.permissions());
+        try {
+            view.setOwner(old.owner());
+        } catch (FileSystemException notRoot) {
+            // Only root can give a file away. Anyone else who may write it becomes its owner.
         }
     }
 }
