@@ -13,6 +13,7 @@
     <module>src</module>
     <module>cli</module>
     <module>check</module>
+    <module>maven-plugin</module>
     <module>jmh</module>
     <module>examples</module>
   </modules>
@@ -28,7 +29,7 @@
     <!-- These would double the time of "mvn verify". .ci/run runs them. -->
     <excludedGroups>slow,histories</excludedGroups>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/jmh_generated/.*</errorprone>
-    <nullaway>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.lockstep -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Option,picocli.CommandLine.Parameters,picocli.CommandLine.Spec,picocli.CommandLine.Mixin,org.openjdk.jmh.annotations.Param -XepOpt:NullAway:CustomInitializerAnnotations=org.openjdk.jmh.annotations.Setup</nullaway>
+    <nullaway>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.lockstep -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Option,picocli.CommandLine.Parameters,picocli.CommandLine.Spec,picocli.CommandLine.Mixin,org.apache.maven.plugins.annotations.Parameter,org.openjdk.jmh.annotations.Param -XepOpt:NullAway:CustomInitializerAnnotations=org.openjdk.jmh.annotations.Setup</nullaway>
   </properties>
 
   <dependencyManagement>
@@ -184,6 +185,38 @@
       <modules>
         <module>spark</module>
       </modules>
+    </profile>
+    <!-- With -Dit.folder=DIR, "verify" installs the jars in that folder and builds the projects under src/it there. -->
+    <profile>
+      <id>installed</id>
+      <activation>
+        <property>
+          <name>it.folder</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-invoker-plugin</artifactId>
+            <version>3.10.1</version>
+            <configuration>
+              <cloneProjectsTo>${it.folder}/${project.artifactId}</cloneProjectsTo>
+              <localRepositoryPath>${it.folder}/repository</localRepositoryPath>
+              <settingsFile>${maven.multiModuleProjectDirectory}/.ci/invoker-settings.xml</settingsFile>
+              <mergeUserSettings>true</mergeUserSettings>
+              <streamLogsOnFailures>true</streamLogsOnFailures>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>install</goal>
+                  <goal>run</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <!-- Formatter, linter and null checker. Needs JDK 25: javac 17 cannot silence the incubator warning for -Werror. -->
     <profile>

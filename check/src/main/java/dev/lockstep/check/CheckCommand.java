@@ -133,7 +133,8 @@ final class CheckCommand implements Callable<Integer> {
         workspace.run(
                 folder, "the build of " + name + " failed", List.of("sh", "-c", build == null ? OWN_BUILD : build));
         Path product = folder.resolve(jar == null ? OWN_JAR : jar);
-        if (!Files.isRegularFile(product)) {
+        // A jar outside the copies would be the same for both sides.
+        if (!Files.isRegularFile(product) || !product.toRealPath().startsWith(workspace.root.toRealPath())) {
             throw new IOException("the build of " + name + " made no " + (jar == null ? OWN_JAR : jar));
         }
         return new JmhJar(workspace, name, folder, product, options);

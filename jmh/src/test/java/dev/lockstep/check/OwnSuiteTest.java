@@ -32,6 +32,8 @@ class OwnSuiteTest {
                         .output(folder.resolve("log").toString())
                         .build())
                 .run();
-        assertThat(JmhFile.read(output)).extracting(result -> result.measurement().backend()).containsExactly("vector");
+        assertThat(JmhFile.read(output))
+                .extracting(result -> result.measurement().backend())
+                .containsExactly("vector");
     }
 }

@@ -1,0 +1,1 @@
+assert new File(basedir, 'target/lockstep-report.md').text =~ /(?s)ChecksumBenchmark.*Passed/

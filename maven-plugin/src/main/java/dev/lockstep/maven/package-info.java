@@ -1,0 +1,5 @@
+/** Maven goals for the regression check. */
+@NullMarked
+package dev.lockstep.maven;
+
+import org.jspecify.annotations.NullMarked;
