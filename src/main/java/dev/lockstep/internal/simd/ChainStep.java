@@ -5,19 +5,25 @@ import static dev.lockstep.internal.simd.Scalars.BIAS_SUM;
 import static dev.lockstep.internal.simd.Scalars.MASS;
 import static dev.lockstep.internal.simd.Scalars.SIGMA;
 
-/** The arithmetic of one chain between two sweeps, on its {@link Scalars}. Immutable. */
+/**
+ * The scalar arithmetic of one chain's step, between the dot product and the update. It works on the chain's
+ * {@link Scalars}. Immutable.
+ */
 public class ChainStep {
     /** −γ before any decay; λ; the intercept's feature, 1 or 0; and the loss's δ. */
     protected final double down, l2, intercept, delta;
 
     private final double ceiling, growth, rise;
 
-    /** Whether the weights are float, and then the bounds on what a routine step multiplies together. */
+    /** Whether the weights are float. If so, the two bounds keep a step's products within the range of a float. */
     private final boolean narrow;
 
     private final double floatFloor, floatCeiling;
 
-    /** The growth and rise are those of {@link Scalars#advance}. The least step is what a decay may leave. */
+    /**
+     * For growth and rise, see {@link Scalars#advance}. {@code leastStep} is the smallest step size that a decay can
+     * reach.
+     */
     protected ChainStep(
             double step,
             double l2,
@@ -39,15 +45,21 @@ public class ChainStep {
         floatCeiling = 0x1p100 / Math.max(1, step);
     }
 
-    /** Called with a slope above {@link Scalars#SLOPE_LIMIT}, so that a subclass can check for a blow-up. */
+    /**
+     * Called when the derivative's magnitude exceeds {@link Scalars#SLOPE_LIMIT}, so that a subclass can check for a
+     * blow-up.
+     */
     protected void observe(double[] s, int at, double slope, double score, double label) {}
 
-    /** The score of a row whose product with v is given. */
+    /** Returns a row's score σ⟨x, v⟩ + b, given its dot product with v. */
     public static double score(double[] s, int at, double dot) {
         return Fma.of(s[at + SIGMA], dot, s[at + BIAS]);
     }
 
-    /** Whether the sweeps' numbers can hold the step of this row. */
+    /**
+     * Whether a row can take the fast path: its weight is positive, its step is in the range of the weights' type, and
+     * no maintenance is due.
+     */
     public final boolean isRoutine(double[] s, int at, double score, double label, double weight) {
         double size = Math.abs(score) + Math.abs(label);
         return Scalars.isRoutine(s, at, size, weight, ceiling) && (!narrow || fitsFloats(s, at, size, weight));
@@ -59,8 +71,9 @@ public class ChainStep {
     }
 
     /**
-     * Takes the step θ ← (1 − γλ)θ − γ·weight·slope·x with γ = −down, and averages it in. Returns c. The caller must then do v += c·x and
-     * u += c·P·x, with the P from before this call. A loop that knows σ to stay 1 may say so, and gets the same bits.
+     * Takes the step θ ← (1 − γλ)θ − γ·weight·ℓ′·x on the scalars, adds the new iterate to the average, and returns c.
+     * The caller must then do v += c·x and u += c·P·x, with the P from before this call. A loop that knows that σ stays
+     * 1 may pass {@code shrinks = false}, and gets the same bits.
      */
     protected final double move(double[] s, int at, double slope, double weight, double down, boolean shrinks) {
         double gain = down * weight, sigma = shrinks ? s[at + SIGMA] * (1 + down * l2) : 1;
@@ -69,7 +82,7 @@ public class ChainStep {
         s[at + MASS] = Fma.of(p, sigma, s[at + MASS]);
         s[at + BIAS] = bias;
         s[at + BIAS_SUM] = Fma.of(p, bias, s[at + BIAS_SUM]);
-        // The division does not wait for the slope.
+        // The division is off the critical path, as it does not depend on the derivative.
         return slope * (gain / sigma);
     }
 }

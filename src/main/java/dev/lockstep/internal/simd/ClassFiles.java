@@ -13,7 +13,10 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The bytes that clones are made from. They are kept, since a redeploy may replace or delete the jar while the JVM runs. */
+/**
+ * The class files that clones are defined from. They are cached, since a redeploy may replace or delete the jar while
+ * the JVM runs.
+ */
 final class ClassFiles {
     static final String CURE =
             "restart after replacing its jar, and use a class loader that shows class files as resources";
@@ -33,7 +36,7 @@ final class ClassFiles {
         return Objects.requireNonNull(KEPT.get(type));
     }
 
-    /** Reads these now, and fails unless they are of the build that is running. */
+    /** Reads and caches these class files, and fails unless they belong to the running build. */
     static void keep(List<Class<?>> types) throws IOException {
         try {
             keep(types, true);
@@ -48,7 +51,8 @@ final class ClassFiles {
         for (Class<?> type : types) {
             files.put(type, read(type, cached));
         }
-        // The compiler copies the digest into this class. It is read last, to catch a jar replaced halfway too.
+        // The compiler copies the build's digest into this class. It is read last, which also catches a jar that was
+        // replaced during the reads above.
         if (!new String(read(ClassFiles.class, cached), ISO_8859_1).contains(Variants.BUILD)) {
             throw new IOException("they are now those of another build");
         }

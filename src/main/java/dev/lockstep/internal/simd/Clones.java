@@ -11,14 +11,20 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
-/** Copies of a sweep's class that differ in one constant, which C2 then compiles in. Each has its own profile too. */
+/**
+ * Copies of a sweep's class that differ in one constant, which C2 then compiles in. Each copy has its own profile too.
+ * A <i>family</i> is a sweep's base class, which its scalar and vector forms share.
+ */
 public final class Clones {
     private static final Map<List<Object>, Object> MADE = new ConcurrentHashMap<>();
     private static final AtomicBoolean WARNED = new AtomicBoolean();
 
     private Clones() {}
 
-    /** Returns the vector form of a family for this constant. The vector back end runs only if their bytes were read. */
+    /**
+     * Returns a family's vector form for this constant. The vector back end is chosen only if the class files could be
+     * read.
+     */
     public static <T> T of(Class<T> family, Object constant) {
         return family.cast(MADE.computeIfAbsent(List.of(family, constant), key -> {
             try {
@@ -32,13 +38,19 @@ public final class Clones {
         }));
     }
 
-    /** Returns the fastest form of a family that has no constant: {@code NameSimd} as the build derives it, or else the scalar one. */
+    /**
+     * Returns the fastest form of a family that has no constant: the generated variant of its {@code Simd} class, or
+     * else the scalar form.
+     */
     static <T> T choose(Class<T> family, T scalar) {
         Platform platform = Platform.current();
         return platform.isVector() ? family.cast(create(Variants.of(family, platform.fma()))) : scalar;
     }
 
-    /** Returns an instance of a new copy of a warm-up driver's class, which is in the lookup's package; or the driver, if its bytes are gone. */
+    /**
+     * Returns an instance of a new copy of a warm-up driver's class, which must be in the lookup's package. Returns the
+     * driver itself if its class file cannot be read.
+     */
     @SuppressWarnings("unchecked") // The copy implements the same interfaces.
     static <T> Consumer<T> coldCopy(MethodHandles.Lookup lookup, Consumer<T> driver) {
         try {
@@ -71,12 +83,12 @@ public final class Clones {
         }
     }
 
-    /** The same for a family whose vector form also runs as it is, with the count 0. */
+    /** Returns a clone's integer constant, or 0 if the class is running as the original. */
     static int count(MethodHandles.Lookup copy) {
         return Objects.requireNonNullElse(constant(copy, Integer.class), 0);
     }
 
-    /** The constant of the copy that this lookup is from. */
+    /** Returns the constant of the clone that this lookup comes from. */
     static <T> T constant(MethodHandles.Lookup copy, Class<T> type) {
         try {
             return MethodHandles.classData(copy, ConstantDescs.DEFAULT_NAME, type);

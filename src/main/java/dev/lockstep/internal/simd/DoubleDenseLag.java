@@ -2,14 +2,20 @@ package dev.lockstep.internal.simd;
 
 import org.jspecify.annotations.Nullable;
 
-/** The loop over short dense rows that lie end to end. It has only vector forms, one for each length and loss. */
+/** The loop over short, contiguous dense rows. It has only vector forms, one for each length and loss. */
 public abstract class DoubleDenseLag {
-    /** The most rows for one call. HotSpot compiles a method whole after hundreds of calls, and a long loop before that on its own, which boxes. */
+    /**
+     * The most rows for one call. HotSpot compiles a whole method only after hundreds of calls. Until then a long loop
+     * runs as an OSR compilation, which boxes.
+     */
     public static final int RUN = 128;
 
     record Shape(int features, Slope slope, boolean shrinks) {}
 
-    /** Returns the form for rows of n values, if v leaves registers for the rest of the step. With v in memory, lagging lost to pairs. */
+    /**
+     * Returns the form for rows of n values, or null if v would leave too few registers for the rest of the step. With
+     * v in memory, this loop was slower than {@link DoubleDensePair}.
+     */
     public static @Nullable DoubleDenseLag of(int n, Slope slope, ChainStep step) {
         int vectors = DoubleDenseRow.stride(n) / DoubleDenseRow.L;
         boolean fits =
@@ -18,11 +24,12 @@ public abstract class DoubleDenseLag {
     }
 
     /**
-     * Steps through routine rows at a constant step size, and returns the first that it left, which may be one for the blow-up monitor. It
-     * reads the row before the first, which must be finite, and the one at {@code to}. The last row that stepped is still owed its
-     * update, whose c and e it leaves in s from {@code out} on.
+     * Steps through fast-path rows at a constant step size, and returns the first row that it did not take. It also
+     * stops at a row that the blow-up monitor must see. It reads the row before the first, which must be finite, and
+     * the row at {@code to}. The update of the last row taken is still pending: its c and e are left in {@code s[out]}
+     * and {@code s[out + 1]}.
      *
-     * @param dot the first row's product with v
+     * @param dot the first row's dot product with v
      */
     public abstract int run(
             double[] x,

@@ -12,12 +12,14 @@ import jdk.incubator.vector.VectorSpecies;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A short row's step is one long wait: sum the lanes, take the loss, update, multiply again. So the sweep lags by a row.
- * While row p's loss is under way, it applies the row a before it and takes the products of the row q after it, and q
- * meets p's update through ⟨p, q⟩.
+ * A short row's step is one long dependency chain: horizontal sum, loss derivative, update, next dot product. So this
+ * loop is software-pipelined, and the update lags by one row. While the derivative of row p is in flight, it applies
+ * the update of the previous row a, and takes the dot products of the next row q. The score of q is then corrected for
+ * p's update with ⟨p, q⟩.
  *
- * <p>v stays in registers, which Java can only name one by one. So do four vectors of u; more would be spilled. This runs only as one of its
- * {@link Clones}, where the row's length and the tests of {@code HELD} are constants.
+ * <p>v stays in registers, which in Java takes one local variable for each vector. So do four vectors of u; more would
+ * be spilled. This class runs only as one of its {@link Clones}, where the row's length and the tests of {@code HELD}
+ * are constants.
  */
 final class DoubleDenseLagSimd extends DoubleDenseLag {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
@@ -28,7 +30,7 @@ final class DoubleDenseLagSimd extends DoubleDenseLag {
             UNBOUNDED = SLOPE == Slope.SQUARED,
             SHRINKS = SHAPE.shrinks();
 
-    /** So many vectors come before the last, which overlaps them. */
+    /** {@code HELD} is the number of vectors before the last one, which may overlap its predecessor. */
     private static final int L = S.length(), N = SHAPE.features(), HELD = (N - 1) / L, TAIL = HELD * L;
 
     @Override
@@ -57,15 +59,16 @@ final class DoubleDenseLagSimd extends DoubleDenseLag {
         DoubleVector v4 = HELD > 4 ? fromArray(S, w, vAt + 4 * L) : none;
         DoubleVector v5 = HELD > 5 ? fromArray(S, w, vAt + 5 * L) : none;
         DoubleVector v6 = HELD > 6 ? fromArray(S, w, vAt + 6 * L) : none;
-        // The places of vLast and uLast are free until the end, so they hand ⟨q, v⟩ and ⟨p, q⟩ on to the next row.
+        // The array slots of vLast and uLast are free until the end, so they carry ⟨q, v⟩ and ⟨p, q⟩ to the next row.
         int qvAt = vAt + TAIL, pqAt = uAt + TAIL;
         EXACT.cast(broadcast(S, (double) dot / L)).intoArray(w, qvAt);
         EXACT.cast(none).intoArray(w, pqAt);
         for (; row < to; row++) {
-            // All calls come before the sweep: C2 stops inlining once a method has grown by so many vector operations.
+            // All calls come before the sweep, because C2 stops inlining once the vector operations have made the
+            // method large.
 
             @Wide double known = (SHRINKS ? s[at + Scalars.SIGMA] : 1) * sumLanes(w, qvAt) + bias;
-            // Only this multiply-add waits for the last step's slope.
+            // Only this multiply-add depends on the previous step's derivative.
             @Wide double score = Fma.of(slope, gain * (sumLanes(w, pqAt) + step.intercept), known);
             @Wide double label = labels[row], weight = rowWeights == null ? 1 : rowWeights[row];
             boolean usual =

@@ -10,16 +10,20 @@ import java.lang.invoke.MethodHandles;
 import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorSpecies;
 
-/** The fused sweep: two updates, two dot products and the product between their rows, in one pass over the weights. */
+/**
+ * The fused sweep for two rows at a time: two updates, the next two rows' dot products with v, and their product with
+ * each other, in one pass over the weights.
+ */
 final class DoubleDensePairSimd extends DoubleDensePair {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
-    /** Short rows run as {@link Clones}, for their count of vectors. */
+    /** Short rows run as {@link Clones}, one for each number of vectors. */
     private static final int L = S.length(), VECTORS = Clones.count(MethodHandles.lookup());
 
     /**
-     * Over n features, which fill a vector and lie as in {@link DoubleDenseRow}, updates with the rows of x at a and b. Returns ⟨p, v⟩ for the
-     * row at p, and leaves ⟨q, v⟩ and ⟨p, q⟩ as two sums: q's product with v after p's step follows from those.
+     * Applies the updates of the rows at a and b in x. Returns ⟨p, v⟩ for the row at p, and writes ⟨q, v⟩ and ⟨p, q⟩ to
+     * {@code sums}, from which ⟨q, v⟩ after p's step follows. The n features must fill at least one vector, and the
+     * weights are laid out as in {@link DoubleDenseRow}.
      */
     @Override
     public double updateAndDot(
@@ -61,7 +65,8 @@ final class DoubleDensePairSimd extends DoubleDensePair {
         DoubleVector keep = fromArray(S, KEEP_LAST, n - tail);
         DoubleVector xp = fromArray(S, x, p + last).mul(keep),
                 xq = fromArray(S, x, q + last).mul(keep);
-        // The lanes are summed in the last slots of v and u, just before those get their new values.
+        // The last slots of v and u serve as scratch space for the horizontal sums, just before they get their new
+        // values.
         int vLast = vAt + tail, uLast = uAt + tail;
         EXACT.cast(xp.fma(vt, pv)).intoArray(w, vLast);
         EXACT.cast(xq.fma(vt, qv)).intoArray(w, uLast);

@@ -3,16 +3,18 @@ package dev.lockstep.internal.simd;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sweeps of one dense row of n values, which starts at {@code x[at]}. This form serves any row; the vector forms, those up to a tile.
+ * Sweeps over one dense row of n values, which starts at {@code x[at]}. This form takes rows of any length, and the
+ * vector forms take rows of up to one tile.
  *
- * <p>v starts at {@code w[vAt]}, with the total a {@link #stride} before it and u a stride after. A row's last vector overlaps the one before it,
- * but in v and u it has a slot of its own, so that no load spans two stores. The lanes that the two share hold nothing of use there.
+ * <p>v starts at {@code w[vAt]}, with the total one {@link #stride} before it and u one stride after. A row's last
+ * vector overlaps the one before it, but in v and u it has a slot of its own, so that no load spans two stores, which
+ * would defeat store forwarding. In that slot, the lanes that the two vectors share hold garbage.
  */
 public class DoubleDenseRow {
     /** The elements in a vector; 1 on the scalar back end. */
     public static final int L = Math.max(1, Platform.current().bits() / Byte.SIZE / Double.BYTES);
 
-    /** Rows of more vectors share one form. */
+    /** Rows of more vectors than this share one clone, which is not unrolled. */
     public static final int MOST_UNROLLED = 16;
 
     private static final DoubleDenseRow ANY = new DoubleDenseRow();
@@ -31,12 +33,17 @@ public class DoubleDenseRow {
         return isInVectors(n) ? (n + L - 1) & -L : n;
     }
 
-    /** The first feature that lies in the last slot. From it on, a feature is stride − n places further. */
+    /**
+     * Returns the first feature in the last slot. It and all later features are stored stride − n places further on.
+     */
     public static int tail(int n) {
         return isInVectors(n) ? (n - 1) & -L : n;
     }
 
-    /** The shared lanes take every update and no fold, so they could overflow, and even zero times infinity is NaN. */
+    /**
+     * Zeroes the garbage in the shared lanes. They get every update and no fold, so they could overflow, and masking
+     * infinity with zero gives NaN.
+     */
     public static void clearSharedLanes(double[] w, int vAt, int n) {
         for (int at = vAt + tail(n); at < vAt + tail(n) + stride(n) - n; at++) {
             w[at] = w[at + stride(n)] = 0;
@@ -52,7 +59,7 @@ public class DoubleDenseRow {
         return sum;
     }
 
-    /** Returns ⟨x, total + Pv − u⟩, and leaves ⟨x, v⟩ in {@code out[outAt]} if there is such an array. */
+    /** Returns ⟨x, total + Pv − u⟩, and writes ⟨x, v⟩ to {@code out[outAt]} unless that array is null. */
     public @Wide double dotWithSum(
             double[] x, int at, double[] w, int vAt, int n, double mass, @Wide double @Nullable [] out, int outAt) {
         @Wide double onV = dot(x, at, w, vAt, n);
@@ -71,7 +78,7 @@ public class DoubleDenseRow {
         }
     }
 
-    /** Returns ⟨x, v + k·q⟩, where the momentum sequence q lies three strides after v. */
+    /** Returns ⟨x, v + k·q⟩, where the momentum sequence q starts three strides after v. */
     public @Wide double dotWithMomentum(double[] x, int at, double k, double[] w, int vAt, int n) {
         return dot(x, at, w, vAt, n) + k * dot(x, at, w, vAt + 3 * stride(n), n);
     }

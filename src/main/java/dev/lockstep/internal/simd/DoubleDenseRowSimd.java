@@ -11,13 +11,16 @@ import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorSpecies;
 import org.jspecify.annotations.Nullable;
 
-/** Runs only as one of its {@link Clones}. In that for a short row, C2 unrolls the loops. */
+/** Runs only as one of its {@link Clones}. In the clone for a short row, C2 unrolls the loops. */
 final class DoubleDenseRowSimd extends DoubleDenseRow {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
     private static final int L = S.length(), VECTORS = Clones.constant(MethodHandles.lookup(), Integer.class);
 
-    /** Sums take turns, so that none waits for its last multiply-add. Four of them repay their longer addition only on longer rows. */
+    /**
+     * Rotating accumulators hide the latency of the multiply-add. Four of them repay their longer final reduction only
+     * on longer rows.
+     */
     private static final boolean FOUR_SUMS = VECTORS > 6;
 
     @Override
@@ -65,7 +68,7 @@ final class DoubleDenseRowSimd extends DoubleDenseRow {
     @Override
     public void update(double[] x, int at, double c, double e, double[] w, int vAt, int n) {
         int tail = lastSlot(n), uAt = vAt + tail + L;
-        // JDK 25 would repeat a bare broadcast for each vector of an unrolled loop.
+        // Without the add, JDK 25 would repeat the broadcast for each vector of an unrolled loop.
         DoubleVector cs = EXACT.cast(broadcast(S, c)).add(EXACT.cast(zero(S)));
         DoubleVector es = EXACT.cast(broadcast(S, e)).add(EXACT.cast(zero(S)));
         for (int i = 0; i < tail; i += L) {

@@ -11,26 +11,29 @@ import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorSpecies;
 
 /**
- * Sweeps over dense double rows and weights in anyone's arrays. All the dense sweeps share five habits.
+ * Sweeps over dense double rows and weights at any offsets. All the dense sweeps follow five rules.
  *
  * <ul>
  *   <li>No vector crosses a method boundary, where a missed inlining would box it.
  *   <li>A vector is cast to its {@code EXACT} class before a store. That costs no instruction, and without it JDK 17 has
- *       to guess the class, which it stops doing, and boxes, once it has counted enough traps. A broadcast before
- *       a loop is cast too: on long rows, C2 comes before the JDK's method has had enough calls to guess by.
+ *       to guess the class from a profile; after enough traps it gives up and boxes. A broadcast before
+ *       a loop is cast too: on long rows, C2 compiles the loop before the JDK's method has a profile.
  *   <li>There is no scalar tail. The last vector overlaps the one before it: sums mask the shared lanes. Updates here
  *       compute it first and store it last, which writes the shared lanes twice with the same value.
- *   <li>A new row is read in address order. Even one load from its far end throws the prefetcher off.
+ *   <li>A new row is read in address order. Even one load from its far end disrupts the hardware prefetcher.
  *   <li>Lanes are summed in a fixed order, by {@code sumLanes}.
  * </ul>
  */
 final class DoubleDenseSimd extends DoubleDense {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
-    /** The public primitives run short rows as {@link Clones}, for their count of vectors: entering a loop costs them as much as the sweep. */
+    /**
+     * The public primitives run short rows as {@link Clones}, one for each number of vectors, since loop overhead would
+     * cost as much as the sweep.
+     */
     private static final int L = S.length(), VECTORS = Clones.count(MethodHandles.lookup());
 
-    /** L zeros, then L ones: the vector at k keeps the last k lanes. */
+    /** A mask of L zeros and then L ones. The vector loaded at offset k keeps the last k lanes. */
     static final double[] KEEP_LAST = new double[2 * L];
 
     static {
@@ -45,7 +48,7 @@ final class DoubleDenseSimd extends DoubleDense {
         }
         int last = n - L, tail = VECTORS > 0 ? (VECTORS - 1) * L : (n - 1) & -L;
         DoubleVector s0 = zero(S), s1 = zero(S), s2 = zero(S), s3 = zero(S);
-        // Four sums take turns, which hides the latency of the multiply-add.
+        // Four rotating accumulators hide the latency of the multiply-add.
         for (int i = 0; i < tail; i += L) {
             DoubleVector vi = fromArray(S, v, vAt + i),
                     sum = fromArray(S, x, xAt + i).fma(vi, s3);
@@ -103,7 +106,7 @@ final class DoubleDenseSimd extends DoubleDense {
         EXACT.cast(uLast).intoArray(u, uAt + last);
     }
 
-    /** Updates with x, and returns the product of the new v with the next row, y. */
+    /** Does v += c·x and u += e·x, and returns the dot product of the new v with the next row, y. */
     @Override
     public double updateAndDot(
             double[] x, int xAt, double c, double e, double[] y, int yAt, double[] v, double[] u, int vAt, int n) {
@@ -120,7 +123,7 @@ final class DoubleDenseSimd extends DoubleDense {
             DoubleVector xi = fromArray(S, x, xAt + i);
             DoubleVector vi = xi.fma(cs, fromArray(S, v, vAt + i));
             DoubleVector ui = xi.fma(es, fromArray(S, u, vAt + i));
-            // The two sums take turns, so that each waits for its multiply-add only every other vector.
+            // Two alternating accumulators hide the latency of the multiply-add.
             DoubleVector sum = fromArray(S, y, yAt + i).fma(vi, s1);
             s1 = s0;
             s0 = sum;

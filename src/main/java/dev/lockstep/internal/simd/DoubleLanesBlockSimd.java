@@ -10,15 +10,22 @@ import static jdk.incubator.vector.DoubleVector.zero;
 import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorSpecies;
 
-/** The sweep of a group of {@link Lanes} over four dense rows at a time, which quarters the traffic of the weights. */
+/**
+ * The sweep of one group of {@link Lanes} over four dense rows at a time, which cuts the weights' memory traffic to a
+ * quarter.
+ */
 final class DoubleLanesBlockSimd extends DoubleLanesBlock {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
 
-    /** Over some features, whose vectors lie end to end from a start, applies the dense rows at {@code rows[0..3]}, and takes ⟨x, v⟩ of those at {@code rows[4..7]}. */
+    /**
+     * Over a range of features, applies the updates of the rows at {@code rows[0..3]}, and takes ⟨x, v⟩ for those at
+     * {@code rows[4..7]}. The features' vectors are contiguous from {@code w[start]}.
+     */
     @Override
     public void updateAndDot(double[] x, int[] rows, int from, int to, double[] w, int start, double[] s, int size) {
-        // Beside a c that is a bare load, C2 would load each x and then broadcast it, which takes a vector unit.
+        // If c were a plain load, C2 would load each x and broadcast it in a second instruction, which takes a vector
+        // unit.
         DoubleVector none = EXACT.cast(zero(S));
         DoubleVector c0 = fromArray(S, s, MOVES).add(none), e0 = fromArray(S, s, MOVES + WIDTH);
         DoubleVector c1 = fromArray(S, s, MOVES + 2 * WIDTH).add(none), e1 = fromArray(S, s, MOVES + 3 * WIDTH);
@@ -33,7 +40,8 @@ final class DoubleLanesBlockSimd extends DoubleLanesBlock {
             d2 = fromArray(S, s, ON_V + 2 * WIDTH);
             d3 = fromArray(S, s, ON_V + 3 * WIDTH);
         }
-        // Each kind of group has a loop of its own, so that C2 knows its stride. A packed one's c holds its e too.
+        // Packed and full groups each have their own loop, so that the stride is a constant. In a packed group, c
+        // holds e too.
         for (int j = from; j < to && size < WIDTH; j++) {
             DoubleVector wj = EXACT.cast(broadcast(S, x[done0 + j])).fma(c0, fromArray(S, w, start + j * WIDTH));
             wj = EXACT.cast(broadcast(S, x[done1 + j])).fma(c1, wj);

@@ -13,21 +13,26 @@ import jdk.incubator.vector.VectorSpecies;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sweeps over one group of {@link Lanes}, whose scalars are {@code s}. For each feature, {@code w} has the group's v and
- * then its u. Each value of a row is broadcast, so there is no tail and no sum across lanes. Null indices mean a dense row.
+ * Sweeps over one group of {@link Lanes}, whose scalars are {@code s}. For each feature, {@code w} has the group's v
+ * and then its u. Each value of a row is broadcast, so there is no tail and no horizontal sum. Null indices mean a
+ * dense row.
  */
 final class DoubleLanesSimd extends DoubleLanes {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
 
-    /** Classes run as {@link Clones}, whose dots take several groups at once: with a loop between an entry's cache lines, far fewer misses overlapped. */
+    /**
+     * Softmax runs as {@link Clones}, whose dot product takes up to this many groups at once. With a loop between one
+     * entry's cache lines, far fewer misses overlapped.
+     */
     public static final int MOST_GROUPS = 6;
 
     private static final int GROUPS = Clones.count(MethodHandles.lookup()), GAP = 2 * WIDTH;
 
     /**
-     * Writes to {@code groups[g][out]} the row's product with the vectors that start at {@code w[start + j * stride]} for feature j; NaN
-     * when an index is out of range. A clone does so for the next groups too.
+     * Writes to {@code groups[g][out]} the row's dot product with the vectors that start at
+     * {@code w[start + j * stride]} for feature j, or NaN if an index is out of range. A clone does the same for the
+     * following groups.
      */
     @Override
     public void dot(
@@ -49,9 +54,9 @@ final class DoubleLanesSimd extends DoubleLanes {
                 Arrays.fill(groups[g], out, out + WIDTH, Double.NaN);
                 return;
             }
-            // C2 unswitches the loop on this test, so the stride of chains is a constant and takes no register.
+            // C2 unswitches the loop on this test, so for a bank the stride is a constant and needs no register.
             int at = start + (stride == GAP ? j * GAP : j * stride);
-            // The first group's two sums take turns.
+            // The first group has two alternating accumulators, to hide the latency of the multiply-add.
             DoubleVector xi = broadcast(S, x[i]), sum = fromArray(S, w, at).fma(xi, other);
             other = s0;
             s0 = sum;
@@ -85,7 +90,10 @@ final class DoubleLanesSimd extends DoubleLanes {
         }
     }
 
-    /** Does v += c·x and u += e·x with the first row's moves, in a group of this size. The indices must be in range. */
+    /**
+     * Does v += c·x and u += e·x, with the coefficients in the first row's slot, for a group of this size. The indices
+     * must be in range.
+     */
     @Override
     public void update(
             int @Nullable [] indices,

@@ -6,13 +6,18 @@ import static jdk.incubator.vector.DoubleVector.fromArray;
 import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorSpecies;
 
-/** The products between four dense rows, through which each meets the updates of those before it. */
+/**
+ * The pairwise dot products of four dense rows, which correct each row's score for the updates of the rows before it.
+ */
 final class DoubleProductsSimd extends DoubleProducts {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
     private static final int L = S.length();
 
-    /** Adds pq, pr, ps, qr, qs and rs over n features from {@code at}, for the rows that start at {@code rows[4..7]}. It needs room for six vectors of sums. */
+    /**
+     * Adds the products pq, pr, ps, qr, qs and rs over n features from {@code at}, for the rows that start at
+     * {@code rows[4..7]}. {@code sums} is scratch space for six vectors.
+     */
     @Override
     public void addTo(@Wide double[] products, double[] x, int[] rows, int at, int n, double[] sums) {
         if (n < L) {

@@ -2,14 +2,15 @@ package dev.lockstep.internal.simd;
 
 import org.jspecify.annotations.Nullable;
 
-/** Scores dense rows that lie end to end by a model's weights, which are double. A score is not finite for an unsound row. */
+/** Scores contiguous dense rows with a model's double weights. The score of an invalid row is not finite. */
 public class DoubleScore {
-    /** By the count of vectors. Threads may race to fill it, as the forms have no state. */
+    /** Indexed by the number of vectors in a row. Threads may race to fill it, as the forms have no state. */
     private static final @Nullable DoubleScore[] FORMS = new DoubleScore[DoubleDenseRow.MOST_UNROLLED + 2];
 
     /**
-     * Sets {@code scores[i + shift]} to ⟨row i, w⟩ + bias for a range of rows, and returns the sum of the scores. A sweep takes four rows that
-     * lie a quarter of the range apart, which makes long streams for the prefetcher. No score depends on its row's place.
+     * Sets {@code scores[i + shift]} to ⟨row i, w⟩ + bias for a range of rows, and returns the sum of the scores. A
+     * sweep takes four rows a quarter of the range apart, which gives the hardware prefetcher long streams. No score
+     * depends on its row's position.
      */
     public static double score(double[] x, int from, int to, double[] w, double bias, double[] scores, int shift) {
         DoubleScore form = of(w.length);
@@ -46,7 +47,7 @@ public class DoubleScore {
         return form;
     }
 
-    /** Scores each row of a range, and the three that follow it at a gap. */
+    /** Scores each row of a range and, unless the gap is 0, the rows one, two and three gaps after it. */
     double sweep(double[] x, int from, int to, int gap, double[] w, double bias, double[] scores, int shift) {
         double sum = 0;
         for (int k = 0; k < (gap == 0 ? 1 : 4); k++) {

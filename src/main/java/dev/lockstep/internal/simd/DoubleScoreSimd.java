@@ -9,7 +9,7 @@ import java.lang.invoke.MethodHandles;
 import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorSpecies;
 
-/** Runs only as one of its {@link Clones}. In that for a short row, C2 unrolls the inner loop. */
+/** Runs only as one of its {@link Clones}. In the clone for a short row, C2 unrolls the inner loop. */
 final class DoubleScoreSimd extends DoubleScore {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
@@ -23,7 +23,8 @@ final class DoubleScoreSimd extends DoubleScore {
         DoubleVector end = EXACT.cast(fromArray(S, w, last).mul(fromArray(S, KEEP_LAST, n - tail)));
         double sum = 0;
         DoubleVector none = EXACT.cast(zero(S)), va = none, vb = none, vc = none, vd = none;
-        // Each turn first sums the lanes of the turn before: late in a method, C2 may box sumLanes.
+        // Each iteration starts with the horizontal sums of the previous one, because C2 may box a sumLanes that comes
+        // late in a method.
         for (int row = from; ; row++) {
             if (row > from) {
                 DoubleVector la = EXACT.cast(va), lb = EXACT.cast(vb), lc = EXACT.cast(vc), ld = EXACT.cast(vd);

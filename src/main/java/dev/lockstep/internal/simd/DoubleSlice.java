@@ -5,9 +5,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Zeros with one element on a cache line's edge, where a wide store costs about half. Java cannot ask for that, but G1 puts an array
- * of over half a region at a region's start and never moves it. So slices of middling length are cut from one such slab. No part of a
- * slab is used twice, and the collector frees it with its last slice. No result depends on any of this.
+ * A zeroed range of an array, with one element aligned to a cache line, where a wide store costs about half as much.
+ * Java cannot ask for alignment, but G1 puts a humongous array (over half a region) at a region's start and never moves
+ * it. So medium-sized slices are cut from one such array, a slab. No part of a slab is reused, and the collector frees
+ * it with its last slice. Only speed depends on any of this.
  */
 public final class DoubleSlice {
     private static final int HEADER = 16 / Double.BYTES, LINE = 64 / Double.BYTES, PAGE = 4096 / Double.BYTES;
@@ -15,14 +16,17 @@ public final class DoubleSlice {
     /** Shorter slices gain too little, and get an array of their own. */
     private static final int SHORTEST = 12 * LINE;
 
-    /** A load waits for any recent store to the same place in another page, and a large array of rows starts a page. So weights start well behind. */
+    /**
+     * Avoids 4K aliasing: a load waits for any recent store to the same offset in another page. A large array of rows
+     * starts at a page boundary, so the weights start well behind one.
+     */
     private static final int PLACE_IN_PAGE = PAGE - 8 * LINE;
 
     private static final long REGION_BYTES = Platform.current().isVector() ? Platform.g1RegionBytes() : 0;
     private static final int SLAB = (int) (REGION_BYTES / Double.BYTES) - HEADER;
     private static final List<WeakReference<double[]>> SLABS = new ArrayList<>();
 
-    /** How much of the last slab is taken. */
+    /** The number of elements taken from the last slab. */
     private static int used;
 
     public final double[] array;
@@ -33,7 +37,10 @@ public final class DoubleSlice {
         this.start = start;
     }
 
-    /** Returns so many zeros, of which the one at an offset is aligned. */
+    /**
+     * Returns {@code length} zeros, of which the one at the offset {@code aligned} starts a cache line if that can be
+     * arranged.
+     */
     public static DoubleSlice of(int length, int aligned) {
         if (length < SHORTEST || REGION_BYTES == 0) {
             return new DoubleSlice(new double[length], 0);
@@ -46,7 +53,7 @@ public final class DoubleSlice {
         double[] slab = SLABS.isEmpty() ? null : SLABS.get(SLABS.size() - 1).get();
         if (slab == null || startAfter(used, length, aligned) + length > SLAB) {
             SLABS.removeIf(reference -> reference.refersTo(null));
-            // One slice can keep a whole slab alive, so slabs stop at a 64th of the heap.
+            // One slice can keep a whole slab alive, so slabs are limited to a 64th of the heap.
             if (SLABS.size() >= Runtime.getRuntime().maxMemory() / 64 / REGION_BYTES) {
                 used = SLAB;
                 return new DoubleSlice(new double[length], 0);
@@ -56,7 +63,8 @@ public final class DoubleSlice {
             used = 0;
         }
         int start = startAfter(used, length, aligned);
-        // Neighbours may be on other threads, and lines are fetched in pairs.
+        // The gap prevents false sharing with the next slice. It is two cache lines, as the CPU fetches lines in
+        // pairs.
         used = start + length + 2 * LINE;
         return new DoubleSlice(slab, start);
     }

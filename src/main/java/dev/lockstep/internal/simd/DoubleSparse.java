@@ -16,7 +16,7 @@ public class DoubleSparse {
 
     /** Returns ⟨x, v⟩, or NaN when an index is out of range. */
     public static double dot(int[] indices, double[] x, int from, int to, double[] w, int vAt, int features) {
-        // Told that the limit is not negative, C2 makes one comparison of an index's two.
+        // Once C2 knows that the limit is not negative, it merges an index's two comparisons into one.
         int limit = features & Integer.MAX_VALUE;
         double s0 = 0, s1 = 0;
         for (int i = from; i < to; i++) {
@@ -24,7 +24,7 @@ public class DoubleSparse {
             if (j < 0 || j >= limit) {
                 return Double.NaN;
             }
-            // The two sums take turns, which halves the chain of adds without a remainder loop.
+            // Two alternating accumulators halve the dependency chain, with no remainder loop.
             double sum = Fma.addProduct(s1, x[i], w[vAt + 2 * j]);
             s1 = s0;
             s0 = sum;
@@ -44,7 +44,10 @@ public class DoubleSparse {
         return s0 + s1;
     }
 
-    /** As {@link DoubleDenseRow#dotWithSum}, with the totals from {@code w[totalAt]} on. Both are NaN when an index is out of range. */
+    /**
+     * As {@link DoubleDenseRow#dotWithSum}, with the totals from {@code w[totalAt]} on. Both results are NaN when an
+     * index is out of range.
+     */
     public static double dotWithSum(
             int[] indices,
             double[] x,

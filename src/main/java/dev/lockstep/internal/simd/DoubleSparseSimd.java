@@ -18,7 +18,8 @@ final class DoubleSparseSimd extends DoubleSparse {
 
     @Override
     public void update(double[] w, int vAt, int[] indices, double[] x, int from, int to, double c, double e) {
-        // Zero times infinity would spoil the other lane. JDK 17 may box both withLane and a mask of two lanes.
+        // Zero times infinity would put NaN in the other lane. We multiply because JDK 17 may box both withLane and a
+        // mask of two lanes.
         if (!Double.isFinite(c + e)) {
             super.update(w, vAt, indices, x, from, to, c, e);
             return;

@@ -3,11 +3,12 @@ package dev.lockstep.internal.simd;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The fused step on a short dense row, at a constant step size and a standard loss. It is some 200 instructions, so those that find its
- * operands would count: each length and loss has a vector form of its own, in which all offsets are constants. This form takes no row.
+ * The fused step on a short dense row, at a constant step size and with a standard loss. It is only some 200
+ * instructions, so address arithmetic would be a noticeable share. Each length and loss therefore has its own clone, in
+ * which all offsets are constants. This base class declines every row.
  */
 public class DoubleStep {
-    /** The row's length; where v and the scalars lie in a state; and the loss. */
+    /** The row's length, the offsets of v and of the scalars in a state, and the loss. */
     record Shape(int features, int vAt, int scalarsAt, Slope slope) {}
 
     public static DoubleStep of(int features, int vAt, int scalarsAt, @Nullable Slope slope) {
@@ -18,7 +19,10 @@ public class DoubleStep {
                 : new DoubleStep();
     }
 
-    /** Returns the score before the step; or NaN, having moved nothing, unless the row is routine. */
+    /**
+     * Takes the step, and returns the score before it. Returns NaN, and changes nothing, if the row needs the slow
+     * path.
+     */
     public double tryStep(double[] state, int at, double[] x, int from, double label, double weight, ChainStep step) {
         return Double.NaN;
     }

@@ -25,7 +25,7 @@ final class DoubleStepSimd extends DoubleStep {
     @Override
     public double tryStep(double[] s, int at, double[] x, int from, double label, double weight, ChainStep step) {
         int vAt = at + V_AT, uAt = vAt + TAIL + L, scalars = at + SCALARS_AT;
-        // These are the sweeps of DoubleDenseRow, which C2 does not inline.
+        // These loops repeat those of DoubleDenseRow, because C2 does not inline its sweeps.
         DoubleVector s0 = EXACT.cast(zero(S)), s1 = s0, s2 = s0, s3 = s0;
         for (int i = 0; i < TAIL; i += L) {
             DoubleVector vi = fromArray(S, s, vAt + i),

@@ -3,8 +3,9 @@ package dev.lockstep.internal.simd;
 /** The dense sweeps on rows of any length. */
 public final class DoubleTiles {
     /**
-     * The most elements that a caller hands to one sweep. HotSpot wants hundreds of calls before it compiles a method
-     * whole, and until then runs its loop from a boxing stub; tiles bring those calls within the first long rows.
+     * The most elements that a caller passes to one sweep. HotSpot compiles a whole method only after hundreds of
+     * calls, and until then runs its loop as an OSR compilation, which boxes. With tiles, the first few long rows make
+     * enough calls.
      */
     public static final int TILE = 4096;
 
@@ -19,7 +20,10 @@ public final class DoubleTiles {
         return unlessNaN(sum + DoubleDense.SWEEPS.dot(x, xAt + at, v, vAt + at, n - at), x, xAt, v, vAt, n);
     }
 
-    /** A vector sweep masks its last vector's shared lanes with zeros, which turn an infinity there into NaN. */
+    /**
+     * Recomputes a NaN result in scalar code. A vector sweep masks the shared lanes of its last vector with zeros,
+     * which turns an infinity there into NaN.
+     */
     public static double unlessNaN(double dot, double[] x, int xAt, double[] v, int vAt, int n) {
         return Double.isNaN(dot) ? DoubleDense.SCALAR.dot(x, xAt, v, vAt, n) : dot;
     }

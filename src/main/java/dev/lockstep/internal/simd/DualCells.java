@@ -1,14 +1,14 @@
 package dev.lockstep.internal.simd;
 
 /**
- * Where the sweeps of dual averaging find a tile of a row's entries, in one array. The state of scattered features is copied
- * side by side here, so that one instruction takes a vector of square roots or quotients.
+ * Offsets in the scratch array that holds one tile of a row's entries under dual averaging. The state of scattered
+ * features is gathered here, so that one instruction takes a whole vector of square roots or quotients.
  */
 public final class DualCells {
     /** The most entries in a tile. */
     public static final int TILE = 256;
 
-    /** Each run has a spare vector, into which a sweep may run on. */
+    /** Each quantity has a spare vector at its end, so a sweep needs no tail. */
     private static final int RUN = TILE + Lanes.WIDTH;
 
     /** For each entry: its value, its feature's γs and √n, the weight θ that those give, and the step's new √n and change in γs. */

@@ -16,8 +16,9 @@ import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorSpecies;
 
 /**
- * The arithmetic of {@link Dual} with a bank's chains in the vectors, for one group of {@link Lanes}, whose scalars are {@code s}.
- * From each entry's place on, {@code w} has a vector each of γs, √n, the average's total, and Σp when it was last read.
+ * The arithmetic of {@link Dual}, vectorized across a bank's chains, for one group of {@link Lanes}, whose scalars are
+ * {@code s}. At each entry's offset, {@code w} has one vector each of γs, √n, the average's total, and Σp when the
+ * feature was last read.
  */
 final class DualLanesSimd extends DualLanes {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
@@ -37,7 +38,10 @@ final class DualLanesSimd extends DualLanes {
         EXACT.cast(dot).intoArray(s, ON_V);
     }
 
-    /** Counts θ in the average up to Σp, and grows n by (gain·slope·x)². That leaves θ as it was, so an index may repeat. */
+    /**
+     * Brings θ's total in the average up to date with Σp, and adds (gain·ℓ′·x)² to n. That leaves θ unchanged, so an
+     * index may repeat.
+     */
     @Override
     public void settle(
             int[] places,
@@ -68,7 +72,7 @@ final class DualLanesSimd extends DualLanes {
         }
     }
 
-    /** Does γs −= γ·weight·slope·x. */
+    /** Does γs −= γ·weight·ℓ′·x. */
     @Override
     public void push(int[] places, double[] cells, int count, double[] w, double[] s, double weight) {
         DoubleVector push = fromArray(S, s, STEP).mul(broadcast(S, -weight)).mul(fromArray(S, s, SLOPE));
@@ -80,8 +84,9 @@ final class DualLanesSimd extends DualLanes {
     }
 
     /**
-     * Steps the intercept, whose feature is the weight or 0, and averages it in with the weight p. With no penalty, s is hb,
-     * so the step is b −= g/h. A single lane runs the scalar form of this.
+     * Steps the intercept, and adds it to the average with the weight p. {@code feature} is the row's weight, or 0
+     * without an intercept. With no penalty s equals hb, so the step is b −= γg/h. A single lane runs the scalar form
+     * of this.
      */
     @Override
     public void moveIntercept(double[] s, double feature, double adaptive, double p) {

@@ -15,25 +15,26 @@ import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorSpecies;
 
 /**
- * Dual averaging for a single lane, with a row's entries in the vectors. A feature keeps γs and √n, which leaves one division to
- * read its weight and one square root to step it. Nothing here branches on a weight: whether L1 has zeroed it is a coin toss
- * that is known only after a cache miss.
+ * Dual averaging for a single lane, vectorized across a row's entries. A feature stores γs and √n, so reading its
+ * weight takes one division, and stepping it one square root. Nothing here branches on a weight: whether L1 has zeroed
+ * it is unpredictable, and is known only after a cache miss.
  */
 final class DualSimd extends Dual {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
     private static final int L = S.length();
 
-    /** Sets θ = soft(γs, threshold) / (base + √n) for so many {@link DualCells}, and returns ⟨x, θ⟩. */
+    /** Sets θ = soft(γs, threshold) / (base + √n) for the first {@code count} {@link DualCells}, and returns ⟨x, θ⟩. */
     @Override
     public double read(double[] cells, int count, double threshold, double base) {
-        // The last vector runs on into old cells, which must not count.
+        // The last vector extends into stale cells, which must not count.
         EXACT.cast(zero(S)).intoArray(cells, X + count);
         DoubleVector edge = EXACT.cast(broadcast(S, threshold)), least = EXACT.cast(broadcast(S, 2 * base));
         DoubleVector dot = zero(S);
         for (int i = 0; i < count; i += L) {
             DoubleVector sum = fromArray(S, cells, SUM + i), root = fromArray(S, cells, ROOT + i);
-            // Twice the soft threshold, and exactly 0 inside it. Java's min and max take five instructions each.
+            // This is twice the soft-thresholded sum, and exactly 0 inside the threshold. Java's min and max would
+            // take five instructions each.
             DoubleVector over = sum.sub(edge), under = sum.add(edge);
             DoubleVector twice = over.add(over.abs()).add(under.sub(under.abs()));
             DoubleVector theta = twice.div(root.add(root).add(least));
@@ -44,7 +45,10 @@ final class DualSimd extends Dual {
         return sumLanes(lanes);
     }
 
-    /** For cells that have been read: n grows by (gain·x)², and γs by what keeps θ as it was, and by push·x. */
+    /**
+     * Steps the cells that {@link #read} has filled. n grows by (gain·x)². γs changes by the amount that keeps θ the
+     * same under the new n, plus push·x.
+     */
     @Override
     public void step(double[] cells, int count, double gain, double push) {
         DoubleVector gains = EXACT.cast(broadcast(S, gain)), pushes = EXACT.cast(broadcast(S, push));

@@ -15,12 +15,17 @@ public final class Fma {
         return NATIVE ? Math.fma(a, b, c) : a * b + c;
     }
 
-    /** Returns sum + x·w, for a chain of sums. An add is done sooner than a multiply-add. */
+    /**
+     * Returns sum + x·w for an accumulator. It is not fused, because an add has a lower latency than a multiply-add.
+     */
     static double addProduct(double sum, double x, double w) {
         return sum + x * w;
     }
 
-    /** Widening a float waits for its register's last value, which a separate product would make late. */
+    /**
+     * This one is fused. Widening a float has a false dependency on its target register, which a separate
+     * multiplication would prolong.
+     */
     static double addProduct(double sum, float x, double w) {
         return of(x, w, sum);
     }

@@ -5,7 +5,7 @@ import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
 import org.jspecify.annotations.Nullable;
 
-/** What the JVM tells of itself through {@code jdk.management}, which a runtime made by jlink may lack. */
+/** What the JVM reports through {@code jdk.management}, which a runtime made by jlink may lack. */
 final class HotSpot {
     static final boolean IS_MANAGED =
             ModuleLayer.boot().findModule("jdk.management").isPresent();
@@ -22,7 +22,7 @@ final class HotSpot {
         return IS_MANAGED ? Counter.read() : -1;
     }
 
-    /** Classes of their own, so that nothing links to the module where it is absent. */
+    /** These are separate classes, so that nothing links to the module where it is absent. */
     private static final class Flags {
         static String value(String name) {
             try {

@@ -16,14 +16,20 @@ public final class Jit {
     /** Where allocation is not counted, the work runs for about as long as compiling takes. */
     private static final Duration UNWATCHED = Duration.ofSeconds(2);
 
-    /** One round without allocation shows the sweeps compiled. This is for the scalar code around them. */
+    /**
+     * One round without allocation shows that the sweeps are compiled. This extra time is for the scalar code around
+     * them.
+     */
     private static final Duration BRIEFLY = Duration.ofMillis(60);
 
     private static final int MOST_COPIES = 8;
 
     private Jit() {}
 
-    /** Runs a warm-up where its bytes can be counted. A virtual thread's are not, so it waits for a platform thread. */
+    /**
+     * Runs a warm-up on a thread whose allocation can be counted. A virtual thread's cannot, so it hands the work to a
+     * platform thread and waits.
+     */
     private static boolean watched(BooleanSupplier warmUp) {
         if (allocatedBytes() >= 0 || !HotSpot.IS_MANAGED) {
             return warmUp.getAsBoolean();
@@ -32,12 +38,15 @@ public final class Jit {
                 .join();
     }
 
-    /** Repeats the work until it has allocated nothing for a while. Returns false if patience runs out first, or nothing can be counted. */
+    /**
+     * Repeats the work until it has allocated nothing for a while. Returns false if the time runs out first, or if
+     * allocation cannot be counted.
+     */
     public static boolean settle(Duration patience, Runnable work) {
         return settle(patience, QUIET, List.of(work));
     }
 
-    /** The same for work in parts. While some allocate, only those run, so that the compiler turns to them first. */
+    /** The same for work in parts. While some parts allocate, only those run, so that the JIT compiles them first. */
     private static boolean settle(Duration patience, Duration quiet, List<Runnable> parts) {
         boolean[] clean = new boolean[parts.size()];
         boolean wholeRound = true;
@@ -67,8 +76,9 @@ public final class Jit {
     }
 
     /**
-     * Has a driver do its jobs until they stop allocating, and returns whether they did. C2 may compile a sweep into a hot caller and never
-     * by itself, and then it still allocates for all others. So the last word is that of a new copy of the driver, which is as cold as they are.
+     * Has a driver repeat its jobs until they stop allocating, and returns whether they did. C2 may inline a sweep into
+     * a hot caller and never compile it by itself, and then it still allocates for every other caller. So the final
+     * check uses a new copy of the driver's class, which is as cold as those callers.
      */
     public static <T> boolean warmUp(MethodHandles.Lookup lookup, Consumer<T> driver, List<T> jobs) {
         return watched(() -> {

@@ -11,15 +11,15 @@ import static jdk.incubator.vector.DoubleVector.fromArray;
 import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorSpecies;
 
-/** The step's arithmetic, on one group of {@link Lanes}.  */
+/** The scalar part of the step, vectorized across one group of {@link Lanes}. */
 final class LaneStepSimd extends LaneStep {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
     private static final int HALF = Math.max(1, WIDTH / 2);
 
     /**
-     * Scores a block's row, which meets the updates of those before it through the products 01, 02, 03, 12, 13 and 23.
-     * Returns the sum of the scores' magnitudes in a group of this size.
+     * Scores one row of a block. The products of the block's rows, in the order 01, 02, 03, 12, 13 and 23, correct the
+     * score for the updates of the earlier rows. Returns the sum of the scores' magnitudes over a group of this size.
      */
     @Inlined
     @Override
@@ -39,8 +39,8 @@ final class LaneStepSimd extends LaneStep {
     }
 
     /**
-     * Takes the step θ ← (1 − γλ)θ − γ·weight·slope·x, with γ the lane's step times the decay, and gives the new iterate
-     * the weight p in the average. The layout then owes {@code v += c·x; u += e·x}.
+     * Takes the step θ ← (1 − γλ)θ − γ·weight·ℓ′·x on the scalars, with γ the lane's step times the decay, and gives
+     * the new iterate the weight p in the average. The layout must then do {@code v += c·x; u += e·x}.
      */
     @Inlined
     @Override
@@ -50,7 +50,7 @@ final class LaneStepSimd extends LaneStep {
         DoubleVector sigma = shrink.mul(fromArray(S, s, SIGMA)), gain = down.mul(broadcast(S, weight));
         DoubleVector slope = fromArray(S, s, Lanes.SLOPE), mass = fromArray(S, s, Lanes.MASS);
         DoubleVector ps = fromArray(S, s, Lanes.EMPHASIS).mul(broadcast(S, p));
-        // Only the products with the slope wait for the loss; the division is long done by then.
+        // Only the products with the derivative wait for the loss. The division is off the critical path.
         DoubleVector c = slope.mul(gain.div(sigma));
         DoubleVector bias = gain.mul(broadcast(S, intercept)).fma(slope, fromArray(S, s, BIAS));
         EXACT.cast(c).intoArray(s, cAt + COPY);

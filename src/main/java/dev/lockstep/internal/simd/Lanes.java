@@ -4,7 +4,8 @@ import java.util.Arrays;
 
 /**
  * The scalars of several weight vectors: chains, classes, or a method's sequences. A layout holds each one's v, u and
- * total, with θ = σv and Σpθ = total + Pv − u. Lanes come in groups, and a group's array has a vector for each quantity.
+ * total, with θ = σv and Σpθ = total + Pv − u. Lanes come in groups of one vector's width, and a group's array has one
+ * vector for each quantity.
  */
 public final class Lanes {
     /** The doubles in a vector; 1 on the scalar back end. */
@@ -13,19 +14,28 @@ public final class Lanes {
     /** The rows in a block. */
     public static final int ROWS = 4;
 
-    /** G1 starts a large array on a region's edge, and its header and this many doubles fill a cache line. */
+    /**
+     * G1 starts a large array at a region boundary. The array's header and this many doubles then fill a cache line, so
+     * what follows is aligned.
+     */
     public static final int PAD = 6;
 
     /** The state: σ, P, the intercept b, and Σpb. */
     public static final int SIGMA = 0, MASS = WIDTH, BIAS = 2 * WIDTH, BIAS_SUM = 3 * WIDTH;
 
-    /** The offset in the first group of the {@link Scalars} that all lanes share. They lie in the gap after the state. */
+    /**
+     * The offset in the first group of the {@link Scalars} that all lanes share. They are stored in the gap after the
+     * state.
+     */
     public static final int CLOCK = 4 * WIDTH - Scalars.WEIGHT_SUM;
 
-    /** γ before any decay, which is 0 in a lane that is idle or has diverged; λ; and the lane's part in its iterate, which is a factor on its p. */
+    /**
+     * γ before any decay, which is 0 in a lane that is idle or has diverged; λ; and the lane's factor in its iterate,
+     * which also multiplies its p.
+     */
     public static final int STEP = Scalars.LENGTH * WIDTH, L2 = STEP + WIDTH, EMPHASIS = STEP + 2 * WIDTH;
 
-    /** P before a slow step. Dual averaging has no P, and keeps its intercept's √n there. */
+    /** P before a slow-path step. Dual averaging has no P, and keeps its intercept's √n there. */
     public static final int OLD_MASS = STEP + 3 * WIDTH, BIAS_ROOT = OLD_MASS;
 
     /** The present row's z, its loss's derivative by z, and for a prediction its ⟨x, u⟩ and ⟨x, total⟩. */
@@ -34,13 +44,19 @@ public final class Lanes {
             ON_U = SCORE + 2 * WIDTH,
             ON_TOTAL = SCORE + 3 * WIDTH;
 
-    /** For each row of a block: its ⟨x, v⟩; and two vectors apart its c, with its e a group's size further. */
+    /**
+     * For each row of a block: its ⟨x, v⟩, and its update's coefficients. The rows' c are two vectors apart, and each e
+     * follows its c by the group's size.
+     */
     public static final int ON_V = ON_TOTAL + WIDTH, MOVES = ON_V + ROWS * WIDTH;
 
-    /** This far past each c is a copy for the next scores, since a load that spans a packed c's and e's stores stalls. */
+    /**
+     * A copy of each c is stored this far past it, for the next scores. In a packed group the store of e overlaps c,
+     * and a load that spans two stores stalls.
+     */
     public static final int COPY = 2 * ROWS * WIDTH;
 
-    /** The doubles that a kernel's single lane takes, from its scalars on. */
+    /** The number of doubles that a kernel's single lane takes, counted from its scalars. */
     public static final int SINGLE_LENGTH = ON_V / WIDTH + 1;
 
     public final int count;
@@ -55,7 +71,7 @@ public final class Lanes {
 
     public final int clock;
 
-    /** A quantity lies so far into its group, after a shift to the right. */
+    /** A quantity's index in its group is {@code offset + (quantity >> shift)}. */
     private final int offset, shift;
 
     private final int length;
@@ -74,7 +90,7 @@ public final class Lanes {
         length = first.length;
     }
 
-    /** Views a kernel's scalars as a single lane, whose quantities lie side by side. */
+    /** Views a kernel's scalars as a single lane, whose quantities are adjacent. */
     public Lanes(double[] state, int at) {
         count = groupSize = 1;
         groups = new double[][] {state};
@@ -117,7 +133,7 @@ public final class Lanes {
         return first[clock + Scalars.WEIGHT_SUM];
     }
 
-    /** Takes all the numbers of lanes that were built alike. */
+    /** Copies all the state of other lanes of the same shape. */
     public void copy(Lanes other) {
         for (int g = 0; g < groups.length; g++) {
             System.arraycopy(other.groups[g], other.offset, groups[g], offset, length);

@@ -7,15 +7,18 @@ import static dev.lockstep.internal.simd.Lanes.MASS;
 import static dev.lockstep.internal.simd.Lanes.STEP;
 
 /**
- * What the two lanes of one accelerated chain do between two sweeps, in scalar code: a vector that is loaded from scalar stores
- * arrives late. A's numbers are in {@code s}, and q's {@link #Q} further in {@code t}, which is the same array unless vectors have one lane.
+ * The step of one accelerated chain's two lanes, between the dot product and the update. It is scalar code, because a
+ * vector load from fresh scalar stores stalls. The scalars of the sequence A are in {@code s}. Those of q are at the
+ * offset {@link #Q} in {@code t}, which is the same array unless vectors have one lane.
  */
 public final class MomentumStep {
     public static final int Q = Math.min(1, Lanes.WIDTH - 1);
 
     private MomentumStep() {}
 
-    /** Takes step number k, whose iterate has the weight p. The layout then owes each lane v += c·x and u += e·x. */
+    /**
+     * Takes step number k, whose iterate has the weight p. The layout must then do v += c·x and u += e·x for each lane.
+     */
     public static void move(
             double[] s, double[] t, double k, double residual, double weight, double p, double intercept) {
         double ofA = 1 / (k + 1), alpha = t[STEP + Q];

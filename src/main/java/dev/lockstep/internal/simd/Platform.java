@@ -18,7 +18,10 @@ public record Platform(int bits, boolean fma, String reason, String cure) {
     private static final String PROPERTY = "lockstep.backend";
     private static final int NARROWEST_USEFUL_BITS = 128, FIRST_GRAAL_WITH_VECTORS = 25, FIRST_CLEAN_ON_SVE = 21;
 
-    /** What the choice rests on. The width may be asked for only once the vector module is known to be there. */
+    /**
+     * The facts that the choice depends on. The width may be asked for only once the vector module is known to be
+     * present.
+     */
     record Jvm(
             Predicate<String> modules,
             UnaryOperator<String> flags,
@@ -123,7 +126,10 @@ public record Platform(int bits, boolean fma, String reason, String cure) {
         return new Platform(bits, jvm.fma(), "the vector module, C2 and " + bits + "-bit vectors are all there", "");
     }
 
-    /** Where C2 lacks an operation that the sweeps use, they are right but allocate. So these give way to a forced back end. */
+    /**
+     * Falls back to scalar code where C2 lacks an operation that the sweeps use. They would still be correct, but
+     * allocate, so forcing the vector back end skips these checks.
+     */
     private static Platform unlessBoxed(Platform vector, Jvm jvm) {
         if (jvm.has("EnableVectorSupport", "false")) {
             return jvm.scalar("C2 has been told to box vectors", "start java without -XX:-EnableVectorSupport");
@@ -154,7 +160,7 @@ public record Platform(int bits, boolean fma, String reason, String cure) {
         return HotSpot.flag("UseG1GC").equals("true") ? Long.parseLong(HotSpot.flag("G1HeapRegionSize")) : 0;
     }
 
-    /** On x86, only AVX-512 has 32. */
+    /** The number of vector registers. On x86, only AVX-512 has 32. */
     int vectorRegisters() {
         return bits >= 512 || !System.getProperty("os.arch").matches("amd64|x86.*") ? 32 : 16;
     }

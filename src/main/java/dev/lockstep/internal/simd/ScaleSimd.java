@@ -16,8 +16,8 @@ final class ScaleSimd extends Scale {
     private static final int L = S.length();
 
     /**
-     * Writes z = (x − centre)·scale, and returns ‖z‖²; or NaN unless Σz⁸ is within a bound. That sum stands in for the largest z, as Java's max would take five
-     * instructions a vector.
+     * Writes z = (x − centre)·scale, and returns ‖z‖², or NaN if Σz⁸ exceeds the bound. That sum bounds the largest |z|
+     * cheaply, whereas Java's max would take five instructions a vector.
      */
     @Override
     public double scale(double[] x, int from, int n, double[] centres, double[] scales, double bound, double[] z) {
@@ -42,7 +42,9 @@ final class ScaleSimd extends Scale {
         return check <= bound ? norm : Double.NaN;
     }
 
-    /** Adds z, |z| and z² to the sums. The arrays are whole vectors long, and what lies past the n-th element means nothing. */
+    /**
+     * Adds z, |z| and z² to the sums. The arrays are padded to whole vectors, and elements past the n-th are garbage.
+     */
     @Override
     public void addMoments(double[] z, int n, double[] sums, double[] magnitudes, double[] squares) {
         for (int i = 0; i < n; i += L) {

@@ -9,26 +9,29 @@ package dev.lockstep.internal.simd;
 public class Sigmoid {
     private static final int NODES_PER_UNIT = 16, REACH = 32, CENTRE = REACH * NODES_PER_UNIT, TERMS = 8;
 
-    /** Adding this rounds to an integer, and leaves the node's number in the low bits of the sum. */
+    /** Adding this rounds to an integer, and leaves the node's index in the low bits of the sum. */
     private static final double ROUNDER = 0x1.8p52 + CENTRE;
 
     private static final double[] TAYLOR = tabulate();
 
     public static final Sigmoid SWEEPS = Clones.choose(Sigmoid.class, new Sigmoid());
 
-    /** Sets the slope −y/(1 + e^(yz)) from the score z in a group of {@link Lanes}; in scalar code, that is one lane. */
+    /**
+     * Sets the logistic loss's derivative −y/(1 + e^(yz)) from the score z in a group of {@link Lanes}. In scalar code,
+     * a group is one lane.
+     */
     public void slopes(double[] s, double label) {
         s[Lanes.SLOPE] = -label * of(-label, s[Lanes.SCORE]);
     }
 
-    /** Replaces each slope of a group, a gap of 0 or more, by e^(−gap). Softmax is made of these. */
+    /** Replaces each gap of 0 or more in a group's {@link Lanes#SLOPE} slot by e^(−gap), for softmax. */
     public void exponentials(double[] s) {
         s[Lanes.SLOPE] = Math.exp(-s[Lanes.SLOPE]);
     }
 
     /**
-     * Returns 1 / (1 + e^(−sign·z)) for a sign of ±1, which rides on a multiplication that is needed anyway. This is so short
-     * that C2 inlines it even behind a branch that a JVM's other losses have made look rare.
+     * Returns 1 / (1 + e^(−sign·z)) for a sign of ±1, which is merged into a multiplication that is needed anyway. The
+     * method is short enough that C2 inlines it even behind a branch that other losses in the JVM have made look rare.
      */
     public static double of(double sign, double z) {
         return Math.abs(z) < REACH ? fromTable(sign, z) : exactly(sign * z);
@@ -50,7 +53,10 @@ public class Sigmoid {
         return (z < 0 ? small : 1) / (1 + small);
     }
 
-    /** The coefficients follow from s′ = s − s². The upper half mirrors the lower, where nothing cancels. */
+    /**
+     * The coefficients follow from s′ = s − s². The lower half has no cancellation, so the upper half is mirrored from
+     * it.
+     */
     private static double[] tabulate() {
         double[] table = new double[(2 * CENTRE + 1) * TERMS];
         for (int node = 0; node <= CENTRE; node++) {

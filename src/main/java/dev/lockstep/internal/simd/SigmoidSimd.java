@@ -7,7 +7,7 @@ import jdk.incubator.vector.VectorSpecies;
 
 /**
  * With yz = n·ln 2 + r, e^(yz) is 2ⁿ(even + odd)/(even − odd), Padé's approximant of degree 6. Its division merges with
- * that of −y/(1 + e^(yz)). Lane-wise {@code EXP} is a cliff on JDK 17, and its bits change when C2 takes over.
+ * that of −y/(1 + e^(yz)). Lane-wise {@code EXP} is very slow on JDK 17, and its bits change once C2 has compiled it.
  */
 final class SigmoidSimd extends Sigmoid {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
@@ -17,7 +17,10 @@ final class SigmoidSimd extends Sigmoid {
     private static final Class<? extends LongVector> EXACT_BITS =
             S.withLanes(long.class).vectorType().asSubclass(LongVector.class);
 
-    /** Margins are clamped: at the top 2ⁿ comes out infinite and the slope 0, and at the bottom the slope rounds to −y. */
+    /**
+     * Margins are clamped. At the top 2ⁿ is infinite and the derivative 0, and at the bottom the derivative rounds to
+     * −y.
+     */
     private static final DoubleVector TOP = all(710), BOTTOM = all(-40);
 
     /** Adding this rounds to an integer n, and leaves the exponent field of 2ⁿ in the low bits of the sum. */
@@ -38,7 +41,7 @@ final class SigmoidSimd extends Sigmoid {
     public void slopes(double[] s, double label) {
         DoubleVector y = DoubleVector.broadcast(S, label);
         DoubleVector raw = DoubleVector.fromArray(S, s, Lanes.SCORE).mul(y);
-        // Java's min and max take five instructions each, for NaN and −0; but JDK 17 boxes a mask of two lanes.
+        // Java's min and max take five instructions each, to handle NaN and −0. But JDK 17 boxes a mask of two lanes.
         DoubleVector margin = Lanes.WIDTH > 2
                 ? raw.blend(TOP, TOP.lt(raw)).blend(BOTTOM, raw.lt(BOTTOM))
                 : raw.min(TOP).max(BOTTOM);
@@ -52,7 +55,7 @@ final class SigmoidSimd extends Sigmoid {
         EXACT.cast(slope).intoArray(s, Lanes.SLOPE);
     }
 
-    /** The same approximant. A method that both could share would box its vectors wherever C2 did not inline it. */
+    /** Repeats the approximant, because a shared method would box its vectors wherever C2 did not inline it. */
     @Override
     public void exponentials(double[] s) {
         DoubleVector raw = DoubleVector.fromArray(S, s, Lanes.SLOPE);

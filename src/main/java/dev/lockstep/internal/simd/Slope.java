@@ -1,13 +1,13 @@
 package dev.lockstep.internal.simd;
 
-/** The derivatives of the standard losses. In a sweep that has one as a constant, C2 drops the others. */
+/** The standard losses and their derivatives. In a sweep where the loss is a constant, C2 drops the others. */
 public enum Slope {
     SQUARED,
     LOGISTIC,
     HINGE,
     HUBER;
 
-    /** Comparisons, because a switch on an enum first loads its ordinal and a table entry. */
+    /** Returns ℓ′. It uses comparisons, because a switch on an enum first loads the ordinal and a table entry. */
     public double at(double label, double score, double delta) {
         if (this == LOGISTIC) {
             return -label * Sigmoid.of(-label, score);

@@ -4,7 +4,7 @@ import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.VectorShape;
 import jdk.incubator.vector.VectorSpecies;
 
-/** The shapes of the sweeps. Load this class only once the module is known to be there. */
+/** The vector shapes that the sweeps use. Load this class only once the vector module is known to be present. */
 final class Species {
     static final int BITS = Math.min(512, VectorShape.preferredShape().vectorBitSize());
     static final VectorShape SHAPE = VectorShape.forBitSize(BITS);

@@ -9,15 +9,19 @@ import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorSpecies;
 
 /**
- * Sweeps over two stripes of weights in {@code w}, which start at a and b, and over dense rows that have been copied into the same
- * array. All are n long, a whole number of vectors, and padded with zeros. So there is no tail, and every load is aligned.
+ * Sweeps over two stripes, which are runs of one lane's weights that start at a and b in {@code w}, and over dense rows
+ * that have been copied into the same array. All have the length n, a whole number of vectors, and are padded with
+ * zeros. So there is no tail, and every load is aligned.
  */
 final class StripesSimd extends Stripes {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
     private static final int L = S.length();
 
-    /** Adds multiples of the row at x to the stripes, and leaves in {@code sums} each one's product with the row at y. */
+    /**
+     * Adds multiples of the row at x to the stripes, and writes to {@code sums} each stripe's dot product with the row
+     * at y.
+     */
     @Override
     public void updateAndDot(double[] w, int a, int b, int n, int x, double ca, double cb, int y, double[] sums) {
         DoubleVector toA = EXACT.cast(broadcast(S, ca)), toB = EXACT.cast(broadcast(S, cb));
@@ -39,7 +43,10 @@ final class StripesSimd extends Stripes {
         sums[1] = sumLanes(b0);
     }
 
-    /** Adds multiples of four rows to the stripes, one after another. The four for a start at {@code moves[at]}, and b's follow. */
+    /**
+     * Adds multiples of four rows to the stripes, in order. The four coefficients for a start at {@code moves[at]}, and
+     * those for b follow.
+     */
     @Override
     public void update(double[] w, int a, int b, int n, int[] rows, double[] moves, int at) {
         int p = rows[0], q = rows[1], r = rows[2], s = rows[3];

@@ -8,7 +8,7 @@ import jdk.incubator.vector.VectorSpecies;
 
 /** Sweeps over a tile of eight vectors. No sum crosses lanes, so the results have the same bits at every width. */
 final class TileSimd extends Tile {
-    /** The numbers in a tile. Eight sums keep two units busy whose multiply-adds take four cycles. */
+    /** The doubles in a tile. Eight accumulators saturate two multiply-add units with a latency of four cycles. */
     public static final int SPAN = 8 * Lanes.WIDTH;
 
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
@@ -18,7 +18,10 @@ final class TileSimd extends Tile {
     /** Adding this and taking it off again rounds to an integer. */
     private static final DoubleVector ROUNDER = all(0x1.8p52), QUARTER = all(0.25);
 
-    /** The odd powers of sin 2πu from the 15th down, for |u| up to ¼: Taylor's series, economised by Chebyshev polynomials to within 10⁻¹⁶. */
+    /**
+     * The coefficients of the odd powers in sin 2πu, from the 15th down, for |u| up to ¼. They are Taylor's series,
+     * economised by Chebyshev polynomials to within 10⁻¹⁶.
+     */
     private static final double[] SINE = {
         -0.6909330342703184,
         3.8169967608105932,
@@ -34,7 +37,10 @@ final class TileSimd extends Tile {
         return broadcast(S, value);
     }
 
-    /** Writes a start's tile plus, for each entry e of a range, {@code values[e]} times the table's tile at {@code offsets[e]}. */
+    /**
+     * Writes the tile at {@code start[startAt]} plus, for each entry e of a range, {@code values[e]} times the table's
+     * tile at {@code offsets[e]}.
+     */
     @Override
     public void combine(
             int[] offsets,
@@ -74,13 +80,13 @@ final class TileSimd extends Tile {
     }
 
     /**
-     * Replaces each t of a tile by size·cos 2πt. An angle in turns loses its whole part exactly, for |t| under 2⁵¹. Lane-wise
-     * {@code COS} would change its bits when C2 takes over, and from one JDK to the next.
+     * Replaces each t of a tile by size·cos 2πt. With angles in turns, range reduction is exact for |t| under 2⁵¹.
+     * Lane-wise {@code COS} would change its bits once C2 has compiled it, and from one JDK to the next.
      */
     @Override
     public void cosines(double[] turns, int at, double size) {
         DoubleVector sizes = EXACT.cast(broadcast(S, size));
-        // A cosine is one long chain, so four run side by side to keep the units busy.
+        // A cosine is one long dependency chain, so four are interleaved to keep the units busy.
         for (int i = at; i < at + SPAN; i += 4 * L) {
             DoubleVector a = fromArray(S, turns, i), b = fromArray(S, turns, i + L);
             DoubleVector c = fromArray(S, turns, i + 2 * L), d = fromArray(S, turns, i + 3 * L);

@@ -12,23 +12,26 @@ import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorSpecies;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What a self-tuning learner adds to the step of one group of {@link Lanes}. σ is always 1.
- */
+/** What the self-tuning learner adds to the step of one group of {@link Lanes}. σ is always 1. */
 final class TuningSimd extends Tuning {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
 
-    /** Where a group's losses go, and the steps that it last took. These lanes have no other use for those places. */
+    /**
+     * The slots for a group's losses and for the step sizes that it last used. These lanes have no other use for them.
+     */
     public static final int LOSS = Lanes.ON_TOTAL, TAKEN = Lanes.OLD_MASS;
 
-    /** Writes ⟨x, v⟩ and ⟨x, u⟩ in one sweep, for a group whose u lies a vector after its v. The indices must be in range, and null ones mean a dense row. */
+    /**
+     * Writes ⟨x, v⟩ and ⟨x, u⟩ in one sweep, for a group whose u is one vector after its v. The indices must be in
+     * range, and null indices mean a dense row.
+     */
     @Override
     public void dots(int @Nullable [] indices, double[] x, int count, double[] w, int start, double[] s) {
         DoubleVector v0 = zero(S), v1 = v0, u0 = v0, u1 = v0;
         for (int i = 0; i < count; i++) {
             int at = start + 2 * WIDTH * (indices == null ? i : indices[i]);
-            // Two sums take turns, which hides the latency of the multiply-add.
+            // Two alternating accumulators hide the latency of the multiply-add.
             DoubleVector xi = broadcast(S, x[i]),
                     v = fromArray(S, w, at).fma(xi, v1),
                     u = fromArray(S, w, at + WIDTH).fma(xi, u1);
@@ -41,10 +44,13 @@ final class TuningSimd extends Tuning {
         EXACT.cast(EXACT.cast(u1).add(u0)).intoArray(s, Lanes.ON_U);
     }
 
-    /** {@link DoubleLanes#update} for a dense row and the same group. With one case to compile, JDK 17 takes a third less time. */
+    /**
+     * {@link DoubleLanes#update}, specialised for a dense row and such a group. With only one case to compile, it takes
+     * a third less time on JDK 17.
+     */
     @Override
     public void update(double[] x, int count, double[] w, int start, double[] s) {
-        // Beside a c that is a bare load, C2 would load each x and then broadcast it.
+        // If c were a plain load, C2 would load each x and broadcast it in a second instruction.
         DoubleVector c = fromArray(S, s, Lanes.MOVES).add(EXACT.cast(zero(S))),
                 e = fromArray(S, s, Lanes.MOVES + WIDTH);
         for (int i = 0; i < count; i++) {
@@ -55,7 +61,10 @@ final class TuningSimd extends Tuning {
         }
     }
 
-    /** Scores the iterates, and their averages in the group t, from ⟨x, v⟩ and from ⟨x, u⟩, which is at {@code s[onU]}. The share is 1/Σp. */
+    /**
+     * Scores the iterates into s and their averages into t, from ⟨x, v⟩ and from ⟨x, u⟩, which is at {@code s[onU]}.
+     * {@code share} is 1/Σp.
+     */
     @Override
     public void score(double[] s, double[] t, int onU, double share) {
         DoubleVector onV = fromArray(S, s, Lanes.ON_V),
@@ -65,7 +74,8 @@ final class TuningSimd extends Tuning {
     }
 
     /**
-     * As {@link LaneStep#move}, for a group of this size, at the step γ/(1 + γ·curvature). γ is the lane's step times a factor, and the mass is Σp before this step's p.
+     * As {@link LaneStep#move}, for a group of this size, at the step size γ/(1 + γ·curvature). γ is the lane's step
+     * times the factor, and {@code mass} is Σp before this step's p.
      */
     @Override
     public void move(double[] s, double factor, double curvature, double intercept, double mass, double p, int size) {
@@ -81,15 +91,19 @@ final class TuningSimd extends Tuning {
         EXACT.cast(broadcast(S, p).fma(bias, fromArray(S, s, Lanes.BIAS_SUM))).intoArray(s, Lanes.BIAS_SUM);
     }
 
-    /** Sets the slopes of the squared loss. A rule would store them one by one, and the load of their vector would stall. */
+    /**
+     * Sets the derivatives of the squared loss. A rule would store them one by one, and the vector load that follows
+     * would stall.
+     */
     @Override
     public void errors(double[] s, double label) {
         EXACT.cast(fromArray(S, s, SCORE).sub(broadcast(S, label))).intoArray(s, SLOPE);
     }
 
     /**
-     * Sets a group's losses from its scores, and adds them with a weight to {@code sums[at]}.  The logistic loss is max(−yz, 0) + 2·artanh(1/(2e^|z| + 1)),
-     * within 10⁻⁷. The exponential is the 64th power of a short series, so it needs neither a table nor a clamp.
+     * Sets a group's losses from its scores, and adds them with a weight to {@code sums[at]}. The logistic loss is
+     * max(−yz, 0) + 2·artanh(1/(2e^|z| + 1)), within 10⁻⁷. The exponential is the 64th power of a short series, so it
+     * needs neither a table nor a clamp.
      */
     @Override
     public void addLosses(double[] s, Slope loss, double label, double delta, double weight, double[] sums, int at) {
@@ -122,7 +136,7 @@ final class TuningSimd extends Tuning {
                     twice = shortfall.abs().add(shortfall);
             value = twice.mul(half);
         } else {
-            // Huber's loss is that of squares, less the same of what lies past δ.
+            // Huber's loss is the squared loss of the error, less the squared loss of its excess over δ.
             DoubleVector error = z.sub(broadcast(S, label)),
                     size = error.abs(),
                     over = size.sub(broadcast(S, delta)),
@@ -137,9 +151,13 @@ final class TuningSimd extends Tuning {
     }
 
     /**
-     * The proximal step of the elastic net, on features that have just been updated while P was {@code mass}. Each feature has three factors: its λ₂, its λ₁, and the number
-     * of values N that its subgradient is a mean of. A weight stays at 0 while that mean is within ±1, so the noise of single rows does not move it.
-     * A weight of 0 also drops its past, so that its average is 0 too. Without L1 there are no subgradients. They lie as v does, at half its offset from the first weight.
+     * The proximal step of the elastic net, on features that have just been updated while P was {@code mass}. Each
+     * feature has three factors: its λ₂, its λ₁, and the number of values N that its subgradient is a mean of. A weight
+     * stays at 0 while that mean is within ±1, so the noise of single rows does not move it. A weight of 0 also clears
+     * its u, so that its average is 0 too.
+     *
+     * <p>The subgradients are laid out like v, at half its offset from the first weight. Without L1 their array is
+     * empty.
      */
     @Override
     public void penalise(
