@@ -15,7 +15,7 @@ final class AliasTable {
         keep = Arrays.stream(mass).map(m -> m / meanMass).toArray();
         alias = new int[n];
         Arrays.setAll(alias, i -> i);
-        // Light indices stack up from the front of this array, and heavy ones from its back.
+        // Indices of below-average mass stack up from the front of this array, and the others from its back.
         int[] waiting = new int[n];
         int light = 0, heavy = n;
         for (int i = 0; i < n; i++) {

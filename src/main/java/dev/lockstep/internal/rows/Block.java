@@ -13,7 +13,9 @@ public final class Block implements Serializable {
     public static final int MAX_LENGTH = Integer.MAX_VALUE - 8;
     private static final long serialVersionUID = 1;
 
-    /** These three are as in {@link RowView}. Where the entries are external they are empty, and only tell the kind. */
+    /**
+     * These three are as in {@link RowView}. For external rows they are empty or null, and only tell the kind of row.
+     */
     public final int @Nullable [] indices;
 
     public final double @Nullable [] doubles;
@@ -24,13 +26,13 @@ public final class Block implements Serializable {
 
     public final transient @Nullable ExternalRows external;
 
-    /** What messages call row 0, in a batch that was copied from further on. */
+    /** The number that error messages give row 0, if this is a batch copied from the middle of another block. */
     int firstNumber;
 
-    /** From one dense row to the next; 1 where each has an array of its own. */
+    /** The distance from one dense row to the next; 1 for external rows that are addressed by their number. */
     private final int stride;
 
-    /** Null where dense rows lie end to end. */
+    /** Null where dense rows are contiguous. */
     private final int @Nullable [] offsets;
 
     /** 1 where a row ends as the next starts, and 2 where each has its own pair of offsets. */
@@ -91,7 +93,7 @@ public final class Block implements Serializable {
         this.weights = weights;
     }
 
-    /** Returns zeros, to be filled in order by {@link #put} and {@link #endRow}. */
+    /** Returns a block of zeros, to be filled in order by {@link #put} and {@link #endRow}. */
     public static Block allocate(boolean dense, Precision precision, int features, double[] labels, long entries) {
         Require.that(entries <= MAX_LENGTH, "the number of values", entries, "at most 2^31 - 9");
         double[] doubles = precision == Precision.DOUBLE ? new double[(int) entries] : null;
@@ -130,12 +132,12 @@ public final class Block implements Serializable {
         return new Block(this, offsets, offsetsPerRow, newLabels, newWeights);
     }
 
-    /** Returns rows in these values: row i lies from {@code bounds[2i]} to {@code bounds[2i + 1]}. */
+    /** Returns a view of these values, in which row i runs from {@code bounds[2i]} to {@code bounds[2i + 1]}. */
     Block view(int[] bounds, double[] newLabels, double @Nullable [] newWeights) {
         return new Block(this, bounds, 2, newLabels, newWeights);
     }
 
-    /** Returns the rows of these numbers, without a copy of their values. */
+    /** Returns a view of the rows with these numbers. Their values are not copied. */
     public Block pick(int[] rows) {
         int[] bounds = new int[2 * rows.length];
         double[] newLabels = new double[rows.length], newWeights = weights == null ? null : new double[rows.length];
@@ -150,14 +152,17 @@ public final class Block implements Serializable {
         return view(bounds, newLabels, newWeights);
     }
 
-    /** Returns at most so many rows, evenly spaced, without a copy. */
+    /** Returns a view of at most {@code most} evenly spaced rows. */
     public Block spaced(int most) {
         int[] rows = new int[Math.min(most, size())];
         Arrays.setAll(rows, i -> (int) ((long) i * size() / rows.length));
         return pick(rows);
     }
 
-    /** Returns dense rows with their first entry as this feature. Unless that is 0, they are a sparse copy. */
+    /**
+     * Returns these dense rows, renumbered so that their first entry is this feature. Unless that is 0, the result is a
+     * sparse copy.
+     */
     public Block startingAt(int first) {
         if (first == 0) {
             return this;
@@ -186,12 +191,15 @@ public final class Block implements Serializable {
         return indices != null && doubles == null && floats == null;
     }
 
-    /** Whether these are a kernel's features, which are made when they are read. A {@link Stage} does that faster than {@link #load}. */
+    /**
+     * Whether these are RBF features, which are computed when they are read. A {@link Stage} does that faster than
+     * {@link #load}.
+     */
     public boolean isMade() {
         return external != null && external.maker != null;
     }
 
-    /** Whether dense rows lie end to end. */
+    /** Whether these are dense rows in their original order, with no table of offsets. */
     public boolean isContiguous() {
         return offsets == null;
     }
@@ -225,12 +233,12 @@ public final class Block implements Serializable {
         return view;
     }
 
-    /** Makes the rows that start at these places. */
+    /** Computes the rows that start at these offsets. */
     void make(int[] starts, int count, double[] out) {
         Objects.requireNonNull(Objects.requireNonNull(external).maker).make(starts, count, out);
     }
 
-    /** Shows each row in turn, in one view. */
+    /** Passes each row to the action, reusing one view. */
     public void forEach(Consumer<RowView> action) {
         RowView view = new RowView();
         for (int row = 0; row < size(); row++) {

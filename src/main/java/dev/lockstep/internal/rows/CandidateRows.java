@@ -10,7 +10,10 @@ public final class CandidateRows {
     public int[] indices = new int[FIRST_ROOM];
     public double[] values = new double[FIRST_ROOM];
 
-    /** The context ends at {@code bounds[0]}, and candidate i's own entries lie from {@code bounds[i]} to {@code bounds[i + 1]}. */
+    /**
+     * The context ends at {@code bounds[0]}, and candidate i's own entries run from {@code bounds[i]} to
+     * {@code bounds[i + 1]}.
+     */
     public int[] bounds = new int[FIRST_ROOM];
 
     public int size;

@@ -3,18 +3,24 @@ package dev.lockstep.internal.rows;
 import dev.lockstep.internal.base.Require;
 import java.io.Serializable;
 
-/** A hash table from a column to its place in a list. Its size follows the list's length, and not the largest column. */
+/**
+ * A hash table from a column to its position in a list. Its size depends on the list's length, and not on the largest
+ * column.
+ */
 public final class ColumnIndex implements Serializable {
     private static final long serialVersionUID = 1;
 
     private final int[] columns;
 
-    /** One more than a place in the list, or 0. At most a quarter full, as most lookups miss and should end at once. */
+    /**
+     * Each holds a position in the list plus 1, or 0 if empty. The table is at most a quarter full, as most lookups
+     * miss and should end at once.
+     */
     private final int[] slots;
 
     private final int shift;
 
-    /** Takes the array over. */
+    /** Takes ownership of the array. */
     public ColumnIndex(int[] columns) {
         this.columns = columns;
         shift = Math.max(2, Integer.numberOfLeadingZeros(columns.length) - 2);

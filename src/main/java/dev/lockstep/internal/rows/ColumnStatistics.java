@@ -2,11 +2,17 @@ package dev.lockstep.internal.rows;
 
 import java.io.Serializable;
 
-/** What scaling needs to know of each column, by its slot. The rows' weights count only in their own mean. */
+/**
+ * The statistics that scaling needs for each column, indexed by its slot in {@link Columns}. The rows' weights affect
+ * only {@link #meanWeight}.
+ */
 public final class ColumnStatistics implements Serializable {
     private static final long serialVersionUID = 1;
 
-    /** The upper half of a double's bits rises by this with each doubling, and nearly evenly in between. */
+    /**
+     * The upper 32 bits of a double are a cheap logarithm: they rise by this with each doubling, and nearly evenly in
+     * between.
+     */
     private static final int OCTAVE = 1 << 20, BITS_OF_ONE = 1023 * OCTAVE;
 
     public final Columns columns;
@@ -46,7 +52,7 @@ public final class ColumnStatistics implements Serializable {
         }
     }
 
-    /** Takes in the statistics of other rows with the same slots. */
+    /** Merges in the statistics of other rows with the same slots. */
     public ColumnStatistics merge(ColumnStatistics other) {
         rows += other.rows;
         weights += other.weights;

@@ -3,11 +3,14 @@ package dev.lockstep.internal.rows;
 import java.io.Serializable;
 import java.util.BitSet;
 
-/** A set of columns, each with a slot: its rank. One stray large index so costs bits, and not a slot for all below it. */
+/**
+ * A set of columns, each with a slot, which is its rank in the set. A stray large index then costs only a bit for each
+ * column below it, and not a slot.
+ */
 public final class Columns implements Serializable {
     private static final long serialVersionUID = 1;
 
-    /** So many slots cost less than finding out which are used. */
+    /** Up to this many columns, a slot for each costs less than finding out which are used. */
     private static final int FEW = 4096;
 
     public final int limit, count;
@@ -30,7 +33,7 @@ public final class Columns implements Serializable {
         return new Columns(members, limit);
     }
 
-    /** Holds at least the columns in which these rows have entries. */
+    /** Returns a set that has at least the columns in which these rows have entries. */
     public static Columns of(Block rows) {
         if (rows.features <= FEW || !rows.isSparse()) {
             return all(rows.features);
@@ -44,7 +47,7 @@ public final class Columns implements Serializable {
         return new Columns(members, rows.features);
     }
 
-    /** Returns −1 for a column that is no member. */
+    /** Returns −1 for a column that is not in the set. */
     public int slot(int column) {
         if (count == limit) {
             return column < limit ? column : -1;

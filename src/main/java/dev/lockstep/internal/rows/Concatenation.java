@@ -7,7 +7,10 @@ import dev.lockstep.internal.base.Require;
 import java.util.Arrays;
 import java.util.List;
 
-/** Joins blocks whose rows lie end to end. The result is as wide as the widest, and dense, float or of ones only if all are. */
+/**
+ * Joins blocks whose rows are stored in order. The result is as wide as the widest, and dense, float or of ones only if
+ * all are.
+ */
 public final class Concatenation {
     private Concatenation() {}
 

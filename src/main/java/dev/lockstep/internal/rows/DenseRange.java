@@ -5,7 +5,10 @@ import java.io.Serializable;
 
 /** The features that a dense row holds: entry i is feature {@code first + i}. */
 public record DenseRange(int first, int length) implements Serializable {
-    /** For a model of sparse rows with no feature 0, whose user's dense rows may or may not have one. No row has its length. */
+    /**
+     * For a model trained on sparse rows with no feature 0, whose user's dense rows may start at 0 or 1. No row has
+     * this length.
+     */
     public static final DenseRange UNKNOWN = new DenseRange(0, -1);
 
     public static DenseRange stated(int first, int length) {
@@ -13,7 +16,7 @@ public record DenseRange(int first, int length) implements Serializable {
                 Require.within("firstFeature", first, 0, 1), Require.within("length", length, 0, Block.MAX_LENGTH));
     }
 
-    /** Returns this range, once it has proved to hold all the features that a model uses. */
+    /** Returns this range, after checking that it holds all the features that a model uses. */
     public DenseRange covering(int[] used) {
         for (int feature : used) {
             if (!contains(feature)) {

@@ -10,11 +10,12 @@ import java.nio.IntBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Entries that are in no one array: dense rows with an array each, dense rows that are made when they are read, or buffers, which JDK 17 and 25 share no way to load into
- * vectors. A range counts entries for buffers, and otherwise rows. Reads are absolute, so threads may share this.
+ * Entries that are not in a single array: dense rows with an array each, dense rows that are computed when they are
+ * read, or buffers. JDK 17 and 25 have no common way to load vectors from a buffer. A range counts entries for buffers,
+ * and otherwise rows. Reads are absolute, so threads may share this.
  */
 public final class ExternalRows {
-    /** Writes the rows of so many numbers, end to end. */
+    /** Writes the rows with the first {@code count} of these numbers, one after another. */
     interface Maker {
         void make(int[] numbers, int count, double[] out);
     }
@@ -54,7 +55,7 @@ public final class ExternalRows {
         floatRows = null;
     }
 
-    /** These three are empty, or null where a heap block of this kind would have null. */
+    /** These three return an empty array, or null where a heap block of this kind would have null. */
     int @Nullable [] emptyIndices() {
         return indices == null ? null : NO_INDICES;
     }
@@ -71,12 +72,15 @@ public final class ExternalRows {
         return doubleRows == null && floatRows == null && maker == null;
     }
 
-    /** Whether the range is one of the entries. Only sparse rows can miss, as their owner may rewrite the offsets. */
+    /**
+     * Whether the range is within the entries. It can be outside only for sparse rows, whose owner may rewrite the
+     * offsets.
+     */
     boolean has(int from, int to) {
         return indices == null || (0 <= from && from <= to && to <= indices.capacity());
     }
 
-    /** Points the view at a row's own array, or at a copy of the range. A row that is not there fails the shape check. */
+    /** Points the view at a row's own array, or at a copy of the range. A missing row then fails the shape check. */
     public RowView load(int from, int to, RowView view) {
         if (!isBuffered()) {
             double[] wide = doubleRows == null ? null : doubleRows[from];

@@ -6,14 +6,17 @@ import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands out a range of a block's rows, pass by pass, in an order and without a copy. For the shuffled order the block must
- * lie in random order already: a pass then only permutes runs of it, which the prefetcher streams like the given order.
+ * Hands out a range of a block's rows, pass by pass, in a given {@link Order} and without a copy. For the shuffled
+ * order the block must already be stored in random order. A pass then only permutes runs of rows, which the hardware
+ * prefetcher streams as it does the given order.
  */
 public final class Feeder {
-    /** So many runs make passes unlike each other, and so many rows make the jump to a run cheap. */
+    /** This many runs make passes differ enough, and this many rows amortise the jump to a run. */
     private static final int LEAST_RUNS = 512, LONGEST_RUN = 1024;
 
-    /** Rows that are drawn go in batches that fit the cache. The dense step pays for one extra sweep a batch. */
+    /**
+     * Rows drawn with replacement go in batches that fit the cache. The dense step pays for one extra sweep a batch.
+     */
     private static final int BATCH_ROWS = 256, LEAST_BATCH_ROWS = 16, BATCH_VALUES = 8192;
 
     /** Takes a range of a block's rows. */
@@ -27,7 +30,7 @@ public final class Feeder {
     private final double[] masses;
     private final @Nullable AliasTable byNorm;
 
-    /** Every row must have weight, so that a pass is as many steps as there are rows. */
+    /** Every row must have a positive weight, so that a pass is as many steps as there are rows. */
     public Feeder(Block rows, int first, int end, Order order, Norms norms) {
         this.rows = rows;
         this.first = first;
@@ -38,7 +41,10 @@ public final class Feeder {
         byNorm = order == Order.NORM ? new AliasTable(masses) : null;
     }
 
-    /** Makes a pass's visits from one up to another. They depend on no earlier pass, so a resumed run makes the same. */
+    /**
+     * Feeds the visits {@code from} up to {@code to} of one pass. They depend on no earlier pass, so a resumed run gets
+     * the same.
+     */
     public void pass(SplittableRandom random, int from, int to, Sink sink) {
         if (order == Order.GIVEN) {
             sink.accept(rows, first + from, first + to);
@@ -105,7 +111,10 @@ public final class Feeder {
         }
     }
 
-    /** Deals the numbers below {@code size} at random into ascending hands, whose lengths differ by one at most. */
+    /**
+     * Splits the numbers below {@code size} at random into {@code count} ascending lists, whose lengths differ by one
+     * at most.
+     */
     public static int[][] deal(int size, int count, SplittableRandom random) {
         int[][] hands = new int[count][];
         Arrays.setAll(hands, hand -> new int[size / count + (hand < size % count ? 1 : 0)]);

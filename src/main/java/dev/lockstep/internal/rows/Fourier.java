@@ -11,21 +11,21 @@ import java.util.Arrays;
 import java.util.Random;
 import org.jspecify.annotations.Nullable;
 
-/** Random Fourier features of the Gaussian kernel: φᵢ(x) = √(2/m)·cos(⟨ωᵢ, x⟩/s + τᵢ). Immutable. */
+/** RBF features, which are random Fourier features: φᵢ(x) = √(2/m)·cos(⟨ωᵢ, x⟩/s + τᵢ). Immutable. */
 public final class Fourier {
     private static final int MOST_FEATURES = 1 << 20;
 
     private static final long MOST_FREQUENCIES = 1 << 28;
 
-    /** So many rows share each read of a tile. */
+    /** This many rows share each read of a tile of frequencies. */
     private static final int BATCH = 16;
 
-    /** An angle of more turns than this has hardly a digit left for its cosine. */
+    /** Past this many turns, rounding leaves hardly a correct digit in an angle's cosine. */
     private static final double MOST_TURNS = 0x1p44;
 
     private static final int PHASES = -1;
 
-    /** A map is shared, so the room for its work is the thread's. */
+    /** Threads share a map, so each has its own scratch space. */
     private static final PerThread<Room> ROOMS = new PerThread<>(Room::new);
 
     private static final class Room {
@@ -43,7 +43,7 @@ public final class Fourier {
     /** A line of standard normal numbers for each input. */
     private final Panel frequencies;
 
-    /** These are in turns; and the turns that a unit of each input makes at a frequency of 1. */
+    /** The phases, in turns; and for each input, the turns per unit of its value at a frequency of 1. */
     private final double[] phases, rates;
 
     private final double size;
@@ -94,7 +94,10 @@ public final class Fourier {
         return all;
     }
 
-    /** Saved models hold only the seed, so this never changes. Of the JDK's generators, only this one is specified bit for bit. */
+    /**
+     * Saved models hold only the seed, so this must never change. Of the JDK's generators, only {@link Random} is
+     * specified bit for bit.
+     */
     private Random stream(int column) {
         return new Random(mixed(mixed(seed) + column));
     }
@@ -106,12 +109,12 @@ public final class Fourier {
         return bits ^ (bits >>> 32);
     }
 
-    /** Returns the map of the same draws for inputs that begin with these, and another bandwidth. */
+    /** Returns a map with the same random draws and another bandwidth, for inputs that begin with this map's. */
     public Fourier with(Inputs more, double otherBandwidth) {
         return new Fourier(more, features, otherBandwidth, seed, frequencies);
     }
 
-    /** Writes a row's features. An unsound row is refused before any is written. */
+    /** Writes a row's features. An invalid row is refused before any is written. */
     public void map(RowView row, double[] out) {
         Room room = ROOMS.get();
         room.terms.clear();
@@ -129,7 +132,7 @@ public final class Fourier {
         }
     }
 
-    /** Writes those of a range of rows, end to end. */
+    /** Writes the features of a range of rows, one row after another. */
     public void map(Block rows, int from, int to, double[] out) {
         map(rows, null, from, to, out);
     }
@@ -149,13 +152,13 @@ public final class Fourier {
         }
     }
 
-    /** Returns the mapped rows, which are made whenever they are read, and never held. */
+    /** Returns a view of the mapped rows, which are computed whenever they are read, and never stored. */
     public Block view(Block rows) {
         ExternalRows.Maker maker = (numbers, count, out) -> map(rows, numbers, 0, count, out);
         return new Block(null, new ExternalRows(maker), features, rows.labels).with(rows.labels, rows.weights);
     }
 
-    /** Makes this thread's room for a batch of full rows, or of rows of 4,096 entries if that is less. */
+    /** Sizes this thread's scratch space for a batch of full rows, or of rows of 4,096 entries if that is less. */
     void reserve() {
         Room room = ROOMS.get();
         room.terms.reserve(BATCH * Math.min(inputs.count(), 4096) + 1);
@@ -168,7 +171,7 @@ public final class Fourier {
         }
     }
 
-    /** Lists a row's inputs in turns. */
+    /** Appends a row's inputs, converted to turns, to the terms of the projection. */
     private void read(RowView row, Room room) {
         RowCheck.shape(row, inputs.dense.length());
         int shift = row.isSparse() ? 0 : inputs.dense.first();

@@ -7,7 +7,7 @@ import dev.lockstep.internal.simd.Jit;
 import dev.lockstep.internal.simd.Tile;
 import java.util.Arrays;
 
-/** Made-up work for a feature map.  */
+/** Warms up a feature map on synthetic rows. */
 public final class FourierWarmUp {
     private static final int ROWS = 16, MOST_INPUTS = 64;
 

@@ -4,22 +4,24 @@ import static dev.lockstep.internal.rows.Panel.SPAN;
 
 import java.io.Serializable;
 
-/** A sum of squares Σ a·xxᵀ. Long rows gather in a panel, so that the matrix is read once for a batch of them. */
+/**
+ * The Gram matrix Σ a·xxᵀ. Long rows are buffered in a panel, so that the matrix is read once for each batch of them.
+ */
 public final class Gram implements Serializable {
     private static final long serialVersionUID = 1;
 
-    /** One tile of so many rows fits a first-level cache. */
+    /** One tile of this many rows fits the L1 cache. */
     private static final int BATCH = 48;
 
     private final int size;
 
-    /** Until the end, only the upper triangle counts. The lines are padded to whole tiles. */
+    /** Only the upper triangle is valid until {@link #matrix} is called. The lines are padded to whole tiles. */
     private final double[][] sums;
 
-    /** Whether the sum is so short that it is over before vector code would be compiled. */
+    /** Whether there is so little work that it would end before the vector code was compiled. */
     private final boolean small;
 
-    /** One that has been serialized can only be read and merged. */
+    /** These are transient, so a deserialized instance can only be read and merged. */
     private final transient Panel batch;
 
     private final transient Panel.Terms terms = new Panel.Terms();
@@ -33,7 +35,7 @@ public final class Gram implements Serializable {
         sums = new double[size][batch.tiles * SPAN];
     }
 
-    /** Adds the x that has so many values at these places, which ascend. */
+    /** Adds factor·xxᵀ, for the sparse x with {@code count} values at these ascending indices. */
     public void add(double factor, int[] places, double[] values, int count) {
         if (small || count * count < 3 * size) {
             addShort(factor, places, values, count);
@@ -91,7 +93,7 @@ public final class Gram implements Serializable {
         waiting = 0;
     }
 
-    /** Returns the matrix itself, whose lines may end in zeros. */
+    /** Returns the symmetric matrix without a copy. Its lines may be padded with zeros. */
     public double[][] matrix() {
         flush();
         for (int i = 0; i < size; i++) {

@@ -8,10 +8,10 @@ public final class Inputs {
     public final ScaledColumns scale;
     public final DenseRange dense;
 
-    /** Whether it is a model's. That counts the columns past its own as zero, where a bare map refuses them. */
+    /** Whether these belong to a trained model, which treats unknown columns as zero. A map on its own refuses them. */
     final boolean ofModel;
 
-    /** The inputs with a centre, which are not zero where their columns are. */
+    /** The inputs with a non-zero centre, which contribute even where their columns are zero. */
     final int[] centred;
 
     private final ColumnIndex index;
@@ -30,7 +30,7 @@ public final class Inputs {
                 .toArray();
     }
 
-    /** So many columns as they are. */
+    /** Returns the first {@code columns} columns, unscaled. */
     public static Inputs plain(int columns) {
         double[] ones = new double[columns];
         Arrays.fill(ones, 1);

@@ -5,9 +5,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** Small blocks for a warm-up, which take the branches that real rows will take. */
+/** Small synthetic blocks for a warm-up, which take the branches that real rows will take. */
 public final class MadeUpRows {
-    /** An odd count, so that the last row has no partner; and enough to be scored in sweeps. */
+    /**
+     * The count is odd, so that the loops over pairs have a row left over, and large enough for batch scoring to use
+     * its sweeps.
+     */
     public static final int SIZE = 33;
 
     private MadeUpRows() {}
@@ -16,7 +19,7 @@ public final class MadeUpRows {
         return fill(Block.allocate(true, precision, features, new double[SIZE], (long) SIZE * features), labels, 0);
     }
 
-    /** Rows of doubles, of floats and of ones. One row of each has so many extra entries. */
+    /** Returns blocks of doubles, of floats and of ones. One row of each has {@code extra} more entries. */
     public static List<Block> sparse(int features, Labels labels, int extra) {
         int entries = SIZE * SIZE + extra;
         return List.of(
@@ -47,7 +50,7 @@ public final class MadeUpRows {
         return rows.with(rows.labels, weights);
     }
 
-    /** The first of some dense rows again and again, in an array of its own. */
+    /** Returns rows with an array each, which all repeat the first of these dense rows. */
     public static Block inArrays(Block rows) {
         double[][] doubles = new double[SIZE][];
         float[][] floats = new float[SIZE][];

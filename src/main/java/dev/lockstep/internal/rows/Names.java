@@ -6,7 +6,9 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 
-/** A row's names in UTF-8, end to end, and their MurmurHash3. The JDK's encoders would allocate for each name. */
+/**
+ * A row's feature names in UTF-8, concatenated, and their MurmurHash3. The JDK's encoders would allocate for each name.
+ */
 public final class Names {
     private static final int MOST_BYTES = 1 << 28, MOST_DIGITS = 20;
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
@@ -76,12 +78,12 @@ public final class Names {
         return this;
     }
 
-    /** Puts again what lies between two earlier ends. */
+    /** Appends a copy of the bytes between two earlier values of {@link #end}. */
     public Names repeat(int from, int to) {
         return put(bytes, from, to - from);
     }
 
-    /** MurmurHash3's x86 form of 32 bits, of the bytes from here to the end. */
+    /** Returns MurmurHash3_x86_32 of the bytes from {@code from} to the end. */
     public int hash(int from, int seed) {
         int hash = seed, at = from;
         for (; end - at >= Integer.BYTES; at += Integer.BYTES) {

@@ -3,11 +3,11 @@ package dev.lockstep.internal.rows;
 import java.io.Serializable;
 import java.util.Arrays;
 
-/** The rows' sizes, which set the scale of a stable step. */
+/** The rows' weighted squared norms, which set the scale of a stable step. */
 public final class Norms implements Serializable {
     private static final long serialVersionUID = 1;
 
-    /** A row of so many times the median norm is far out. */
+    /** A row whose squared norm is this many times the median is an outlier. */
     private static final double FAR_OUT = 64;
 
     /** Each row's w‖x‖², the intercept's 1 included. */
@@ -22,7 +22,7 @@ public final class Norms implements Serializable {
         RowView row = new RowView();
         double sum = 0, most = 0;
         for (int i = 0; i < ofRow.length; i++) {
-            // A kernel's features have a norm of about 1, and making them would cost a pass.
+            // RBF features have a norm of about 1, and computing them would cost a pass.
             ofRow[i] = rows.isMade() ? rows.weight(i) * (intercept ? 2 : 1) : of(rows.load(i, row), intercept);
             sum += ofRow[i];
             most = Math.max(most, ofRow[i]);
@@ -42,13 +42,13 @@ public final class Norms implements Serializable {
         return row.weight * sum;
     }
 
-    /** The norm from which a row is far out. */
+    /** Returns the squared norm above which a row is an outlier. */
     public double farOut() {
         double[] sorted = Arrays.stream(ofRow).filter(norm -> norm > 0).sorted().toArray();
         return FAR_OUT * (sorted.length == 0 ? 1 : sorted[sorted.length / 2]);
     }
 
-    /** R², had no row a norm above this. */
+    /** Returns R² with every squared norm capped at the limit. */
     public double meanUpTo(double limit) {
         double sum = 0;
         for (double norm : ofRow) {
@@ -57,7 +57,7 @@ public final class Norms implements Serializable {
         return sum > 0 ? sum / ofRow.length : 1;
     }
 
-    /** Returns the rows, weighed down where their norm is above the limit. */
+    /** Returns the rows, with weights reduced so that no weighted squared norm exceeds the limit. */
     public Block damp(Block rows, double limit) {
         if (largest <= limit) {
             return rows;

@@ -4,14 +4,17 @@ import dev.lockstep.internal.simd.DoubleSlice;
 import dev.lockstep.internal.simd.Tile;
 import java.util.Arrays;
 
-/** A matrix that lies tile by tile, so that one tile of all its lines stays in cache while many sums of lines are taken. */
+/**
+ * A matrix that is stored tile by tile, so that one tile of all its lines stays in cache while many linear combinations
+ * of them are taken. Its rows are called lines, to tell them from rows of data.
+ */
 final class Panel {
     static final int SPAN = Tile.SPAN;
 
     final int lines, tiles;
     private final DoubleSlice slice;
 
-    /** Lists of lines with their factors, one list for each sum. It grows to the longest that it has held. */
+    /** Lists of lines with their factors, one list for each linear combination. Its arrays only grow. */
     static final class Terms {
         private int[] ends = new int[2], offsets = new int[SPAN];
         private double[] factors = new double[SPAN];
@@ -76,14 +79,14 @@ final class Panel {
         Arrays.fill(slice.array, slice.start, at(0, tiles * SPAN), 0);
     }
 
-    /** Takes the lines of a panel that is as wide and has no more of them. */
+    /** Copies the lines of a panel of the same width and no more lines. */
     void copy(Panel from) {
         for (int column = 0; column < tiles * SPAN; column += SPAN) {
             System.arraycopy(from.slice.array, from.at(0, column), slice.array, at(0, column), from.lines * SPAN);
         }
     }
 
-    /** Writes one tile of a start, which is as wide as the panel, plus one list's sum. */
+    /** Writes one tile of {@code start}, which is as wide as the panel, plus one list's linear combination. */
     void combine(Terms terms, int list, int tile, double[] start, double[] out, int outAt) {
         int from = terms.ends[list], to = terms.ends[list + 1], tileAt = slice.start + tile * lines * SPAN;
         Tile.SWEEPS.combine(

@@ -8,7 +8,7 @@ import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** What makes a row sound, wherever it enters: an optimizer, a model, the trainer or Spark. */
+/** The checks that make a row valid, wherever it enters: an optimizer, a model, the trainer or Spark. */
 public final class RowCheck {
     private RowCheck() {}
 
@@ -28,7 +28,9 @@ public final class RowCheck {
         }
     }
 
-    /** Whether a dense row has its length, or a sparse one lies within its arrays, whose owner may rewrite offsets. */
+    /**
+     * Whether a dense row has the right length, or a sparse one is within its arrays, whose owner may rewrite offsets.
+     */
     public static boolean hasShape(int @Nullable [] indices, int from, int to, int features) {
         return indices == null ? to - from == features : 0 <= from && from <= to && to <= indices.length;
     }
@@ -60,8 +62,8 @@ public final class RowCheck {
     }
 
     /**
-     * Reads every entry, so a step calls this only once its score, which any fault here spoils, has come out wrong.
-     * Returns whether the columns ascend.
+     * Checks every entry, and returns whether the columns ascend. An invalid entry makes the score NaN or infinite, so
+     * a step calls this only on its slow path.
      */
     public static boolean entries(RowView row, int features, Precision range) {
         return entries(row, features, range, false);
@@ -87,7 +89,7 @@ public final class RowCheck {
         return ascending;
     }
 
-    /** Checks a block on its way to training. Returns its rows that have weight, each with ascending columns. */
+    /** Checks a block before training. Returns its rows of positive weight, each with ascending columns. */
     public static Block admit(Block block, int threads, Executor executor) {
         long size = block.size();
         boolean ascending = !Task.map(

@@ -37,7 +37,7 @@ public final class RowStore {
         values[entries++] = value;
     }
 
-    /** Sorts the open row, and sums the values of a repeated column. Returns the first such column, or −1. */
+    /** Sorts the unfinished row, and sums the values of a repeated column. Returns the first such column, or −1. */
     public int sortRow() {
         int first = offsets[rows], repeated = -1;
         double[] unsorted = Arrays.copyOfRange(values, first, entries);
@@ -57,7 +57,7 @@ public final class RowStore {
         return repeated;
     }
 
-    /** One more than the open row's last column. */
+    /** One more than the unfinished row's last column. */
     public int columnsOfOpenRow() {
         return entries == offsets[rows] ? 0 : indices[entries - 1] + 1;
     }
@@ -88,7 +88,7 @@ public final class RowStore {
         endRow(row.label, row.weight);
     }
 
-    /** Hands over a copy of the rows that have ended, without their values if all are 1, and starts afresh. */
+    /** Returns a copy of the finished rows, without their values if all are 1, and empties the store. */
     public Block toBlock(int features) {
         int[] columns = Arrays.copyOf(indices, offsets[rows]);
         boolean ones = areOnes(values, columns.length);

@@ -2,7 +2,9 @@ package dev.lockstep.internal.rows;
 
 import org.jspecify.annotations.Nullable;
 
-/** The one row that the inside sees: a range of someone else's arrays, with a label and a weight. Reusable. */
+/**
+ * The only row type of the internal packages: a range of someone else's arrays, with a label and a weight. Reusable.
+ */
 public final class RowView {
     /** The number of a row that is in no block. */
     public static final int ALONE = -1;
@@ -22,10 +24,10 @@ public final class RowView {
     public double label = Double.NaN;
     public double weight = 1;
 
-    /** Its place in its block, for messages. */
+    /** The row's index in its block, for error messages. */
     public int number = ALONE;
 
-    /** For copies of rows that lie off the heap. They grow to the longest. */
+    /** These hold copies of rows that are in buffers or are computed. They grow to fit the longest. */
     private int[] ownIndices = NO_INDICES;
 
     private double[] ownDoubles = NO_DOUBLES;
@@ -58,7 +60,7 @@ public final class RowView {
         return point(indices, doubles, floats, from, to);
     }
 
-    /** Points the view at so many entries in arrays of its own, for the caller to fill. */
+    /** Points the view at {@code length} entries in arrays of its own, for the caller to fill. */
     public void pointAtOwn(boolean withIndices, boolean withDoubles, boolean withFloats, int length) {
         if (withIndices && ownIndices.length < length) {
             ownIndices = new int[roomFor(length)];
@@ -81,7 +83,7 @@ public final class RowView {
         return Math.max(length, length + length / 4);
     }
 
-    /** Lets go of the arrays. */
+    /** Drops the references to the caller's arrays, so that they can be collected. */
     public void release() {
         indices = null;
         doubles = null;
@@ -92,7 +94,7 @@ public final class RowView {
         return indices != null;
     }
 
-    /** The column of an entry, which like {@link #value} counts from {@link #from}. */
+    /** Returns an entry's column. As in {@link #value}, {@code at} runs from {@link #from} up to {@link #to}. */
     public int column(int at) {
         return indices == null ? at - from : indices[at];
     }

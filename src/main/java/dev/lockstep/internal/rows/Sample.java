@@ -3,7 +3,7 @@ package dev.lockstep.internal.rows;
 import java.io.Serializable;
 import java.util.Arrays;
 
-/** A few rows in random order that stand for all, with those that are held out apart from the rest. */
+/** A random sample of the rows, split into training rows and held-out rows. */
 public record Sample(Block kept, Block heldOut) implements Serializable {
     /** Draws a share of one shard's rows, which come in a random order. Those from {@code firstHeld} on are held out. */
     public static Sample of(Block rows, int[] order, int firstHeld, double share) {
@@ -17,7 +17,7 @@ public record Sample(Block kept, Block heldOut) implements Serializable {
         return new Sample(RowStore.copyOf(kept, other.kept), RowStore.copyOf(heldOut, other.heldOut));
     }
 
-    /** Returns a sample that shares nothing with the rows, and so may travel. */
+    /** Returns a sample that shares no arrays with the rows, so that it can be serialized without them. */
     public Sample copy() {
         return new Sample(RowStore.copyOf(kept), RowStore.copyOf(heldOut));
     }

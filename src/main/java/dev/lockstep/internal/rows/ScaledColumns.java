@@ -1,6 +1,6 @@
 package dev.lockstep.internal.rows;
 
-/** Those of a user's columns that are in use, each read as (value − centre) / spread. No one changes the arrays. */
+/** The user's columns that are in use, each read as (value − centre) / spread. The arrays must not be changed. */
 public final class ScaledColumns {
     public static final ScaledColumns NONE = new ScaledColumns(0, new int[0], new double[0], new double[0]);
 

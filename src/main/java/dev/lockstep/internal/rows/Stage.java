@@ -5,25 +5,31 @@ import static java.util.Objects.requireNonNull;
 import dev.lockstep.data.Precision;
 import org.jspecify.annotations.Nullable;
 
-/** Brings rows that lie in buffers, or have to be made, into a block that stays in cache, a batch at a time. One serves one width. */
+/**
+ * Copies rows that are in buffers, or must be computed, into a block that stays in cache, a batch at a time. An
+ * instance serves rows of one width.
+ */
 public final class Stage {
     private static final int MOST_ROWS = 256, MADE_ROWS = 16, VALUES = 4096;
 
-    /** Longer rows gain less from sharing sweeps than their copy costs. */
+    /**
+     * Dense rows are staged only if this many fit a batch. Longer ones gain less from sharing sweeps than their copy
+     * costs.
+     */
     private static final int LEAST_DENSE_ROWS = 8;
 
-    /** One for each kind of row, made when it first comes, and beside it the same with weights. */
+    /** Two blocks for each kind of row, without and with weights, allocated on first use. */
     private final @Nullable Block[] blocks = new Block[12];
 
     private final int[] starts = new int[MADE_ROWS];
 
-    /** Rows with an array each are faster where they lie. */
+    /** Whether these rows should be staged. Rows with an array each are faster in place. */
     public static boolean suits(Block rows) {
         boolean buffered = rows.external != null && rows.external.isBuffered();
         return rows.isMade() || (buffered && (rows.isSparse() || rows.features <= VALUES / LEAST_DENSE_ROWS));
     }
 
-    /** Hands over a range as it is, or in batches if its rows have to be made.  */
+    /** Passes a range to the sink as it is, or in batches if its rows must be computed. */
     public static void inBatches(Block rows, int from, int to, Feeder.Sink sink) {
         if (!rows.isMade()) {
             sink.accept(rows, from, to);
@@ -61,7 +67,9 @@ public final class Stage {
         return requireNonNull(blocks[rows.weights == null ? at : at + 1]);
     }
 
-    /** Copies as many rows as fit, and returns their count. That is 0 where the first is long or misshapen. */
+    /**
+     * Copies as many rows as fit, and returns their count. That is 0 if the first is too long or has invalid offsets.
+     */
     public int fill(Block batch, Block rows, int from, int to) {
         int count = Math.min(to - from, batch.size());
         count = rows.isMade() ? make(batch, rows, from, count) : copy(batch, rows, from, count);

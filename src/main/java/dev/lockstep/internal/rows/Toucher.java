@@ -1,6 +1,9 @@
 package dev.lockstep.internal.rows;
 
-/** Brings scattered rows into cache before their turn. These misses overlap, whereas real work would wait for each. */
+/**
+ * Prefetches scattered rows by loading from each of their cache lines. These misses overlap, whereas the steps would
+ * wait for each in turn.
+ */
 public final class Toucher {
     private static final int DOUBLES_PER_LINE = 8;
 

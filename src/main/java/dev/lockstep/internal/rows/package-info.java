@@ -1,2 +1,2 @@
-/** Rows as the inside sees them: their one type and its checks, stores, orders and column statistics. */
+/** The internal row types and their checks, stores, orders and column statistics. */
 package dev.lockstep.internal.rows;
