@@ -6,7 +6,10 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The range that a self-tuning learner clamps each feature to, as a centre and a radius. No one changes it, but for a snapshot under its lock. */
+/**
+ * The range that the self-tuning learner clamps each feature to, as a centre and a radius. It never changes, except in
+ * a snapshot under that snapshot's lock.
+ */
 public final class Bounds implements Serializable {
     private static final long serialVersionUID = 1;
 
@@ -52,7 +55,7 @@ public final class Bounds implements Serializable {
         return place >= 0 && place < ranges.length / 2 ? ranges[2 * place + number] : 0;
     }
 
-    /** Returns NaN for a value that is unsound. */
+    /** Returns the value clamped to feature j's range, or NaN if it is invalid. */
     double clamp(int j, double value, boolean dense) {
         double centre = centre(j), radius = radius(j), offset = value - centre;
         if (Math.abs(offset) <= radius) {

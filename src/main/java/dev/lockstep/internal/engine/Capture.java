@@ -4,29 +4,32 @@ import dev.lockstep.internal.rows.RowCheck;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies the estimate as it was at one moment, a stretch of features before each later step. A step changes only its row's
- * features, so those are copied out of turn just before it, and all others still read as they did.
+ * Copies the estimate as it was at one step, incrementally: a chunk of features before each later step. A step changes
+ * only its row's features, so those are copied early, just before it. All others still have their old values.
  */
 public abstract class Capture {
     /** What is copied. */
     public interface Source {
-        /** Writes some features of each output as they were at the start, and their {@link Bounds#ranges} unless those are empty. Returns whether the weights are finite. */
+        /**
+         * Writes a range of each output's weights as they were when the capture began, and their {@link Bounds#ranges}
+         * unless that array is empty. Returns whether the weights are finite.
+         */
         boolean copyFrozen(int from, int to, double[][] outputs, double[] ranges);
     }
 
-    /** The words of 64 weights that a step copies, over all outputs. That takes some microseconds. */
+    /** A step copies this many words of 64 weights, over all outputs. That takes some microseconds. */
     private static final int STRETCH = 64;
 
     private final Source source;
 
-    /** A bit for each feature that was copied out of turn. The stretches clear it as they pass. */
+    /** A bit for each feature that was copied early. Each chunk clears its own bits. */
     private long[] early = {};
 
     private double[][] outputs = {};
     private double[] ranges = {};
     private int features;
 
-    /** The first word that no stretch has reached. */
+    /** The first word that no chunk has reached. */
     private int next;
 
     private boolean finite;
@@ -35,7 +38,7 @@ public abstract class Capture {
         this.source = source;
     }
 
-    /** Hears that the copy is whole, and whether all its weights are finite. */
+    /** Called when the copy is complete, with whether all its weights are finite. */
     abstract void done(boolean sound);
 
     /** Allocates only for a new number of features. */
@@ -49,7 +52,10 @@ public abstract class Capture {
         finite = true;
     }
 
-    /** Makes way for a step on a row, which need not be sound. Returns whether the copy is done. */
+    /**
+     * Copies the next chunk and the features of the row about to be stepped on, which may be invalid. Returns whether
+     * the copy is complete.
+     */
     public final boolean advance(int @Nullable [] indices, int from, int to) {
         if (indices == null) {
             finish();
@@ -91,7 +97,7 @@ public abstract class Capture {
         return end == early.length;
     }
 
-    /** Copies some of a word's features, unless that was done out of turn. */
+    /** Copies those features of a word whose bits are set, except any that were copied early. */
     private void copy(int word, long bits) {
         int first = word * Long.SIZE;
         for (long due = bits & ~early[word]; due != 0; ) {

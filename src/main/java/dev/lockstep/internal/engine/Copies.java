@@ -10,7 +10,10 @@ import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** New engines with another's state. They only read it, so threads may copy one at once, and take no overflow along. */
+/**
+ * Makes new engines with another's state. The source is only read, so threads may copy it at once. A lane that has
+ * overflowed counts as diverged in the copy.
+ */
 public final class Copies {
     private static final int NEW = -1;
 
@@ -23,7 +26,10 @@ public final class Copies {
         return copy;
     }
 
-    /** Returns an engine of at least so many features, the new ones zero: this one if it has them already. */
+    /**
+     * Returns an engine with at least this many features, the new ones zero. That is the same engine if it has them
+     * already.
+     */
     public static Engine widened(Engine engine, int features) {
         return features > engine.features ? copy(engine, engine.settings, k -> k, features) : engine;
     }
@@ -47,7 +53,7 @@ public final class Copies {
         return copy;
     }
 
-    /** Returns an engine that extrapolates from so many of a bank's chains. */
+    /** Returns an engine that extrapolates from a range of a bank's chains. */
     public static Engine select(Engine bank, int first, int chains) {
         Rule rule = bank.settings.rule();
         int each = rule.classes() * rule.sequences(), firstLane = first * each;
@@ -57,7 +63,10 @@ public final class Copies {
         return copy;
     }
 
-    /** Gives a spare engine the very state of another, at the speed of memory. Returns it, or a new one if it does not fit. */
+    /**
+     * Overwrites a spare engine with another's exact state, by bulk copies. Returns it, or a new engine if it does not
+     * fit.
+     */
     @SuppressWarnings("ReferenceEquality") // Whatever changes an engine's lanes gives it new settings.
     public static Engine overwrite(@Nullable Engine spare, Engine engine) {
         engine.requireLive();
@@ -100,7 +109,7 @@ public final class Copies {
         for (int j = 0; j < engine.features; j++) {
             to.copy(j, from);
         }
-        // A kernel's two layouts share an array, in which the start of the other may still lie.
+        // A kernel's two layouts share an array, which may still hold the starting weights in the other layout.
         for (int j = engine.features; j < copy.features; j++) {
             to.start(j, 0);
         }

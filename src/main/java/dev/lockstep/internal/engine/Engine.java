@@ -26,35 +26,41 @@ import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A rule on a layout. Routine rows go the layout's fast way; this class does what is rare: folds, divergence, a change of
- * layout, and rows that need a closer look.
+ * A rule on a layout. Most rows take the layout's fast path. This class does the rest: folds and other maintenance,
+ * divergence, a change of layout, and the slow path for rows that are invalid, have weight 0 or are of extreme size.
  *
- * <p>A single chain, an accelerated one and a softmax of middling width have a layout for each kind of row, and move their weights when the kind
- * changes. That costs O(d), like the dense step on one side of the change. The sparse one is double, so it also holds the start, and what float cannot.
+ * <p>A single chain, an accelerated one and a softmax of medium width have a layout for each kind of row, and move
+ * their weights when the kind changes. That costs O(d), like the dense step on one side of the change. The sparse
+ * layout is in double, so it also holds the starting weights, and any that float cannot represent.
  */
 public final class Engine {
-    /** The most features for a single chain, whose 24 bytes each lie in one array. */
+    /** The most features for a single chain. Each takes 24 bytes, all in one array. */
     public static final int MAX_FEATURES = 1 << 29;
 
-    /** The most under dual averaging, whose 32 bytes a feature lie in one array. */
+    /** The most features under dual averaging. Each takes 32 bytes, all in one array. */
     private static final int MAX_DUAL_FEATURES = 1 << 28;
 
-    /** The most for several. Each takes 24 bytes a lane, and 16 for each idle lane of the last vector. */
+    /**
+     * The most features for several lanes. Each takes 24 bytes a lane, and 16 for each idle lane of the last vector.
+     */
     private static final int MAX_FEATURES_IN_LANES = 1 << 25;
 
     private static final int MOST_FEATURES_ESTIMATED = 1 << 16, MOST_WEIGHTS = 1 << 29;
 
-    /** The present layout's kernel, if it has one, and where its state lies. A step goes straight there, as each object on the way may be a cache miss. */
+    /**
+     * The present layout's kernel, if it has one, and the location of its scalars. A step uses them directly, as each
+     * indirection may be a cache miss.
+     */
     private @Nullable Kernel kernel;
 
     private final double[] scalars;
     private final int clock;
 
-    /** The copy of the estimate that the steps are carrying on, if any. */
+    /** The incremental copy of the estimate that is in progress, if any. */
     @Nullable
     Capture capture;
 
-    /** Whether it has diverged as a whole, as all but a bank do. */
+    /** Whether the whole engine has diverged. In a bank, only single lanes do. */
     boolean ended;
 
     public final Settings settings;
@@ -82,7 +88,7 @@ public final class Engine {
         this(settings, features, null);
     }
 
-    /** May take over the memory of a spare engine, which must then not be used. */
+    /** May reuse the memory of a spare engine, which must then not be used. */
     public Engine(Settings settings, int features, @Nullable Engine spare) {
         Rule rule = settings.rule();
         this.settings = settings;
@@ -184,7 +190,10 @@ public final class Engine {
         }
     }
 
-    /** Returns the score before the step; or NaN, having moved nothing, unless the row is routine and of the present layout's kind. */
+    /**
+     * Takes the step, and returns the score before it. Returns NaN, and changes no state, if the row needs the slow
+     * path or the other layout.
+     */
     private double tryStep(RowView row) {
         return kernel != null
                 ? kernel.tryStep(
@@ -216,7 +225,7 @@ public final class Engine {
     }
 
     private double stepChecked(RowView row) {
-        // The entries are left to the score, which is not finite if one is unsound.
+        // The entries need no check here, since an invalid one makes the score NaN or infinite.
         RowCheck.labelAndWeight(row, stepper.labels);
         RowCheck.shape(row, features);
         if (hasLayoutFor(row.isSparse())) {
@@ -225,12 +234,15 @@ public final class Engine {
         return finishStep(row);
     }
 
-    /** Whether the weights now lie as this kind of row wants them. */
+    /** Whether the weights are now in the layout for this kind of row. */
     public boolean hasLayoutFor(boolean sparseRow) {
         return layout == (sparseRow ? sparse : dense);
     }
 
-    /** Steps on a row of sound label, weight and shape. If the layout suits it, its dots must have been taken. */
+    /**
+     * Steps on a row of valid label, weight and shape. If the present layout suits it, its dot products must have been
+     * taken.
+     */
     double finishStep(RowView row) {
         boolean done = hasLayoutFor(row.isSparse())
                 && (layout.finishStep(row) || (row.weight == 0 && Double.isFinite(lanes.get(Lanes.SCORE, 0))));
@@ -274,7 +286,10 @@ public final class Engine {
         layout.score();
     }
 
-    /** Before a merge, takes up the other's layout if this has seen no row, or if float may not hold the other's weights. */
+    /**
+     * Before a merge, switches to the other's kind of layout if this engine has seen no row, or if float might not hold
+     * the other's weights.
+     */
     void follow(Engine other) {
         boolean holds = dense.precision() == Precision.DOUBLE || other.layout.precision() == Precision.FLOAT;
         Layout wanted = !holds ? sparse : isNew() && other.layout != other.sparse ? dense : layout;
@@ -332,7 +347,7 @@ public final class Engine {
         return lanes.steps();
     }
 
-    /** Before the first step the kind of row is open, so this answers for the one that folds sooner. */
+    /** Before the first step the kind of row is unknown, so this answers for the kind that folds sooner. */
     public long stepsToFold() {
         return isNew()
                 ? schedule.foldInterval(scalars, clock, dense.precision())
@@ -348,7 +363,10 @@ public final class Engine {
         shareLessSteps = share - steps();
     }
 
-    /** Room for the estimate, to score many rows by; empty where there are too many features to spend it. */
+    /**
+     * Returns scratch space for the estimate, to score many rows with. It is empty if there are too many features for
+     * that.
+     */
     double[] estimate() {
         if (estimate == null) {
             estimate = new double[features <= MOST_FEATURES_ESTIMATED ? features : 0];
@@ -406,7 +424,7 @@ public final class Engine {
         fold();
     }
 
-    /** Makes the average so far count so many times as much against the steps to come. */
+    /** Multiplies the weight of the average so far, relative to the steps to come, by the factor. */
     public void emphasiseAverage(double factor) {
         fold();
         scalars[clock + Scalars.WEIGHT_SUM] *= factor;
@@ -426,7 +444,7 @@ public final class Engine {
         return layout.scalars();
     }
 
-    /** Starts taking on a state from elsewhere. Fill the lanes and lane states next, and then {@link #resume}. */
+    /** Starts loading a saved or copied state. Fill the lanes and lane states next, and then call {@link #resume}. */
     public void restore(boolean sparseLayout, long[] saved) {
         Schedule.restore(scalars, clock, saved);
         setShare(saved[4]);
@@ -434,12 +452,12 @@ public final class Engine {
         useLayoutFor(sparseLayout || isNew());
     }
 
-    /** What {@link #restore} takes. */
+    /** Returns the counters that {@link #restore} takes. */
     public long[] clock() {
         return schedule.clock(scalars, clock, share());
     }
 
-    /** Takes up a layout as it is. */
+    /** Switches the layout without moving the weights. */
     void useLayoutFor(boolean sparseRows) {
         use(sparseRows ? sparse : dense);
     }
@@ -454,7 +472,10 @@ public final class Engine {
         settings.rule().setEmphases(lanes, steps());
     }
 
-    /** Ends a bank's lane, which then holds zeros and stands still. Any other engine ends as a whole. */
+    /**
+     * Marks a bank's lane as diverged, after which it holds zeros and takes no steps. Any other engine diverges as a
+     * whole.
+     */
     public void diverge(int k, long step) {
         if (!settings.rule().isBank()) {
             Arrays.fill(divergedAt, Math.max(1, step));
@@ -462,7 +483,7 @@ public final class Engine {
             return;
         }
         divergedAt[k] = Math.max(1, step);
-        // Its slopes have set the limit, and would hide those of the other chains.
+        // This lane's derivatives have set the limit, which would hide those of the other chains.
         stability.resample();
         lanes.set(Lanes.STEP, k, 0);
         lanes.set(Lanes.SCORE, k, 0);
@@ -474,8 +495,8 @@ public final class Engine {
     }
 
     /**
-     * Returns the step at which a lane diverged, or 0. It reads every weight, as an overflow shows in no score until a
-     * row meets it, and changes nothing.
+     * Returns the step at which a lane diverged, or 0, and changes nothing. It reads every weight, as an overflow shows
+     * in no score until a row has that feature.
      */
     public long findDivergence(int k) {
         boolean finite = Double.isFinite(lanes.get(Lanes.BIAS, k)) && Double.isFinite(lanes.get(Lanes.BIAS_SUM, k));
@@ -497,12 +518,15 @@ public final class Engine {
         return stability.suspects(chain);
     }
 
-    /** The same for all that a checkpoint holds. A bank is worth keeping whatever one chain does. */
+    /** Whether a checkpoint would hold a suspect state. A bank is worth saving whatever one chain does. */
     public boolean isSuspect() {
         return !settings.rule().isBank() && isSuspect(0);
     }
 
-    /** Whatever hands weights to a user calls one of these first. They change nothing. */
+    /**
+     * Throws if the chain has diverged or seems to be blowing up. Call this or its overload before handing weights to a
+     * user. Neither changes anything.
+     */
     public Engine requireStable(int chain) {
         requireLive(chain);
         if (isSuspect(chain)) {
@@ -522,7 +546,7 @@ public final class Engine {
                 : settings.rule().momentumStep();
     }
 
-    /** A bank lives on whatever its lanes do. */
+    /** Throws if the whole engine has diverged, which a bank never does. */
     public void requireLive() {
         if (ended) {
             requireLive(0);

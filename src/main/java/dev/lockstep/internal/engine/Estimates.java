@@ -40,7 +40,7 @@ public final class Estimates {
         }
     }
 
-    /** The same for an engine that ends as a whole. */
+    /** The same for an engine that is not a bank, which throws if it has diverged. */
     public static void predictAll(Engine engine, RowView row, double[] scores) {
         takeDots(engine, row, Precision.DOUBLE);
         for (int output = 0; output < scores.length; output++) {
@@ -54,7 +54,7 @@ public final class Estimates {
         engine.beforeStep(row);
         takeDots(engine, row, engine.rangeFor(row));
         double served = score(engine, 0), dot = engine.lanes.get(Lanes.ON_V, 0);
-        // If the iterate's own score has overflowed too, the step ends the engine.
+        // If the iterate's own score has overflowed too, the step marks the engine as diverged.
         if (row.weight > 0 && Double.isFinite(dot)) {
             requireFinite(engine, served);
         }
@@ -62,7 +62,7 @@ public final class Estimates {
         return served;
     }
 
-    /** A prediction must not disturb the state, so it reads the layout that is there. */
+    /** A prediction must not change the state, so it reads the present layout even if the row is of the other kind. */
     private static void takeDots(Engine engine, RowView row, Precision range) {
         engine.requireLive();
         RowCheck.shape(row, engine.features);
@@ -112,7 +112,7 @@ public final class Estimates {
         return models(engine, chain, null);
     }
 
-    /** The same in the arrays of a spare of the same shape, which must then not be used. */
+    /** The same, reusing the arrays of spare models of the same shape, which must then not be used. */
     public static Models models(Engine engine, int chain, @Nullable Models spare) {
         int classes = engine.settings.rule().classes();
         double[][] weights = new double[classes][];
@@ -131,13 +131,16 @@ public final class Estimates {
         });
     }
 
-    /** Returns an output as users get it: small if most weights are 0, and with its schema. */
+    /** Returns an output as users get it: sparse if most weights are 0, and with its schema. */
     public static Predictor compact(Engine engine, int output) {
         return Predictors.of(
                 engine.features, weights(engine, output), checkedIntercept(engine, output), engine.settings.schema());
     }
 
-    /** Returns what reads an output's weights in ascending order, until the next step. One that has overflowed ends the output. */
+    /**
+     * Returns a reader of an output's weights, for use in ascending order until the next step. Reading a weight that
+     * has overflowed marks the output as diverged, and throws.
+     */
     public static IntToDoubleFunction weights(Engine engine, int output) {
         int first = engine.settings.rule().lane(output, 0);
         engine.requireLive(first);
@@ -177,7 +180,7 @@ public final class Estimates {
         return requireFinite(engine, first, weights, writeEstimate(engine, output, weights));
     }
 
-    /** The same with no checks, so that an overflow does not end the engine. */
+    /** The same with no checks, so that an overflow does not mark the engine as diverged. */
     static double writeEstimate(Engine engine, int output, double[] weights) {
         writeRange(engine, output, 0, weights.length, weights);
         return outputIntercept(engine, output);

@@ -13,7 +13,7 @@ import java.util.function.IntToDoubleFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** An engine whose step size was given. A change of shape or of step replaces the engine. */
+/** A learner with a given step size, which wraps an engine. A change of shape or of step size replaces the engine. */
 public final class FixedStep implements Learner {
     private static final ScalarSnapshot[] NO_SCALARS = {};
 

@@ -11,8 +11,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What stands behind a public optimizer: an engine whose step was given, or a learner that tunes itself. An output is the estimate for one class,
- * or the only one. Weights are in the rows' own units.
+ * The implementation of a public optimizer: an engine with a given step size, or the self-tuning learner. An output is
+ * the estimate for one class, or the only estimate. Weights are in the rows' own units.
  */
 public interface Learner extends Capture.Source {
     int features();
@@ -27,7 +27,7 @@ public interface Learner extends Capture.Source {
     @Nullable
     Hashing hashing();
 
-    /** What its models know beside their weights. */
+    /** The schema of its models. */
     Schema schema();
 
     /** A view of its own, for rows that come without one. */
@@ -51,17 +51,17 @@ public interface Learner extends Capture.Source {
     /** Writes row i's score, or else its probability, to {@code scores[i + shift]}. */
     void predict(Block rows, int from, int to, double[] scores, int shift, boolean chances);
 
-    /** Returns what reads an output's weights in ascending order, until the next step. */
+    /** Returns a reader of an output's weights, for use in ascending order until the next step. */
     IntToDoubleFunction weights(int output);
 
     double intercept(int output);
 
-    /** An output's product with an empty sparse row, after any clamps. */
+    /** An output's dot product with an empty sparse row, after any clamps. */
     default double onZeros(int output) {
         return 0;
     }
 
-    /** Returns the outputs as users get them: small if most weights are 0, and with their schema. */
+    /** Returns the outputs as users get them: sparse if most weights are 0, and with their schema. */
     default List<Predictor> models() {
         Schema schema = schema();
         return IntStream.range(0, classes())
@@ -82,7 +82,7 @@ public interface Learner extends Capture.Source {
 
     void reset();
 
-    /** Grows to at least so many features and classes. */
+    /** Grows to at least this many features and classes. */
     void widen(int features, int classes);
 
     void setStep(double step, Decay decay);
@@ -91,13 +91,13 @@ public interface Learner extends Capture.Source {
 
     void merge(Learner shard);
 
-    /** Gives a spare the very state of this one. Returns it, or a new one if it does not fit. */
+    /** Overwrites a spare learner with this one's exact state. Returns it, or a new learner if it does not fit. */
     Learner copyInto(@Nullable Learner spare);
 
     /** Whether the weights seem to be blowing up. It throws if they are known to have. */
     boolean isSuspect();
 
-    /** Whatever hands weights to a user calls this first. */
+    /** Throws if the weights have blown up or seem to be doing so. Call this before handing weights to a user. */
     Learner requireStable();
 
     /** Saves the scalars that the present estimate needs, so that the next steps can copy it piece by piece. */

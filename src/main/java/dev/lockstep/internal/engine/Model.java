@@ -12,7 +12,9 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A weight for every feature. No one changes them once they are here, but for a snapshot under its lock. */
+/**
+ * A model with a weight for every feature. The weights never change, except in a snapshot under that snapshot's lock.
+ */
 public final class Model extends Predictor {
     private static final long serialVersionUID = 1;
 
@@ -29,7 +31,7 @@ public final class Model extends Predictor {
         this.weights = weights;
     }
 
-    /** Takes the array over, once its numbers have proved finite. */
+    /** Checks that the numbers are finite, and takes ownership of the array. */
     public static Model checked(double[] weights, double intercept) {
         Require.that(Double.isFinite(intercept), "the intercept", intercept, "finite");
         return new Model(Require.finite("weights", weights), intercept);

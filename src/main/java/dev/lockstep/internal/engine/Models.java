@@ -40,7 +40,7 @@ public final class Models implements Serializable {
         return each[output];
     }
 
-    /** For what softmax has no part in. */
+    /** Returns the single model, for code that does not support softmax. */
     public Model only() {
         Require.within("the number of outputs", each.length, 1, 1);
         return each[0];
@@ -54,7 +54,7 @@ public final class Models implements Serializable {
         return new Models(each.length, output -> change.apply(each[output]));
     }
 
-    /** Adds models of zeros, up to so many in all. */
+    /** Appends models of zeros, up to {@code count} in all. */
     public Models padded(int count) {
         return new Models(count, output -> output < each.length ? each[output] : new Model(new double[features()], 0));
     }

@@ -23,10 +23,10 @@ public abstract class Predictor implements Serializable {
     /** The length that a dense row must have. */
     private final int denseLength;
 
-    /** The same weights, placed as the entries of a dense row are; null if they are so placed already. */
+    /** The same weights, indexed like the entries of a dense row; null if they already are. */
     private final @Nullable Predictor shifted;
 
-    /** The product with an empty sparse row. That is not 0 if some feature's bounds leave 0 out. */
+    /** The dot product with an empty sparse row. It is not 0 if some feature's bounds exclude 0. */
     double onZeros;
 
     Predictor(int features, double intercept, Schema schema, @Nullable Predictor shifted) {
@@ -37,7 +37,7 @@ public abstract class Predictor implements Serializable {
         denseLength = schema.dense() == null ? features : schema.dense().length();
     }
 
-    /** Call this once the weights are there. */
+    /** Computes {@link #onZeros}, and returns this. Call it once the weights are set. */
     final Predictor settled() {
         Bounds bounds = schema.bounds();
         onZeros = bounds == null
@@ -46,13 +46,13 @@ public abstract class Predictor implements Serializable {
         return this;
     }
 
-    /** Takes a feature that is in range. */
+    /** The feature must be in range. */
     public abstract double weight(int feature);
 
     /** The features whose weights are held, ascending. All others are 0. */
     public abstract IntStream held();
 
-    /** ⟨x, θ⟩ for a row of sound shape. It is not finite if an entry is unsound. */
+    /** Returns ⟨x, θ⟩ for a row of valid shape. It is not finite if an entry is invalid. */
     abstract double dot(
             int @Nullable [] indices, double @Nullable [] doubles, float @Nullable [] floats, int from, int to);
 
@@ -79,7 +79,7 @@ public abstract class Predictor implements Serializable {
         return score(row.number, row.indices, row.doubles, row.floats, row.from, row.to);
     }
 
-    /** Takes the parts of a {@link RowView}, as a model that threads share has none of its own to fill. */
+    /** Takes the fields of a {@link RowView}, since a model that threads share cannot own a view. */
     public final double score(
             int number,
             int @Nullable [] indices,
@@ -91,7 +91,7 @@ public abstract class Predictor implements Serializable {
                 + (indices == null ? intercept : onZeros + intercept);
     }
 
-    /** What a row adds to the intercept, and if it is sparse to the product with zeros. */
+    /** Returns a row's score without the intercept and, for a sparse row, without {@link #onZeros}. */
     final double product(
             int number,
             int @Nullable [] indices,

@@ -7,10 +7,10 @@ import java.util.stream.IntStream;
 
 /** Chooses how a model holds its weights. */
 public final class Predictors {
-    /** So few weights take little room, and score dense rows faster if they are all there. */
+    /** Up to this many weights take little memory, and score dense rows faster if all are stored. */
     private static final int ALWAYS_DENSE = 4096;
 
-    /** A model is sparse up to one non-zero in so many weights. */
+    /** A model is stored sparse if at most one weight in this many is non-zero. */
     private static final int SPARSITY = 8;
 
     private Predictors() {}
@@ -69,7 +69,7 @@ public final class Predictors {
         return count;
     }
 
-    /** A model keeps its bits, and so −0. */
+    /** Whether a sparse model stores this weight. It stores −0, so that a model keeps its exact bits. */
     public static boolean isHeld(double weight) {
         return Double.doubleToRawLongBits(weight) != 0;
     }

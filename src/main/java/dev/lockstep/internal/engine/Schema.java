@@ -7,7 +7,7 @@ import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a model knows beside its weights: which rows it takes, and what its scores mean.
+ * A model's metadata: which rows it takes, and what its scores mean.
  *
  * @param loss the name of the loss that it was trained on; empty for a user's own, and null for weights of unknown origin
  * @param mapped whether its features are those of an RBF map, whose rows are always dense
@@ -38,7 +38,7 @@ public record Schema(
         return new Schema(hashing, loss, mapped, dense, others);
     }
 
-    /** Refuses a model whose scores are no log-odds. Weights of unknown origin are taken at their user's word. */
+    /** Refuses a model whose scores are not log-odds. Weights of unknown origin are accepted. */
     public void requireProbabilities(boolean amongClasses) {
         if (loss == null || loss.equals(LOGISTIC) || (amongClasses && loss.equals(SOFTMAX))) {
             return;

@@ -17,30 +17,30 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Scores ranges of rows into a caller's buffer, where row i goes to {@code scores[i + shift]}. The sweeps check nothing:
- * a row whose score comes out not finite is taken again alone, which finds its fault.
+ * Scores ranges of rows into a caller's buffer, where row i goes to {@code scores[i + shift]}. The sweeps check
+ * nothing. A row whose score is not finite is scored again by itself, with the checks that find its fault.
  */
 public final class Scores {
     /** Batches are checked while their scores are still in cache. */
     private static final int BATCH_ROWS = 4096;
 
-    /** Rows off the heap are copied in batches of about so many values. */
+    /** Rows in buffers are copied in batches of about this many values. */
     private static final int COPIED_VALUES = 4096;
 
-    /** So many values of dense rows fit a second-level cache. */
+    /** This many values of dense rows fit the L2 cache. */
     private static final int CACHED_VALUES = 1 << 15;
 
-    /** From so many rows on, it pays to work out an optimizer's estimate once. */
+    /** From this many rows on, it pays to compute an optimizer's estimate once and score with that. */
     private static final int ROWS_WORTH_AN_ESTIMATE = 32;
 
-    /** A model is shared, so the room for those copies is the thread's. */
+    /** Threads share a model, so each has its own scratch space. */
     private static final PerThread<RowView> VIEWS = new PerThread<>(RowView::new);
 
     private static final PerThread<double[]> COLUMNS = new PerThread<>(() -> new double[BATCH_ROWS]);
 
     private Scores() {}
 
-    /** Checks the range of rows and its room from an offset in the buffer, and returns the shift. */
+    /** Checks the range of rows, and that their scores fit the buffer from the offset on. Returns the shift. */
     public static int shift(Block rows, int from, int to, double[] scores, int offset) {
         Objects.checkFromToIndex(from, to, rows.size());
         Objects.checkFromIndexSize(offset, to - from, Require.given("scores", scores).length);
@@ -93,8 +93,8 @@ public final class Scores {
     /** Writes the scores of a range's rows one after another, from the buffer's start: for each row, one by each model. */
     public static void ofClasses(List<? extends Predictor> models, Block rows, int from, int to, double[] scores) {
         double[] column = COLUMNS.get();
-        // A class's weights stay in cache for a batch. Dense rows are read once for each class, so they must stay there
-        // too.
+        // A class's weights stay in cache for a batch. Dense rows are read once for each class, so a batch of them
+        // must fit the cache too.
         int batch = rows.isSparse()
                 ? column.length
                 : Math.min(column.length, Math.max(4, CACHED_VALUES / Math.max(1, rows.features)));
@@ -109,7 +109,7 @@ public final class Scores {
         }
     }
 
-    /** The same by an output of an optimizer, which does not change. */
+    /** Writes the scores, or else the probabilities, of one output of an engine, whose state does not change. */
     public static void of(
             Engine engine, int output, Block rows, int from, int to, double[] scores, int shift, boolean chances) {
         engine.requireLive(engine.settings.rule().lane(output, 0));
@@ -142,7 +142,10 @@ public final class Scores {
                         copied ? Math.max(1, (COPIED_VALUES / Math.max(1, rows.features)) & -4) : BATCH_ROWS);
     }
 
-    /** Scores a batch of dense rows, and returns the sum of the scores. A row whose array has been swapped for a wrong one gets NaN. */
+    /**
+     * Scores a batch of dense rows, and returns the sum of the scores. A row whose array has been replaced with a wrong
+     * one gets NaN.
+     */
     private static double sweep(double[] w, double bias, Block rows, int from, int to, double[] scores, int shift) {
         RowCheck.width(rows, from, w.length);
         ExternalRows external = rows.external;

@@ -67,7 +67,7 @@ public record Settings(
         }
     }
 
-    /** Makes an engine's layouts, which may take over the memory of a spare one. */
+    /** Makes an engine's layouts, which may reuse the memory of a spare one. */
     Layouts layouts(int features, @Nullable Layout spare) {
         if (rule.isSingle() && dual == null) {
             Kernel dense = Kernel.of(new Kernel.Options(features, false, rule, decay, averaging, intercept));
@@ -82,14 +82,14 @@ public record Settings(
                 : Layouts.ofLanes(stepper, features, precision, spare);
     }
 
-    /** The bytes that so many lanes of softmax take at most. */
+    /** An upper bound on the bytes that this many lanes of softmax take. */
     public static double bytesOfClasses(int lanes, int features) {
         return (double) features
                 * Double.BYTES
                 * (3.0 * lanes + 2 * Lanes.WIDTH + (StripedLayout.suits(features) ? 2 * lanes + 7 : 0));
     }
 
-    /** What the engine's models know beside their weights. */
+    /** The schema of the engine's models. */
     Schema schema() {
         return new Schema(hashing, Rules.nameOf(rule.loss()), false, null);
     }

@@ -16,9 +16,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Two copies of a learner's estimate. Readers have the front one while the training thread fills the other, and neither waits.
- * A reader of one row writes nothing that is shared, and reads again if it was so slow that its copy is being filled anew. A
- * reader of many rows holds its copy, lest it never finish.
+ * Double-buffers a learner's estimate. Readers use the front copy while the training thread fills the back one, and
+ * neither waits. A reader of one row reads optimistically: it writes nothing shared, and retries if its copy has begun
+ * to be refilled. A reader of many rows takes a read lock, since it might otherwise retry forever.
  */
 public final class Snapshots {
     private static final class Copy {
@@ -29,7 +29,7 @@ public final class Snapshots {
 
         final Schema schema;
 
-        /** They read those arrays, and their own intercepts are 0. */
+        /** These wrap the arrays above, and their own intercepts are 0. */
         final List<Model> models;
 
         final double[] intercepts;
@@ -168,13 +168,16 @@ public final class Snapshots {
         }
     }
 
-    /** A copy that is not locked may yet be unfit to serve, unless it is still the front one. No stamp of 0 is valid. */
+    /**
+     * Returns an optimistic stamp, or 0, which never validates. An unlocked copy may still hold a failed capture, so it
+     * must also still be the front one.
+     */
     private long optimistically(Copy copy) {
         long stamp = copy.lock.tryOptimisticRead();
         return copy == front ? stamp : 0;
     }
 
-    /** Scores all the rows by one copy, with a score for each of its outputs, and returns its steps. */
+    /** Scores all the rows with one copy, a score for each of its outputs, and returns that copy's step count. */
     public long score(Block rows, double[] scores, boolean chances) {
         Copy copy = hold();
         try {

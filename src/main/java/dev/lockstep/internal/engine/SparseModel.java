@@ -16,7 +16,7 @@ public final class SparseModel extends Predictor {
     private final double[] weights;
     private final ColumnIndex index;
 
-    /** Takes the arrays over, once they have proved sound. */
+    /** Checks the arrays, and takes ownership of them. */
     public SparseModel(int features, int[] columns, double[] weights, double intercept) {
         super(features, intercept, Schema.NONE, null);
         Require.that(features >= 0, "the number of features", features, "0 or more");

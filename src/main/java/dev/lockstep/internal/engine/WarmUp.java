@@ -26,12 +26,20 @@ import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Sets a driver to work on stand-ins: engines that run the same code as the real one, with steps too small to diverge. */
+/**
+ * Runs a warm-up driver on stand-ins: engines that run the same code as the real one, with steps too small to diverge.
+ */
 public final class WarmUp {
-    /** Rows of so many features run the same sweeps as longer ones, in either precision, and sooner through the interpreter. */
+    /**
+     * Rows of this many features run the same sweeps as longer ones, in either precision, and spend less time in the
+     * interpreter.
+     */
     private static final int NOT_UNROLLED = (DoubleDenseRow.MOST_UNROLLED + 1) * FloatDenseRow.L;
 
-    /** Scores must reach each branch of a standard loss. A user's own might overflow there. */
+    /**
+     * Scores spread this far reach each branch of a standard loss. A user's own loss might overflow there, so it starts
+     * from 0.
+     */
     private static final double SCORE_SPREAD = 30;
 
     private WarmUp() {}
@@ -42,7 +50,7 @@ public final class WarmUp {
         return run(real.settings, real.features, publishes, List.of(false, true));
     }
 
-    /** An engine on such a kernel runs all its loops. */
+    /** Warms up a public kernel through an engine on the same options, which runs all its loops. */
     public static boolean run(Kernel.Options real) {
         Settings settings = new Settings(
                 real.rule(),
@@ -74,7 +82,7 @@ public final class WarmUp {
                 start.get(0));
     }
 
-    /** The same for any other learner of this rule, given what makes one of so many features and classes. */
+    /** The same for any other learner of this rule, given a factory that takes the numbers of features and classes. */
     public static boolean run(
             BiFunction<Integer, Integer, Learner> standIns, Rule real, int realFeatures, boolean publishes) {
         int features = standIn(realFeatures);
@@ -110,7 +118,10 @@ public final class WarmUp {
         return Jit.warmUp(MethodHandles.lookup(), new WarmUpDriver(), jobs);
     }
 
-    /** Past two tiles more features add no new branch, and nor do they between the unrolled rows and one tile. */
+    /**
+     * Returns the fewest features that take the same branches. More features add no branch past two tiles, nor between
+     * the unrolled lengths and one tile.
+     */
     private static int standIn(int features) {
         int tile = DoubleTiles.TILE;
         return Math.min(
@@ -121,12 +132,12 @@ public final class WarmUp {
         double largest =
                 rule.chains().stream().mapToDouble(StepAndPenalty::step).max().orElseThrow();
         double shrink = Math.min(1, 1e-3 / (features + 4 * SIZE * SIZE) / largest);
-        // A power of two keeps steps that double.
+        // Scaling by a power of two keeps Richardson's step sizes exact doubles of each other.
         int power = Math.getExponent(shrink);
         List<StepAndPenalty> chains = rule.chains().stream()
                 .map(it -> new StepAndPenalty(Math.max(Double.MIN_VALUE, Math.scalb(it.step(), power)), it.l2()))
                 .toList();
-        // Two sweeps over the classes run the same clone as more do.
+        // Enough classes for two sweeps run the same clone as any more would.
         int groups = Math.max(
                 2, LaneSweeps.of((rule.classes() - 1) / Lanes.WIDTH + 1).groups());
         int classes = Math.min(rule.classes(), 2 * groups * Lanes.WIDTH - Math.floorMod(-rule.classes(), Lanes.WIDTH));

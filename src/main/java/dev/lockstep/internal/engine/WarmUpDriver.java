@@ -14,11 +14,12 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Calls each way into a learner, as a user's code does; one that C2 never saw would discard the compiled code. It also calls the
- * sweeps that C2 may inline, which must then not box either. It runs as copies: see {@link Jit#warmUp}.
+ * Calls every entry point of a learner, as a user's code does, since a path that C2 never saw would deoptimize the
+ * compiled code. It also calls directly the sweeps that C2 may inline, so that they are compiled by themselves too. It
+ * runs as copies of this class: see {@link Jit#warmUp}.
  */
 final class WarmUpDriver implements Consumer<WarmUpDriver.Job> {
-    /** The snapshots are there if the real learner has any. */
+    /** The snapshots are null unless the real learner has any. */
     @SuppressWarnings("ArrayRecordComponent") // Jobs are never compared.
     record Job(
             Learner learner,
@@ -28,7 +29,7 @@ final class WarmUpDriver implements Consumer<WarmUpDriver.Job> {
             Model model,
             double[] outputs) {}
 
-    /** A self-tuning learner takes branches of its own on its first rows. */
+    /** The self-tuning learner takes special branches on its first rows, so it is reset after this many steps. */
     private static final int STEPS_TO_A_RESET = 1000;
 
     private final RowView row = new RowView();
@@ -76,7 +77,7 @@ final class WarmUpDriver implements Consumer<WarmUpDriver.Job> {
         }
     }
 
-    /** Starts a snapshot for the next steps to carry on. */
+    /** Starts a snapshot, which the next steps then copy. */
     private static void refresh(Job job) {
         if (job.snapshots() != null) {
             job.learner().finishCapture();

@@ -17,7 +17,10 @@ import dev.lockstep.internal.simd.Slope;
 import dev.lockstep.internal.simd.Wide;
 import org.jspecify.annotations.Nullable;
 
-/** One chain's steps on dense rows. Its weights lie in w from vAt, as {@link DoubleDenseRow} has them, and its scalars in s from at. */
+/**
+ * One chain's steps on dense rows. Its weights start at {@code w[vAt]}, laid out as in {@link DoubleDenseRow}, and its
+ * scalars at {@code s[at]}.
+ */
 public final class DoubleDenseLoops {
     public final DoubleDenseRow one;
     public final ChainRule rule;
@@ -26,7 +29,10 @@ public final class DoubleDenseLoops {
     private final DoubleDensePair pair;
     private final @Nullable DoubleDenseLag lag;
 
-    /** The totals start so far before the scalars. Mixed rows must not lag: with their conversions C2 runs out of room in that loop, and boxes. */
+    /**
+     * The totals start {@code gapToTotals} before the scalars. Float rows on double weights must not use the lagging
+     * loop: with their conversions it hits C2's node limit, and boxes.
+     */
     public DoubleDenseLoops(int features, ChainRule rule, int gapToTotals, boolean mayLag) {
         n = features;
         stride = DoubleDenseRow.stride(n);
@@ -43,7 +49,10 @@ public final class DoubleDenseLoops {
         lag = mayLag && slope != null ? DoubleDenseLag.of(n, slope, rule) : null;
     }
 
-    /** The fused step. Returns the score before it; or NaN, having moved nothing, unless the row is routine. */
+    /**
+     * Takes the fused step, and returns the score before it. Returns NaN, and changes nothing, if the row needs the
+     * slow path.
+     */
     public @Wide double tryStep(
             double[] x,
             int from,
@@ -71,7 +80,7 @@ public final class DoubleDenseLoops {
         return rows.doubles != null && rows.external == null && rows.features > 1;
     }
 
-    /** Steps through routine rows, and returns the first that it left. */
+    /** Steps through fast-path rows, and returns the first row that it did not take. */
     public int run(Block rows, int row, int to, double[] w, int vAt, @Wide double[] s, int at) {
         // A kernel has no scratch space, so the loops borrow the first two totals, which no step reads.
         int spare = at - gapToTotals;
@@ -87,7 +96,10 @@ public final class DoubleDenseLoops {
         }
     }
 
-    /** The lagging loop reads a row to each side. So its first follows a whole step, which shows that row finite, and it leaves a block's last. */
+    /**
+     * The lagging loop reads one row to each side. So it starts after an ordinary step, which proves the previous row
+     * finite, and it does not take a block's last row.
+     */
     private int lagging(
             DoubleDenseLag lag,
             double[] x,
@@ -122,8 +134,9 @@ public final class DoubleDenseLoops {
     }
 
     /**
-     * One sweep applies rows a and b while it takes the products of the next two, which halves the traffic of the weights. A row is applied only
-     * once it has stepped, as even zero times a NaN would spoil them; and then always, even if a user's loss throws.
+     * One sweep applies the updates of rows a and b while it takes the dot products of the next two, which halves the
+     * weights' memory traffic. A row's update is applied only after its scalar step, as even zero times a NaN would
+     * corrupt the weights. After that it is always applied, even if a user's loss throws.
      */
     private int inPairs(double[] x, Block rows, int row, int to, double[] w, int vAt, @Wide double[] s, int at) {
         if (row == to || !tryStep(x, rows, row, w, vAt, s, at)) {

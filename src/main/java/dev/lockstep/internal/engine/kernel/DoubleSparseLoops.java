@@ -7,7 +7,7 @@ import dev.lockstep.internal.simd.ChainStep;
 import dev.lockstep.internal.simd.DoubleSparse;
 import dev.lockstep.internal.simd.Scalars;
 
-/** One chain's steps on sparse rows, whose weights lie in s from vAt as {@link DoubleSparse} has them. */
+/** One chain's steps on sparse rows. Its weights start at {@code s[vAt]}, laid out as in {@link DoubleSparse}. */
 final class DoubleSparseLoops {
     private final ChainRule rule;
     private final int features, gapToScalars;
@@ -18,7 +18,10 @@ final class DoubleSparseLoops {
         this.gapToScalars = gapToScalars;
     }
 
-    /** The fused step. Returns the score before it; or NaN, having moved nothing, unless the row is routine. */
+    /**
+     * Takes the fused step, and returns the score before it. Returns NaN, and changes nothing, if the row needs the
+     * slow path.
+     */
     double tryStep(double[] s, int vAt, int[] indices, double[] x, int from, int to, double label, double weight) {
         double dot = DoubleSparse.dot(indices, x, from, to, s, vAt, features);
         int at = vAt + gapToScalars;
@@ -31,7 +34,7 @@ final class DoubleSparseLoops {
         return score;
     }
 
-    /** Steps through routine rows, and returns the first that it left. */
+    /** Steps through fast-path rows, and returns the first row that it did not take. */
     int run(int[] indices, double[] x, Block rows, int row, int to, double[] s, int vAt) {
         for (; row < to; row++) {
             int from = rows.from(row), end = rows.to(row);

@@ -27,10 +27,12 @@ import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One chain of plain SGD, for one shape of state, at an offset {@code at} in an array s. The state is the blow-up monitor, the totals, v and u,
- * and the {@link Scalars}. For dense rows v and u lie as {@link DoubleDenseRow} has them, and for sparse ones as {@link DoubleSparse} does.
+ * One chain of plain SGD, for one shape of state, at an offset {@code at} in an array s. The state is the blow-up
+ * monitor, the totals, v and u, and the {@link Scalars}. v and u are laid out as in {@link DoubleDenseRow} for dense
+ * rows, and as in {@link DoubleSparse} for sparse ones.
  *
- * <p>A row comes in the parts of a {@link RowView}. These methods take only routine rows; their callers do what is rare.
+ * <p>A row is passed as the fields of a {@link RowView}. These methods are only the fast path; their callers handle
+ * other rows and do the maintenance.
  */
 public final class Kernel {
     /** All that a kernel is built from. Its rule has a single lane. */
@@ -50,7 +52,7 @@ public final class Kernel {
     public final DoubleDenseLoops onDoubles;
     public final MixedDenseLoops onFloats;
 
-    /** These are faster on the rows that they take. */
+    /** Faster steps for short dense rows. They decline any other row. */
     public final DoubleStep shortDoubles;
 
     public final MixedStep shortFloats;
@@ -95,7 +97,7 @@ public final class Kernel {
         }
     }
 
-    /** Where feature j's v lies in the state. */
+    /** Returns the offset of feature j's v in the state. */
     public int indexOfV(int j) {
         return vAt
                 + (sparse
@@ -103,12 +105,15 @@ public final class Kernel {
                         : j < DoubleDenseRow.tail(features) ? j : j + DoubleDenseRow.stride(features) - features);
     }
 
-    /** From a feature's v to its u. */
+    /** Returns the distance from a feature's v to its u. */
     public int gapToU() {
         return sparse ? 1 : DoubleDenseRow.stride(features);
     }
 
-    /** The fused step. Returns the score before it; or NaN, having moved nothing, unless the row is routine and of this kernel's kind. */
+    /**
+     * Takes the fused step, and returns the score before it. Returns NaN, and changes nothing, if the row needs the
+     * slow path or is not of this kernel's kind.
+     */
     public double tryStep(
             double[] s,
             int at,
@@ -141,7 +146,10 @@ public final class Kernel {
                         : sparseOnes.tryStep(s, v, indices, from, to, label, weight);
     }
 
-    /** Steps through routine rows of this kernel's kind and width, and returns the first that it left. It leaves all rows in buffers, and flat ones of under two features. */
+    /**
+     * Steps through fast-path rows of this kernel's kind and width, and returns the first row that it did not take. It
+     * takes no rows in buffers, and no dense rows of under two features in one array.
+     */
     public int run(double[] s, int at, Block rows, int row, int to) {
         int v = at + vAt, scalars = at + scalarsAt;
         if (rows.external != null) {
@@ -159,7 +167,7 @@ public final class Kernel {
                         : sparseOnes.run(rows.indices, rows, row, to, s, v);
     }
 
-    /** The owner of a row with an array of its own may have swapped that for a wrong one. */
+    /** Checks each row's length, since the owner may have replaced its array with a wrong one. */
     private int inArrays(double[] s, int at, Block rows, ExternalRows arrays, int row, int to) {
         for (; row < to; row++) {
             double[] doubles = arrays.doubleRows == null ? null : arrays.doubleRows[row];
@@ -172,7 +180,10 @@ public final class Kernel {
         return row;
     }
 
-    /** {@link DoubleDenseRow#dotWithSum} for a row of sound shape; before the average starts, that is ⟨x, v⟩. It is not finite if an entry is unsound. */
+    /**
+     * {@link DoubleDenseRow#dotWithSum} for a row of valid shape. Before the average starts, that is ⟨x, v⟩. It is not
+     * finite if an entry is invalid.
+     */
     public double dotWithSum(
             double[] s,
             int at,

@@ -7,8 +7,9 @@ import java.util.function.DoubleConsumer;
 import java.util.function.DoubleSupplier;
 
 /**
- * A lane under dual averaging. Each feature has γs, √n, the average's total, and a mark: Σp when a row last read it. What Σp has
- * gained since then counts for the weight that is read next. σ stays 1 and P stays 0.
+ * A lane under dual averaging. Each feature has γs, √n, the average's total, and a mark, which is Σp when a row last
+ * read the feature. The total is updated lazily: what Σp has gained since the mark is credited to the weight that is
+ * read next. σ stays 1 and P stays 0.
  */
 final class DualLaneState extends LaneState {
     static final int SUM = 0, ROOT = 1, TOTAL = 2, MARK = 3, NUMBERS = 4;
@@ -18,7 +19,7 @@ final class DualLaneState extends LaneState {
     private final int first, gap, lane;
     private final double l1;
 
-    /** The numbers lie a gap apart, feature after feature. */
+    /** A feature's four numbers are {@code gap} apart, and the features follow one another. */
     DualLaneState(Stepper stepper, int lane, double l1, double[] state, int first, int gap) {
         this.stepper = stepper;
         this.lane = lane;
@@ -40,7 +41,7 @@ final class DualLaneState extends LaneState {
         return thetaAt(j, stepper.lanes.get(Lanes.STEP, lane) * steps);
     }
 
-    /** The reach is γk. */
+    /** Returns feature j's weight, given the step size times the step count. */
     private double thetaAt(int j, double reach) {
         double sum = get(j, SUM);
         double over = Math.abs(sum) - reach * l1;
@@ -49,7 +50,10 @@ final class DualLaneState extends LaneState {
                 : Math.copySign(over, sum) / (get(j, ROOT) + (1 + reach * stepper.lanes.get(Lanes.L2, lane)));
     }
 
-    /** Solves for the γs that gives the same weight. One of 0 stays as far inside its threshold, in proportion. */
+    /**
+     * Solves for the γs that gives the same weight at the new step size. For a weight of 0, γs keeps its ratio to the
+     * threshold.
+     */
     void stepChanged(int j, double before) {
         double step = stepper.lanes.get(Lanes.STEP, lane),
                 reach = step * stepper.steps(),
@@ -113,7 +117,7 @@ final class DualLaneState extends LaneState {
         }
     }
 
-    /** It takes the means of s and √n, and not of θ: a weight that a few shards have let through goes back to 0. */
+    /** Averages s and √n, and not θ, so a weight that is non-zero in only a few shards goes back to 0. */
     @Override
     public void blend(int j, ScalarSnapshot ours, LaneState other, ScalarSnapshot theirs, double part) {
         for (int number = 0; number < NUMBERS; number++) {

@@ -7,7 +7,7 @@ import dev.lockstep.internal.simd.DualLanes;
 import dev.lockstep.internal.simd.Lanes;
 import java.util.Arrays;
 
-/** A bank under dual averaging, its chains side by side in the vectors. */
+/** A bank under dual averaging, vectorized across its chains. */
 final class DualLanesLayout extends DualLayout {
     DualLanesLayout(Stepper stepper, int features, DualAveraging dual) {
         super(stepper, features, dual, Lanes.WIDTH);
@@ -36,7 +36,7 @@ final class DualLanesLayout extends DualLayout {
 
     @Override
     public void dot3(RowView row) {
-        // A NaN may stand for an index that is out of range.
+        // A NaN may come from an index that is out of range.
         dot(row);
         if (!Double.isNaN(lanes.first[Lanes.ON_V])) {
             dotSlowly(row);
@@ -52,7 +52,7 @@ final class DualLanesLayout extends DualLayout {
         return true;
     }
 
-    /** Every entry reads its weight before any is pushed. */
+    /** All entries read their weights before any gradient is added, since an index may repeat. */
     @Override
     void move(RowView row) {
         double k = stepper.steps(), weightSum = lanes.weightSum(), gain = adaptive * row.weight;

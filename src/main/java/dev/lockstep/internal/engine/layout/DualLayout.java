@@ -10,19 +10,22 @@ import dev.lockstep.internal.simd.Lanes;
 import java.util.Arrays;
 import java.util.List;
 
-/** The state of dual averaging, a feature's four numbers side by side. Every kind of row becomes tiles of non-zero entries. */
+/**
+ * The state of dual averaging, with a feature's four numbers adjacent. Every kind of row is split into tiles of
+ * non-zero entries.
+ */
 abstract class DualLayout extends Layout {
     private static final List<Integer> SCALARS = List.of(Lanes.BIAS, Lanes.BIAS_SUM, Lanes.BIAS_ROOT);
 
     final double l1;
 
-    /** 1 or 0. */
+    /** 1 if the steps are adaptive, and otherwise 0. */
     final double adaptive;
 
     /** One for each group of lanes. */
     final double[][] states;
 
-    /** A tile: where the entries' features lie in a state, and their {@link DualCells}. */
+    /** The present tile: the offsets of its entries' features in a state, and their {@link DualCells}. */
     final int[] places = new int[TILE];
 
     final double[] cells = new double[DualCells.LENGTH];
@@ -41,10 +44,10 @@ abstract class DualLayout extends Layout {
         }
     }
 
-    /** Steps on a sound row whose dots and slopes have been taken. */
+    /** Steps on a valid row whose dot products and derivatives have been set. */
     abstract void move(RowView row);
 
-    /** Makes the tile that starts at an entry. Returns its size, or −1 if an index is out of range. */
+    /** Loads the tile that starts at an entry. Returns its size, or −1 if an index is out of range. */
     final int tile(RowView row, int from) {
         int[] indices = row.indices, places = this.places;
         double[] doubles = row.doubles, cells = this.cells;
@@ -97,7 +100,7 @@ abstract class DualLayout extends Layout {
 
     @Override
     public final void totalsChanged() {
-        // Old cells are multiplied by 0, which would not clear an overflow.
+        // Stale cells are masked by multiplying them by 0, which would not clear an infinity.
         Arrays.fill(cells, 0);
     }
 }

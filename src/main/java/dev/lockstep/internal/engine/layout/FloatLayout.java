@@ -17,12 +17,12 @@ import dev.lockstep.internal.simd.Scalars;
 final class FloatLayout extends KernelLayout {
     private final FloatDenseLoops loops;
 
-    /** Before v lies a float copy of the totals, for predictions. */
+    /** Holds a float copy of the totals, for predictions, and then v and u. */
     private final float[] w;
 
     private final int vAt;
 
-    /** Holds a row of doubles. */
+    /** Holds a row of doubles after its conversion to float. */
     private final float[] converted = new float[features];
 
     FloatLayout(Stepper stepper, Kernel kernel, DoubleSlice state) {
@@ -73,7 +73,7 @@ final class FloatLayout extends KernelLayout {
                         values(row), start(row), w, vAt, features, mass, state, lanes.indexOf(Lanes.ON_V, 0)));
     }
 
-    /** A row of doubles is still there from its dot. */
+    /** A row of doubles is still in {@link #converted} from its dot product. */
     @Override
     void update(RowView row, double c, double e) {
         loops.one.update(

@@ -49,7 +49,7 @@ public class KernelLayout extends Layout {
         setSum(0, dotWithSum(row, state));
     }
 
-    /** A caller's kernel gives no array for ⟨x, v⟩, so a warm-up must take both ways. */
+    /** A public kernel passes no array for ⟨x, v⟩, so a warm-up must call this both with and without one. */
     public final double dotWithSum(RowView row, double @Nullable [] out) {
         int onV = lanes.indexOf(Lanes.ON_V, 0);
         return kernel.dotWithSum(state, at, row.indices, row.doubles, row.floats, row.from, row.to, out, onV);
@@ -99,7 +99,10 @@ public class KernelLayout extends Layout {
         ((LazyLaneState) laneStates[0]).add(row, c, mass);
     }
 
-    /** After a fold u is 0, so only v moves. In this order no value is overwritten before it has been read. */
+    /**
+     * After a fold u is 0, so only v is moved. The two layouts share an array, and in this order no value is
+     * overwritten before it has been read.
+     */
     @Override
     public final void takeOver(Layout from) {
         LazyLaneState to = (LazyLaneState) laneStates[0];

@@ -7,11 +7,14 @@ import dev.lockstep.internal.simd.FloatLanes;
 import dev.lockstep.internal.simd.Lanes;
 import dev.lockstep.internal.simd.OnesLanes;
 
-/** The sweeps of {@link DoubleLanes} for a row with any kind of values. Its dot takes so many groups at once. */
+/**
+ * The sweeps of {@link DoubleLanes} for a row with any kind of values. Its dot product takes {@code groups} groups at
+ * once.
+ */
 public record LaneSweeps(int groups, DoubleLanes doubles, FloatLanes floats, OnesLanes ones) {
     static final LaneSweeps ONE_GROUP = new LaneSweeps(1, DoubleLanes.SWEEPS, FloatLanes.SWEEPS, OnesLanes.SWEEPS);
 
-    /** Covers so many groups with the fewest sweeps. */
+    /** Returns the sweeps that cover this many groups in the fewest passes over a row. */
     public static LaneSweeps of(int allGroups) {
         int sweeps = (allGroups - 1) / DoubleLanes.MOST_GROUPS + 1, groups = (allGroups - 1) / sweeps + 1;
         return groups == 1 || Lanes.WIDTH == 1

@@ -18,22 +18,26 @@ import dev.lockstep.internal.simd.Lanes;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Several lanes side by side in the vectors. One layout, in double, serves every kind of row. */
+/** Several lanes, vectorized across the lanes. One layout, in double, serves every kind of row. */
 class LanesLayout extends Layout {
-    /** A product of float rows errs by up to 2⁻¹⁴⁹ when it underflows, and the score by γw times that. */
+    /**
+     * A dot product of float rows errs by up to 2⁻¹⁴⁹ when it underflows, and the score by γw times that. So γw is
+     * bounded.
+     */
     private static final double LARGEST_GAIN_ON_FLOAT_PRODUCTS = 0x1p90;
 
     final double[] totals;
     final double[] w;
 
-    /** Where the weights lie in that array. */
+    /** The range of {@link #w} that holds the weights. */
     final int first, length;
 
     final int size = lanes.groupSize;
 
     /**
-     * From one feature's v and u to the next one's, and from one group's to the next. Chains keep a group's features together, for sweeps
-     * over dense blocks. Classes keep a feature's groups together, so that an entry of a sparse row meets only one page.
+     * The distances from one feature's v and u to the next feature's, and from one group's to the next group's. Chains
+     * keep a group's features together, for sweeps over dense blocks. Classes keep a feature's groups together, so that
+     * an entry of a sparse row touches only one page.
      */
     final int stride, groupGap;
 
@@ -42,13 +46,19 @@ class LanesLayout extends Layout {
     /** Whether float rows may go in blocks, whose products are taken in float. */
     private final boolean floatBlocks;
 
-    /** In a block: where the four rows that are owed their update start, and then the next four; and the products between those. */
+    /**
+     * The offsets of the four rows whose updates are pending, and then of the next four. {@code products} has the
+     * pairwise dot products of the latter.
+     */
     private final int[] starts = new int[2 * ROWS];
 
     private final double[] products = new double[6], sums = new double[6 * WIDTH];
     private final float[] floatSums = new float[12 * WIDTH];
 
-    /** Takes over the arrays of a spare layout if they fit. The lane states must then be started. Lanes that never fold all share one total of 0. */
+    /**
+     * Reuses the arrays of a spare layout if they fit. The lane states must then be started. Lanes that never fold all
+     * share one total of 0.
+     */
     LanesLayout(Stepper stepper, int features, Precision precision, @Nullable Layout spare, boolean folds) {
         super(stepper, features);
         floatBlocks = precision == Precision.FLOAT;
@@ -62,7 +72,7 @@ class LanesLayout extends Layout {
                         && other.lanes.count == lanes.count
                 ? other
                 : null;
-        // A spare vector at the end lets one start at the last u, or the last total.
+        // A spare vector at the end lets a load start at the last u, or the last total.
         length = 2 * size * lanes.groups.length * features + WIDTH;
         DoubleSlice slice = old == null ? DoubleSlice.of(length, 0) : null;
         w = slice != null ? slice.array : requireNonNull(old).w;
@@ -92,7 +102,7 @@ class LanesLayout extends Layout {
         dotTotals(row);
     }
 
-    /** The last sweep may take some groups again. */
+    /** The last sweep may overlap the one before it, and recompute some groups. */
     void dot(RowView row, int start, int out) {
         for (int next = 0; next < lanes.groups.length; next += sweeps.groups()) {
             int g = Math.min(next, lanes.groups.length - sweeps.groups());
@@ -115,7 +125,7 @@ class LanesLayout extends Layout {
         return true;
     }
 
-    /** Applies the moves of the step that the stepper has just taken. */
+    /** Applies the update of the step that the stepper has just taken. */
     public void update(RowView row) {
         for (int g = 0, start = first; g < lanes.groups.length; g++, start += groupGap) {
             LaneSweeps.update(row, w, start, stride, lanes.groups[g], size);
@@ -130,9 +140,10 @@ class LanesLayout extends Layout {
     }
 
     /**
-     * One sweep applies a block's updates while it takes the next block's products. A row meets the updates of those before it in its block
-     * through its products with them. It is applied only once it has stepped, as even zero times a NaN would spoil the weights; and then
-     * always, even if a user's loss throws.
+     * One sweep applies a block's updates while it takes the next block's dot products. The products between the rows
+     * of a block correct each score for the earlier updates in that block. A row's update is applied only after its
+     * scalar step, as even zero times a NaN would corrupt the weights. After that it is always applied, even if a
+     * user's loss throws.
      */
     private int inFours(Block rows, int row, int to, RowView view) {
         double heaviest = rows.floats == null ? Double.MAX_VALUE : LARGEST_GAIN_ON_FLOAT_PRODUCTS / stepper.largestStep;
@@ -163,7 +174,10 @@ class LanesLayout extends Layout {
         return row;
     }
 
-    /** The first group's sweep hides the wait for memory; the others, and the products, find the tile in cache. */
+    /**
+     * The first group's sweep overlaps the rows' cache misses with its work. The other groups, and the products, find
+     * the tile in cache.
+     */
     private void sweep(Block rows, int owed) {
         for (int g = 0; owed < ROWS && g < lanes.groups.length; g++) {
             Arrays.fill(starts, owed, ROWS, starts[0]);

@@ -9,9 +9,12 @@ import dev.lockstep.internal.simd.Lanes;
 import java.util.Arrays;
 import java.util.List;
 
-/** Where the lanes' weights lie. The abstract methods are the fast ones, and take only the layout's own kind of row. */
+/**
+ * How the lanes' weights are stored, and the loops over rows. The abstract methods are the fast path, and take only the
+ * layout's own kind of row.
+ */
 public abstract class Layout {
-    /** Lanes share cache lines, so whatever visits them all gives each this many features in its turn. */
+    /** Lanes share cache lines, so a loop over all lanes works in chunks of this many features, which stay in cache. */
     public static final int TURN = 256;
 
     private static final List<Integer> SCALARS = List.of(Lanes.SIGMA, Lanes.MASS, Lanes.BIAS, Lanes.BIAS_SUM);
@@ -34,16 +37,22 @@ public abstract class Layout {
         Arrays.setAll(snapshots, lane -> new ScalarSnapshot());
     }
 
-    /** Sets each lane's ⟨x, v⟩, which is not finite for an unsound row. */
+    /** Sets each lane's ⟨x, v⟩, which is not finite for an invalid row. */
     public abstract void dot(RowView row);
 
     /** Sets each lane's ⟨x, v⟩, ⟨x, u⟩ and ⟨x, total⟩. */
     public abstract void dot3(RowView row);
 
-    /** Scores the row whose dots were taken last, and steps on it. Returns false, having moved nothing, unless it is routine. */
+    /**
+     * Scores the row whose dot products were taken last, and steps on it. Returns false, and changes no state, if it
+     * needs the slow path.
+     */
     public abstract boolean finishStep(RowView row);
 
-    /** Takes the whole step of a routine row of this layout's kind. Returns false, having moved nothing, for any other. */
+    /**
+     * Takes the whole step on a fast-path row of this layout's kind. For any other row, returns false and changes no
+     * state.
+     */
     public boolean tryStep(RowView row) {
         if (!RowCheck.hasShape(row.indices, row.from, row.to, features)
                 || !(row.isSparse() ? takesSparse : takesDense)) {
@@ -53,7 +62,10 @@ public abstract class Layout {
         return finishStep(row);
     }
 
-    /** The hot loop: steps through routine rows, and returns the first that it left. Dense rows must have the right length. */
+    /**
+     * The hot loop: steps through fast-path rows, and returns the first row that it did not take. Dense rows must have
+     * the right length.
+     */
     public int run(Block rows, int row, int to, RowView view) {
         while (row < to && tryStep(rows.load(row, view))) {
             row++;
@@ -61,7 +73,7 @@ public abstract class Layout {
         return row;
     }
 
-    /** Whether its weights can hold the step of a row that has been scored. */
+    /** Whether the type of its weights can represent the step on a row that has been scored. */
     public boolean holds(RowView row) {
         return true;
     }
@@ -74,7 +86,10 @@ public abstract class Layout {
     /** Call this after changing totals through the lane states. */
     public void totalsChanged() {}
 
-    /** Keeps the weights as they were, if its state depends on the step size, which was this until now. */
+    /**
+     * Call this after the step size has changed from {@code before}. A layout whose state depends on it adjusts that
+     * state, so that the weights stay the same.
+     */
     public void stepChanged(double before) {}
 
     /** The quantities of {@link Lanes} that are state, in the checkpoint's order. */
@@ -82,7 +97,7 @@ public abstract class Layout {
         return SCALARS;
     }
 
-    /** Takes the features' state from a layout that was built alike. */
+    /** Copies the features' state from a layout of the same shape. */
     public void copy(Layout from) {
         for (int j = 0; j < features; j++) {
             for (int k = 0; k < laneStates.length; k++) {
@@ -91,12 +106,15 @@ public abstract class Layout {
         }
     }
 
-    /** The same from the engine's other layout, which has just been folded. */
+    /** Copies it from the engine's other layout, which has just been folded. */
     public void takeOver(Layout from) {
         copy(from);
     }
 
-    /** A lane's present scalars, until the next step. Threads that only read may race here, as they write the same. */
+    /**
+     * Returns a lane's present scalars, which are valid until the next step. Threads that only read may race here, as
+     * they write the same values.
+     */
     public final ScalarSnapshot now(int lane) {
         return now(lane, snapshots[lane]);
     }
@@ -128,7 +146,7 @@ public abstract class Layout {
         totalsChanged();
     }
 
-    /** Multiplies every weight's part in the average. */
+    /** Multiplies every weight's sum in the average by the factor. */
     public final void weigh(double factor) {
         for (int j = 0; j < features; j++) {
             for (LaneState state : laneStates) {
@@ -137,7 +155,7 @@ public abstract class Layout {
         }
     }
 
-    /** Sets both sequences of an accelerated chain, just folded, to their iterate. That leaves it no momentum. */
+    /** Sets both sequences of an accelerated chain, just folded, to their iterate, which zeroes the momentum. */
     public final void restartMomentum() {
         double ofA = lanes.get(Lanes.EMPHASIS, 0), ofQ = lanes.get(Lanes.EMPHASIS, 1);
         LazyLaneState a = (LazyLaneState) laneStates[0], q = (LazyLaneState) laneStates[1];
@@ -151,7 +169,7 @@ public abstract class Layout {
         lanes.set(Lanes.BIAS, 1, bias);
     }
 
-    /** As {@link #dot3} for any sound row, in scalar doubles. */
+    /** As {@link #dot3} for any valid row, in scalar doubles. */
     public final void dotSlowly(RowView row) {
         for (int k = 0; k < lanes.count; k++) {
             double onV = 0, onU = 0, onTotal = 0;
@@ -170,13 +188,16 @@ public abstract class Layout {
         lanes.set(Lanes.ON_TOTAL, lane, onTotal);
     }
 
-    /** For a sweep that has taken ⟨x, total + Pv − u⟩ in one, and has set ⟨x, v⟩. The other two terms then cancel. */
+    /**
+     * Sets the dot products for a sweep that has computed ⟨x, total + Pv − u⟩ as one sum, and has set ⟨x, v⟩. It stores
+     * P⟨x, v⟩ as ⟨x, u⟩, so that those two terms cancel.
+     */
     final void setSum(int lane, double onSum) {
         double onV = lanes.get(Lanes.ON_V, lane);
         setDots(lane, onV, lanes.get(Lanes.MASS, lane) * onV, onSum);
     }
 
-    /** Steps on any sound row that has been scored. */
+    /** Steps on any valid row that has been scored, in scalar doubles. */
     public void stepSlowly(RowView row) {
         for (int k = 0; k < lanes.count; k++) {
             lanes.set(Lanes.OLD_MASS, k, lanes.get(Lanes.MASS, k));

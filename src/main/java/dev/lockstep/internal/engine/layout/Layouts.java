@@ -10,7 +10,7 @@ import dev.lockstep.internal.simd.DoubleSlice;
 import dev.lockstep.internal.simd.Lanes;
 import org.jspecify.annotations.Nullable;
 
-/** An engine's layouts for dense and for sparse rows, which may be one, and the stepper that they share. */
+/** An engine's layouts for dense and for sparse rows, which may be the same object, and the stepper that they share. */
 public record Layouts(Stepper stepper, Layout dense, Layout sparse) {
     /** Both kernels must have the same options, but for the kind of row. */
     public static Layouts ofKernels(Kernel dense, Kernel sparse, Precision precision) {
@@ -32,7 +32,7 @@ public record Layouts(Stepper stepper, Layout dense, Layout sparse) {
         return new Layouts(stepper, both, both);
     }
 
-    /** May take over the memory of a spare layout. */
+    /** May reuse the memory of a spare layout. */
     public static Layouts ofLanes(Stepper stepper, int features, Precision precision, @Nullable Layout spare) {
         LanesLayout sparse = new LanesLayout(stepper, features, precision, spare, true);
         if (stepper.rule.sequences() == 2 && stepper.lanes.count == 2) {

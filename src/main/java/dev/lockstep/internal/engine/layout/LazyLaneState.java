@@ -17,7 +17,7 @@ class LazyLaneState extends LaneState {
     private int tail = Integer.MAX_VALUE, shift;
     private boolean isFloat;
 
-    /** Feature j's v is at first + j·stride, and its u a gap further. Its total is at lane + j·lanes. */
+    /** Feature j's v is at first + j·stride, and its u is {@code gap} further on. Its total is at lane + j·lanes. */
     LazyLaneState(int first, int stride, int gap, double[] totals, int lane, int lanes) {
         this.first = first;
         this.stride = stride;
@@ -38,7 +38,7 @@ class LazyLaneState extends LaneState {
         return this;
     }
 
-    /** The features from a dense row's last slot on lie so much further. */
+    /** Moves the features from {@code from} on by an offset, for the last slot of {@link DoubleDenseRow}. */
     LazyLaneState shifted(int from, int by) {
         tail = from;
         shift = by;
@@ -76,7 +76,7 @@ class LazyLaneState extends LaneState {
         totals[j * lanes + lane] = newTotal;
     }
 
-    /** Takes P·(c·x), which holds where e = c·P would overflow. */
+    /** Does v += c·x and u += P·(c·x). In that order the product stays finite where e = c·P would overflow. */
     void add(RowView row, double c, double mass) {
         for (int at = row.from; at < row.to; at++) {
             int j = row.column(at);

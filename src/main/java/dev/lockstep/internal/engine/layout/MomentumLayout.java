@@ -13,14 +13,17 @@ import dev.lockstep.internal.simd.DoubleSlice;
 import dev.lockstep.internal.simd.Lanes;
 import dev.lockstep.internal.simd.MixedDenseRow;
 
-/** The two lanes of one accelerated chain, for dense rows. They would leave most of a vector idle, so each lies as a single chain does. */
+/**
+ * The two lanes of one accelerated chain, for dense rows. Two lanes would leave most of a vector idle, so each is
+ * stored like a single chain, and vectorized across features.
+ */
 final class MomentumLayout extends Layout {
     private final double[] s = lanes.first, t = lanes.groups[lanes.groups.length - 1], w;
     private final DoubleDenseRow onDoubles = DoubleDenseRow.of(features);
     private final MixedDenseRow onFloats = MixedDenseRow.of(features);
     private final int stride = DoubleDenseRow.stride(features), vAt;
 
-    /** Takes the dense rows off a layout of the same lanes. */
+    /** Takes over the dense rows from a layout of the same lanes, which keeps the sparse ones. */
     MomentumLayout(Layout sparse) {
         super(sparse.stepper, sparse.features);
         takesSparse = sparse.takesDense = false;
@@ -61,7 +64,7 @@ final class MomentumLayout extends Layout {
         return row;
     }
 
-    /** The score needs only ⟨x, A + kq⟩, which takes one sum across a vector where two products would take two. */
+    /** The score needs only ⟨x, A + kq⟩, which takes one horizontal sum where two dot products would take two. */
     @Override
     public void dot(RowView row) {
         s[ON_V] = row.doubles != null
@@ -96,7 +99,7 @@ final class MomentumLayout extends Layout {
         if (!stepper.tryMomentumStep(s, t, s[ON_V], t[ON_V + Q], row.label, row.weight)) {
             return false;
         }
-        // The estimate is the sum of both lanes' averages, so one u can take both their parts.
+        // The estimate is the sum of both lanes' averages, so one u can take the updates of both.
         double e = s[MOVES + WIDTH] + t[MOVES + WIDTH + Q];
         if (row.doubles != null) {
             onDoubles.updateWithMomentum(row.doubles, row.from, s[MOVES], e, t[MOVES + Q], w, vAt, features);

@@ -62,7 +62,8 @@ final class SingleDualLayout extends DualLayout {
         for (int i = 0; i < count; i++) {
             int at = places[i];
             double theta = cells[DualCells.THETA + i];
-            // A weight of 0 hides its total. A mask does that without the branch, which would often be mispredicted.
+            // A weight of 0 has an average of 0, whatever its total. A mask does that without a branch, which would
+            // often be mispredicted.
             long bits = Double.doubleToRawLongBits(theta) << 1, mask = (bits | -bits) >> 63;
             double total = Double.longBitsToDouble(Double.doubleToRawLongBits(state[at + TOTAL]) & mask);
             sum += cells[DualCells.X + i] * Fma.of(weightSum - state[at + MARK], theta, total);
@@ -92,7 +93,10 @@ final class SingleDualLayout extends DualLayout {
         DualLanes.SCALAR.moveIntercept(s, row.weight * stepper.intercept, adaptive, stepper.advance());
     }
 
-    /** Without the push no weight changes, so a later tile reads an index that repeats as the score did. */
+    /**
+     * The first loop adds no gradient, so it changes no weight. An index that repeats in a later tile then reads the
+     * weight that the score used.
+     */
     private void moveInTiles(RowView row, double gain, double push) {
         for (int from = row.from; from < row.to; from = next(row, from)) {
             read(row, from);
@@ -111,7 +115,7 @@ final class SingleDualLayout extends DualLayout {
         double[] state = this.state, cells = this.cells;
         int[] places = this.places;
         for (int i = 0, size = count; i < size; i++) {
-            // The range checks of the two ends serve the numbers between.
+            // Reading the last and the first number first lets C2 drop the range checks of those between.
             int at = places[i];
             double mark = state[at + MARK], sum = state[at + SUM], root = state[at + ROOT];
             double theta = cells[DualCells.THETA + i], total = Fma.of(weightSum - mark, theta, state[at + TOTAL]);

@@ -14,14 +14,18 @@ import dev.lockstep.internal.simd.Stripes;
 import java.util.Arrays;
 
 /**
- * Many lanes on long dense rows. Each lane has a stripe of v and one of u with the features side by side, so no lane is idle.
+ * Many lanes on long dense rows. Each lane has a stripe of v and one of u, which are vectorized across features, so no
+ * vector lane is idle.
  *
- * <p>The stripes outgrow the first cache, so a step puts off what it can: v takes a row in the sweep for the next row's
- * dot, and u takes four rows at once. The lane states add what is owed as they read, in the sweeps' own order, so no bit depends on
- * when it is settled.
+ * <p>The stripes outgrow the L1 cache, so a step defers its updates: v gets a row's update in the sweep for the next
+ * row's dot product, and u gets those of four rows at once. The lane states add the pending updates as they read, in
+ * the sweeps' own order, so no bit depends on when they are applied.
  */
 public final class StripedLayout extends Layout {
-    /** Shorter rows do not repay the sums across vectors. Longer ones are nearly always sparse, and the room would be wasted. */
+    /**
+     * Shorter rows do not repay the horizontal sums. Longer ones are nearly always sparse, and the memory would be
+     * wasted.
+     */
     private static final int SHORTEST = 16 * WIDTH, LONGEST = 1 << 14;
 
     private final int length = (features + WIDTH - 1) & -WIDTH;
@@ -36,16 +40,16 @@ public final class StripedLayout extends Layout {
     private final LanesLayout sparse;
     private final int zeros = slot(ROWS);
 
-    /** For each lane, what it is owed of the row in each slot. */
+    /** For each lane, the pending coefficient of the row in each slot. */
     private final double[] toV = new double[ROWS * stripes], toU = new double[ROWS * stripes];
 
     private final int[] slots = new int[ROWS];
     private final double[] sums = new double[2];
 
-    /** The slots that u is owed, and the one that v is: −1 for none. */
+    /** The number of slots whose updates are pending for u; and the one slot that is pending for v, or −1. */
     private int owedToU, owedToV = -1;
 
-    /** Shares the totals of the layout for sparse rows, and takes dense ones off it. */
+    /** Takes over the dense rows from the layout for sparse rows, and shares its totals. */
     StripedLayout(LanesLayout sparse) {
         super(sparse.stepper, sparse.features);
         this.sparse = sparse;
@@ -85,7 +89,10 @@ public final class StripedLayout extends Layout {
         settleV(at);
     }
 
-    /** Also takes each lane's dot with a row. Every other time it goes backwards, and so starts on what is still in cache. */
+    /**
+     * Applies the pending update to v, and takes each lane's dot product with the row at {@code next}. Every other call
+     * goes backwards, and so starts on what is still in cache.
+     */
     private void settleV(int next) {
         int owed = owedToV < 0 ? zeros : slot(owedToV), at = Math.max(0, owedToV), turn = owedToU & 1;
         for (int i = 0; i < stripes; i += 2) {
@@ -141,7 +148,7 @@ public final class StripedLayout extends Layout {
         sparse.dotTotals(row);
     }
 
-    /** A move that has overflowed, times the padding's zeros, would stay there as NaN. */
+    /** Clears the padding, where an infinite coefficient times zero would have left NaN. */
     @Override
     public void totalsChanged() {
         for (int k = 0; k < 2 * stripes; k++) {

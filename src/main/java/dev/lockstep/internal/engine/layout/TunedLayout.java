@@ -12,8 +12,8 @@ import java.util.Arrays;
 import java.util.function.DoubleUnaryOperator;
 
 /**
- * A bank's layout that never folds, for a self-tuning learner. σ stays 1, as the penalties are applied feature by feature, and so the average is v − u/Σp. Its rows
- * are sound, in double, and start at 0.
+ * A bank's layout that never folds, for the self-tuning learner. σ stays 1, as the penalties are applied feature by
+ * feature, and so the average is v − u/Σp. Its rows must be valid and in double, and start at offset 0.
  */
 public final class TunedLayout extends LanesLayout {
     /** Under L1, each weight's running mean subgradient. */
@@ -24,7 +24,7 @@ public final class TunedLayout extends LanesLayout {
         subgradients = new double[l1 ? length / 2 : 0];
     }
 
-    /** Sets each lane's ⟨x, v⟩ and ⟨x, u⟩, and returns where the second is in a group. */
+    /** Sets each lane's ⟨x, v⟩ and ⟨x, u⟩, and returns the offset of the latter in a group. */
     public int dots(RowView row) {
         if (size < WIDTH) {
             dot(row);
@@ -81,7 +81,10 @@ public final class TunedLayout extends LanesLayout {
         w[at(j, lane)] = weight;
     }
 
-    /** Multiplies a feature's weights by a factor. Its centre has moved by a shift in the old units, which the intercepts make up for. */
+    /**
+     * Converts a feature's weights to new units, by multiplying them by the factor. Its centre has moved by
+     * {@code shift} in the old units, which the intercepts make up for.
+     */
     public void convert(int j, double shift, double factor) {
         for (int k = 0; k < lanes.count; k++) {
             int at = at(j, k);
@@ -109,7 +112,7 @@ public final class TunedLayout extends LanesLayout {
         }
     }
 
-    /** Takes a lane's numbers from a layout of no more features. */
+    /** Copies a lane's numbers from a layout with no more features. */
     public void copyLane(int lane, TunedLayout from, int fromLane) {
         for (int j = 0; j < from.features; j++) {
             int at = at(j, lane), source = from.at(j, fromLane);

@@ -1,2 +1,2 @@
-/** Where the weights lie, and the loops over rows. Knows nothing of why a coefficient is what it is. */
+/** How the weights are stored, and the loops over rows. Knows nothing of rules and losses. */
 package dev.lockstep.internal.engine.layout;

@@ -29,12 +29,12 @@ public record AcceleratedRule(List<StepAndPenalty> perLane, boolean isBank, bool
         return new AcceleratedRule(perLane, isBank, on);
     }
 
-    /** The theory's α/γ. The noise that momentum feeds back grows with each direction, and twice this diverges. */
+    /** The theory's α/γ. The noise that momentum feeds back grows with the dimension, and twice this ratio diverges. */
     public static double usualMomentum(int features, boolean intercept) {
         return 1.0 / Math.max(1, features + (intercept ? 1 : 0));
     }
 
-    /** Refuses what has no accelerated form. */
+    /** Refuses options that acceleration does not support. */
     public static void check(Loss loss, double l2, double decay, int richardson, @Nullable DualAveraging dual) {
         Require.that(loss.equals(Loss.squared()), "the loss", loss, "squared with acceleration");
         Require.that(l2 == 0, "l2", l2, "0 with acceleration");

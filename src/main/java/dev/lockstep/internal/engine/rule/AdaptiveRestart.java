@@ -7,22 +7,33 @@ import java.util.Arrays;
  * when the progressive error rises, the momentum restarts from the iterate, as O'Donoghue and Candès restart it, with a smaller α.
  */
 final class AdaptiveRestart {
-    /** The steps over which errors are summed. */
+    /** The number of steps over which errors are summed. */
     static final int WINDOW = 256;
 
-    /** A window with so many times the lowest level of error restarts. Noise alone does far less. */
+    /**
+     * A window whose error is this many times the lowest level triggers a restart. Noise alone causes far smaller
+     * rises.
+     */
     private static final double RISE = 3;
 
-    /** Each restart divides α by 2³. It takes O(features), so there are only so many. */
+    /** Each restart divides α by 2³. A restart takes O(features), so their number is limited. */
     private static final int CUT = 3, MOST_RESTARTS = 6;
 
-    /** A squared error of so many times the usual one may come from a row that overshoots. Under 1 in 10⁴ normal errors do. */
+    /**
+     * A squared error of this many times the usual one may come from a row that overshoots. Under 1 in 10⁴ normal
+     * errors are as large.
+     */
     private static final double LARGE_ERROR = 16;
 
-    /** The running mean of the windows' sums since the last restart, its lowest value, the two counts, and the step before this window. */
+    /**
+     * The running mean of the windows' sums since the last restart, its lowest value, the numbers of windows and of
+     * restarts, and the step before this window.
+     */
     private static final int LEVEL = 0, LOWEST = 1, WINDOWS = 2, RESTARTS = 3, SINCE = 4;
 
-    /** The w·r² past which a row is checked for overshoot, and its sum over this window. */
+    /**
+     * The weighted squared error w·r² past which a row is checked for overshoot, and the sum of w·r² over this window.
+     */
     private static final int LIMIT = 5, SUM = 6;
 
     final double[] state = new double[7];
@@ -45,7 +56,7 @@ final class AdaptiveRestart {
     boolean endWindow(long steps) {
         double[] s = state;
         double sum = s[SUM];
-        // A late start or a merge leaves a window of another length, whose sum says nothing.
+        // A late start or a merge leaves a window of another length, whose sum is not comparable.
         boolean whole = (double) steps - s[SINCE] == WINDOW;
         boolean restarts = whole && s[WINDOWS] > 0 && sum > RISE * s[LOWEST] && s[RESTARTS] < MOST_RESTARTS;
         if (restarts) {
@@ -63,7 +74,7 @@ final class AdaptiveRestart {
         return restarts;
     }
 
-    /** The present α over the first. */
+    /** The ratio of the present α to the first. */
     double factor() {
         return Math.scalb(1.0, -CUT * (int) state[RESTARTS]);
     }

@@ -20,7 +20,7 @@ public record Averaging(Kind kind, double forget, long from) {
         return new Averaging(kind, forget, step);
     }
 
-    /** Saved fits hold these words, so they never change. */
+    /** Saved fits hold these strings, so they must never change. */
     @Override
     public String toString() {
         return switch (kind) {

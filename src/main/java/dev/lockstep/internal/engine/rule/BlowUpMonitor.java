@@ -3,35 +3,48 @@ package dev.lockstep.internal.engine.rule;
 import java.util.Arrays;
 
 /**
- * Tells one chain's exponential blow-up from a jump in its errors, long before anything overflows. A wild row or a change in the data
- * raises the peak slope once or twice. A blow-up doubles it again and again, and takes the scores far outside the labels.
+ * Tells one chain's exponential blow-up from a jump in its errors, long before anything overflows. An outlier or a
+ * change in the data raises the peak loss derivative once or twice. A blow-up doubles it again and again, and takes the
+ * scores far outside the labels' range.
  *
- * <p>It sees only the rows whose slope is twice the last that it saw in the present window, which is a few rows in thousands.
- * Its state is {@link #SIZE} doubles at an offset. To fit a kernel's state, each holds two numbers, cut to 21 significant bits.
+ * <p>The monitor sees only the rows whose derivative is twice the last that it saw in the present window, which is a
+ * few rows in thousands. Its state is {@link #SIZE} doubles at an offset. To fit a kernel's state, each holds two
+ * numbers, cut to 21 significant bits.
  */
 public final class BlowUpMonitor {
-    /** The steps in a window. One in which the peak does not double forgets the doublings so far. */
+    /** The steps in a window. A window in which the peak does not double resets the count of doublings. */
     public static final int WINDOW = 4096;
 
-    /** One jump gives a few records in quick succession, so doublings count only this many steps apart. */
+    /**
+     * One jump sets a few records in quick succession, so doublings count only if they are over this many steps apart.
+     */
     private static final int SPACING = 4;
 
-    /** Nor do they count in a chain's first steps, which set its first records. */
+    /** Doublings do not count in a chain's first steps either, which set its first records. */
     private static final int START = 32;
 
-    /** A chain stays suspect for at least so many steps. */
+    /** A chain stays suspect for at least this many steps. */
     private static final int LEAST_SUSPICION = 32;
 
-    /** So many doublings make a chain suspect, and so many are a blow-up. */
+    /** The numbers of doublings that make a chain suspect, and that count as a blow-up. */
     private static final int SUSPECT = 4, FATAL = 6;
 
-    /** The same for fourfold rises at scores outside the labels. Those count however fast or slowly they come, within so many steps. */
+    /**
+     * The same for <i>far rises</i>: fourfold rises at scores outside the labels' range. They count at any spacing, and
+     * are forgotten {@code FAR_MEMORY} steps after the last.
+     */
     private static final int FAR_SUSPECT = 5, FAR_FATAL = 8, FAR_MEMORY = 1 << 20;
 
-    /** A second rise to so many times the labels is suspect at once, as the next few steps could ruin a snapshot. */
+    /**
+     * A second far rise, to this many times the bound on a useful score, is suspect at once, as the next few steps
+     * could ruin a snapshot.
+     */
     private static final double VERY_FAR = 256;
 
-    /** The window's largest slope; the slope at the last doubling, and their count; and the same for rises outside the labels. */
+    /**
+     * The window's largest |ℓ′|; |ℓ′| at the last doubling, and the number of doublings; and the same two for far
+     * rises.
+     */
     private static final int PEAK = 0, RECORD = 1, DOUBLINGS = 2, FAR_RECORD = 3, FAR_RISES = 4;
 
     /** The least and greatest label seen in this window, and the last window's bound on a useful score. */
@@ -63,7 +76,7 @@ public final class BlowUpMonitor {
         set(s, at, HIGH, -Double.MAX_VALUE);
     }
 
-    /** Takes the ℓ′ of the row that follows so many steps, and returns whether the chain has blown up. */
+    /** Takes the ℓ′ of the row that follows {@code steps} steps, and returns whether the chain has blown up. */
     static boolean observe(double[] s, int at, long steps, double derivative, double score, double label) {
         double step = (double) (steps % WINDOW + 1), slope = Math.abs(derivative);
         set(s, at, PEAK, Math.max(get(s, at, PEAK), slope));
@@ -82,7 +95,7 @@ public final class BlowUpMonitor {
             set(s, at, QUIET_UNTIL, step + SPACING);
         }
         double bound = Math.max(labelBound(s, at), get(s, at, OLD_BOUND));
-        // A classifier's large score is no fault if the loss asks for a larger one still.
+        // A classifier's large score is harmless if the loss asks for a larger one still.
         if (!(Math.abs(score) > bound && derivative * score > 0)) {
             return false;
         }
@@ -104,7 +117,10 @@ public final class BlowUpMonitor {
         return get(s, at, FAR_RISES) >= FAR_FATAL;
     }
 
-    /** No useful score is larger than the labels by more than their range. The factor makes up for their lost bits. */
+    /**
+     * No useful score exceeds the labels by more than their range. The factor makes up for the bits that storing them
+     * cuts off.
+     */
     private static double labelBound(double[] s, int at) {
         double low = get(s, at, LOW), high = get(s, at, HIGH);
         return Math.max(0, (1 + 0x1p-18) * Math.max(-low, high) + (high - low));
@@ -132,7 +148,7 @@ public final class BlowUpMonitor {
         set(s, at, HIGH, -Double.MAX_VALUE);
     }
 
-    /** For how many more steps the errors count as growing like those of a blow-up that is not yet sure; 0 if they do not. */
+    /** Returns for how many more steps the chain is suspected of a blow-up, or 0 if it is not. */
     public static double suspicion(double[] s, int at, long steps) {
         return Math.max(0, get(s, at, SUSPECT_UNTIL) - (double) (steps % WINDOW));
     }

@@ -14,11 +14,14 @@ import dev.lockstep.internal.simd.Slope;
 import dev.lockstep.sgd.Loss;
 import org.jspecify.annotations.Nullable;
 
-/** A single chain's whole step between two sweeps: the loss, the decay and the watch for a blow-up. Immutable. */
+/**
+ * A single chain's whole step between the dot product and the update: the loss, the decay and the check for a blow-up.
+ * Immutable.
+ */
 public final class ChainRule extends ChainStep {
     public final Labels labels;
 
-    /** Whether the slope is unbounded, so that the chain needs its monitor. */
+    /** Whether the loss's derivative is unbounded, so that the chain needs its blow-up monitor. */
     public final boolean watched;
 
     private final Loss loss;
@@ -26,7 +29,7 @@ public final class ChainRule extends ChainStep {
     private final @Nullable Decay decay;
     private final boolean signs;
 
-    /** From the monitor's state to the scalars. */
+    /** The distance from the monitor's state to the scalars. */
     private final int monitorGap;
 
     public ChainRule(Rule rule, Schedule schedule, boolean intercept, Precision weights, int monitorGap) {
@@ -48,25 +51,31 @@ public final class ChainRule extends ChainStep {
         watched = !rule.hasBoundedSlope();
     }
 
-    /** The slope, if a sweep can take the steps unaided: the loss is standard, and the step size constant. */
+    /**
+     * Returns the loss if a sweep can have it compiled in, which takes a standard loss and a constant step size.
+     * Otherwise returns null.
+     */
     public @Nullable Slope steadySlope() {
         return decay == null ? slope : null;
     }
 
-    /** Whether a row is routine, and its label sound. */
+    /** Whether a row can take the fast path, and has a valid label. */
     public boolean accepts(double[] s, int at, double score, double label, double weight) {
         return isRoutine(s, at, score, label, weight) && (!signs || Math.abs(label) == 1);
     }
 
-    /** As {@link #move}, from the row's score. The slope comes first, so a user's loss that throws has moved nothing. */
+    /**
+     * As {@link #move}, from the row's score. The derivative is computed first, so nothing has changed if a user's loss
+     * throws.
+     */
     public double step(double[] s, int at, double score, double label, double weight) {
         double gain = decay == null ? down : down * decay.factorAfter(count(s, at + STEPS));
         if (slope == Slope.LOGISTIC) {
-            // The slope's sign rides on the weight, which saves the next row the wait for one multiplication.
+            // The derivative's sign is moved into the weight, which takes one multiplication off the critical path.
             return move(s, at, Sigmoid.of(-label, score), -label * weight, gain, true);
         }
         double derivative = slope != null ? slope.at(label, score, delta) : loss.derivative(label, score);
-        // All that a routine step pays for the detection of a blow-up is this comparison, which nothing waits for.
+        // Blow-up detection costs the fast path only this comparison, which is off the critical path.
         if (watched && Math.abs(derivative) > s[at + SLOPE_LIMIT]) {
             observe(s, at, derivative, score, label);
         }

@@ -9,12 +9,12 @@ public record DualAveraging(double l1, boolean adaptive) {
         l1 = Require.notNegative("l1", l1) + 0.0;
     }
 
-    /** Returns null for plain SGD, which is what neither option leaves. */
+    /** Returns null, which means plain SGD, if neither option is set. */
     public static @Nullable DualAveraging of(double l1, boolean adaptive) {
         return l1 == 0 && !adaptive ? null : new DualAveraging(l1, adaptive);
     }
 
-    /** Refuses what has no form under dual averaging. */
+    /** Refuses options that dual averaging does not support. */
     public void check(double decay, int richardson) {
         Require.that(decay == 0, "decay", decay, "0 with " + this);
         Require.that(richardson == 1, "richardson", richardson, "1 with " + this);

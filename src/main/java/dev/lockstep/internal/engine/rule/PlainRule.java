@@ -26,7 +26,7 @@ public record PlainRule(Loss loss, List<StepAndPenalty> perLane, boolean isBank)
         return loss instanceof StandardLoss || SoftmaxLoss.is(loss);
     }
 
-    @SuppressWarnings("ReferenceEquality") // The constructor has put the constant in for its equals.
+    @SuppressWarnings("ReferenceEquality") // The constructor has replaced any equal loss with the constant.
     public boolean isLogistic() {
         return loss == LOGISTIC;
     }

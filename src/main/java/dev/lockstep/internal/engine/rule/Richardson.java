@@ -14,12 +14,12 @@ public final class Richardson {
         return Require.within("richardson", chains, 1, MOST);
     }
 
-    /** Returns the weight of the chain at 2ᵏγ among so many. */
+    /** Returns the weight of the chain at 2ᵏγ, for this number of chains. */
     public static double weight(int chains, int k) {
         return WEIGHTS[chains - 1][k];
     }
 
-    /** Extrapolates from so many values a stride apart, starting at {@code first}. */
+    /** Extrapolates from one value for each chain. The values are a stride apart, starting at {@code first}. */
     public static double combine(double[] values, int first, int stride, int chains) {
         double sum = 0;
         for (int k = 0; k < chains; k++) {

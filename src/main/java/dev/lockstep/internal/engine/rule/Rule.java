@@ -7,11 +7,13 @@ import dev.lockstep.sgd.Loss;
 import java.util.List;
 import java.util.OptionalDouble;
 
-/** An update rule: which way a row's scores move the lanes, and how the lanes' averages make the outputs. Immutable. */
+/** An update rule: how a row's scores update the lanes, and how the lanes' averages combine into outputs. Immutable. */
 public interface Rule {
     int MOST_CHAINS = 16;
 
-    /** Returns a copy, once the chains have proved to be a bank, or else to have steps that double. */
+    /**
+     * Checks the chains and returns a copy. Unless they are a bank, their step sizes must double from each to the next.
+     */
     static List<StepAndPenalty> checked(List<StepAndPenalty> chains, boolean isBank) {
         Require.within("the number of chains", chains.size(), 1, MOST_CHAINS);
         if (!isBank) {
@@ -23,31 +25,34 @@ public interface Rule {
 
     Loss loss();
 
-    /** Returns the rule that extrapolates from so many of these chains. */
+    /** Returns the rule that extrapolates from {@code count} of these chains. */
     Rule select(int first, int count);
 
-    /** One for each lane. */
+    /** Each lane's step size and penalty. */
     List<StepAndPenalty> perLane();
 
-    /** How many outputs in a row score the classes of one model; 1 where a model has a single score. */
+    /** The number of consecutive outputs that score the classes of one model; 1 if a model has a single score. */
     default int classes() {
         return 1;
     }
 
-    /** How many lanes in a row make one iterate, each counting by its emphasis. */
+    /** The number of consecutive lanes whose weighted sum is one iterate. The weights are in {@link Lanes#EMPHASIS}. */
     default int sequences() {
         return 1;
     }
 
-    /** Sets the emphases that hold after so many steps. A rule that changes them does so in {@link #setSlopes} too. */
+    /**
+     * Sets the lanes' weights in their iterates after this many steps. A rule that changes them does so in
+     * {@link #setSlopes} too.
+     */
     default void setEmphases(Lanes lanes, long steps) {}
 
-    /** One of the {@link #perLane}, without making their list. */
+    /** One element of {@link #perLane}, without building the list. */
     default StepAndPenalty ofLane(int lane) {
         return chains().get(lane / classes());
     }
 
-    /** One for each {@link #classes} times {@link #sequences} lanes. */
+    /** Each chain's step size and penalty. A chain has {@link #classes} times {@link #sequences} lanes. */
     default List<StepAndPenalty> chains() {
         return perLane();
     }
@@ -59,7 +64,7 @@ public interface Rule {
 
     Labels labels();
 
-    /** Whether no score can make the loss's slope pass some bound. */
+    /** Whether the loss's derivative is bounded over all scores. */
     boolean hasBoundedSlope();
 
     /** Whether its momentum is the default one, which {@link AdaptiveRestart} lowers. */
@@ -68,12 +73,15 @@ public interface Rule {
     }
 
     /**
-     * Sets each lane's slope from the scores of a row, which is to be step number {@code step}. Moves nothing. Returns the sum of the
-     * magnitudes of the live chains' ℓ′, which may be left at 0 if that is bounded.
+     * Sets each lane's derivative from the scores of the row for step number {@code step}. Changes no weights. Returns
+     * the sum of |ℓ′| over the live chains, or may return 0 if ℓ′ is bounded.
      */
     double setSlopes(Lanes lanes, long step, double label);
 
-    /** Whether the rule is one lane, whose slope is the loss's derivative. Its features then go in the vectors. */
+    /**
+     * Whether the rule is a single lane that steps along the loss's own derivative. Its sweeps are then vectorized
+     * across features.
+     */
     default boolean isSingle() {
         return false;
     }
@@ -88,7 +96,7 @@ public interface Rule {
         return output * lanesPerOutput() + k;
     }
 
-    /** What the average of an output's k-th lane counts in it. */
+    /** The weight of an output's k-th lane in that output. */
     default double share(int k) {
         return Richardson.weight(lanesPerOutput(), k);
     }

@@ -7,7 +7,7 @@ import java.util.List;
 public final class Rules {
     private Rules() {}
 
-    /** A standard loss has a name, and a user's own the empty string. */
+    /** Returns a standard loss's name, or the empty string for a user's own. */
     public static String nameOf(Loss loss) {
         return PlainRule.isStandard(loss) ? loss.toString() : "";
     }

@@ -13,14 +13,15 @@ import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.simd.Scalars;
 
 /**
- * What depends on the step's number alone, and so serves all lanes: the average's weights, the next fold and the next pause. Whatever is
- * rare waits for a pause, so that a loop over rows tests only one counter. Immutable: its methods work on the {@link Scalars} at an offset.
+ * Everything that depends only on the step's number, and so serves all lanes: the average's weights, the next fold and
+ * the next maintenance. All rare work is put off to a maintenance step that is fixed in advance, so that a loop over
+ * rows tests only one counter. Immutable: its methods work on the {@link Scalars} at an offset.
  */
 public final class Schedule {
-    /** Pv − u loses the digits that σ does, so log σ may fall only this far between folds. */
+    /** Pv − u loses as many digits as σ has shrunk by, so log σ may fall only this far between folds. */
     private static final double DOUBLE_SHRINK = Math.log(0x1p-12), FLOAT_SHRINK = Math.log(0.25);
 
-    /** The log of the exponential average's weight may grow only this far between folds, lest u overflow. */
+    /** The log of the exponential average's weight may grow only this far between folds, so that u cannot overflow. */
     private static final double DOUBLE_GROWTH = Math.log(0x1p256), FLOAT_GROWTH = Math.log(0x1p32);
 
     /** Float u collects rounding errors until it is folded into the double total. */
@@ -31,16 +32,16 @@ public final class Schedule {
 
     final Decay decay;
 
-    /** Those of {@link Scalars#advance}. */
+    /** See {@link Scalars#advance}. */
     final double growth, rise;
 
     private final double fastestShrink;
     private final long averageFrom;
 
-    /** It also pauses at each multiple of this power of two, unless that is 0. */
+    /** Maintenance is also due at each multiple of this power of two, unless it is 0. */
     private final int window;
 
-    /** Under dual averaging L2 does not shrink the weights. */
+    /** {@code shrinks} is false under dual averaging, where L2 does not shrink the weights. */
     public Schedule(Rule rule, Decay decay, Averaging averaging, boolean shrinks) {
         this.decay = decay;
         window = rule.restarts() ? AdaptiveRestart.WINDOW : rule.hasBoundedSlope() ? 0 : BlowUpMonitor.WINDOW;
@@ -51,7 +52,10 @@ public final class Schedule {
                 shrinks ? rule.chains().stream().map(it -> it.step() * it.l2()).reduce(0.0, Math::max) : 0;
     }
 
-    /** Starts anew as if so many steps had been taken, and returns the weight p of the start. A fold must follow. */
+    /**
+     * Restarts as if {@code taken} steps had been taken, and returns the weight p of the starting point. A fold must
+     * follow.
+     */
     public double reset(double[] s, int at, long taken) {
         double p = taken < averageFrom ? 0 : 1 + rise * (double) taken;
         setCount(s, at + STEPS, taken);
@@ -60,7 +64,7 @@ public final class Schedule {
         return p;
     }
 
-    /** Empties the average, which will next count the coming step. A fold must follow. */
+    /** Empties the average, which then starts with the next step. A fold must follow. */
     public void restartAverage(double[] s, int at) {
         s[at + WEIGHT_SUM] = 0;
         s[at + NEXT_WEIGHT] = averageFrom == Long.MAX_VALUE ? 0 : 1 + rise * (double) (count(s, at + STEPS) + 1);
@@ -71,7 +75,10 @@ public final class Schedule {
         return (count(s, at + FOLD) == NEVER ? Long.MAX_VALUE : count(s, at + FOLD)) - count(s, at + STEPS);
     }
 
-    /** Whether a fold now would win back much range, and is not yet due again soon. */
+    /**
+     * Whether the exponential average's weight is large enough that an early fold would win back much of the exponent
+     * range.
+     */
     public boolean hasLargeWeights(double[] s, int at) {
         return growth > 1 && s[at + NEXT_WEIGHT] > 0x1p32;
     }
@@ -87,7 +94,10 @@ public final class Schedule {
         return factor;
     }
 
-    /** The steps from a fold now to the next, on weights of this type. A decaying step only errs early. */
+    /**
+     * Returns the steps from a fold now to the next, for weights of this type. With a decaying step size the fold only
+     * comes earlier than needed.
+     */
     public long foldInterval(double[] s, int at, Precision weights) {
         long steps = count(s, at + STEPS);
         boolean wide = weights == Precision.DOUBLE;
@@ -103,13 +113,13 @@ public final class Schedule {
         return Math.min(Math.max(1, (long) interval), Long.MAX_VALUE - steps);
     }
 
-    /** Ends a fold, by fixing the next. */
+    /** Ends a fold, and schedules the next. */
     public void planFold(double[] s, int at, Precision weights) {
         setCount(s, at + FOLD, Math.min(NEVER, count(s, at + STEPS) + foldInterval(s, at, weights)));
         planPause(s, at);
     }
 
-    /** Starts the average if that is due, and fixes the next pause. */
+    /** Starts the average if that is due, and schedules the next maintenance. */
     public void planPause(double[] s, int at) {
         long steps = count(s, at + STEPS), pause = count(s, at + FOLD);
         if (s[at + NEXT_WEIGHT] == 0 && steps + 1 >= averageFrom) {
@@ -119,7 +129,10 @@ public final class Schedule {
         setCount(s, at + PAUSE, window == 0 ? pause : Math.min(pause, (steps | (window - 1)) + 1));
     }
 
-    /** Moves the step count and Σp a part of the way to another shard's. A fold must come just before, and just after. */
+    /**
+     * Moves the step count and Σp the fraction {@code part} of the way to another shard's. A fold must come just
+     * before, and just after.
+     */
     public void merge(double[] s, int at, double[] other, int otherAt, double part) {
         long steps = count(s, at + STEPS),
                 merged = steps + Math.round(part * (double) (count(other, otherAt + STEPS) - steps));
@@ -129,7 +142,10 @@ public final class Schedule {
         s[at + NEXT_WEIGHT] = s[at + NEXT_WEIGHT] > 0 ? 1 + rise * (double) (merged + 1) : 0;
     }
 
-    /** All that a copy or a checkpoint needs, in the checkpoint's order. The last two are the bits of doubles. */
+    /**
+     * Returns the counters that a copy or a checkpoint needs, in the checkpoint's order. The last two are the bits of
+     * doubles.
+     */
     public long[] clock(double[] s, int at, long share) {
         long steps = count(s, at + STEPS),
                 from = s[at + NEXT_WEIGHT] == 0 ? averageFrom : Math.min(averageFrom, steps + 1);
@@ -137,7 +153,7 @@ public final class Schedule {
         return new long[] {steps, from, steps, count(s, at + FOLD), share, count(s, at + WEIGHT_SUM), next};
     }
 
-    /** A pause must be planned next. */
+    /** Restores what {@link #clock} returned. Call {@link #planPause} next. */
     public static void restore(double[] s, int at, long[] clock) {
         long steps = clock[0];
         Require.that(

@@ -3,7 +3,7 @@ package dev.lockstep.internal.engine.rule;
 import dev.lockstep.internal.simd.Slope;
 import dev.lockstep.sgd.Loss;
 
-/** Stands for softmax where a loss is asked for, and has its arithmetic on a row's scores. */
+/** Represents softmax where a {@link Loss} is needed, and has its arithmetic on a row's scores. */
 public enum SoftmaxLoss implements Loss {
     INSTANCE;
 
@@ -36,7 +36,7 @@ public enum SoftmaxLoss implements Loss {
         return gap + Math.log1p(rest);
     }
 
-    /** A model's score may be infinite. */
+    /** Returns largest − score, without the NaN that two infinite scores would give. */
     private static double gap(double largest, double score) {
         return score == largest ? 0 : largest - score;
     }

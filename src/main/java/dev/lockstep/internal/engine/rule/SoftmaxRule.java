@@ -8,7 +8,7 @@ import dev.lockstep.sgd.Loss;
 import java.util.Collections;
 import java.util.List;
 
-/** Softmax regression. Each chain has a lane for each class, and lies after the chain before it. */
+/** Softmax regression. Each chain has a run of consecutive lanes, one for each class. */
 public record SoftmaxRule(int classes, List<StepAndPenalty> chains, boolean isBank) implements Rule {
     public static final int MOST_CLASSES = 10_000;
 

@@ -10,14 +10,17 @@ import java.nio.DoubleBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Watches an engine's chains, if their errors can grow exponentially. The loops over rows only compare with its limits. All else
- * happens on the rare rows that pass a limit, and at the pause that ends a window.
+ * Monitors an engine's chains, if their errors can grow exponentially. The loops over rows only compare with its
+ * limits. All other work happens on the rare rows that pass a limit, and in the maintenance at the end of a window.
  */
 public final class Stability {
     private final Rule rule;
     private final Lanes lanes;
 
-    /** How many monitors there are, from an offset in an array: none if the slope is bounded, as the weights then grow at most linearly. */
+    /**
+     * {@code chains} is the number of monitors, whose state starts at {@code monitors[first]}. It is 0 if the loss's
+     * derivative is bounded, as the weights then grow at most linearly.
+     */
     private final int chains, first, slopeLimit;
 
     private final double[] monitors;
@@ -47,12 +50,15 @@ public final class Stability {
         resample();
     }
 
-    /** Has the monitors see the next row, whatever its slope. */
+    /** Makes the monitors see the next row, whatever its derivative. */
     public void resample() {
         lanes.first[slopeLimit] = chains > 0 ? 0 : Double.POSITIVE_INFINITY;
     }
 
-    /** Takes a row whose slopes, of this total magnitude, have been set. After a blow-up, any loop pauses once it has taken this step. */
+    /**
+     * Shows the monitors a row whose derivatives have been set and have this total magnitude. A blow-up makes
+     * maintenance due right after this step.
+     */
     void observe(double slopes, double label) {
         lanes.first[slopeLimit] = 2 * slopes;
         for (int chain = 0; chain < chains; chain++) {
@@ -102,7 +108,7 @@ public final class Stability {
         }
     }
 
-    /** Whether a row's w·r² is so large that {@link #weightOf} must see it. */
+    /** Whether a row's weighted squared error is so large that {@link #weightOf} must check it. */
     boolean isLarge(double error) {
         return restart != null && restart.isLarge(error);
     }
@@ -125,7 +131,7 @@ public final class Stability {
         return Math.min(row.weight, 1 / (lanes.get(Lanes.STEP, 0) * squaredNorm));
     }
 
-    /** Takes the state of another that watches the same rule. */
+    /** Copies the state of another instance for the same rule. */
     public void copy(Stability other) {
         lanes.first[slopeLimit] = other.lanes.first[other.slopeLimit];
         System.arraycopy(other.monitors, other.first, monitors, first, chains * SIZE);
@@ -139,7 +145,9 @@ public final class Stability {
         }
     }
 
-    /** In a merge the longer suspicion holds, and the smaller momentum step. Takes this side's steps before it. */
+    /**
+     * Keeps the longer suspicion and the smaller momentum step. {@code steps} is this shard's count before the merge.
+     */
     public void merge(Stability other, long steps) {
         for (int k = 0; k < chains; k++) {
             double longer = Math.max(suspicion(k, steps), other.suspicion(k, other.lanes.steps()));

@@ -24,7 +24,7 @@ public record StandardLoss(Slope slope, double delta) implements Loss {
         return slope.at(label, score, delta);
     }
 
-    /** ℓ″, wherever there is one. */
+    /** Returns ℓ″, wherever it exists. */
     public double curvature(double label, double score) {
         return switch (slope) {
             case SQUARED -> 1;

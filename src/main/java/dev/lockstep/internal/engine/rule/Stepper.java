@@ -11,8 +11,9 @@ import dev.lockstep.internal.simd.Scalars;
 import dev.lockstep.sgd.Loss;
 
 /**
- * A rule with its lanes and its schedule: what a layout of several lanes, or of dual averaging, calls between two sweeps. It takes only
- * routine rows, and leaves to the engine any that is unsound, has no weight, or is of a size that the sweeps' numbers cannot hold.
+ * A rule with its lanes and its schedule. A layout of several lanes, or of dual averaging, calls it between the dot
+ * product and the update. Its {@code try} methods take only fast-path rows. They leave to the engine any row that is
+ * invalid, has weight 0, or is of extreme size.
  */
 public final class Stepper {
     private static final double[] NO_PRODUCTS = {};
@@ -61,12 +62,15 @@ public final class Stepper {
         return Scalars.advance(lanes.first, CLOCK, schedule.growth, schedule.rise);
     }
 
-    /** The steps so far, as arithmetic wants them. */
+    /** The steps so far, as a double. */
     public double steps() {
         return (double) lanes.steps();
     }
 
-    /** Steps one accelerated chain from its lanes' products with the row. Returns false, having moved nothing, unless the row is routine. */
+    /**
+     * Steps one accelerated chain from its lanes' dot products with the row. Returns false, and changes no state, if
+     * the row needs the slow path.
+     */
     public boolean tryMomentumStep(double[] s, double[] t, double onA, double onQ, double label, double weight) {
         double a = onA + s[Lanes.BIAS], q = onQ + t[Lanes.BIAS + MomentumStep.Q];
         double score = s[Lanes.EMPHASIS] * a + t[Lanes.EMPHASIS + MomentumStep.Q] * q;
@@ -81,7 +85,10 @@ public final class Stepper {
         return true;
     }
 
-    /** The same for a single lane up to its slope, for a layout that moves the lane itself and then calls {@link #advance}. */
+    /**
+     * Sets a single lane's derivative, or returns false if the row needs the slow path. The layout then steps the lane
+     * itself, and calls {@link #advance}.
+     */
     public boolean trySlope(double score, double label, double weight) {
         double[] s = lanes.first;
         s[Lanes.SCORE] = score;
@@ -93,7 +100,7 @@ public final class Stepper {
         return true;
     }
 
-    /** As {@link #trySlope}, from the dots of several lanes. */
+    /** As {@link #trySlope}, from the dot products of several lanes. */
     public boolean trySlopes(double label, double weight) {
         if (!isRoutine(score(), label, weight)) {
             return false;
@@ -102,7 +109,10 @@ public final class Stepper {
         return true;
     }
 
-    /** Scores all lanes on a block's row and steps them, likewise. The products are those of {@link LaneStep#score}. */
+    /**
+     * Scores all lanes on one row of a block and steps them, or returns false if the row needs the slow path. For the
+     * products, see {@link LaneStep#score}.
+     */
     public boolean tryStep(int row, double[] products, double label, double weight) {
         if (!isRoutine(score(row, products), label, weight)
                 || (sequences > 1 && stability.isLarge(error(label, weight)))) {
@@ -112,18 +122,18 @@ public final class Stepper {
         return true;
     }
 
-    /** The same for a row that came alone. */
+    /** The same for a single row. */
     public boolean tryStep(double label, double weight) {
         return tryStep(0, NO_PRODUCTS, label, weight);
     }
 
-    /** Scores all lanes on such a row, and returns the sum of the magnitudes. */
+    /** Scores all lanes on a single row, and returns the sum of the scores' magnitudes. */
     public double score() {
         return score(0, NO_PRODUCTS);
     }
 
     private double score(int row, double[] products) {
-        // Outside a loop, C2 hands the first group's scores and slopes on in registers.
+        // The first group is peeled off the loop, so that C2 keeps its scores and derivatives in registers.
         double sum = arithmetic.score(lanes.first, row, products, lanes.groupSize);
         for (int g = 1; g < lanes.groups.length; g++) {
             sum += arithmetic.score(lanes.groups[g], row, products, lanes.groupSize);
@@ -154,12 +164,12 @@ public final class Stepper {
         watch(rule.setSlopes(lanes, lanes.steps() + 1, label), label);
     }
 
-    /** Steps on any sound row that has been scored. */
+    /** Steps on any valid row that has been scored. */
     public void step(RowView row) {
         step(0, row.label, stability.weightOf(row, intercept));
     }
 
-    /** The slopes come first, so a user's loss that throws has moved nothing. */
+    /** The derivatives are computed first, so nothing has changed if a user's loss throws. */
     private void step(int row, double label, double weight) {
         setSlopes(label);
         if (sequences > 1) {
