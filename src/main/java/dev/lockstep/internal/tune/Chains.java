@@ -29,20 +29,20 @@ import org.jspecify.annotations.Nullable;
 final class Chains {
     static final int COUNT = 4, CANDIDATES = 2 * COUNT;
 
-    /** The average at the smallest step. */
+    /** The candidate with the least variance, which is the average at the smallest step size. */
     static final int STEADIEST = CANDIDATES - 1;
 
-    /** The v and u of a feature's chains. */
+    /** The bytes of v and u in all chains, for one feature and class. */
     static final int BYTES_A_CLASS = 2 * COUNT * Double.BYTES;
 
-    /** The steps, as multiples of 1/(R²L), from the largest down. */
+    /** The largest step size, as a multiple of 1/(R²L), and the ratio of each chain's to the next one's. */
     private static final double LARGEST = 4, RATIO = 6;
 
     final Rule rule;
     final TunedLayout layout;
     final Lanes iterates;
 
-    /** Holds the averages' scores, slopes and losses. */
+    /** Holds the averages' scores, derivatives and losses. */
     private final Lanes averages;
 
     /** The intercept's feature, 1 or 0. */
@@ -51,7 +51,7 @@ final class Chains {
     private final int classes;
     private final @Nullable StandardLoss standard;
 
-    /** The iterates in the average. */
+    /** The number of iterates in the average. */
     private double averaged;
 
     Chains(TunerOptions options, int features) {
@@ -108,7 +108,7 @@ final class Chains {
         startAverage(0);
     }
 
-    /** Has the present iterate stand for so many. Each u must be 0. */
+    /** Starts the average as if it held the present iterate {@code count} times. Each u must be 0. */
     private void startAverage(double count) {
         averaged = count;
         double weightSum = Math.max(0x1p-60, count * (count + 1) * (count + 2) * (count + 3) / 4);
@@ -139,7 +139,7 @@ final class Chains {
         return (candidate >> 1) * classes + output;
     }
 
-    /** What {@link TunedLayout#weight} takes for a candidate. */
+    /** Returns the {@code share} argument of {@link TunedLayout#weight} for a candidate. */
     double share(int candidate) {
         return (candidate & 1) / iterates.weightSum();
     }
@@ -193,7 +193,7 @@ final class Chains {
         }
     }
 
-    /** The iterates' sums and the averages' each fill whole vectors. */
+    /** Returns the index of a candidate's sum. The iterates' sums and the averages' each fill whole vectors. */
     static int sumAt(int candidate) {
         return (candidate & 1) * Math.max(COUNT, Lanes.WIDTH) + (candidate >> 1);
     }
@@ -203,7 +203,7 @@ final class Chains {
         return of(candidate).get(Tuning.LOSS, candidate >> 1);
     }
 
-    /** Takes the state of chains with no more features and classes. What is new must be 0. */
+    /** Copies the state of chains with no more features and classes. The extra weights here must be 0. */
     void copy(Chains from, boolean sameShape) {
         averaged = from.averaged;
         if (sameShape) {

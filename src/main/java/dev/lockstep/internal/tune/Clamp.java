@@ -4,8 +4,9 @@ import dev.lockstep.internal.engine.layout.TunedLayout;
 import dev.lockstep.sgd.Loss;
 
 /**
- * How far past its column's limit a value is followed. A label may be linear in a long tail, or the tail may be garbage or a saturated effect, and no fixed
- * clamp suits both. So in a regression each row with a value past its limit votes for the tightest clamp or the widest, by which would have predicted better.
+ * How far past its column's limit a value may go before it is clamped. A label may be linear in a long tail, or the
+ * tail may be garbage or a saturated effect, and no fixed clamp suits both. So in a regression, each row with a value
+ * past its limit votes for the tightest clamp or the widest, whichever would have predicted better.
  */
 final class Clamp {
     /** The bounds on the multiple, and the factor by which a vote moves it. */
@@ -31,7 +32,7 @@ final class Clamp {
         this.weights = weights;
     }
 
-    /** A model that it starts from was fitted without clamps, so it begins with the widest. */
+    /** A warm start's model was fitted without clamps, so a regression then begins with the widest. */
     void reset(boolean warm) {
         multiple = loss.isClassification() ? FOR_CLASSES : warm ? WIDEST : TIGHTEST;
     }
@@ -40,7 +41,10 @@ final class Clamp {
         toTightest = toWidest = 0;
     }
 
-    /** Returns a scaled value, clamped. It counts in the row's vote unless its column's limit is still unsure. */
+    /**
+     * Returns a scaled value, clamped. It counts in the row's vote only if {@code counts}, which is false while its
+     * column's limit is unreliable.
+     */
     double apply(int j, double z, double limit, boolean counts) {
         double clamped = bounded(z, multiple * limit),
                 weight = counts && !loss.isClassification() ? weights.weight(j, LANE, 0) : 0;
@@ -49,7 +53,7 @@ final class Clamp {
         return clamped;
     }
 
-    /** Takes the last row's label and score. */
+    /** Moves the clamp by the last row's vote, given its label and score. */
     void vote(double label, double score) {
         if (toWidest != toTightest) {
             boolean widens = loss.value(label, score + toWidest) < loss.value(label, score + toTightest);

@@ -8,14 +8,17 @@ import java.util.function.DoubleUnaryOperator;
 import java.util.stream.IntStream;
 
 /**
- * The candidates' losses on recent rows, and so which of them leads. The sums cover the last one to two periods. Unlike an exponential mean they then
- * forget a row wholly, so that no huge loss decides the lead for long.
+ * The candidates' losses on recent rows, which decide the leader. The sums cover the last one to two periods. Unlike an
+ * exponential mean they then forget a row entirely, so that no huge loss decides the lead for long.
  */
 public final class RecentLosses {
-    /** A period has so many rows plus a share of the rows so far, up to a limit. */
+    /** A period has {@code SHORTEST} rows plus a share of the rows so far, up to {@code LONGEST}. */
     private static final double SHORTEST = 64, SHARE = 0.5, LONGEST = 1000;
 
-    /** After the candidates' losses: the weights, the served loss, a constant model's loss, and the labels' sum, or else each class's weight. */
+    /**
+     * The sums after the candidates' losses: of the rows' weights, the leader's loss, a constant model's loss, and the
+     * labels, or for a classifier each class's weight.
+     */
     private static final int WEIGHT = 2 * Chains.sumAt(1),
             SERVED = WEIGHT + 1,
             CONSTANT = WEIGHT + 2,
@@ -49,7 +52,10 @@ public final class RecentLosses {
         leader = first;
     }
 
-    /** Has the chains judge the row that they have scored. The row's weight is damped if it had a wild value. */
+    /**
+     * Adds the candidates' losses on the row that they have scored. {@code damped} is the row's weight, reduced if it
+     * had an outlier.
+     */
     void judge(Chains chains, double label, double weight, double damped, double rows) {
         if (left < 1) {
             startPeriod(rows);
@@ -61,8 +67,8 @@ public final class RecentLosses {
             latest[LABELS + Math.max(0, (int) label)] += weight;
         } else {
             double constant = sum(WEIGHT) == 0 ? label : sum(LABELS) / sum(WEIGHT);
-            // Under the Huber loss a wild label must not drag the constant. The mean loss over δ is about the mean
-            // error.
+            // Under the Huber loss an outlying label must not drag the constant. The mean loss divided by δ is about
+            // the mean error.
             double reach = delta == 0 || sum(CONSTANT) == 0
                     ? Double.MAX_VALUE
                     : delta + 4 * sum(CONSTANT) / (delta * sum(WEIGHT));
@@ -88,7 +94,10 @@ public final class RecentLosses {
         return previous[at] + latest[at];
     }
 
-    /** The steadiest candidate's loss counts by a factor. A tie keeps the leader. */
+    /**
+     * Picks the candidate with the lowest loss, after multiplying that of {@link Chains#STEADIEST} by the factor. A tie
+     * keeps the leader.
+     */
     void chooseLeader(double factor) {
         double lowest = sumOf(leader, factor);
         for (int k = 0; k < Chains.CANDIDATES; k++) {
@@ -107,7 +116,7 @@ public final class RecentLosses {
         return sum(SERVED) / sum(WEIGHT);
     }
 
-    /** For classes it is the loss of the best constant score. */
+    /** The recent loss of a constant model. For a classifier it is that of the best constant score. */
     public double constantLoss() {
         if (!classifies || sum(WEIGHT) == 0) {
             return sum(CONSTANT) / sum(WEIGHT);
@@ -121,7 +130,7 @@ public final class RecentLosses {
                 .sum();
     }
 
-    /** Takes the state of one with no more classes. */
+    /** Copies the state of another with no more classes. */
     void copy(RecentLosses from) {
         System.arraycopy(from.previous, 0, previous, 0, from.previous.length);
         System.arraycopy(from.latest, 0, latest, 0, from.latest.length);

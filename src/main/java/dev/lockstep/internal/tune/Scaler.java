@@ -23,20 +23,21 @@ import java.util.function.DoubleUnaryOperator;
 import java.util.stream.IntStream;
 
 /**
- * Scales rows by their {@link Units}, and keeps those up to date. Only <i>frequent</i> columns are centred: all those of dense rows, and any that is non-zero in over
- * half of the sparse rows. There are at most twice as many of those as a mean row has entries, so a sparse row stays sparse.
+ * Scales rows by their {@link Units}, and keeps those up to date. Only <i>frequent</i> columns are centred: all those
+ * of dense rows, and any that is non-zero in over half of the sparse rows. There are at most twice as many of those as
+ * the mean row has entries, so a sparse row stays sparse.
  */
 final class Scaler {
-    /** Rows of up to so many values never allocate. */
+    /** Rows of up to this many values never allocate. */
     private static final int FIRST_ROOM = 1 << 16;
 
-    /** A start's young columns are not clamped, and this keeps their squares finite. */
+    /** After a warm start, young columns are not clamped. This bound keeps their squares finite. */
     private static final double LARGEST_SCALED = 1e50;
 
-    /** From this row on, the moments take one row in four, and any that follows a clamp. */
+    /** From this row on, the moments sample one row in four, and any row that follows an outlier. */
     private static final double SAMPLED_FROM = 2048;
 
-    /** No limit is below {@link Units#REACH}. */
+    /** A varying column's limit is at least {@link Units#REACH}, so a row whose Σz⁸ is within this needs no clamp. */
     private static final double SAFE_EIGHTHS = StrictMath.pow(Units.REACH, 8);
 
     final Units units;
@@ -48,13 +49,13 @@ final class Scaler {
     /** Its ‖z‖². */
     double norm;
 
-    /** Whether it had a value past the clamp. */
+    /** Whether it had an outlier, which is a value past the clamp. */
     boolean isWild;
 
     /** The rows that it has learnt from. */
     double rows;
 
-    /** Those of them that have entered the moments, and the row up to which all do. */
+    /** The number of those rows that have entered the moments, and the row up to which all do. */
     private double sampled, sampleAllUntil;
 
     private boolean samples;
@@ -64,7 +65,10 @@ final class Scaler {
 
     int frequent;
 
-    /** A frequent column's {@code PLACE} is −1 less its position. Any other's is the number of its last entry, which tells whether it is in the present row. */
+    /**
+     * A frequent column's {@code PLACE} is −1 less its position. Any other's is the serial number of its last entry,
+     * which tells whether it is in the present row. This is the next serial number.
+     */
     private double nextPlace = 1;
 
     /** The last row's values before and after scaling. */
@@ -73,17 +77,17 @@ final class Scaler {
     /** For the vector code: each frequent column's centre and scale, and its sums from dense rows, by feature. */
     private double[] centres = {}, scales = {}, sums = {}, magnitudes = {}, squares = {};
 
-    /** The columns to renew after this step. */
+    /** The columns whose units are to be updated after this step. */
     private int[] due = {};
 
     private int dueCount;
 
-    /** Frequent columns are renewed in turns, so that no step pays for them all. */
+    /** Frequent columns are updated round-robin, so that no step pays for them all. */
     private int turn;
 
     private double turnsOwed;
 
-    /** After a dense row every column stays frequent until so many rows have been sampled. */
+    /** After a dense row, every column stays frequent until the count of sampled rows passes this. */
     private double denseUntil;
 
     private final TunerOptions options;
@@ -135,11 +139,15 @@ final class Scaler {
         }
     }
 
-    /** Scales a row of the right shape, or refuses it unchanged. If it is to be learnt, {@link #renew} must follow the step. */
+    /**
+     * Scales a row of the right shape, or refuses it and changes nothing. If it is to be learnt, {@link #renew} must
+     * follow the step.
+     */
     void scale(RowView row, boolean learns) {
         isWild = false;
         clamp.startRow();
-        // A hash picks the rows, as a stream may have a period of its own. The penalties count on every value.
+        // A hash picks the rows, as a stream may be periodic. The penalties need every value, so with them all rows
+        // are sampled.
         samples = learns
                 && (rows < sampleAllUntil
                         || options.isPenalised()
@@ -152,7 +160,7 @@ final class Scaler {
         }
     }
 
-    /** Returns false, having changed nothing, unless every value is sure to be within its limit. */
+    /** The vector path. Returns false, and changes no statistics, unless every value is sure to be within its limit. */
     private boolean scaleDense(RowView row) {
         for (int j = 0; row.doubles == null && j < features; j++) {
             raw[j] = requireNonNull(row.floats)[row.from + j];
@@ -213,7 +221,10 @@ final class Scaler {
         }
     }
 
-    /** Writes a row's values by their places, and returns how many there are. It sums an index that repeats, and leaves out a sparse row's zeros. */
+    /**
+     * Writes a row's values to {@link #raw}, in the order of {@link #columns}, and returns how many there are. It sums
+     * an index that repeats, and leaves out a sparse row's zeros.
+     */
     private int gather(RowView row) {
         double[] hot = units.hot, raw = this.raw;
         int[] columns = this.columns;
@@ -259,7 +270,7 @@ final class Scaler {
         }
     }
 
-    /** For a value that is missing, or past its limit. Sets its z, and returns what the moments count. */
+    /** Scales a value that is missing, or past its limit. Sets its z, and returns the value that enters the moments. */
     private double scaleWithCare(int i, boolean learns) {
         int j = columns[i];
         double value = Clamp.bounded(raw[i], Units.LARGEST);
@@ -285,7 +296,7 @@ final class Scaler {
         if (samples && young) {
             markDue(j);
         }
-        // A start's weights are sound for values that the young limit knows nothing of.
+        // A young column's limit rests on few values, whereas a warm start's weights are valid beyond it.
         z[i] = young && options.isWarm() ? free : clamped;
         if (clamped == free) {
             return free;
@@ -302,7 +313,7 @@ final class Scaler {
                 : multiple * units.hot[Units.at(j) + LIMIT] / units.scale(j);
     }
 
-    /** Counts the row that has been learnt, and renews the columns that are due. */
+    /** Counts the row that has been learnt, and updates the units of the columns that are due. */
     void renew() {
         rows++;
 
@@ -356,7 +367,7 @@ final class Scaler {
         }
     }
 
-    /** Takes the state of a scaler for no more features. */
+    /** Copies the state of a scaler for no more features. */
     void copy(Scaler from) {
         units.copy(from.units);
         reserve(from.denseUntil > 0 ? features : from.frequent);
@@ -394,7 +405,7 @@ final class Scaler {
         int count =
                 Require.within("the number of frequent columns", (int) visitor.applyAsDouble(frequent), 0, features);
         reserve(denseUntil > 0 ? features : count);
-        // A new scaler may have placed the columns of its start.
+        // A new scaler may already list the frequent columns of its warm start.
         for (int place = 0; place < frequent; place++) {
             units.hot[Units.at(columns[place]) + PLACE] = 0;
         }

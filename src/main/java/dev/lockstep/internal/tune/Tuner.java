@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * RecentLosses} predicts. That <i>leader</i> is also the estimate.
  */
 public final class Tuner implements Learner {
-    /** The v and u of a feature's chains. */
+    /** The bytes of v and u in all chains, for one feature and class. */
     public static final int BYTES_A_CLASS = Chains.BYTES_A_CLASS;
 
     public static final int CHAINS = Chains.COUNT;
@@ -33,7 +33,7 @@ public final class Tuner implements Learner {
     private TunerState state;
     private final RowView view = new RowView();
 
-    /** The capture that the steps are carrying on, if any, and the leader, its share of u and the clamp at the start of that. */
+    /** The capture in progress, if any. The fields below are the leader, its share of u and the clamp when it began. */
     private @Nullable Capture capture;
 
     private int frozenLeader;
@@ -263,7 +263,7 @@ public final class Tuner implements Learner {
         return state.recent.leader / 2;
     }
 
-    /** As a multiple of 1/(R²L). */
+    /** Returns a chain's step size, as a multiple of 1/(R²L). */
     public static double stepOf(int chain) {
         return Chains.multiple(chain);
     }

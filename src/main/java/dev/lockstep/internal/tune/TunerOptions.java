@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * All that a self-tuning learner is built from.
  *
  * @param scaledPenalty whether the penalties apply to the weights of scaled columns, or else to those in the rows' own units
- * @param start the first model of each class, and how many rows it stands for
+ * @param start the first model of each class, and how many rows it was trained on
  * @param known the scale of those rows, as far as it is known
  */
 public record TunerOptions(
@@ -50,7 +50,7 @@ public record TunerOptions(
         return l1 > 0 || l2 > 0;
     }
 
-    /** Whether it goes on from a model. */
+    /** Whether this is a warm start from a model. */
     boolean isWarm() {
         return start.models().features() > 0 || start.steps() > 0;
     }
@@ -82,7 +82,7 @@ public record TunerOptions(
                 null);
     }
 
-    /** What a self-tuning learner's model tells of its columns. */
+    /** Recovers the columns' centres and spreads from the bounds of a self-tuning learner's model. */
     public static ScaledColumns scaleOf(Predictor model) {
         Bounds bounds = model.schema.bounds();
         if (bounds == null) {

@@ -11,26 +11,32 @@ import dev.lockstep.internal.simd.Slope;
 import java.util.function.DoubleUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** All that a self-tuning learner of one shape has learnt, and its step. */
+/** The whole state of a self-tuning learner of one shape, and its step. */
 final class TunerState {
     private static final int MOST_FEATURES = 1 << 25, MOST_WEIGHTS = 1 << 26;
 
     /** No sum of weighted losses overflows within these. */
     private static final double LARGEST_LABEL = 1e100, LARGEST_WEIGHT = 1e50;
 
-    /** R² is a mean over about so many rows. */
+    /** R² is a mean over about this many rows. */
     private static final double NORM_MEMORY = 1000;
 
-    /** After a start from a model, the steps grow to their full size over so many rows, while the units settle. */
+    /** After a warm start, the step sizes ramp up over this many rows, while the units converge. */
     private static final double RAMP = 256;
 
-    /** The steadiest candidate keeps some advantage for a third of a start's rows, and for no more than so many. */
+    /**
+     * After a warm start, {@link Chains#STEADIEST} keeps an advantage for a third as many rows as the start was trained
+     * on, up to this many.
+     */
     private static final double LONGEST_HEAD_START = 2048;
 
-    /** The most that a wild row's error counts for, in median errors, if the row has the usual length. */
+    /**
+     * The cap on the error of a row with an outlier, in median errors. It is lower for a row of more than the usual
+     * norm.
+     */
     private static final double WILD_ERROR = 64;
 
-    /** The share by which a running median moves with each row, once the first rows have found its size. */
+    /** The fraction by which the running median moves with each row, once the first rows have found its magnitude. */
     private static final double MEDIAN_STEP = 0.05;
 
     final TunerOptions options;
@@ -71,8 +77,9 @@ final class TunerState {
     }
 
     /**
-     * L, the loss's second derivative. The logistic loss's mean of ⅙ serves better than its bound of ¼, and is still stable. Softmax moves two scores apart, which doubles
-     * that. The hinge has none, and takes the slope that it loses between the margins −1 and 1.
+     * Returns L, the loss's second derivative. The logistic loss's mean of ⅙ serves better than its bound of ¼, and is
+     * still stable. Softmax moves two scores apart, which doubles that. The hinge has none, so it gets the mean change
+     * of its derivative between the margins −1 and 1.
      */
     private static double curvature(@Nullable Slope slope) {
         return slope == null ? 1.0 / 3 : slope == Slope.LOGISTIC ? 1.0 / 6 : slope == Slope.HINGE ? 0.5 : 1;
@@ -92,7 +99,7 @@ final class TunerState {
         scaler.scale(row, learns);
         chains.score(scaler.scaled);
         double score = chains.score(recent.leader, 0);
-        // Only a start of extreme weights can do this.
+        // Only a warm start from extreme weights can cause this.
         if (!(Math.abs(score) < Units.LARGEST)) {
             throw Exceptions.divergence(steps() + 1);
         }
@@ -135,13 +142,16 @@ final class TunerState {
         }
         recent.judge(chains, label, weight, damped * damping, rows + earlier);
         if (rows < RAMP || ((long) rows & 7) == 0) {
-            // A few rows must not outvote the many that a start stands for.
+            // A few new rows must not outweigh the many that a warm start was trained on.
             recent.chooseLeader(Math.min(1, (rows + 1) / Math.min(earlier / 3, LONGEST_HEAD_START)));
         }
         scaler.renew();
     }
 
-    /** Returns the factor on a regression row's weight. A wild row's label may be as far out as its values, so its error counts only up to a bound. */
+    /**
+     * Updates the clamp and the median error, and returns the factor on a regression row's weight. A row with an
+     * outlying value may have an outlying label too, so its error is capped.
+     */
     private double watchError(double label, double weight, double score) {
         scaler.clamp.vote(label, score);
         double error = Math.abs(score - label);
@@ -177,7 +187,7 @@ final class TunerState {
         return features == other.features && options.classes() == other.options.classes();
     }
 
-    /** Takes the numbers of a state with no more features and classes. If it has fewer, this one must be new. */
+    /** Copies the state of a learner with no more features and classes. If it has fewer, this one must be new. */
     TunerState copy(TunerState from) {
         chains.copy(from.chains, hasShapeOf(from));
         scaler.copy(from.scaler);

@@ -13,45 +13,56 @@ import java.util.function.DoubleUnaryOperator;
  * changes if a centred column is shifted.
  */
 final class Units {
-    /** What each value reads and writes fills one cache line. The three sums are over the values since the last renewal. */
+    /**
+     * The fields that each value reads and writes, which fill one cache line. The three sums are over the values since
+     * the column's last update.
+     */
     static final int CENTRE = 0, SCALE = 1, LIMIT = 2, SUM = 3, MAGNITUDES = 4, SQUARES = 5, COUNT = 6, PLACE = 7;
 
-    /** Only renewals use these: the rows behind the moments, the row of the last renewal, the moments, and the share and number of non-zeros. */
+    /**
+     * The fields that only updates use: the rows behind the moments, the row of the last update, the moments, the share
+     * and number of non-zeros, and the non-zeros between updates.
+     */
     private static final int ROWS = 0, SINCE = 1, MEAN = 2, M1 = 3, M2 = 4, SHARE = 5, VALUES = 6, DUE = 7;
 
     static final int SIZE = 8;
 
-    /** A column's limit is so many times r. See {@link Clamp}. */
+    /** A column's limit is this many times r. See {@link Clamp}. */
     static final double REACH = 10;
 
-    /** The moments remember about so many deviations, and no more rows than this. */
+    /** The moments cover about {@code MEMORY} deviations, and at most {@code MOST_ROWS} rows. */
     private static final double MEMORY = 1024, MOST_ROWS = 1 << 14;
 
     /** No column counts as rarer than this. On text, still larger steps would only add noise. */
     private static final double RAREST = 1.0 / 64;
 
-    /** The mean of |z| under the standard normal law. */
+    /** The mean of |z| under the standard normal distribution. */
     private static final double NORMAL_M1 = Math.sqrt(2 / Math.PI);
 
-    /** A column is young until it has had so many deviations. */
+    /** A column is <i>young</i>, and its unit unreliable, until it has had this many deviations. */
     private static final double YOUNG = 16;
 
-    /** The most values between two renewals. */
+    /** The most values between two updates of a column's unit. */
     static final double LONGEST_PERIOD = 256;
 
     /** A change of unit multiplies a young column's scaled weight by no more than this. */
     private static final double MOST_GROWTH = 2;
 
-    /** Clamped values enter the moments at this share of the clamp, so that a few wild ones cannot raise the limit without end. */
+    /**
+     * Clamped values enter the moments at this fraction of the clamp, so that a few outliers cannot raise the limit
+     * without end.
+     */
     static final double WINSOR = 0.3;
 
-    /** New values overrule the old moments only if there are so many. */
+    /** It takes at least this many new values to discard the old moments. */
     private static final double ENOUGH = 8;
 
-    /** In its first rows a column has no limit to keep a wild value out. The units of a start are trusted for longer. */
+    /**
+     * In its first rows a column has no limit to keep an outlier out. The units of a warm start are trusted for longer.
+     */
     private static final double FIRST_ROWS = 128, TRUSTED_ROWS = 4096;
 
-    /** A share of a number that may be only its rounding error. */
+    /** Relative differences below this may be only rounding error. */
     private static final double NOISE = 1e-12;
 
     /** Within these sizes no square, and no weight in the rows' own units, overflows. */
@@ -98,7 +109,7 @@ final class Units {
         return hot[at(j) + SCALE];
     }
 
-    /** The rows that the column has seen, of so many in all. */
+    /** Returns the rows that the column has seen, given the count of all sampled rows. */
     double rowsSeen(int j, double rows) {
         return cold[at(j) + ROWS] + (rows - cold[at(j) + SINCE]);
     }
@@ -128,7 +139,7 @@ final class Units {
         setPenalties(j, frequent, rows);
     }
 
-    /** Gives a new column the moments of a normal one that has been seen in so many rows. */
+    /** Gives a new column the moments of a normal one that has been seen in this many rows. */
     void assume(int j, double centre, double deviation, double rows) {
         int at = at(j);
         centreAt(j, centre);
@@ -152,7 +163,7 @@ final class Units {
     private void move(int j, double shift, double factor) {
         int at = at(j);
         double centre = hot[at + CENTRE] + shift / hot[at + SCALE];
-        // Weights that were learnt while the spread seemed tiny are mostly noise, which a larger unit would blow up.
+        // Weights that were learnt while the spread seemed tiny are mostly noise, which a larger unit would amplify.
         weights.convert(
                 j,
                 (centre - hot[at + CENTRE]) * hot[at + SCALE],
@@ -161,15 +172,16 @@ final class Units {
         hot[at + SCALE] /= factor;
     }
 
-    /** Starts a column's count anew. */
+    /** Restarts a column's count. */
     private void startCount(int at, boolean frequent) {
         cold[at + DUE] = frequent ? 0 : Math.min(LONGEST_PERIOD, cold[at + VALUES]);
         hot[at + COUNT] = -cold[at + DUE];
     }
 
     /**
-     * Takes the sums into the moments, and sets the units from those. Returns whether the column is frequent from now on. A frequent one counts its zeros. A rare one counts
-     * its non-zeros, from a negative number that passes 0 when the next renewal is due.
+     * Merges the sums into the moments, and sets the units from those. Returns whether the column is frequent from now
+     * on. A frequent column counts its zeros. A rare one counts its non-zeros, up from a negative number, and its next
+     * update is due when that passes 0.
      */
     boolean renew(int j, double rows, boolean wasFrequent, boolean staysFrequent) {
         int at = at(j);
@@ -179,8 +191,8 @@ final class Units {
             return wasFrequent || staysFrequent;
         }
         double values = wasFrequent ? fresh - hot[at + COUNT] : hot[at + COUNT] + cold[at + DUE];
-        // If most new values were clamped, the column has moved. Their variance then says nothing, and the unit grows
-        // to their size.
+        // If most new values were clamped, the column has shifted. Their variance then means nothing, and the unit
+        // grows to their size.
         boolean outgrown =
                 wasFrequent && values >= ENOUGH && hot[at + MAGNITUDES] / fresh > 0.75 * WINSOR * hot[at + LIMIT];
         double old = outgrown ? 0 : keptRows(at, fresh, values, rows, wasFrequent), all = old + fresh;
@@ -219,20 +231,27 @@ final class Units {
         return frequent;
     }
 
-    /** How many rows the old moments still count for. That is none if the new values vary so much less that the old ones must have been wild. */
+    /**
+     * Returns how many rows the old moments still count for. That is 0 if the new values vary so much less that the old
+     * ones must have been outliers.
+     */
     private double keptRows(int at, double fresh, double values, double rows, boolean frequent) {
         double m2 = cold[at + M2], p = m2 == 0 ? 0 : cold[at + M1] * cold[at + M1] / m2;
         double mean = hot[at + SUM] / fresh,
                 square = hot[at + SQUARES] / fresh,
                 variance = frequent ? square - mean * mean : square;
-        // A column with a long tail is quiet for a while by chance, and one that marks a rare event is constant.
+        // A column with a long tail can vary little for a while by chance, and one that marks a rare event is mostly
+        // constant.
         boolean trusted = options.isWarm() && rows < TRUSTED_ROWS;
         double collapse = trusted ? 1e-6 : fresh * p >= ENOUGH ? 1.0 / 16 : rows <= FIRST_ROWS ? 1e-3 : 1e-6;
         boolean telling = values >= ENOUGH && (variance > NOISE * square || (rows <= FIRST_ROWS && !trusted));
         return telling && variance < collapse * m2 ? 0 : Math.min(cold[at + ROWS], Math.min(MOST_ROWS, MEMORY / p));
     }
 
-    /** The penalties are on the trainer's scale. A column that is not frequent pays with each value for the rows that it was absent from. */
+    /**
+     * The penalties are on the trainer's scale. A rare column is penalised only when it occurs, so its penalty is
+     * multiplied by the mean gap between its values.
+     */
     private void setPenalties(int j, boolean frequent, double rows) {
         if (penalties.length == 0) {
             return;
@@ -250,7 +269,7 @@ final class Units {
         penalties[3 * j + 2] = Math.min(LONGEST_SUBGRADIENT, 1 + cold[at + VALUES]);
     }
 
-    /** Takes the state of units for no more features. */
+    /** Copies the state of units for no more features. */
     void copy(Units from) {
         System.arraycopy(from.hot, 0, hot, 0, from.hot.length);
         System.arraycopy(from.penalties, 0, penalties, 0, from.penalties.length);
