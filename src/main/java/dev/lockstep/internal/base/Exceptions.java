@@ -5,7 +5,10 @@ import dev.lockstep.sgd.DivergenceException;
 import java.util.function.BiFunction;
 import java.util.function.LongFunction;
 
-/** Makes the exported exceptions whose constructors are not public. Each class hands its constructor over when it is initialised. */
+/**
+ * Creates the exported exceptions whose constructors are not public. Each class registers its constructor when it is
+ * initialised.
+ */
 public final class Exceptions {
     public static final Secret<LongFunction<DivergenceException>> DIVERGENCE = new Secret<>(DivergenceException.class);
     public static final Secret<BiFunction<Double, String, RefusedLabelException>> REFUSED_LABEL =

@@ -2,7 +2,7 @@ package dev.lockstep.internal.base;
 
 import java.util.Locale;
 
-/** Refuses at once what would otherwise end, much later, in an {@link OutOfMemoryError}. */
+/** Refuses an allocation up front if it would otherwise end, much later, in an {@link OutOfMemoryError}. */
 public final class Heap {
     private Heap() {}
 

@@ -42,7 +42,7 @@ public final class Require {
         that(value.equals(wanted), name, value, wanted + ", as in " + where);
     }
 
-    /** Allocates nothing unless it refuses. */
+    /** Checks an output buffer's length. Allocates nothing unless it throws. */
     public static double[] buffer(String name, double[] buffer, int length, String ofWhat) {
         if (given(name, buffer).length != length) {
             that(false, "the buffer's length", buffer.length, length + ", the number of " + ofWhat);

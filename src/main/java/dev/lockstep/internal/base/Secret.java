@@ -4,11 +4,14 @@ import java.lang.invoke.MethodHandles;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** An accessor that an exported class shares with the inside, from its static initialiser. A public member would be API. */
+/**
+ * An accessor that an exported class registers from its static initialiser, so that internal code can reach members
+ * that must not be public.
+ */
 public final class Secret<T> {
     private final Class<?> owner;
 
-    /** The JVM's lock on the owner's initialisation publishes it. */
+    /** The JVM's lock on the owner's initialisation makes this write visible to other threads. */
     private @Nullable T accessor;
 
     public Secret(Class<?> owner) {

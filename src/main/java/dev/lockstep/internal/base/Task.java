@@ -10,11 +10,12 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Work on a caller's executor, which throws to whoever waits for it as if it had run there. It ends without allocating: a {@code
- * CompletableFuture} wraps a failure in a new object, so on a full heap it never completes, and the caller hangs.
+ * Work on a caller's executor. A failure is rethrown to the thread that waits, as if the work had run there. A task
+ * completes without allocating: a {@code CompletableFuture} wraps a failure in a new object, so on a full heap it never
+ * completes, and the caller hangs.
  */
 public final class Task<T> {
-    /** A latch, as a monitor would pin a virtual thread that waits. */
+    /** This is a latch because waiting on a monitor would pin a virtual thread. */
     private final CountDownLatch ended = new CountDownLatch(1);
 
     private @Nullable T result;
@@ -28,7 +29,10 @@ public final class Task<T> {
         return task;
     }
 
-    /** Runs tasks 0 to count − 1, a lone one on this thread. All end before the first failure among them is thrown. */
+    /**
+     * Runs tasks 0 to count − 1, on this thread if there is only one. Waits for all of them before it throws the first
+     * failure.
+     */
     public static <T> List<T> map(Executor executor, int count, IntFunction<T> work) {
         if (count == 1) {
             return List.of(work.apply(0));
@@ -49,7 +53,7 @@ public final class Task<T> {
         ended.countDown();
     }
 
-    /** An interrupt is kept for the caller, since the work may still be writing. */
+    /** Keeps waiting after an interrupt, since the work may still be writing, and then restores the interrupt. */
     private void await() {
         boolean interrupted = false;
         while (ended.getCount() > 0) {

@@ -1,2 +1,2 @@
-/** Argument checks, and waiting for an executor. */
+/** Argument checks, waiting for an executor, and scratch space for each thread. */
 package dev.lockstep.internal.base;

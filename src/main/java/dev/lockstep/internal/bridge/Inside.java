@@ -19,7 +19,7 @@ import dev.lockstep.sgd.Sgd;
 import dev.lockstep.sgd.Softmax;
 import java.util.function.Function;
 
-/** Reaches what an exported class wraps, and wraps it again. */
+/** Converts between the exported classes and the internal objects that they wrap. */
 public final class Inside {
     public static final Secret<Function<Rows, Block>> OF_ROWS = new Secret<>(Rows.class);
     public static final Secret<Function<Average, Averaging>> OF_AVERAGE = new Secret<>(Average.class);

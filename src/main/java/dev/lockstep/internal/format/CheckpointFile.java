@@ -120,7 +120,7 @@ public final class CheckpointFile {
                 .forEach(start -> out.putDoubles(start.weights).putDouble(start.intercept));
     }
 
-    /** As the other, for a file in memory. */
+    /** Reads a checkpoint from memory. */
     public static Learner read(byte[] bytes, @Nullable Loss loss, Kind kind) throws ModelFormatException {
         return read(new ModelFile("the checkpoint", Require.given("bytes", bytes)), loss, kind);
     }
@@ -135,7 +135,7 @@ public final class CheckpointFile {
         return tuner;
     }
 
-    /** Returns the one model of a file, or else its classes. A self-tuning learner's are worked out from its state. */
+    /** Returns the one model of a file, or else its classes. A self-tuning learner's are computed from its state. */
     public static List<Predictor> readModels(ModelFile file, boolean classes) throws ModelFormatException {
         if (!file.has(Section.TUNER)) {
             return classes
@@ -151,7 +151,10 @@ public final class CheckpointFile {
         }
     }
 
-    /** The same for a file that must have a given step size. */
+    /**
+     * Reads the checkpoint of an optimizer with a given step size. A null loss stands for the standard one stored, and
+     * a null kind for any.
+     */
     public static Engine readEngine(ModelFile file, @Nullable Loss loss, @Nullable Kind kind)
             throws ModelFormatException {
         return file.parse(Section.OPTIMIZER, "optimizer; open it as a LinearModel or a Fit", in -> {

@@ -34,7 +34,7 @@ import java.util.OptionalInt;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** What training leaves, as bytes. */
+/** A fit as bytes. */
 public final class FitFile {
     private FitFile() {}
 
@@ -86,7 +86,7 @@ public final class FitFile {
         return resumable ? fit.withState(file.parse(Section.RESUME, "state", in -> readState(file, in, fit))) : fit;
     }
 
-    /** Whether it is a classifier's, which a loss of the user's own does not tell. */
+    /** Whether the fit is a classifier's. With a loss of the user's own, only the stored labels tell. */
     public static boolean hasClasses(ModelFile file) throws ModelFormatException {
         return file.parse(Section.FIT, "labels", in -> {
             getString(in);

@@ -13,7 +13,7 @@ import java.nio.ByteBuffer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A fit's feature map as bytes. Its frequencies are drawn again from the seed. */
+/** A fit's RBF feature map as bytes. Its frequencies are drawn again from the seed. */
 public final class KernelSection {
     private KernelSection() {}
 
@@ -37,13 +37,13 @@ public final class KernelSection {
         }
     }
 
-    /** The map's features must match the model's weights before any room is made for them. */
+    /** Checks the map's number of features against the model's weights before it allocates anything for them. */
     static @Nullable Fourier read(ModelFile file) throws ModelFormatException {
         if (!file.has(Section.KERNEL)) {
             return null;
         }
         int features = ModelSection.readAll(file).get(0).features;
-        // Too small a heap is no damage, so the map is made outside the parser.
+        // Running out of heap must not be reported as a damaged file, so the map is built outside the parser.
         return file.<Supplier<Fourier>>parse(Section.KERNEL, "kernel", in -> {
                     Require.same(
                             "the number of kernel features", Fourier.checkFeatures(in.getInt()), features, "the model");
@@ -70,7 +70,7 @@ public final class KernelSection {
         return new ScaledColumns(columns, columnOf, Require.finite("centres", centre), spread);
     }
 
-    /** Returns the file, for a reader that would lose a feature map. */
+    /** Refuses a file with a feature map, for a reader that would drop the map. Returns the file otherwise. */
     static ModelFile refuseIn(ModelFile file) throws ModelFormatException {
         if (file.has(Section.KERNEL)) {
             throw file.refuse("the model needs its kernel's feature map; open it as a Fit");

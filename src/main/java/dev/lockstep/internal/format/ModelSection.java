@@ -110,7 +110,7 @@ public final class ModelSection {
         });
     }
 
-    /** Whichever of the two the file has. */
+    /** Returns the file's single model, or else the models of its classes. */
     public static List<Predictor> readAll(ModelFile file) throws ModelFormatException {
         return file.has(Section.CLASSES) ? readClasses(file) : List.of(read(file));
     }

@@ -11,7 +11,10 @@ import dev.lockstep.internal.solve.Prior;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The quadratic model of a fit's loss as bytes. Each row of its root is stored without its leading zeros. */
+/**
+ * The quadratic model of a fit's loss as bytes. Each row of the Hessian's square root is stored without its leading
+ * zeros.
+ */
 final class PriorSection {
     private PriorSection() {}
 

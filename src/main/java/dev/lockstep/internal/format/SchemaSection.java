@@ -19,7 +19,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a file's models know beside their weights. */
+/** The schemas of a file's models as bytes. */
 final class SchemaSection {
     private SchemaSection() {}
 
@@ -74,7 +74,7 @@ final class SchemaSection {
         }
     }
 
-    /** Returns one for each of so many models. */
+    /** Returns a schema for each of {@code count} models. */
     static List<Schema> read(ModelFile file, int count) throws ModelFormatException {
         List<Schema> schemas = readUnbounded(file, count);
         return !file.has(Section.BOUNDS)

@@ -17,7 +17,7 @@ public final class StoredLoss {
         return file.parse(section, "loss", ModelFile::getString).isEmpty();
     }
 
-    /** Returns the loss that was handed in, which must be the stored one, or if none was, the stored one. */
+    /** Returns the given loss, which must match the stored one. If none is given, returns the stored one. */
     static Loss read(ModelFile file, ByteBuffer in, @Nullable Loss given) throws ModelFormatException {
         String stored = ModelFile.getString(in);
         if (given == null && stored.isEmpty()) {

@@ -2,7 +2,10 @@ package dev.lockstep.internal.io;
 
 import java.io.IOException;
 
-/** A zip file system reads through one channel, which a pending interrupt would close for good. */
+/**
+ * Defers interrupts around I/O. A zip file system reads through one channel, which a pending interrupt would close for
+ * good.
+ */
 public final class Interrupts {
     private Interrupts() {}
 

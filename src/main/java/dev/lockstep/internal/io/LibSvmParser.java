@@ -12,7 +12,7 @@ import java.text.ParseException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Turns runs of whole LIBSVM lines into sparse rows. It only notices faults; {@link LibSvmText} names them. */
+/** Turns runs of whole LIBSVM lines into sparse rows. It only detects faults; {@link LibSvmText} describes them. */
 public final class LibSvmParser {
     /** The most distinct labels that a run lists. */
     public static final int MAX_LABELS = 256;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.math.BigInteger;
 
-/** The punctuation of LIBSVM text, and words for what is wrong with a token. Every line ends in a line break. */
+/** The punctuation of LIBSVM text, and the error messages for a bad token. Every line must end in a line break. */
 final class LibSvmText {
     private static final int MAX_QUOTED_BYTES = 60;
     private static final String TABLE =
@@ -140,7 +140,7 @@ final class LibSvmText {
         return decode(text, start, Math.min(tokenEnd(text, start), start + MAX_QUOTED_BYTES));
     }
 
-    /** Spells out what is invisible or could drive a terminal. */
+    /** Quotes a token, and escapes all but printable ASCII, since the rest may be invisible or control a terminal. */
     private static String quote(String token) {
         StringBuilder quoted = new StringBuilder("'");
         token.codePoints().forEach(c -> quoted.append(c >= ' ' && c <= '~' ? (char) c : String.format("<U+%04X>", c)));

@@ -65,7 +65,7 @@ public final class LineBuffer {
         return 0;
     }
 
-    /** The whole lines read since the last run, which place a failure of the stream. */
+    /** Returns the whole lines read since the last run, which give a failure of the stream its line number. */
     public int pendingLines() {
         int count = 0;
         for (int i = end; i < filled; i++) {

@@ -38,7 +38,7 @@ public final class ModelFile {
     public final int format;
     private final Map<String, ByteBuffer> sections = new HashMap<>();
 
-    /** Reads one section. It may let an unsound value throw {@link IllegalArgumentException}. */
+    /** Reads one section. It may throw {@link IllegalArgumentException} for an invalid value. */
     public interface Parser<T> {
         T parse(ByteBuffer section) throws ModelFormatException;
     }

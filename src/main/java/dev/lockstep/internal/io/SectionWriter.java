@@ -16,8 +16,9 @@ import java.util.function.Consumer;
 import java.util.zip.CRC32C;
 
 /**
- * Streams a {@link ModelFile}, section by section, through a small buffer. A section starts with its length, so the contents are
- * asked for twice. The first time they are only measured, which also meets any fault before a file is touched.
+ * Streams a {@link ModelFile}, section by section, through a small buffer. A section starts with its length, so the
+ * contents are generated twice. The first pass only measures them, which also raises any error before a file is
+ * touched.
  */
 public final class SectionWriter {
     private static final int SMALL_BUFFER = 1 << 8, LARGE_BUFFER = 1 << 16, SECTION_HEADER = 8;
@@ -44,7 +45,7 @@ public final class SectionWriter {
         length = (int) flushed;
     }
 
-    /** A crash leaves the file as it was, or else whole. */
+    /** Saves atomically: after a crash the file is either unchanged or complete. */
     public void save(Path path) throws IOException {
         AtomicFile.write(path, this::save);
     }

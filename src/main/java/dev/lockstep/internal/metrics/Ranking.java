@@ -7,13 +7,15 @@ import java.util.function.IntToDoubleFunction;
 import java.util.stream.DoubleStream;
 
 /**
- * The scores of two classes' rows, as far as the area under the ROC curve needs them. Immutable. They lie in runs, each less than
+ * The scores of two classes' rows, for the area under the ROC curve. Immutable. They are kept in runs, each less than
  * half as long as the one before it, so that joining many small blocks takes O(n log n) in all.
  */
 final class Ranking {
     static final Ranking NONE = new Ranking(List.of());
 
-    /** Joined runs of more distinct scores than this are thinned out, so that a file of any length takes bounded memory. */
+    /**
+     * A merged run with more distinct scores than this is binned, so that a file of any length takes bounded memory.
+     */
     private static final int MOST_SCORES = 1 << 18;
 
     /** The weight of each class at each score. */
@@ -109,14 +111,15 @@ final class Ranking {
         return out.run();
     }
 
-    /** Ties neighbours together, in stretches of like weight. Each takes the score in the middle of its weight. */
+    /** Merges neighbouring scores into bins of about equal weight. Each bin takes its weighted median score. */
     private static Run thinned(Run run) {
         if (run.size() <= MOST_SCORES) {
             return run;
         }
         double positives = Arrays.stream(run.positives).sum(),
                 negatives = Arrays.stream(run.negatives).sum();
-        // Each class counts alike, or a rare one's rows would all be tied. A class with no rows adds nothing.
+        // Both classes have the same total share, or a rare one's rows would all be tied. A class with no rows adds
+        // nothing.
         IntToDoubleFunction share = i -> run.positives[i] / Math.max(positives, Double.MIN_VALUE)
                 + run.negatives[i] / Math.max(negatives, Double.MIN_VALUE);
         double stretch = 8.0 / MOST_SCORES;

@@ -15,14 +15,14 @@ import java.util.function.Consumer;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.IntStream;
 
-/** Weighted sums over scored rows. No one changes one once it has been returned. */
+/** Weighted sums over scored rows. An instance never changes once it has been returned. */
 public final class Tally {
     /** Stands for a label that a classifier has no class for. Such a row is a miss, and has no loss. */
     public static final double UNKNOWN_CLASS = Double.NaN;
 
     public final boolean classifies;
 
-    /** Those of a softmax, or else 0. */
+    /** The number of classes of a softmax, or else 0. */
     private final int classes;
 
     private final double[] classWeights, classHits;
@@ -40,7 +40,7 @@ public final class Tally {
         classHits = new double[classWeights.length];
     }
 
-    /** A row of weight 0 must be sound, but is not scored. */
+    /** A row of weight 0 must be valid, but is not scored. */
     public static Tally of(List<? extends Predictor> models, Loss loss, Block rows, DoubleUnaryOperator relabel) {
         int count = models.size();
         Tally tally = new Tally(loss.isClassification(), count > 1 ? count : 0);
@@ -107,7 +107,7 @@ public final class Tally {
         losses += row.weight * SoftmaxLoss.normalise(scores, 0, scores.length, label);
     }
 
-    /** Chan's update, as a sum of squares would lose the deviations of labels that lie far from 0. */
+    /** Uses Chan's update, as a plain sum of squares would lose the deviations of labels far from 0 to cancellation. */
     private void addLabels(double weight, double theirMean, double theirDeviations) {
         double gap = theirMean - mean, share = weight == 0 ? 0 : weight / (weights + weight);
         deviations += theirDeviations + gap * (gap * (weights * share));
