@@ -37,7 +37,10 @@ public final class LibSvm implements Closeable {
     /** The most distinct labels that {@link #labels} lists. */
     public static final int MAX_LABELS = LibSvmParser.MAX_LABELS;
 
-    /** Until a JVM has parsed so many bytes, the parser is still being profiled. Threads would then fight over its counters, and starve the compiler. */
+    /**
+     * Until a JVM has parsed this many bytes, the parser is still being profiled. Threads would then contend for its
+     * profile counters, and starve the compiler.
+     */
     private static final long COLD_BYTES = 16 << 20;
 
     private static final AtomicLong PARSED_BYTES = new AtomicLong();
@@ -61,7 +64,7 @@ public final class LibSvm implements Closeable {
     private boolean anyRow;
 
     /**
-     * A label as the text first showed it.
+     * A label as it first appeared in the text.
      *
      * @param value the number
      * @param spelling how it was written, such as {@code +1}
@@ -100,8 +103,8 @@ public final class LibSvm implements Closeable {
     }
 
     /**
-     * Has so many blocks parsed at once on the executor from now on. The rows, and any error, stay the same. A JVM's first 16 MiB are
-     * parsed on the calling thread, as that is faster until the parser has been compiled.
+     * From now on, parses about {@code threads} blocks at once on the executor. The rows, and any error, stay the same.
+     * A JVM's first 16 MiB are parsed on the calling thread, as that is faster until the parser has been compiled.
      *
      * @throws IllegalArgumentException unless threads is from 1 to 1,024
      */
@@ -145,7 +148,7 @@ public final class LibSvm implements Closeable {
         return null;
     }
 
-    /** A failure of the stream waits its turn behind the runs before it, which give it its line. */
+    /** A failure of the stream is reported only after the runs before it, which determine its line number. */
     private void startParsing() {
         try {
             while (streamFailure == null && pending.size() < runsAhead && lines.fill()) {

@@ -6,7 +6,7 @@ import java.io.IOException;
 public final class ModelFormatException extends IOException {
     private static final long serialVersionUID = 1;
 
-    /** Makes one whose message names the source and the cause. */
+    /** Creates an exception whose message names the source and the cause. */
     public ModelFormatException(String source, String cause) {
         super(source + ": " + cause);
     }

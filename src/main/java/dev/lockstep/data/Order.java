@@ -8,6 +8,9 @@ public enum Order {
     GIVEN,
     /** Draws with replacement. */
     UNIFORM,
-    /** Draws long rows more often and weighs them down to match, which keeps least squares stable on uneven rows. */
+    /**
+     * Draws rows of large norm more often and reduces their weights to match, which keeps least squares stable on
+     * uneven rows.
+     */
     NORM
 }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * and do not allocate, unless they say so. Threads may share an instance while no one writes to its contents.
  *
  * <p>Short rows train fastest in one flat array. Rows in buffers are copied through a small block on the heap, which an
- * optimizer, or a thread that scores them, allocates when they first come: about 50 KiB for each kind, or room for the longest row.
+ * optimizer, or a thread that scores them, allocates when they first come: about 50 KiB for each kind, or enough for the longest row.
  */
 public final class Rows {
     private static final String NO_VALUES = "these rows hold no values, as all are 1; ask isOnes first";

@@ -33,10 +33,13 @@ import java.util.Arrays;
 public final class DoubleKernels {
     private static final int LONGEST_UNROLLED = L > 1 ? MOST_UNROLLED * L : 0;
 
-    /** C2 vectorizes a loop with one index by itself, and aligns its stores, which the Vector API cannot. That pays past this length. */
+    /**
+     * C2 auto-vectorizes a loop with one index, and aligns its stores, which the Vector API cannot do. That pays past
+     * this length.
+     */
     private static final int ALIGNING_PAYS = 8 * L;
 
-    /** The sweeps for short rows, by their count of vectors. */
+    /** The sweeps for short rows, indexed by their number of vectors. */
     private static final DoubleDense[] UNROLLED = new DoubleDense[MOST_UNROLLED + 1];
 
     static {
@@ -61,8 +64,7 @@ public final class DoubleKernels {
         @Wide double[] pairs = new @Wide double[2];
         boolean warm = Jit.warmUp(() -> {
             // These lengths take every branch. The sweeps are called directly: a public method that had seen every
-            // length
-            // would be megamorphic, and C2 would not inline the one sweep that a user needs.
+            // length would be megamorphic, and C2 would not inline the one sweep that a user needs.
             for (int n = 0; n <= longest; n++) {
                 DoubleDense sweeps = n <= LONGEST_UNROLLED ? unrolled(n) : SWEEPS;
                 sweeps.axpy(x, 0, sweeps.dot(x, 0, v, 0, n), v, 0, n);

@@ -32,11 +32,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a {@link Kernel} on a caller's state, and does what is rare there: folds, blow-ups, and rows that are not routine. It keeps nothing
- * between calls, so a model that has diverged is marked in its state. Ranges and the kind of row must have been checked.
+ * Runs a {@link Kernel} on a caller's state, and does the rare work there: folds, blow-ups, and the slow path. It keeps
+ * nothing between calls, so a model that has diverged is marked in its state. Ranges and the kind of row must have been
+ * checked.
  */
 final class KernelRunner {
-    /** Only rows in buffers, and those that are not routine, need one. */
+    /** Only rows in buffers, and those on the slow path, need a view. */
     private static final PerThread<RowView> VIEWS = new PerThread<>(RowView::new);
 
     private KernelRunner() {}
@@ -49,7 +50,7 @@ final class KernelRunner {
         fold(kernel, s, at);
     }
 
-    /** Takes each path here once, as the first call of each links classes, which allocates. */
+    /** Calls each path in this class once, since a first call links classes, which allocates. */
     static void link(Kernel real) {
         Kernel.Options given = real.options;
         Kernel kernel = Kernel.of(new Kernel.Options(
@@ -144,7 +145,7 @@ final class KernelRunner {
         }
         double c = kernel.rule.step(s, scalars, score, row.label, row.weight);
         for (int i = row.from; i < row.to; i++) {
-            // This order holds where c·P would overflow.
+            // In this order the product stays finite where c·P would overflow.
             int v = at + kernel.indexOfV(row.column(i));
             s[v] += c * row.value(i);
             s[v + kernel.gapToU()] += mass * (c * row.value(i));
@@ -187,7 +188,10 @@ final class KernelRunner {
         kernel.schedule.planFold(s, scalars, Precision.DOUBLE);
     }
 
-    /** With no pause ahead no row is routine. The step's number takes the place of the next fold. */
+    /**
+     * Marks the state as diverged. Maintenance is then always due, so no row takes the fast path. The slot of the next
+     * fold holds the step's number.
+     */
     private static DivergenceException diverge(double[] s, int scalars, long step) {
         setCount(s, scalars + PAUSE, 0);
         setCount(s, scalars + FOLD, step);
@@ -230,7 +234,7 @@ final class KernelRunner {
         return requireFinite(s, scalars, score);
     }
 
-    /** Returns the intercept. It writes nothing unless all the weights are sound. */
+    /** Writes the estimate's weights, unless any is not finite, and returns its intercept. */
     static double estimateInto(Kernel kernel, double[] s, int at, double[] weights) {
         int scalars = at + kernel.scalarsAt;
         requireLive(s, scalars);

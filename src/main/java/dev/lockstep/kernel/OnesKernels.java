@@ -5,7 +5,10 @@ import static java.util.Objects.checkFromIndexSize;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.simd.OnesSparse;
 
-/** The sparse sweeps of {@link DoubleKernels}, on the same terms, for rows whose values are all 1. {@link DoubleKernels#warmUp} serves these too. */
+/**
+ * The sparse sweeps of {@link DoubleKernels}, with the same contract, for rows whose values are all 1.
+ * {@link DoubleKernels#warmUp} warms these up too.
+ */
 public final class OnesKernels {
     private OnesKernels() {}
 

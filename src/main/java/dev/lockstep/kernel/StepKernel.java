@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * one array can hold many. No call touches anything outside that range. Threads may step different models at once, or predict from one that
  * none is stepping.
  *
- * <p>The state is opaque. A copy of its bits, as by {@link System#arraycopy}, goes on with the same bits under any kernel of the same
+ * <p>The state is opaque. A copy of its bits, as by {@link System#arraycopy}, continues with the same results under any kernel of the same
  * options, in this release, on the same JDK and {@link Backend}. Its layout depends on the vector width and may change in another release.
  * Nothing in it tells which kernel made it. To keep a model beyond that, keep its {@linkplain #estimateInto weights}; to train on from a file, use an {@code Sgd}.
  *
@@ -58,7 +58,7 @@ public final class StepKernel {
     }
 
     /**
-     * Starts building a kernel for rows of so many features.
+     * Starts building a kernel for rows with this number of features.
      *
      * @throws IllegalArgumentException unless features is from 0 to 2²⁹
      */
@@ -77,8 +77,9 @@ public final class StepKernel {
     }
 
     /**
-     * Gets the JIT to compile this kernel, on made-up rows, which your own loss sees too, and a state of its own. Until then steps allocate, and are many times slower.
-     * It takes about a second, and gives up after 20.
+     * Gets the JIT to compile this kernel, by running it on synthetic rows and a state of its own. A loss of your own
+     * is called on those rows too. Until then steps allocate, and are many times slower. It takes about a second, and
+     * gives up after 20.
      *
      * @return whether the steps were seen to have stopped allocating; false on a JVM that counts no allocation
      */
@@ -131,8 +132,8 @@ public final class StepKernel {
     }
 
     /**
-     * Learns from the rows {@code from} up to {@code to}, with their weights: the iterates of single steps to rounding, and faster on dense rows in one array. If a row is
-     * refused, those before it stay applied.
+     * Learns from the rows {@code from} up to {@code to}, with their weights. The result equals that of single steps up
+     * to rounding, and is faster on dense rows in one array. If a row is refused, those before it stay applied.
      */
     public void train(double[] state, int at, Rows rows, int from, int to) {
         Block block = Inside.of(rows);
@@ -234,7 +235,10 @@ public final class StepKernel {
         }
     }
 
-    /** The options of a kernel, with the defaults of {@link Sgd.Builder}. Only the step size has none. A bad one throws IllegalArgumentException. */
+    /**
+     * The options of a kernel, with the defaults of {@link Sgd.Builder}. Only the step size has no default. An invalid
+     * option throws {@link IllegalArgumentException}.
+     */
     public static final class Builder {
         private final int features;
         private Loss loss = Loss.logistic();
@@ -258,7 +262,7 @@ public final class StepKernel {
             return this;
         }
 
-        /** Sets λ in the penalty (λ/2)‖θ‖², which spares the intercept; 0 by default. γλ must be below 1. */
+        /** Sets λ in the penalty (λ/2)‖θ‖², which excludes the intercept; 0 by default. γλ must be below 1. */
         public Builder l2(double l2) {
             this.l2 = Require.notNegative("l2", l2);
             return this;
