@@ -1,8 +1,8 @@
 package dev.lockstep.kernel;
 
 import static dev.lockstep.internal.simd.Scalars.FOLD;
+import static dev.lockstep.internal.simd.Scalars.MAINTENANCE;
 import static dev.lockstep.internal.simd.Scalars.MASS;
-import static dev.lockstep.internal.simd.Scalars.PAUSE;
 import static dev.lockstep.internal.simd.Scalars.SIGMA;
 import static dev.lockstep.internal.simd.Scalars.STEPS;
 import static dev.lockstep.internal.simd.Scalars.WEIGHT_SUM;
@@ -82,7 +82,7 @@ final class KernelRunner {
         if (Double.isNaN(score)) {
             RowView row = VIEWS.get();
             try {
-                score = stepWithCare(kernel, s, at, row.alone(indices, doubles, floats, from, to, label));
+                score = stepOnSlowPath(kernel, s, at, row.alone(indices, doubles, floats, from, to, label));
             } finally {
                 row.release();
             }
@@ -92,8 +92,8 @@ final class KernelRunner {
 
     /** Folds or checks for a blow-up if one is due after this step, and returns the score. */
     static double finishStep(Kernel kernel, double[] s, int at, double score) {
-        if (Scalars.isPaused(s, at + kernel.scalarsAt)) {
-            pause(kernel, s, at);
+        if (Scalars.isMaintenanceDue(s, at + kernel.scalarsAt)) {
+            maintain(kernel, s, at);
         }
         return score;
     }
@@ -102,23 +102,23 @@ final class KernelRunner {
         int scalars = at + kernel.scalarsAt;
         requireLive(s, scalars);
         while (row < to) {
-            int end = row + (int) Math.min(to - row, count(s, scalars + PAUSE) - count(s, scalars + STEPS));
+            int end = row + (int) Math.min(to - row, count(s, scalars + MAINTENANCE) - count(s, scalars + STEPS));
             row = kernel.run(s, at, rows, row, end);
-            if (row < end && !Scalars.isPaused(s, scalars)) {
+            if (row < end && !Scalars.isMaintenanceDue(s, scalars)) {
                 RowView view = VIEWS.get();
                 try {
-                    stepWithCare(kernel, s, at, rows.load(row++, view));
+                    stepOnSlowPath(kernel, s, at, rows.load(row++, view));
                 } finally {
                     view.release();
                 }
             }
-            if (Scalars.isPaused(s, scalars)) {
-                pause(kernel, s, at);
+            if (Scalars.isMaintenanceDue(s, scalars)) {
+                maintain(kernel, s, at);
             }
         }
     }
 
-    private static double stepWithCare(Kernel kernel, double[] s, int at, RowView row) {
+    private static double stepOnSlowPath(Kernel kernel, double[] s, int at, RowView row) {
         int scalars = at + kernel.scalarsAt;
         requireLive(s, scalars);
         double score =
@@ -153,19 +153,19 @@ final class KernelRunner {
         return score;
     }
 
-    private static void pause(Kernel kernel, double[] s, int at) {
+    private static void maintain(Kernel kernel, double[] s, int at) {
         int scalars = at + kernel.scalarsAt;
         if (BlowUpMonitor.hasBlownUp(s, at)) {
             throw diverge(s, scalars, count(s, scalars + STEPS));
         }
-        if (kernel.rule.watched && count(s, scalars + STEPS) % BlowUpMonitor.WINDOW == 0) {
+        if (kernel.rule.monitored && count(s, scalars + STEPS) % BlowUpMonitor.WINDOW == 0) {
             BlowUpMonitor.endWindow(s, at);
-            s[scalars + Scalars.SLOPE_LIMIT] = 0;
+            s[scalars + Scalars.DERIVATIVE_LIMIT] = 0;
         }
         if (Schedule.stepsToFold(s, scalars) == 0) {
             fold(kernel, s, at);
         } else {
-            kernel.schedule.planPause(s, scalars);
+            kernel.schedule.planMaintenance(s, scalars);
         }
     }
 
@@ -193,16 +193,16 @@ final class KernelRunner {
      * fold holds the step's number.
      */
     private static DivergenceException diverge(double[] s, int scalars, long step) {
-        setCount(s, scalars + PAUSE, 0);
+        setCount(s, scalars + MAINTENANCE, 0);
         setCount(s, scalars + FOLD, step);
         return Exceptions.divergence(step);
     }
 
     private static void requireLive(double[] s, int scalars) {
-        if (count(s, scalars + PAUSE) == 0 && count(s, scalars + FOLD) > 0) {
+        if (count(s, scalars + MAINTENANCE) == 0 && count(s, scalars + FOLD) > 0) {
             throw Exceptions.divergence(count(s, scalars + FOLD));
         }
-        if (Scalars.isPaused(s, scalars) || !(s[scalars + SIGMA] > 0)) {
+        if (Scalars.isMaintenanceDue(s, scalars) || !(s[scalars + SIGMA] > 0)) {
             throw new IllegalStateException("there is no model at that offset; call reset first");
         }
     }
@@ -234,7 +234,7 @@ final class KernelRunner {
         return requireFinite(s, scalars, score);
     }
 
-    /** Writes the estimate's weights, unless any is not finite, and returns its intercept. */
+    /** Writes the estimate's weights, and returns its intercept. If it throws, it has written nothing. */
     static double estimateInto(Kernel kernel, double[] s, int at, double[] weights) {
         int scalars = at + kernel.scalarsAt;
         requireLive(s, scalars);

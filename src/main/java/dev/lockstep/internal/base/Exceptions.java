@@ -10,9 +10,10 @@ import java.util.function.LongFunction;
  * initialised.
  */
 public final class Exceptions {
-    public static final Secret<LongFunction<DivergenceException>> DIVERGENCE = new Secret<>(DivergenceException.class);
-    public static final Secret<BiFunction<Double, String, RefusedLabelException>> REFUSED_LABEL =
-            new Secret<>(RefusedLabelException.class);
+    public static final SharedAccessor<LongFunction<DivergenceException>> DIVERGENCE =
+            new SharedAccessor<>(DivergenceException.class);
+    public static final SharedAccessor<BiFunction<Double, String, RefusedLabelException>> REFUSED_LABEL =
+            new SharedAccessor<>(RefusedLabelException.class);
 
     private Exceptions() {}
 

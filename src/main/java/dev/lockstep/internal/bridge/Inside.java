@@ -4,7 +4,7 @@ import dev.lockstep.data.Rows;
 import dev.lockstep.fit.Fit;
 import dev.lockstep.fit.Metrics;
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.base.Secret;
+import dev.lockstep.internal.base.SharedAccessor;
 import dev.lockstep.internal.engine.Learner;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.rule.Averaging;
@@ -21,18 +21,20 @@ import java.util.function.Function;
 
 /** Converts between the exported classes and the internal objects that they wrap. */
 public final class Inside {
-    public static final Secret<Function<Rows, Block>> OF_ROWS = new Secret<>(Rows.class);
-    public static final Secret<Function<Average, Averaging>> OF_AVERAGE = new Secret<>(Average.class);
-    public static final Secret<Function<LinearModel, Predictor>> OF_MODEL = new Secret<>(LinearModel.class);
-    public static final Secret<Function<Fit, Outcome>> OF_FIT = new Secret<>(Fit.class);
-    public static final Secret<Function<Predictor, LinearModel>> NEW_MODEL = new Secret<>(LinearModel.class);
-    public static final Secret<Function<Fourier, RbfMap>> NEW_MAP = new Secret<>(RbfMap.class);
-    public static final Secret<Function<Outcome, Fit>> NEW_FIT = new Secret<>(Fit.class);
+    public static final SharedAccessor<Function<Rows, Block>> OF_ROWS = new SharedAccessor<>(Rows.class);
+    public static final SharedAccessor<Function<Average, Averaging>> OF_AVERAGE = new SharedAccessor<>(Average.class);
+    public static final SharedAccessor<Function<LinearModel, Predictor>> OF_MODEL =
+            new SharedAccessor<>(LinearModel.class);
+    public static final SharedAccessor<Function<Fit, Outcome>> OF_FIT = new SharedAccessor<>(Fit.class);
+    public static final SharedAccessor<Function<Predictor, LinearModel>> NEW_MODEL =
+            new SharedAccessor<>(LinearModel.class);
+    public static final SharedAccessor<Function<Fourier, RbfMap>> NEW_MAP = new SharedAccessor<>(RbfMap.class);
+    public static final SharedAccessor<Function<Outcome, Fit>> NEW_FIT = new SharedAccessor<>(Fit.class);
 
-    public static final Secret<Function<Tally, Metrics>> NEW_METRICS = new Secret<>(Metrics.class);
+    public static final SharedAccessor<Function<Tally, Metrics>> NEW_METRICS = new SharedAccessor<>(Metrics.class);
 
-    public static final Secret<Function<Learner, Sgd>> NEW_SGD = new Secret<>(Sgd.class);
-    public static final Secret<Function<Learner, Softmax>> NEW_SOFTMAX = new Secret<>(Softmax.class);
+    public static final SharedAccessor<Function<Learner, Sgd>> NEW_SGD = new SharedAccessor<>(Sgd.class);
+    public static final SharedAccessor<Function<Learner, Softmax>> NEW_SOFTMAX = new SharedAccessor<>(Softmax.class);
 
     private Inside() {}
 

@@ -18,7 +18,7 @@ public abstract class Capture {
     }
 
     /** A step copies this many words of 64 weights, over all outputs. That takes some microseconds. */
-    private static final int STRETCH = 64;
+    private static final int CHUNK_WORDS = 64;
 
     private final Source source;
 
@@ -39,7 +39,7 @@ public abstract class Capture {
     }
 
     /** Called when the copy is complete, with whether all its weights are finite. */
-    abstract void done(boolean sound);
+    abstract void done(boolean allFinite);
 
     /** Allocates only for a new number of features. */
     final void start(double[][] weights, double[] theirRanges) {
@@ -61,7 +61,7 @@ public abstract class Capture {
             finish();
             return true;
         }
-        if (copyStretch()) {
+        if (copyChunk()) {
             return true;
         }
         for (int i = RowCheck.hasShape(indices, from, to, 0) ? from : to; i < to; i++) {
@@ -81,12 +81,12 @@ public abstract class Capture {
     public final void finish() {
         boolean whole;
         do {
-            whole = copyStretch();
+            whole = copyChunk();
         } while (!whole);
     }
 
-    private boolean copyStretch() {
-        int end = Math.min(early.length, next + Math.max(1, STRETCH / outputs.length));
+    private boolean copyChunk() {
+        int end = Math.min(early.length, next + Math.max(1, CHUNK_WORDS / outputs.length));
         for (; next < end; next++) {
             copy(next, -1L >>> Math.max(0, (next + 1) * Long.SIZE - features));
             early[next] = 0;

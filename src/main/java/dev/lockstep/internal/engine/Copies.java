@@ -11,8 +11,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes new engines with another's state. The source is only read, so threads may copy it at once. A lane that has
- * overflowed counts as diverged in the copy.
+ * Makes new engines with another's state. The source is only read, so threads may copy it at once. Except in
+ * {@link #overwrite}, a lane that has overflowed counts as diverged in the copy.
  */
 public final class Copies {
     private static final int NEW = -1;

@@ -140,16 +140,16 @@ public final class Engine {
 
     private void trainInPlace(Block rows, int row, int to) {
         while (row < to) {
-            int end = row + (int) Math.min(to - row, Scalars.count(scalars, clock + Scalars.PAUSE) - steps());
+            int end = row + (int) Math.min(to - row, Scalars.count(scalars, clock + Scalars.MAINTENANCE) - steps());
             if (capture != null) {
                 beforeStep(rows.load(row, view));
                 end = capture == null ? end : row + 1;
             }
             row = hasLayoutFor(rows.isSparse()) ? layout.run(rows, row, end, view) : row;
-            if (row < end && !Scalars.isPaused(scalars, clock)) {
+            if (row < end && !Scalars.isMaintenanceDue(scalars, clock)) {
                 stepChecked(rows.load(row++, view));
             }
-            pauseIfDue(0);
+            maintainIfDue(0);
         }
     }
 
@@ -172,7 +172,7 @@ public final class Engine {
     public double step(RowView row) {
         beforeStep(row);
         double score = tryStep(row);
-        return Double.isNaN(score) ? stepChecked(row) : pauseIfDue(score);
+        return Double.isNaN(score) ? stepChecked(row) : maintainIfDue(score);
     }
 
     /** The same for a row of weight 1 in arrays of its own. A kernel takes it without a view, whose stores cost a fence in G1's write barrier. */
@@ -181,7 +181,7 @@ public final class Engine {
                 ? Double.NaN
                 : kernel.tryStep(scalars, clock - kernel.scalarsAt, indices, values, null, 0, values.length, label, 1);
         if (!Double.isNaN(score)) {
-            return pauseIfDue(score);
+            return maintainIfDue(score);
         }
         try {
             return step(view.alone(indices, values, null, 0, values.length, label));
@@ -247,9 +247,9 @@ public final class Engine {
         boolean done = hasLayoutFor(row.isSparse())
                 && (layout.finishStep(row) || (row.weight == 0 && Double.isFinite(lanes.get(Lanes.SCORE, 0))));
         if (!done) {
-            stepWithCare(row);
+            stepOnSlowPath(row);
         }
-        return pauseIfDue(lanes.get(Lanes.SCORE, 0));
+        return maintainIfDue(lanes.get(Lanes.SCORE, 0));
     }
 
     /** The type that a row's values must fit for a step. */
@@ -257,7 +257,7 @@ public final class Engine {
         return row.weight > 0 && !row.isSparse() ? dense.precision() : Precision.DOUBLE;
     }
 
-    private void stepWithCare(RowView row) {
+    private void stepOnSlowPath(RowView row) {
         RowCheck.entries(row, features, rangeFor(row));
         scoreSlowly(row);
         if (row.weight == 0) {
@@ -269,7 +269,7 @@ public final class Engine {
             }
         }
         requireLive();
-        Layout wanted = !row.isSparse() && dense.holds(row) ? dense : sparse;
+        Layout wanted = !row.isSparse() && dense.canRepresent(row) ? dense : sparse;
         if (wanted != layout) {
             moveTo(wanted);
         } else if (schedule.hasLargeWeights(scalars, clock)) {
@@ -291,8 +291,8 @@ public final class Engine {
      * the other's weights.
      */
     void follow(Engine other) {
-        boolean holds = dense.precision() == Precision.DOUBLE || other.layout.precision() == Precision.FLOAT;
-        Layout wanted = !holds ? sparse : isNew() && other.layout != other.sparse ? dense : layout;
+        boolean canRepresent = dense.precision() == Precision.DOUBLE || other.layout.precision() == Precision.FLOAT;
+        Layout wanted = !canRepresent ? sparse : isNew() && other.layout != other.sparse ? dense : layout;
         if (wanted != layout) {
             moveTo(wanted);
         }
@@ -311,14 +311,14 @@ public final class Engine {
         kernel = target instanceof KernelLayout own && own.precision() == Precision.DOUBLE ? own.kernel : null;
     }
 
-    private double pauseIfDue(double score) {
-        if (Scalars.isPaused(scalars, clock)) {
-            pause();
+    private double maintainIfDue(double score) {
+        if (Scalars.isMaintenanceDue(scalars, clock)) {
+            maintain();
         }
         return score;
     }
 
-    private void pause() {
+    private void maintain() {
         for (int k = 0; k < lanes.count; k++) {
             if (divergedAt[k] == 0 && stability.hasBlownUp(k)) {
                 diverge(k, steps());
@@ -332,7 +332,7 @@ public final class Engine {
         } else if (Schedule.stepsToFold(scalars, clock) == 0) {
             fold();
         } else {
-            schedule.planPause(scalars, clock);
+            schedule.planMaintenance(scalars, clock);
         }
     }
 
@@ -340,7 +340,7 @@ public final class Engine {
         finishCapture();
         layout.fold(schedule.rescale(scalars, clock));
         schedule.planFold(scalars, clock, layout.precision());
-        settings.rule().setEmphases(lanes, steps());
+        settings.rule().setMixWeights(lanes, steps());
     }
 
     public long steps() {
@@ -382,17 +382,17 @@ public final class Engine {
         double startWeight = schedule.reset(scalars, clock, settings.start().steps());
         stability.reset();
         setShare(0);
-        for (int at = 0; at < features; at += Layout.TURN) {
+        for (int at = 0; at < features; at += Layout.CHUNK) {
             for (int k = 0; k < lanes.count; k++) {
-                start(laneState(k), settings.start().of(k).weights, at, Math.min(features, at + Layout.TURN));
+                start(laneState(k), settings.start().of(k).weights, at, Math.min(features, at + Layout.CHUNK));
             }
         }
 
-        settings.rule().setEmphases(lanes, steps());
+        settings.rule().setMixWeights(lanes, steps());
         for (int k = 0; k < lanes.count; k++) {
             Model start = settings.start().of(k);
             StepAndPenalty chain = settings.rule().ofLane(k);
-            double p = startWeight * lanes.get(Lanes.EMPHASIS, k);
+            double p = startWeight * lanes.get(Lanes.MIX_WEIGHT, k);
             lanes.set(Lanes.STEP, k, chain.step());
             lanes.set(Lanes.L2, k, chain.l2());
             lanes.set(Lanes.BIAS_ROOT, k, 0);
@@ -468,8 +468,8 @@ public final class Engine {
 
     public void resume() {
         layout.totalsChanged();
-        schedule.planPause(scalars, clock);
-        settings.rule().setEmphases(lanes, steps());
+        schedule.planMaintenance(scalars, clock);
+        settings.rule().setMixWeights(lanes, steps());
     }
 
     /**

@@ -104,7 +104,7 @@ public final class Estimates {
     }
 
     private static double inIterate(Lanes lanes, int quantity, int k) {
-        return lanes.get(Lanes.EMPHASIS, k) * lanes.get(quantity, k);
+        return lanes.get(Lanes.MIX_WEIGHT, k) * lanes.get(quantity, k);
     }
 
     /** The outputs that make one model: those of a bank's chain, or else of chain 0. */
@@ -117,8 +117,8 @@ public final class Estimates {
         int classes = engine.settings.rule().classes();
         double[][] weights = new double[classes][];
         Arrays.setAll(weights, c -> spare == null ? new double[engine.features] : spare.get(c).weights);
-        for (int from = 0; from < engine.features; from += Layout.TURN) {
-            int to = Math.min(engine.features, from + Layout.TURN);
+        for (int from = 0; from < engine.features; from += Layout.CHUNK) {
+            int to = Math.min(engine.features, from + Layout.CHUNK);
             for (int c = 0; c < classes; c++) {
                 Arrays.fill(weights[c], from, to, 0);
                 addRange(engine, chain * classes + c, from, to, weights[c], 0);

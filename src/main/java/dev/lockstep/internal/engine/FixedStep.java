@@ -103,8 +103,8 @@ public final class FixedStep implements Learner {
     }
 
     @Override
-    public void predict(Block rows, int from, int to, double[] scores, int shift, boolean chances) {
-        Scores.of(engine, 0, rows, from, to, scores, shift, chances);
+    public void predict(Block rows, int from, int to, double[] scores, int shift, boolean probabilities) {
+        Scores.of(engine, 0, rows, from, to, scores, shift, probabilities);
     }
 
     @Override

@@ -49,7 +49,7 @@ public interface Learner extends Capture.Source {
     void predictAll(RowView row, double[] scores);
 
     /** Writes row i's score, or else its probability, to {@code scores[i + shift]}. */
-    void predict(Block rows, int from, int to, double[] scores, int shift, boolean chances);
+    void predict(Block rows, int from, int to, double[] scores, int shift, boolean probabilities);
 
     /** Returns a reader of an output's weights, for use in ascending order until the next step. */
     IntToDoubleFunction weights(int output);

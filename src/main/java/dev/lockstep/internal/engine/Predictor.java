@@ -38,7 +38,7 @@ public abstract class Predictor implements Serializable {
     }
 
     /** Computes {@link #onZeros}, and returns this. Call it once the weights are set. */
-    final Predictor settled() {
+    final Predictor initialised() {
         Bounds bounds = schema.bounds();
         onZeros = bounds == null
                 ? 0

@@ -42,7 +42,7 @@ public final class Predictors {
     public static Predictor withSchema(Predictor model, Schema schema) {
         DenseRange range = schema.dense();
         if (range == null || !range.isKnown() || range.equals(new DenseRange(0, model.features))) {
-            return model.with(schema, null).settled();
+            return model.with(schema, null).initialised();
         }
         int[] used = model.held().filter(j -> model.weight(j) != 0).toArray();
         Predictor shifted = new SparseModel(
@@ -52,7 +52,7 @@ public final class Predictors {
                 model.intercept);
         boolean sparse = range.length() > ALWAYS_DENSE && used.length <= range.length() / SPARSITY;
         return model.with(schema, sparse ? shifted : new Model(shifted.toArray(), model.intercept))
-                .settled();
+                .initialised();
     }
 
     public static Predictor withDenseRows(Predictor model, int first, int length) {

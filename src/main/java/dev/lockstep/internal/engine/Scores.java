@@ -60,7 +60,8 @@ public final class Scores {
     }
 
     /** Writes scores, or else their probabilities. */
-    public static void of(Predictor model, Block rows, int from, int to, double[] scores, int shift, boolean chances) {
+    public static void of(
+            Predictor model, Block rows, int from, int to, double[] scores, int shift, boolean probabilities) {
         boolean linear = model.schema.bounds() == null;
         model = rows.isSparse() || from == to || !linear ? model : model.forDense(rows, from);
         double[] weights = linear && rows.isContiguous() && model instanceof Model full ? full.weights : null;
@@ -68,17 +69,18 @@ public final class Scores {
             end = batchEnd(rows, from, to);
             boolean finite =
                     weights != null && Double.isFinite(sweep(weights, model.intercept, rows, from, end, scores, shift));
-            for (int row = from; row < end && (chances || !finite); row++) {
+            for (int row = from; row < end && (probabilities || !finite); row++) {
                 double score = weights != null && Double.isFinite(scores[row + shift])
                         ? scores[row + shift]
                         : of(model, rows, row);
-                scores[row + shift] = chances ? probability(score) : score;
+                scores[row + shift] = probabilities ? probability(score) : score;
             }
         }
     }
 
     /** Writes each candidate's score or probability, by a model's weights and this intercept. The context is scored once. */
-    public static void of(Predictor model, double intercept, CandidateRows rows, double[] scores, boolean chances) {
+    public static void of(
+            Predictor model, double intercept, CandidateRows rows, double[] scores, boolean probabilities) {
         Objects.checkFromIndexSize(0, rows.size, Require.given("scores", scores).length);
         double shared = model.product(RowView.ALONE, rows.indices, rows.values, null, 0, rows.bounds[0])
                 + model.onZeros
@@ -86,7 +88,7 @@ public final class Scores {
         for (int i = 0; i < rows.size; i++) {
             double score =
                     shared + model.product(i, rows.indices, rows.values, null, rows.bounds[i], rows.bounds[i + 1]);
-            scores[i] = chances ? probability(score) : score;
+            scores[i] = probabilities ? probability(score) : score;
         }
     }
 
@@ -111,7 +113,14 @@ public final class Scores {
 
     /** Writes the scores, or else the probabilities, of one output of an engine, whose state does not change. */
     public static void of(
-            Engine engine, int output, Block rows, int from, int to, double[] scores, int shift, boolean chances) {
+            Engine engine,
+            int output,
+            Block rows,
+            int from,
+            int to,
+            double[] scores,
+            int shift,
+            boolean probabilities) {
         engine.requireLive(engine.settings.rule().lane(output, 0));
         boolean sweeps = rows.isContiguous()
                 && to - from >= ROWS_WORTH_AN_ESTIMATE
@@ -122,11 +131,11 @@ public final class Scores {
                 end = batchEnd(rows, from, to);
                 boolean finite =
                         sweeps && Double.isFinite(sweep(engine.estimate(), bias, rows, from, end, scores, shift));
-                for (int row = from; row < end && (chances || !finite); row++) {
+                for (int row = from; row < end && (probabilities || !finite); row++) {
                     double score = sweeps && Double.isFinite(scores[row + shift])
                             ? scores[row + shift]
                             : Estimates.predict(engine, output, rows.load(row, engine.view));
-                    scores[row + shift] = chances ? probability(score) : score;
+                    scores[row + shift] = probabilities ? probability(score) : score;
                 }
             }
         } finally {

@@ -64,8 +64,8 @@ public final class Snapshots {
         back = new Copy(source);
         capture = new Capture(source) {
             @Override
-            void done(boolean sound) {
-                swapIf(sound);
+            void done(boolean allFinite) {
+                swapIf(allFinite);
             }
         };
         refresh();
@@ -95,10 +95,10 @@ public final class Snapshots {
         return true;
     }
 
-    private void swapIf(boolean sound) {
+    private void swapIf(boolean allFinite) {
         Copy filled = back;
         filled.lock.tryUnlockWrite();
-        if (sound) {
+        if (allFinite) {
             back = front;
             front = filled;
         }
@@ -178,7 +178,7 @@ public final class Snapshots {
     }
 
     /** Scores all the rows with one copy, a score for each of its outputs, and returns that copy's step count. */
-    public long score(Block rows, double[] scores, boolean chances) {
+    public long score(Block rows, double[] scores, boolean probabilities) {
         Copy copy = hold();
         try {
             int outputs = copy.intercepts.length;
@@ -192,9 +192,9 @@ public final class Snapshots {
                 for (int c = 0; c < outputs; c++) {
                     scores[at + c] += copy.intercepts[c];
                 }
-                if (chances && outputs == 1) {
+                if (probabilities && outputs == 1) {
                     scores[at] = Scores.probability(scores[at]);
-                } else if (chances) {
+                } else if (probabilities) {
                     SoftmaxLoss.normalise(scores, at, outputs, 0);
                 }
             }
@@ -205,10 +205,10 @@ public final class Snapshots {
     }
 
     /** The same for candidates, and the only output. */
-    public long score(CandidateRows rows, double[] scores, boolean chances) {
+    public long score(CandidateRows rows, double[] scores, boolean probabilities) {
         Copy copy = hold();
         try {
-            Scores.of(copy.models.get(0), copy.intercepts[0], rows, scores, chances);
+            Scores.of(copy.models.get(0), copy.intercepts[0], rows, scores, probabilities);
             return copy.steps;
         } finally {
             copy.lock.tryUnlockRead();

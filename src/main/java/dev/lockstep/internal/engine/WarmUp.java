@@ -1,6 +1,6 @@
 package dev.lockstep.internal.engine;
 
-import static dev.lockstep.internal.rows.MadeUpRows.SIZE;
+import static dev.lockstep.internal.rows.SyntheticRows.SIZE;
 
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.engine.kernel.Kernel;
@@ -11,7 +11,7 @@ import dev.lockstep.internal.engine.rule.Rule;
 import dev.lockstep.internal.engine.rule.Rules;
 import dev.lockstep.internal.engine.rule.StepAndPenalty;
 import dev.lockstep.internal.rows.Block;
-import dev.lockstep.internal.rows.MadeUpRows;
+import dev.lockstep.internal.rows.SyntheticRows;
 import dev.lockstep.internal.simd.DoubleDenseRow;
 import dev.lockstep.internal.simd.DoubleTiles;
 import dev.lockstep.internal.simd.DualCells;
@@ -110,7 +110,7 @@ public final class WarmUp {
             jobs.add(new WarmUpDriver.Job(
                     learner,
                     rows,
-                    MadeUpRows.weighted(rows, heaviest),
+                    SyntheticRows.weighted(rows, heaviest),
                     publishes ? new Snapshots(learner) : null,
                     model,
                     outputs));
@@ -119,8 +119,8 @@ public final class WarmUp {
     }
 
     /**
-     * Returns the fewest features that take the same branches. More features add no branch past two tiles, nor between
-     * the unrolled lengths and one tile.
+     * Returns a small number of features that takes the same branches. More features add no branch past two tiles, nor
+     * between the unrolled lengths and one tile.
      */
     private static int standIn(int features) {
         int tile = DoubleTiles.TILE;
@@ -159,10 +159,10 @@ public final class WarmUp {
 
     private static List<Block> rows(Rule rule, int features, boolean sparse, int extra) {
         if (sparse) {
-            return MadeUpRows.sparse(features, rule.labels(), extra);
+            return SyntheticRows.sparse(features, rule.labels(), extra);
         }
-        Block doubles = MadeUpRows.dense(features, Precision.DOUBLE, rule.labels()),
-                floats = MadeUpRows.dense(features, Precision.FLOAT, rule.labels());
-        return List.of(doubles, floats, MadeUpRows.inArrays(doubles), MadeUpRows.inArrays(floats));
+        Block doubles = SyntheticRows.dense(features, Precision.DOUBLE, rule.labels()),
+                floats = SyntheticRows.dense(features, Precision.FLOAT, rule.labels());
+        return List.of(doubles, floats, SyntheticRows.inArrays(doubles), SyntheticRows.inArrays(floats));
     }
 }

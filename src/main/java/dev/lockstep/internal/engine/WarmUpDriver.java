@@ -1,6 +1,6 @@
 package dev.lockstep.internal.engine;
 
-import static dev.lockstep.internal.rows.MadeUpRows.SIZE;
+import static dev.lockstep.internal.rows.SyntheticRows.SIZE;
 
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.engine.layout.KernelLayout;
@@ -71,9 +71,9 @@ final class WarmUpDriver implements Consumer<WarmUpDriver.Job> {
 
         int groupSize = engine != null ? engine.lanes.groupSize : Lanes.WIDTH;
         for (int i = 0; i < SIZE && (engine == null || !engine.settings.rule().isSingle()); i++) {
-            Sigmoid.SWEEPS.slopes(scalars, 1);
-            scalars[Lanes.SLOPE] = 0 * LaneStep.SWEEPS.score(scalars, i % Lanes.ROWS, scores, groupSize);
-            LaneStep.SWEEPS.move(scalars, 1, 0, 0, 0, Lanes.MOVES, Lanes.MOVES + groupSize);
+            Sigmoid.SWEEPS.derivatives(scalars, 1);
+            scalars[Lanes.DERIVATIVE] = 0 * LaneStep.SWEEPS.score(scalars, i % Lanes.ROWS, scores, groupSize);
+            LaneStep.SWEEPS.move(scalars, 1, 0, 0, 0, Lanes.COEFFS, Lanes.COEFFS + groupSize);
         }
     }
 

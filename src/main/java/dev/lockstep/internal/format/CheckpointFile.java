@@ -139,8 +139,8 @@ public final class CheckpointFile {
     public static List<Predictor> readModels(ModelFile file, boolean classes) throws ModelFormatException {
         if (!file.has(Section.TUNER)) {
             return classes
-                    ? ModelSection.readClasses(KernelSection.refuseIn(file))
-                    : List.of(ModelSection.read(KernelSection.refuseIn(file)));
+                    ? ModelSection.readClasses(RbfSection.refuseIn(file))
+                    : List.of(ModelSection.read(RbfSection.refuseIn(file)));
         }
         return read(file, null, classes ? Kind.SOFTMAX : Kind.SGD).models();
     }

@@ -49,7 +49,7 @@ public final class FitFile {
         Options options = fit.options();
         DualSection.write(options.dual(), out);
         MomentumSection.write(options.momentumStep, out);
-        KernelSection.write(fit.kernel(), out);
+        RbfSection.write(fit.kernel(), out);
         ErrorsSection.write(fit.findings().errors, out);
         out.section(Section.FIT).putString(Rules.nameOf(options.loss));
         out.putDouble(options.step.orElseThrow()).putInt(options.richardson.orElse(1));
@@ -74,7 +74,7 @@ public final class FitFile {
                 .forEach((label, weight) -> out.putDouble(label).putDouble(weight));
         if (state != null) {
             PriorSection.write(fit.resumable().prior(), out);
-            KernelSection.write(fit.resumable().scale(), out.section(Section.RESUME));
+            RbfSection.write(fit.resumable().scale(), out.section(Section.RESUME));
             out.putFile(state);
         }
     }
@@ -96,7 +96,7 @@ public final class FitFile {
     }
 
     public static Outcome readWithoutState(ModelFile file, @Nullable Loss loss) throws ModelFormatException {
-        Fourier kernel = KernelSection.read(file);
+        Fourier rbf = RbfSection.read(file);
         Outcome fit = file.parse(Section.FIT, "labels and options, as it was not saved by a trainer", in -> {
             Options options = readOptions(in, StoredLoss.read(file, in, loss));
             DualAveraging dual = DualSection.read(file);
@@ -108,12 +108,12 @@ public final class FitFile {
                     options.isSoftmax() ? ModelSection.readClasses(file) : List.of(ModelSection.read(file));
             Classes classes = readClasses(in, options);
             Require.same("the number of models", models.size(), classes.outputs(), "the labels");
-            if (kernel != null) {
+            if (rbf != null) {
                 options.kernel = true;
-                options.kernelFeatures = OptionalInt.of(kernel.features);
-                options.bandwidth = OptionalDouble.of(kernel.bandwidth);
+                options.kernelFeatures = OptionalInt.of(rbf.features);
+                options.bandwidth = OptionalDouble.of(rbf.bandwidth);
             }
-            return new Outcome(models, kernel, options, classes, readFindings(in), null);
+            return new Outcome(models, rbf, options, classes, readFindings(in), null);
         });
         fit.findings().errors =
                 ErrorsSection.read(file, fit.columns(), fit.models().size());
@@ -147,7 +147,7 @@ public final class FitFile {
 
     private static Outcome.State readState(ModelFile file, ByteBuffer in, Outcome fit) throws ModelFormatException {
         int columns = fit.columns();
-        ScaledColumns scale = KernelSection.readScale(in, columns);
+        ScaledColumns scale = RbfSection.readScale(in, columns);
         Engine engine = CheckpointFile.readEngine(
                 new ModelFile(file.source, ModelFile.getBytes(in)),
                 fit.options().loss,

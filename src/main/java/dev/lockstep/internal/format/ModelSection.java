@@ -51,7 +51,7 @@ public final class ModelSection {
     static void writeEstimate(Engine engine, SectionWriter out) {
         int classes = engine.settings.rule().classes();
         if (classes == 1) {
-            writeLoneEstimate(engine, out);
+            writeSingleEstimate(engine, out);
             return;
         }
         out.section(Section.CLASSES).putInt(classes);
@@ -61,7 +61,7 @@ public final class ModelSection {
         }
     }
 
-    private static void writeLoneEstimate(Engine engine, SectionWriter out) {
+    private static void writeSingleEstimate(Engine engine, SectionWriter out) {
         IntToDoubleFunction weight = Estimates.weights(engine, 0);
         int count = Predictors.countIfSparse(engine.features, weight);
         if (count >= 0) {

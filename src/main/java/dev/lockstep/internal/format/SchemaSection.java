@@ -105,7 +105,7 @@ final class SchemaSection {
                 ? file.parse(options, "loss", ModelFile::getString)
                 : count > 1 ? Schema.SOFTMAX : null;
         DenseRange dense = file.has(Section.NO_COLUMN_ZERO) ? DenseRange.UNKNOWN : null;
-        return Collections.nCopies(count, new Schema(hashing, loss, file.has(Section.KERNEL), dense));
+        return Collections.nCopies(count, new Schema(hashing, loss, file.has(Section.RBF), dense));
     }
 
     private static Schema read(ByteBuffer in, @Nullable Hashing hashing) {

@@ -34,7 +34,7 @@ final class TunerSection {
                 .models()
                 .list()
                 .forEach(start -> out.putDoubles(start.weights).putDouble(start.intercept));
-        KernelSection.write(options.known(), out);
+        RbfSection.write(options.known(), out);
         out.putInt(tuner.features());
         tuner.write(out::putDouble);
     }
@@ -50,7 +50,7 @@ final class TunerSection {
             long steps = in.getLong();
             int classes = Require.within("the number of classes", in.getInt(), 1, SoftmaxRule.MOST_CLASSES);
             Settings.Start start = new Settings.Start(new Models(classes, c -> ModelSection.readDense(in)), steps);
-            ScaledColumns known = KernelSection.readScale(in, start.models().features());
+            ScaledColumns known = RbfSection.readScale(in, start.models().features());
             Tuner tuner = new Tuner(
                     new TunerOptions(loss, l1, l2, scaledPenalty, intercept, missing, start, known, hashing),
                     ModelFile.count(in, Tuner.BYTES_A_CLASS * classes));

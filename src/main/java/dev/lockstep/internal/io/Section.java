@@ -22,7 +22,7 @@ public enum Section {
     RESUME("RSUM"),
     PRIOR("PRIO"),
     ERRORS("ERRS"),
-    KERNEL("KERN");
+    RBF("KERN");
 
     final String tag;
 

@@ -61,7 +61,7 @@ final class Ranking {
         List<Run> all = new ArrayList<>(runs);
         for (Run run : other.runs) {
             while (!all.isEmpty() && all.get(all.size() - 1).size() <= 2 * run.size()) {
-                run = thinned(merged(sorted(all.remove(all.size() - 1)), sorted(run)));
+                run = binned(merged(sorted(all.remove(all.size() - 1)), sorted(run)));
             }
             all.add(run);
         }
@@ -112,7 +112,7 @@ final class Ranking {
     }
 
     /** Merges neighbouring scores into bins of about equal weight. Each bin takes its weighted median score. */
-    private static Run thinned(Run run) {
+    private static Run binned(Run run) {
         if (run.size() <= MOST_SCORES) {
             return run;
         }
@@ -122,11 +122,11 @@ final class Ranking {
         // nothing.
         IntToDoubleFunction share = i -> run.positives[i] / Math.max(positives, Double.MIN_VALUE)
                 + run.negatives[i] / Math.max(negatives, Double.MIN_VALUE);
-        double stretch = 8.0 / MOST_SCORES;
+        double binWeight = 8.0 / MOST_SCORES;
         Writer out = new Writer(run.size());
         for (int from = 0, to; from < run.size(); from = to) {
             double sum = share.applyAsDouble(from), lower = sum;
-            for (to = from + 1; to < run.size() && sum + share.applyAsDouble(to) <= stretch; to++) {
+            for (to = from + 1; to < run.size() && sum + share.applyAsDouble(to) <= binWeight; to++) {
                 sum += share.applyAsDouble(to);
             }
             int middle = from;

@@ -195,8 +195,8 @@ public final class Block implements Serializable {
      * Whether these are RBF features, which are computed when they are read. A {@link Stage} does that faster than
      * {@link #load}.
      */
-    public boolean isMade() {
-        return external != null && external.maker != null;
+    public boolean isComputed() {
+        return external != null && external.producer != null;
     }
 
     /** Whether these are dense rows in their original order, with no table of offsets. */
@@ -224,18 +224,18 @@ public final class Block implements Serializable {
         if (external == null) {
             return view.point(indices, doubles, floats, from(row), to(row));
         }
-        return isMade() ? make(row, view) : external.load(from(row), to(row), view);
+        return isComputed() ? compute(row, view) : external.load(from(row), to(row), view);
     }
 
-    private RowView make(int row, RowView view) {
+    private RowView compute(int row, RowView view) {
         view.pointAtOwn(false, true, false, features);
-        make(new int[] {from(row)}, 1, Objects.requireNonNull(view.doubles));
+        compute(new int[] {from(row)}, 1, Objects.requireNonNull(view.doubles));
         return view;
     }
 
     /** Computes the rows that start at these offsets. */
-    void make(int[] starts, int count, double[] out) {
-        Objects.requireNonNull(Objects.requireNonNull(external).maker).make(starts, count, out);
+    void compute(int[] starts, int count, double[] out) {
+        Objects.requireNonNull(Objects.requireNonNull(external).producer).compute(starts, count, out);
     }
 
     /** Passes each row to the action, reusing one view. */

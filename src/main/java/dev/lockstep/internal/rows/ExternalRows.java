@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ExternalRows {
     /** Writes the rows with the first {@code count} of these numbers, one after another. */
-    interface Maker {
-        void make(int[] numbers, int count, double[] out);
+    interface Producer {
+        void compute(int[] numbers, int count, double[] out);
     }
 
     public final double @Nullable [] @Nullable [] doubleRows;
     public final float @Nullable [] @Nullable [] floatRows;
-    final @Nullable Maker maker;
+    final @Nullable Producer producer;
     private final @Nullable IntBuffer indices;
     private final @Nullable DoubleBuffer doubles;
     private final @Nullable FloatBuffer floats;
@@ -33,11 +33,11 @@ public final class ExternalRows {
         indices = null;
         doubles = null;
         floats = null;
-        maker = null;
+        producer = null;
     }
 
-    ExternalRows(Maker maker) {
-        this.maker = maker;
+    ExternalRows(Producer producer) {
+        this.producer = producer;
         doubleRows = null;
         floatRows = null;
         indices = null;
@@ -50,7 +50,7 @@ public final class ExternalRows {
         this.indices = indices == null ? null : indices.slice();
         this.doubles = doubles == null ? null : doubles.slice();
         this.floats = floats == null ? null : floats.slice();
-        maker = null;
+        producer = null;
         doubleRows = null;
         floatRows = null;
     }
@@ -61,7 +61,7 @@ public final class ExternalRows {
     }
 
     double @Nullable [] emptyDoubles() {
-        return doubles == null && doubleRows == null && maker == null ? null : NO_DOUBLES;
+        return doubles == null && doubleRows == null && producer == null ? null : NO_DOUBLES;
     }
 
     float @Nullable [] emptyFloats() {
@@ -69,7 +69,7 @@ public final class ExternalRows {
     }
 
     public boolean isBuffered() {
-        return doubleRows == null && floatRows == null && maker == null;
+        return doubleRows == null && floatRows == null && producer == null;
     }
 
     /**

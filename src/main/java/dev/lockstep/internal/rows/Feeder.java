@@ -116,16 +116,16 @@ public final class Feeder {
      * at most.
      */
     public static int[][] deal(int size, int count, SplittableRandom random) {
-        int[][] hands = new int[count][];
-        Arrays.setAll(hands, hand -> new int[size / count + (hand < size % count ? 1 : 0)]);
+        int[][] parts = new int[count][];
+        Arrays.setAll(parts, part -> new int[size / count + (part < size % count ? 1 : 0)]);
         int[] turn = new int[count];
         for (int round = 0; (long) round * count < size; round++) {
-            int start = round * count, players = Math.min(count, size - start);
-            permute(turn, players, random);
-            for (int hand = 0; hand < players; hand++) {
-                hands[hand][round] = start + turn[hand];
+            int start = round * count, inRound = Math.min(count, size - start);
+            permute(turn, inRound, random);
+            for (int part = 0; part < inRound; part++) {
+                parts[part][round] = start + turn[part];
             }
         }
-        return hands;
+        return parts;
     }
 }

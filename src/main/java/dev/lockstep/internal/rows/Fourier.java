@@ -26,9 +26,9 @@ public final class Fourier {
     private static final int PHASES = -1;
 
     /** Threads share a map, so each has its own scratch space. */
-    private static final PerThread<Room> ROOMS = new PerThread<>(Room::new);
+    private static final PerThread<Scratch> SCRATCH = new PerThread<>(Scratch::new);
 
-    private static final class Room {
+    private static final class Scratch {
         final Panel.Terms terms = new Panel.Terms();
         final RowView view = new RowView();
         final double[] lastTile = new double[SPAN];
@@ -116,14 +116,14 @@ public final class Fourier {
 
     /** Writes a row's features. An invalid row is refused before any is written. */
     public void map(RowView row, double[] out) {
-        Room room = ROOMS.get();
-        room.terms.clear();
-        read(row, room);
-        project(room, out, 0);
+        Scratch scratch = SCRATCH.get();
+        scratch.terms.clear();
+        read(row, scratch);
+        project(scratch, out, 0);
     }
 
     public void map(double[] x, double[] out) {
-        RowView view = ROOMS.get().view;
+        RowView view = SCRATCH.get().view;
         try {
             view.number = RowView.ALONE;
             map(view.point(null, x, null, 0, x.length), out);
@@ -138,82 +138,82 @@ public final class Fourier {
     }
 
     private void map(Block rows, int @Nullable [] numbers, int from, int to, double[] out) {
-        Room room = ROOMS.get();
+        Scratch scratch = SCRATCH.get();
         try {
-            for (int at = 0; from < to; at += room.terms.lists() * features) {
-                room.terms.clear();
-                for (; from < to && room.terms.lists() < BATCH; from++) {
-                    read(rows.load(numbers == null ? from : numbers[from], room.view), room);
+            for (int at = 0; from < to; at += scratch.terms.lists() * features) {
+                scratch.terms.clear();
+                for (; from < to && scratch.terms.lists() < BATCH; from++) {
+                    read(rows.load(numbers == null ? from : numbers[from], scratch.view), scratch);
                 }
-                project(room, out, at);
+                project(scratch, out, at);
             }
         } finally {
-            room.view.release();
+            scratch.view.release();
         }
     }
 
     /** Returns a view of the mapped rows, which are computed whenever they are read, and never stored. */
     public Block view(Block rows) {
-        ExternalRows.Maker maker = (numbers, count, out) -> map(rows, numbers, 0, count, out);
-        return new Block(null, new ExternalRows(maker), features, rows.labels).with(rows.labels, rows.weights);
+        ExternalRows.Producer producer = (numbers, count, out) -> map(rows, numbers, 0, count, out);
+        return new Block(null, new ExternalRows(producer), features, rows.labels).with(rows.labels, rows.weights);
     }
 
     /** Sizes this thread's scratch space for a batch of full rows, or of rows of 4,096 entries if that is less. */
     void reserve() {
-        Room room = ROOMS.get();
-        room.terms.reserve(BATCH * Math.min(inputs.count(), 4096) + 1);
-        reserveCentred(room);
+        Scratch scratch = SCRATCH.get();
+        scratch.terms.reserve(BATCH * Math.min(inputs.count(), 4096) + 1);
+        reserveCentred(scratch);
     }
 
-    private void reserveCentred(Room room) {
-        if (inputs.centred.length > 0 && room.centredValues.length < inputs.count()) {
-            room.centredValues = new double[inputs.count()];
+    private void reserveCentred(Scratch scratch) {
+        if (inputs.centred.length > 0 && scratch.centredValues.length < inputs.count()) {
+            scratch.centredValues = new double[inputs.count()];
         }
     }
 
     /** Appends a row's inputs, converted to turns, to the terms of the projection. */
-    private void read(RowView row, Room room) {
+    private void read(RowView row, Scratch scratch) {
         RowCheck.shape(row, inputs.dense.length());
         int shift = row.isSparse() ? 0 : inputs.dense.first();
         double[] centre = inputs.scale.centre;
-        reserveCentred(room);
-        double reach = 0;
+        reserveCentred(scratch);
+        double totalTurns = 0;
         for (int at = row.from; at < row.to; at++) {
             int column = row.column(at) + shift;
             int input = inputs.inputOf(column);
             double value = row.value(at);
             if (input < 0) {
-                reach += column >= 0 && inputs.ofModel ? 0 * value : Double.NaN;
+                totalTurns += column >= 0 && inputs.ofModel ? 0 * value : Double.NaN;
             } else if (centre[input] != 0) {
-                room.centredValues[input] += value;
+                scratch.centredValues[input] += value;
             } else {
-                reach += add(input, value, room);
+                totalTurns += add(input, value, scratch);
             }
         }
         for (int input : inputs.centred) {
-            reach += add(input, room.centredValues[input] - centre[input], room);
-            room.centredValues[input] = 0;
+            totalTurns += add(input, scratch.centredValues[input] - centre[input], scratch);
+            scratch.centredValues[input] = 0;
         }
-        room.terms.endList();
-        if (!(reach <= MOST_TURNS)) {
+        scratch.terms.endList();
+        if (!(totalTurns <= MOST_TURNS)) {
             RowCheck.entries(row, inputs.ofModel ? Integer.MAX_VALUE : inputs.scale.columns, Precision.DOUBLE);
             throw RowCheck.refuse(row, "its values are over 10^14 times the kernel's bandwidth; scale them");
         }
     }
 
-    private double add(int input, double value, Room room) {
+    private double add(int input, double value, Scratch scratch) {
         double turns = value * rates[input];
-        room.terms.add(input, turns);
+        scratch.terms.add(input, turns);
         return Math.abs(turns);
     }
 
-    private void project(Room room, double[] out, int at) {
+    private void project(Scratch scratch, double[] out, int at) {
         for (int tile = 0; tile < frequencies.tiles; tile++) {
             int first = tile * SPAN, left = features - first;
-            for (int row = 0; row < room.terms.lists(); row++) {
+            for (int row = 0; row < scratch.terms.lists(); row++) {
                 int to = at + row * features + first;
-                double[] target = left < SPAN ? room.lastTile : out;
-                frequencies.combine(room.terms, row, tile, phases, target, left < SPAN ? 0 : to);
+                double[] target = left < SPAN ? scratch.lastTile : out;
+                frequencies.combine(scratch.terms, row, tile, phases, target, left < SPAN ? 0 : to);
                 Tile.SWEEPS.cosines(target, left < SPAN ? 0 : to, size);
                 if (left < SPAN) {
                     System.arraycopy(target, 0, out, to, left);

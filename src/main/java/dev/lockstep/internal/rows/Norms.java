@@ -8,7 +8,7 @@ public final class Norms implements Serializable {
     private static final long serialVersionUID = 1;
 
     /** A row whose squared norm is this many times the median is an outlier. */
-    private static final double FAR_OUT = 64;
+    private static final double OUTLIER_RATIO = 64;
 
     /** Each row's w‖x‖², the intercept's 1 included. */
     public final double[] ofRow;
@@ -23,7 +23,7 @@ public final class Norms implements Serializable {
         double sum = 0, most = 0;
         for (int i = 0; i < ofRow.length; i++) {
             // RBF features have a norm of about 1, and computing them would cost a pass.
-            ofRow[i] = rows.isMade() ? rows.weight(i) * (intercept ? 2 : 1) : of(rows.load(i, row), intercept);
+            ofRow[i] = rows.isComputed() ? rows.weight(i) * (intercept ? 2 : 1) : of(rows.load(i, row), intercept);
             sum += ofRow[i];
             most = Math.max(most, ofRow[i]);
         }
@@ -45,7 +45,7 @@ public final class Norms implements Serializable {
     /** Returns the squared norm above which a row is an outlier. */
     public double farOut() {
         double[] sorted = Arrays.stream(ofRow).filter(norm -> norm > 0).sorted().toArray();
-        return FAR_OUT * (sorted.length == 0 ? 1 : sorted[sorted.length / 2]);
+        return OUTLIER_RATIO * (sorted.length == 0 ? 1 : sorted[sorted.length / 2]);
     }
 
     /** Returns R² with every squared norm capped at the limit. */

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * instance serves rows of one width.
  */
 public final class Stage {
-    private static final int MOST_ROWS = 256, MADE_ROWS = 16, VALUES = 4096;
+    private static final int MOST_ROWS = 256, COMPUTED_ROWS = 16, VALUES = 4096;
 
     /**
      * Dense rows are staged only if this many fit a batch. Longer ones gain less from sharing sweeps than their copy
@@ -21,17 +21,17 @@ public final class Stage {
     /** Two blocks for each kind of row, without and with weights, allocated on first use. */
     private final @Nullable Block[] blocks = new Block[12];
 
-    private final int[] starts = new int[MADE_ROWS];
+    private final int[] starts = new int[COMPUTED_ROWS];
 
     /** Whether these rows should be staged. Rows with an array each are faster in place. */
     public static boolean suits(Block rows) {
         boolean buffered = rows.external != null && rows.external.isBuffered();
-        return rows.isMade() || (buffered && (rows.isSparse() || rows.features <= VALUES / LEAST_DENSE_ROWS));
+        return rows.isComputed() || (buffered && (rows.isSparse() || rows.features <= VALUES / LEAST_DENSE_ROWS));
     }
 
     /** Passes a range to the sink as it is, or in batches if its rows must be computed. */
     public static void inBatches(Block rows, int from, int to, Feeder.Sink sink) {
-        if (!rows.isMade()) {
+        if (!rows.isComputed()) {
             sink.accept(rows, from, to);
             return;
         }
@@ -45,11 +45,13 @@ public final class Stage {
 
     /** Returns the block that {@link #fill} fills from these rows. */
     public Block blockFor(Block rows) {
-        int at =
-                2 * (rows.isMade() ? 5 : rows.isOnes() ? 4 : (rows.isSparse() ? 2 : 0) + (rows.floats != null ? 1 : 0));
+        int at = 2
+                * (rows.isComputed()
+                        ? 5
+                        : rows.isOnes() ? 4 : (rows.isSparse() ? 2 : 0) + (rows.floats != null ? 1 : 0));
         if (blocks[at] == null) {
-            int size = rows.isMade()
-                    ? MADE_ROWS
+            int size = rows.isComputed()
+                    ? COMPUTED_ROWS
                     : rows.isSparse() ? MOST_ROWS : Math.min(MOST_ROWS, VALUES / Math.max(1, rows.features));
             double[] labels = new double[size];
             Precision precision = rows.floats != null ? Precision.FLOAT : Precision.DOUBLE;
@@ -60,7 +62,7 @@ public final class Stage {
                             precision,
                             rows.features,
                             labels,
-                            rows.isMade() ? (long) size * rows.features : VALUES);
+                            rows.isComputed() ? (long) size * rows.features : VALUES);
             blocks[at] = block;
             blocks[at + 1] = block.with(labels, new double[size]);
         }
@@ -72,7 +74,7 @@ public final class Stage {
      */
     public int fill(Block batch, Block rows, int from, int to) {
         int count = Math.min(to - from, batch.size());
-        count = rows.isMade() ? make(batch, rows, from, count) : copy(batch, rows, from, count);
+        count = rows.isComputed() ? compute(batch, rows, from, count) : copy(batch, rows, from, count);
         System.arraycopy(rows.labels, from, batch.labels, 0, count);
         if (rows.weights != null) {
             System.arraycopy(rows.weights, from, batch.weights, 0, count);
@@ -81,11 +83,11 @@ public final class Stage {
         return count;
     }
 
-    private int make(Block batch, Block rows, int from, int count) {
+    private int compute(Block batch, Block rows, int from, int count) {
         for (int i = 0; i < count; i++) {
             starts[i] = rows.from(from + i);
         }
-        rows.make(starts, count, requireNonNull(batch.doubles));
+        rows.compute(starts, count, requireNonNull(batch.doubles));
         return count;
     }
 

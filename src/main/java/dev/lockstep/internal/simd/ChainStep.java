@@ -11,12 +11,12 @@ import static dev.lockstep.internal.simd.Scalars.SIGMA;
  */
 public class ChainStep {
     /** −γ before any decay; λ; the intercept's feature, 1 or 0; and the loss's δ. */
-    protected final double down, l2, intercept, delta;
+    protected final double minusStep, l2, intercept, delta;
 
     private final double ceiling, growth, rise;
 
     /** Whether the weights are float. If so, the two bounds keep a step's products within the range of a float. */
-    private final boolean narrow;
+    private final boolean floatWeights;
 
     private final double floatFloor, floatCeiling;
 
@@ -31,25 +31,25 @@ public class ChainStep {
             double delta,
             double growth,
             double rise,
-            boolean narrow,
+            boolean floatWeights,
             double leastStep) {
-        down = -step;
+        minusStep = -step;
         ceiling = Scalars.ceiling(step);
         this.l2 = l2;
         this.intercept = intercept ? 1 : 0;
         this.delta = delta;
         this.growth = growth;
         this.rise = rise;
-        this.narrow = narrow;
+        this.floatWeights = floatWeights;
         floatFloor = 0x1p-100 / Math.min(1, leastStep);
         floatCeiling = 0x1p100 / Math.max(1, step);
     }
 
     /**
-     * Called when the derivative's magnitude exceeds {@link Scalars#SLOPE_LIMIT}, so that a subclass can check for a
-     * blow-up.
+     * Called when the derivative's magnitude exceeds {@link Scalars#DERIVATIVE_LIMIT}, so that a subclass can check for
+     * a blow-up.
      */
-    protected void observe(double[] s, int at, double slope, double score, double label) {}
+    protected void observe(double[] s, int at, double derivative, double score, double label) {}
 
     /** Returns a row's score σ⟨x, v⟩ + b, given its dot product with v. */
     public static double score(double[] s, int at, double dot) {
@@ -60,9 +60,9 @@ public class ChainStep {
      * Whether a row can take the fast path: its weight is positive, its step is in the range of the weights' type, and
      * no maintenance is due.
      */
-    public final boolean isRoutine(double[] s, int at, double score, double label, double weight) {
+    public final boolean fitsFastPath(double[] s, int at, double score, double label, double weight) {
         double size = Math.abs(score) + Math.abs(label);
-        return Scalars.isRoutine(s, at, size, weight, ceiling) && (!narrow || fitsFloats(s, at, size, weight));
+        return Scalars.fitsFastPath(s, at, size, weight, ceiling) && (!floatWeights || fitsFloats(s, at, size, weight));
     }
 
     private boolean fitsFloats(double[] s, int at, double size, double weight) {
@@ -75,14 +75,15 @@ public class ChainStep {
      * The caller must then do v += c·x and u += c·P·x, with the P from before this call. A loop that knows that σ stays
      * 1 may pass {@code shrinks = false}, and gets the same bits.
      */
-    protected final double move(double[] s, int at, double slope, double weight, double down, boolean shrinks) {
-        double gain = down * weight, sigma = shrinks ? s[at + SIGMA] * (1 + down * l2) : 1;
-        double bias = Fma.of(slope, gain * intercept, s[at + BIAS]), p = Scalars.advance(s, at, growth, rise);
+    protected final double move(
+            double[] s, int at, double derivative, double weight, double minusStep, boolean shrinks) {
+        double gain = minusStep * weight, sigma = shrinks ? s[at + SIGMA] * (1 + minusStep * l2) : 1;
+        double bias = Fma.of(derivative, gain * intercept, s[at + BIAS]), p = Scalars.advance(s, at, growth, rise);
         s[at + SIGMA] = sigma;
         s[at + MASS] = Fma.of(p, sigma, s[at + MASS]);
         s[at + BIAS] = bias;
         s[at + BIAS_SUM] = Fma.of(p, bias, s[at + BIAS_SUM]);
         // The division is off the critical path, as it does not depend on the derivative.
-        return slope * (gain / sigma);
+        return derivative * (gain / sigma);
     }
 }

@@ -10,17 +10,17 @@ public abstract class DoubleDenseLag {
      */
     public static final int RUN = 128;
 
-    record Shape(int features, Slope slope, boolean shrinks) {}
+    record Shape(int features, Slope loss, boolean shrinks) {}
 
     /**
      * Returns the form for rows of n values, or null if v would leave too few registers for the rest of the step. With
      * v in memory, this loop was slower than {@link DoubleDensePair}.
      */
-    public static @Nullable DoubleDenseLag of(int n, Slope slope, ChainStep step) {
+    public static @Nullable DoubleDenseLag of(int n, Slope loss, ChainStep step) {
         int vectors = DoubleDenseRow.stride(n) / DoubleDenseRow.L;
         boolean fits =
                 DoubleDenseRow.isInVectors(n) && vectors <= Platform.current().vectorRegisters() / 4;
-        return fits ? Clones.of(DoubleDenseLag.class, new Shape(n, slope, step.l2 > 0)) : null;
+        return fits ? Clones.of(DoubleDenseLag.class, new Shape(n, loss, step.l2 > 0)) : null;
     }
 
     /**

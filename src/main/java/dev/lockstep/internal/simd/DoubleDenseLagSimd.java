@@ -25,9 +25,9 @@ final class DoubleDenseLagSimd extends DoubleDenseLag {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
     private static final Shape SHAPE = Clones.constant(MethodHandles.lookup(), Shape.class);
-    private static final Slope SLOPE = SHAPE.slope();
-    private static final boolean SIGNS = SLOPE.takesSigns(),
-            UNBOUNDED = SLOPE == Slope.SQUARED,
+    private static final Slope LOSS = SHAPE.loss();
+    private static final boolean SIGNS = LOSS.takesSigns(),
+            UNBOUNDED = LOSS == Slope.SQUARED,
             SHRINKS = SHAPE.shrinks();
 
     /** {@code HELD} is the number of vectors before the last one, which may overlap its predecessor. */
@@ -48,7 +48,7 @@ final class DoubleDenseLagSimd extends DoubleDenseLag {
             int at,
             int out,
             ChainStep step) {
-        @Wide double bias = s[at + Scalars.BIAS], gain = 0, slope = 0, c = 0, e = 0;
+        @Wide double bias = s[at + Scalars.BIAS], gain = 0, derivative = 0, c = 0, e = 0;
         int uAt = vAt + TAIL + L;
         DoubleVector none = zero(S), vLast = fromArray(S, w, vAt + TAIL), uLast = fromArray(S, w, uAt + TAIL);
         DoubleVector v0 = HELD > 0 ? fromArray(S, w, vAt) : none, u0 = HELD > 0 ? fromArray(S, w, uAt) : none;
@@ -69,22 +69,23 @@ final class DoubleDenseLagSimd extends DoubleDenseLag {
 
             @Wide double known = (SHRINKS ? s[at + Scalars.SIGMA] : 1) * sumLanes(w, qvAt) + bias;
             // Only this multiply-add depends on the previous step's derivative.
-            @Wide double score = Fma.of(slope, gain * (sumLanes(w, pqAt) + step.intercept), known);
+            @Wide double score = Fma.of(derivative, gain * (sumLanes(w, pqAt) + step.intercept), known);
             @Wide double label = labels[row], weight = rowWeights == null ? 1 : rowWeights[row];
-            boolean usual =
-                    SIGNS ? Math.abs(label) == 1 : !UNBOUNDED || Math.abs(score - label) <= s[at + Scalars.SLOPE_LIMIT];
-            if (!usual || !step.isRoutine(s, at, score, label, weight)) {
+            boolean usual = SIGNS
+                    ? Math.abs(label) == 1
+                    : !UNBOUNDED || Math.abs(score - label) <= s[at + Scalars.DERIVATIVE_LIMIT];
+            if (!usual || !step.fitsFastPath(s, at, score, label, weight)) {
                 break;
             }
-            @Wide double mass = s[at + Scalars.MASS], owedC = c, owedE = e;
+            @Wide double mass = s[at + Scalars.MASS], pendingC = c, pendingE = e;
             bias = s[at + Scalars.BIAS];
-            gain = step.down * weight;
-            slope = SLOPE.at(label, score, step.delta);
-            c = step.move(s, at, slope, weight, step.down, SHRINKS);
+            gain = step.minusStep * weight;
+            derivative = LOSS.derivative(label, score, step.delta);
+            c = step.move(s, at, derivative, weight, step.minusStep, SHRINKS);
             e = c * mass;
 
             int p = row * N, a = p - N, q = p + N;
-            DoubleVector cs = broadcast(S, (double) owedC), es = broadcast(S, (double) owedE);
+            DoubleVector cs = broadcast(S, (double) pendingC), es = broadcast(S, (double) pendingE);
             DoubleVector even = none, odd = none, pq = none, xq, xa = fromArray(S, x, p - L);
             vLast = xa.fma(cs, vLast);
             uLast = xa.fma(es, uLast);

@@ -1,6 +1,6 @@
 package dev.lockstep.internal.simd;
 
-import static dev.lockstep.internal.simd.Lanes.MOVES;
+import static dev.lockstep.internal.simd.Lanes.COEFFS;
 import static dev.lockstep.internal.simd.Lanes.ON_V;
 import static dev.lockstep.internal.simd.Lanes.WIDTH;
 import static jdk.incubator.vector.DoubleVector.broadcast;
@@ -27,10 +27,10 @@ final class DoubleLanesBlockSimd extends DoubleLanesBlock {
         // If c were a plain load, C2 would load each x and broadcast it in a second instruction, which takes a vector
         // unit.
         DoubleVector none = EXACT.cast(zero(S));
-        DoubleVector c0 = fromArray(S, s, MOVES).add(none), e0 = fromArray(S, s, MOVES + WIDTH);
-        DoubleVector c1 = fromArray(S, s, MOVES + 2 * WIDTH).add(none), e1 = fromArray(S, s, MOVES + 3 * WIDTH);
-        DoubleVector c2 = fromArray(S, s, MOVES + 4 * WIDTH).add(none), e2 = fromArray(S, s, MOVES + 5 * WIDTH);
-        DoubleVector c3 = fromArray(S, s, MOVES + 6 * WIDTH).add(none), e3 = fromArray(S, s, MOVES + 7 * WIDTH);
+        DoubleVector c0 = fromArray(S, s, COEFFS).add(none), e0 = fromArray(S, s, COEFFS + WIDTH);
+        DoubleVector c1 = fromArray(S, s, COEFFS + 2 * WIDTH).add(none), e1 = fromArray(S, s, COEFFS + 3 * WIDTH);
+        DoubleVector c2 = fromArray(S, s, COEFFS + 4 * WIDTH).add(none), e2 = fromArray(S, s, COEFFS + 5 * WIDTH);
+        DoubleVector c3 = fromArray(S, s, COEFFS + 6 * WIDTH).add(none), e3 = fromArray(S, s, COEFFS + 7 * WIDTH);
         int done0 = rows[0], done1 = rows[1], done2 = rows[2], done3 = rows[3];
         int next0 = rows[4], next1 = rows[5], next2 = rows[6], next3 = rows[7];
         DoubleVector d0 = zero(S), d1 = zero(S), d2 = zero(S), d3 = zero(S);

@@ -1,6 +1,6 @@
 package dev.lockstep.internal.simd;
 
-import static dev.lockstep.internal.simd.Lanes.MOVES;
+import static dev.lockstep.internal.simd.Lanes.COEFFS;
 import static dev.lockstep.internal.simd.Lanes.WIDTH;
 import static jdk.incubator.vector.DoubleVector.broadcast;
 import static jdk.incubator.vector.DoubleVector.fromArray;
@@ -105,7 +105,7 @@ final class DoubleLanesSimd extends DoubleLanes {
             int stride,
             double[] s,
             int size) {
-        DoubleVector c = fromArray(S, s, MOVES);
+        DoubleVector c = fromArray(S, s, COEFFS);
         if (size < WIDTH) {
             // In a packed group, c holds e too.
             for (int i = from; i < to; i++) {
@@ -116,7 +116,7 @@ final class DoubleLanesSimd extends DoubleLanes {
             return;
         }
         // JDK 17 boxes a vector that is loaded for a loop which never runs.
-        DoubleVector e = fromArray(S, s, MOVES + WIDTH);
+        DoubleVector e = fromArray(S, s, COEFFS + WIDTH);
         for (int i = from; i < to; i++) {
             int j = indices == null ? i - from : indices[i], at = start + (stride == GAP ? j * GAP : j * stride);
             DoubleVector xi = EXACT.cast(broadcast(S, x[i])), ui = xi.fma(e, fromArray(S, w, at + WIDTH));

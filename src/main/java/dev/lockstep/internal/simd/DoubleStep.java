@@ -9,13 +9,13 @@ import org.jspecify.annotations.Nullable;
  */
 public class DoubleStep {
     /** The row's length, the offsets of v and of the scalars in a state, and the loss. */
-    record Shape(int features, int vAt, int scalarsAt, Slope slope) {}
+    record Shape(int features, int vAt, int scalarsAt, Slope loss) {}
 
-    public static DoubleStep of(int features, int vAt, int scalarsAt, @Nullable Slope slope) {
+    public static DoubleStep of(int features, int vAt, int scalarsAt, @Nullable Slope loss) {
         boolean isShort =
                 DoubleDenseRow.isInVectors(features) && features <= DoubleDenseRow.MOST_UNROLLED * DoubleDenseRow.L;
-        return isShort && slope != null
-                ? Clones.of(DoubleStep.class, new Shape(features, vAt, scalarsAt, slope))
+        return isShort && loss != null
+                ? Clones.of(DoubleStep.class, new Shape(features, vAt, scalarsAt, loss))
                 : new DoubleStep();
     }
 

@@ -19,8 +19,8 @@ final class DoubleStepSimd extends DoubleStep {
     private static final int L = S.length(), TAIL = (N - 1) & -L;
     private static final boolean FOUR_SUMS = N > 6 * L;
 
-    private static final Slope SLOPE = SHAPE.slope();
-    private static final boolean SIGNS = SLOPE.takesSigns(), UNBOUNDED = SLOPE == Slope.SQUARED;
+    private static final Slope LOSS = SHAPE.loss();
+    private static final boolean SIGNS = LOSS.takesSigns(), UNBOUNDED = LOSS == Slope.SQUARED;
 
     @Override
     public double tryStep(double[] s, int at, double[] x, int from, double label, double weight, ChainStep step) {
@@ -40,14 +40,14 @@ final class DoubleStepSimd extends DoubleStep {
                 .fma(end, FOUR_SUMS ? EXACT.cast(s3).add(s2).add(s1) : s1)
                 .add(s0);
         double score = ChainStep.score(s, scalars, sumLanes(dot)), mass = s[scalars + Scalars.MASS];
-        if ((SIGNS && Math.abs(label) != 1) || !step.isRoutine(s, scalars, score, label, weight)) {
+        if ((SIGNS && Math.abs(label) != 1) || !step.fitsFastPath(s, scalars, score, label, weight)) {
             return Double.NaN;
         }
-        double slope = SLOPE.at(label, score, step.delta);
-        if (UNBOUNDED && Math.abs(slope) > s[scalars + Scalars.SLOPE_LIMIT]) {
-            step.observe(s, scalars, slope, score, label);
+        double derivative = LOSS.derivative(label, score, step.delta);
+        if (UNBOUNDED && Math.abs(derivative) > s[scalars + Scalars.DERIVATIVE_LIMIT]) {
+            step.observe(s, scalars, derivative, score, label);
         }
-        double c = step.move(s, scalars, slope, weight, step.down, true);
+        double c = step.move(s, scalars, derivative, weight, step.minusStep, true);
         DoubleVector none = EXACT.cast(zero(S)),
                 cs = EXACT.cast(broadcast(S, c)).add(none),
                 es = EXACT.cast(broadcast(S, c * mass)).add(none);

@@ -4,9 +4,9 @@ import static dev.lockstep.internal.simd.DualCells.X;
 import static dev.lockstep.internal.simd.Lanes.BIAS;
 import static dev.lockstep.internal.simd.Lanes.BIAS_ROOT;
 import static dev.lockstep.internal.simd.Lanes.BIAS_SUM;
+import static dev.lockstep.internal.simd.Lanes.DERIVATIVE;
 import static dev.lockstep.internal.simd.Lanes.L2;
 import static dev.lockstep.internal.simd.Lanes.ON_V;
-import static dev.lockstep.internal.simd.Lanes.SLOPE;
 import static dev.lockstep.internal.simd.Lanes.STEP;
 import static dev.lockstep.internal.simd.Lanes.WIDTH;
 import static jdk.incubator.vector.DoubleVector.broadcast;
@@ -27,10 +27,10 @@ final class DualLanesSimd extends DualLanes {
     /** Adds ⟨x, θ⟩ after k steps to {@code ON_V}. */
     @Override
     public void addDot(int[] places, double[] cells, int count, double[] w, double[] s, double k, double l1) {
-        DoubleVector reach = fromArray(S, s, STEP).mul(broadcast(S, k)), edge = reach.mul(broadcast(S, l1));
-        DoubleVector base = fromArray(S, s, L2).fma(reach, broadcast(S, 1.0)), dot = fromArray(S, s, ON_V);
+        DoubleVector gammaK = fromArray(S, s, STEP).mul(broadcast(S, k)), threshold = gammaK.mul(broadcast(S, l1));
+        DoubleVector base = fromArray(S, s, L2).fma(gammaK, broadcast(S, 1.0)), dot = fromArray(S, s, ON_V);
         for (int i = 0; i < count; i++) {
-            DoubleVector sum = fromArray(S, w, places[i]), over = sum.sub(edge), under = sum.add(edge);
+            DoubleVector sum = fromArray(S, w, places[i]), over = sum.sub(threshold), under = sum.add(threshold);
             DoubleVector twice = over.add(over.abs()).add(under.sub(under.abs()));
             DoubleVector h = fromArray(S, w, places[i] + WIDTH).add(base), theta = twice.div(h.add(h));
             dot = broadcast(S, cells[X + i]).fma(theta, dot);
@@ -43,7 +43,7 @@ final class DualLanesSimd extends DualLanes {
      * index may repeat.
      */
     @Override
-    public void settle(
+    public void accumulate(
             int[] places,
             double[] cells,
             int count,
@@ -53,13 +53,13 @@ final class DualLanesSimd extends DualLanes {
             double l1,
             double gain,
             double p) {
-        DoubleVector reach = fromArray(S, s, STEP).mul(broadcast(S, k)), edge = reach.mul(broadcast(S, l1));
-        DoubleVector base = fromArray(S, s, L2).fma(reach, broadcast(S, 1.0)), now = broadcast(S, p);
-        DoubleVector gains = fromArray(S, s, SLOPE).mul(broadcast(S, gain));
+        DoubleVector gammaK = fromArray(S, s, STEP).mul(broadcast(S, k)), threshold = gammaK.mul(broadcast(S, l1));
+        DoubleVector base = fromArray(S, s, L2).fma(gammaK, broadcast(S, 1.0)), now = broadcast(S, p);
+        DoubleVector gains = fromArray(S, s, DERIVATIVE).mul(broadcast(S, gain));
         for (int i = 0; i < count; i++) {
             int at = places[i];
             DoubleVector sum = fromArray(S, w, at), root = fromArray(S, w, at + WIDTH);
-            DoubleVector over = sum.sub(edge), under = sum.add(edge), h = root.add(base);
+            DoubleVector over = sum.sub(threshold), under = sum.add(threshold), h = root.add(base);
             DoubleVector twice = over.add(over.abs()).add(under.sub(under.abs())), theta = twice.div(h.add(h));
             DoubleVector gradient = broadcast(S, cells[X + i]).mul(gains);
             DoubleVector squares = gradient.fma(gradient, root.mul(root)), newRoot = squares.sqrt();
@@ -75,7 +75,7 @@ final class DualLanesSimd extends DualLanes {
     /** Does γs −= γ·weight·ℓ′·x. */
     @Override
     public void push(int[] places, double[] cells, int count, double[] w, double[] s, double weight) {
-        DoubleVector push = fromArray(S, s, STEP).mul(broadcast(S, -weight)).mul(fromArray(S, s, SLOPE));
+        DoubleVector push = fromArray(S, s, STEP).mul(broadcast(S, -weight)).mul(fromArray(S, s, DERIVATIVE));
         for (int i = 0; i < count; i++) {
             int at = places[i];
             EXACT.cast(broadcast(S, cells[X + i]).fma(push, fromArray(S, w, at)))
@@ -90,7 +90,7 @@ final class DualLanesSimd extends DualLanes {
      */
     @Override
     public void moveIntercept(double[] s, double feature, double adaptive, double p) {
-        DoubleVector g = fromArray(S, s, SLOPE).mul(broadcast(S, feature)), root = fromArray(S, s, BIAS_ROOT);
+        DoubleVector g = fromArray(S, s, DERIVATIVE).mul(broadcast(S, feature)), root = fromArray(S, s, BIAS_ROOT);
         DoubleVector gradient = g.mul(broadcast(S, adaptive)), squares = gradient.fma(gradient, root.mul(root));
         DoubleVector newRoot = squares.sqrt(), h = newRoot.add(broadcast(S, 1.0));
         DoubleVector bias =

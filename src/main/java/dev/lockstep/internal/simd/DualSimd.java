@@ -29,13 +29,13 @@ final class DualSimd extends Dual {
     public double read(double[] cells, int count, double threshold, double base) {
         // The last vector extends into stale cells, which must not count.
         EXACT.cast(zero(S)).intoArray(cells, X + count);
-        DoubleVector edge = EXACT.cast(broadcast(S, threshold)), least = EXACT.cast(broadcast(S, 2 * base));
+        DoubleVector thresholds = EXACT.cast(broadcast(S, threshold)), least = EXACT.cast(broadcast(S, 2 * base));
         DoubleVector dot = zero(S);
         for (int i = 0; i < count; i += L) {
             DoubleVector sum = fromArray(S, cells, SUM + i), root = fromArray(S, cells, ROOT + i);
             // This is twice the soft-thresholded sum, and exactly 0 inside the threshold. Java's min and max would
             // take five instructions each.
-            DoubleVector over = sum.sub(edge), under = sum.add(edge);
+            DoubleVector over = sum.sub(thresholds), under = sum.add(thresholds);
             DoubleVector twice = over.add(over.abs()).add(under.sub(under.abs()));
             DoubleVector theta = twice.div(root.add(root).add(least));
             dot = fromArray(S, cells, X + i).fma(theta, dot);

@@ -14,7 +14,7 @@ public final class Jit {
     public static final Duration PATIENCE = Duration.ofSeconds(20);
 
     /** Where allocation is not counted, the work runs for about as long as compiling takes. */
-    private static final Duration UNWATCHED = Duration.ofSeconds(2);
+    private static final Duration UNCOUNTED = Duration.ofSeconds(2);
 
     /**
      * One round without allocation shows that the sweeps are compiled. This extra time is for the scalar code around
@@ -30,7 +30,7 @@ public final class Jit {
      * Runs a warm-up on a thread whose allocation can be counted. A virtual thread's cannot, so it hands the work to a
      * platform thread and waits.
      */
-    private static boolean watched(BooleanSupplier warmUp) {
+    private static boolean onCountedThread(BooleanSupplier warmUp) {
         if (allocatedBytes() >= 0 || !HotSpot.IS_MANAGED) {
             return warmUp.getAsBoolean();
         }
@@ -51,7 +51,7 @@ public final class Jit {
         boolean[] clean = new boolean[parts.size()];
         boolean wholeRound = true;
         long start = System.nanoTime(), quietSince = start;
-        long limit = allocatedBytes() < 0 ? Math.min(patience.toNanos(), UNWATCHED.toNanos()) : patience.toNanos();
+        long limit = allocatedBytes() < 0 ? Math.min(patience.toNanos(), UNCOUNTED.toNanos()) : patience.toNanos();
         for (long now = start; now - start < limit; now = System.nanoTime()) {
             boolean allClean = true;
             for (int i = 0; i < clean.length; i++) {
@@ -72,7 +72,7 @@ public final class Jit {
 
     /** Repeats work whose sweeps C2 never inlines, until it stops allocating. */
     public static boolean warmUp(Runnable work) {
-        return watched(() -> settle(PATIENCE, BRIEFLY, List.of(work)));
+        return onCountedThread(() -> settle(PATIENCE, BRIEFLY, List.of(work)));
     }
 
     /**
@@ -81,7 +81,7 @@ public final class Jit {
      * check uses a new copy of the driver's class, which is as cold as those callers.
      */
     public static <T> boolean warmUp(MethodHandles.Lookup lookup, Consumer<T> driver, List<T> jobs) {
-        return watched(() -> {
+        return onCountedThread(() -> {
             List<Runnable> parts = parts(Clones.coldCopy(lookup, driver), jobs);
             for (int copies = 1; copies < MOST_COPIES && settle(PATIENCE, BRIEFLY, parts); copies++) {
                 parts = parts(Clones.coldCopy(lookup, driver), jobs);

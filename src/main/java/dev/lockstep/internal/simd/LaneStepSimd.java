@@ -1,8 +1,8 @@
 package dev.lockstep.internal.simd;
 
 import static dev.lockstep.internal.simd.Lanes.BIAS;
+import static dev.lockstep.internal.simd.Lanes.COEFFS;
 import static dev.lockstep.internal.simd.Lanes.COPY;
-import static dev.lockstep.internal.simd.Lanes.MOVES;
 import static dev.lockstep.internal.simd.Lanes.SIGMA;
 import static dev.lockstep.internal.simd.Lanes.WIDTH;
 import static jdk.incubator.vector.DoubleVector.broadcast;
@@ -25,8 +25,8 @@ final class LaneStepSimd extends LaneStep {
     @Override
     public double score(double[] s, int row, double[] products, int size) {
         DoubleVector dot = fromArray(S, s, Lanes.ON_V + row * WIDTH), sigma = fromArray(S, s, SIGMA);
-        DoubleVector c0 = fromArray(S, s, MOVES + COPY), c1 = fromArray(S, s, MOVES + 2 * WIDTH + COPY);
-        DoubleVector c2 = fromArray(S, s, MOVES + 4 * WIDTH + COPY);
+        DoubleVector c0 = fromArray(S, s, COEFFS + COPY), c1 = fromArray(S, s, COEFFS + 2 * WIDTH + COPY);
+        DoubleVector c2 = fromArray(S, s, COEFFS + 4 * WIDTH + COPY);
         dot = row > 0 ? broadcast(S, products[row - 1]).fma(c0, dot) : dot;
         dot = row > 1 ? broadcast(S, products[row + 1]).fma(c1, dot) : dot;
         dot = row > 2 ? broadcast(S, products[5]).fma(c2, dot) : dot;
@@ -45,14 +45,14 @@ final class LaneStepSimd extends LaneStep {
     @Inlined
     @Override
     public void move(double[] s, double decay, double weight, double intercept, double p, int cAt, int eAt) {
-        DoubleVector down = fromArray(S, s, Lanes.STEP).mul(broadcast(S, -decay));
-        DoubleVector shrink = fromArray(S, s, Lanes.L2).fma(down, broadcast(S, 1.0));
-        DoubleVector sigma = shrink.mul(fromArray(S, s, SIGMA)), gain = down.mul(broadcast(S, weight));
-        DoubleVector slope = fromArray(S, s, Lanes.SLOPE), mass = fromArray(S, s, Lanes.MASS);
-        DoubleVector ps = fromArray(S, s, Lanes.EMPHASIS).mul(broadcast(S, p));
+        DoubleVector minusStep = fromArray(S, s, Lanes.STEP).mul(broadcast(S, -decay));
+        DoubleVector shrink = fromArray(S, s, Lanes.L2).fma(minusStep, broadcast(S, 1.0));
+        DoubleVector sigma = shrink.mul(fromArray(S, s, SIGMA)), gain = minusStep.mul(broadcast(S, weight));
+        DoubleVector derivative = fromArray(S, s, Lanes.DERIVATIVE), mass = fromArray(S, s, Lanes.MASS);
+        DoubleVector ps = fromArray(S, s, Lanes.MIX_WEIGHT).mul(broadcast(S, p));
         // Only the products with the derivative wait for the loss. The division is off the critical path.
-        DoubleVector c = slope.mul(gain.div(sigma));
-        DoubleVector bias = gain.mul(broadcast(S, intercept)).fma(slope, fromArray(S, s, BIAS));
+        DoubleVector c = derivative.mul(gain.div(sigma));
+        DoubleVector bias = gain.mul(broadcast(S, intercept)).fma(derivative, fromArray(S, s, BIAS));
         EXACT.cast(c).intoArray(s, cAt + COPY);
         EXACT.cast(c).intoArray(s, cAt);
         EXACT.cast(c.mul(mass)).intoArray(s, eAt);

@@ -33,14 +33,14 @@ public final class Lanes {
      * γ before any decay, which is 0 in a lane that is idle or has diverged; λ; and the lane's factor in its iterate,
      * which also multiplies its p.
      */
-    public static final int STEP = Scalars.LENGTH * WIDTH, L2 = STEP + WIDTH, EMPHASIS = STEP + 2 * WIDTH;
+    public static final int STEP = Scalars.LENGTH * WIDTH, L2 = STEP + WIDTH, MIX_WEIGHT = STEP + 2 * WIDTH;
 
     /** P before a slow-path step. Dual averaging has no P, and keeps its intercept's √n there. */
     public static final int OLD_MASS = STEP + 3 * WIDTH, BIAS_ROOT = OLD_MASS;
 
     /** The present row's z, its loss's derivative by z, and for a prediction its ⟨x, u⟩ and ⟨x, total⟩. */
     public static final int SCORE = STEP + 4 * WIDTH,
-            SLOPE = SCORE + WIDTH,
+            DERIVATIVE = SCORE + WIDTH,
             ON_U = SCORE + 2 * WIDTH,
             ON_TOTAL = SCORE + 3 * WIDTH;
 
@@ -48,7 +48,7 @@ public final class Lanes {
      * For each row of a block: its ⟨x, v⟩, and its update's coefficients. The rows' c are two vectors apart, and each e
      * follows its c by the group's size.
      */
-    public static final int ON_V = ON_TOTAL + WIDTH, MOVES = ON_V + ROWS * WIDTH;
+    public static final int ON_V = ON_TOTAL + WIDTH, COEFFS = ON_V + ROWS * WIDTH;
 
     /**
      * A copy of each c is stored this far past it, for the next scores. In a packed group the store of e overlaps c,
@@ -79,10 +79,10 @@ public final class Lanes {
     public Lanes(int count, boolean single) {
         this.count = count;
         groupSize = count <= WIDTH / 2 && !single ? WIDTH / 2 : WIDTH;
-        groups = new double[(count + WIDTH - 1) / WIDTH][MOVES + 2 * COPY];
+        groups = new double[(count + WIDTH - 1) / WIDTH][COEFFS + 2 * COPY];
         for (double[] s : groups) {
             Arrays.fill(s, SIGMA, SIGMA + WIDTH, 1);
-            Arrays.fill(s, EMPHASIS, EMPHASIS + WIDTH, 1);
+            Arrays.fill(s, MIX_WEIGHT, MIX_WEIGHT + WIDTH, 1);
         }
         first = groups[0];
         clock = CLOCK;
@@ -98,7 +98,7 @@ public final class Lanes {
         clock = offset = at;
         length = SINGLE_LENGTH;
         shift = Integer.numberOfTrailingZeros(WIDTH);
-        set(EMPHASIS, 0, 1);
+        set(MIX_WEIGHT, 0, 1);
     }
 
     public double get(int quantity, int lane) {

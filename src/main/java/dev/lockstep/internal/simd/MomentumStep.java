@@ -2,8 +2,8 @@ package dev.lockstep.internal.simd;
 
 import static dev.lockstep.internal.simd.Lanes.BIAS;
 import static dev.lockstep.internal.simd.Lanes.BIAS_SUM;
-import static dev.lockstep.internal.simd.Lanes.EMPHASIS;
 import static dev.lockstep.internal.simd.Lanes.MASS;
+import static dev.lockstep.internal.simd.Lanes.MIX_WEIGHT;
 import static dev.lockstep.internal.simd.Lanes.STEP;
 
 /**
@@ -26,11 +26,11 @@ public final class MomentumStep {
         move(t, Q, residual * (k * weight * -alpha), k * ofA, p, intercept);
     }
 
-    private static void move(double[] s, int lane, double c, double emphasis, double p, double intercept) {
-        double mass = s[MASS + lane], bias = Fma.of(c, intercept, s[BIAS + lane]), ps = p * emphasis;
-        s[Lanes.MOVES + lane] = c;
-        s[Lanes.MOVES + Lanes.WIDTH + lane] = c * mass;
-        s[EMPHASIS + lane] = emphasis;
+    private static void move(double[] s, int lane, double c, double mixWeight, double p, double intercept) {
+        double mass = s[MASS + lane], bias = Fma.of(c, intercept, s[BIAS + lane]), ps = p * mixWeight;
+        s[Lanes.COEFFS + lane] = c;
+        s[Lanes.COEFFS + Lanes.WIDTH + lane] = c * mass;
+        s[MIX_WEIGHT + lane] = mixWeight;
         s[MASS + lane] = mass + ps;
         s[BIAS + lane] = bias;
         s[BIAS_SUM + lane] = Fma.of(ps, bias, s[BIAS_SUM + lane]);

@@ -13,13 +13,13 @@ public final class Scalars {
     public static final int WEIGHT_SUM = 4, NEXT_WEIGHT = 5;
 
     /**
-     * Three counts: the steps so far, and the step counts at which the next maintenance (see {@link #isPaused}) and the
-     * next fold are due.
+     * Three counts: the steps so far, and the step counts at which the next maintenance (see {@link #isMaintenanceDue})
+     * and the next fold are due.
      */
-    public static final int STEPS = 6, PAUSE = 7, FOLD = 9;
+    public static final int STEPS = 6, MAINTENANCE = 7, FOLD = 9;
 
     /** A loss derivative of greater magnitude than this is passed to the blow-up monitor. */
-    public static final int SLOPE_LIMIT = 8;
+    public static final int DERIVATIVE_LIMIT = 8;
 
     public static final int LENGTH = 10;
 
@@ -38,8 +38,8 @@ public final class Scalars {
      * Whether maintenance is due before the next step: a fold, the start of the average, the end of a monitor's window,
      * or a blow-up.
      */
-    public static boolean isPaused(double[] s, int at) {
-        return count(s, at + STEPS) >= count(s, at + PAUSE);
+    public static boolean isMaintenanceDue(double[] s, int at) {
+        return count(s, at + STEPS) >= count(s, at + MAINTENANCE);
     }
 
     /**
@@ -54,8 +54,8 @@ public final class Scalars {
      * Whether the fast path can take a row of this size and weight now. It cannot if either is NaN, or if maintenance
      * is due.
      */
-    public static boolean isRoutine(double[] s, int at, double size, double weight, double ceiling) {
-        return size <= ceiling && weight > 0 && weight <= 0x1p100 && !isPaused(s, at);
+    public static boolean fitsFastPath(double[] s, int at, double size, double weight, double ceiling) {
+        return size <= ceiling && weight > 0 && weight <= 0x1p100 && !isMaintenanceDue(s, at);
     }
 
     /** Counts a step, and returns its iterate's weight p in the average. The next weight is p·growth + rise. */

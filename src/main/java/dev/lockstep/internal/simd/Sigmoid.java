@@ -7,7 +7,7 @@ package dev.lockstep.internal.simd;
  * <p>It is a Taylor polynomial of degree 7 about the nearest multiple of 1/16. One node's coefficients fill 64 bytes.
  */
 public class Sigmoid {
-    private static final int NODES_PER_UNIT = 16, REACH = 32, CENTRE = REACH * NODES_PER_UNIT, TERMS = 8;
+    private static final int NODES_PER_UNIT = 16, RANGE = 32, CENTRE = RANGE * NODES_PER_UNIT, TERMS = 8;
 
     /** Adding this rounds to an integer, and leaves the node's index in the low bits of the sum. */
     private static final double ROUNDER = 0x1.8p52 + CENTRE;
@@ -20,13 +20,13 @@ public class Sigmoid {
      * Sets the logistic loss's derivative −y/(1 + e^(yz)) from the score z in a group of {@link Lanes}. In scalar code,
      * a group is one lane.
      */
-    public void slopes(double[] s, double label) {
-        s[Lanes.SLOPE] = -label * of(-label, s[Lanes.SCORE]);
+    public void derivatives(double[] s, double label) {
+        s[Lanes.DERIVATIVE] = -label * of(-label, s[Lanes.SCORE]);
     }
 
-    /** Replaces each gap of 0 or more in a group's {@link Lanes#SLOPE} slot by e^(−gap), for softmax. */
+    /** Replaces each gap of 0 or more in a group's {@link Lanes#DERIVATIVE} slot by e^(−gap), for softmax. */
     public void exponentials(double[] s) {
-        s[Lanes.SLOPE] = Math.exp(-s[Lanes.SLOPE]);
+        s[Lanes.DERIVATIVE] = Math.exp(-s[Lanes.DERIVATIVE]);
     }
 
     /**
@@ -34,7 +34,7 @@ public class Sigmoid {
      * method is short enough that C2 inlines it even behind a branch that other losses in the JVM have made look rare.
      */
     public static double of(double sign, double z) {
-        return Math.abs(z) < REACH ? fromTable(sign, z) : exactly(sign * z);
+        return Math.abs(z) < RANGE ? fromTable(sign, z) : exactly(sign * z);
     }
 
     /** Estrin's scheme: three dependent multiply-adds where Horner's has seven. */
@@ -65,11 +65,11 @@ public class Sigmoid {
             table[at] = 1 / (1 + StrictMath.exp((double) (CENTRE - node) / NODES_PER_UNIT));
             table[mirror] = 1 - table[at];
             for (int k = 1; k < TERMS; k++) {
-                double slope = table[at + k - 1];
+                double derivative = table[at + k - 1];
                 for (int i = 0; i < k; i++) {
-                    slope -= table[at + i] * table[at + k - 1 - i];
+                    derivative -= table[at + i] * table[at + k - 1 - i];
                 }
-                table[at + k] = slope / (k * NODES_PER_UNIT);
+                table[at + k] = derivative / (k * NODES_PER_UNIT);
                 table[mirror + k] = k % 2 == 1 ? table[at + k] : -table[at + k];
             }
         }

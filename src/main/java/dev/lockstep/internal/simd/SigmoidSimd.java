@@ -38,7 +38,7 @@ final class SigmoidSimd extends Sigmoid {
 
     @Inlined
     @Override
-    public void slopes(double[] s, double label) {
+    public void derivatives(double[] s, double label) {
         DoubleVector y = DoubleVector.broadcast(S, label);
         DoubleVector raw = DoubleVector.fromArray(S, s, Lanes.SCORE).mul(y);
         // Java's min and max take five instructions each, to handle NaN and −0. But JDK 17 boxes a mask of two lanes.
@@ -51,14 +51,14 @@ final class SigmoidSimd extends Sigmoid {
         DoubleVector power = EXACT_BITS.cast(bits).reinterpretAsDoubles();
         DoubleVector even = P6.fma(r2, P4).fma(r4, P2.fma(r2, P0));
         DoubleVector odd = P5.fma(r4, P3.fma(r2, P1)).mul(r);
-        DoubleVector slope = odd.sub(even).mul(y).div(even.add(odd).fma(power, even.sub(odd)));
-        EXACT.cast(slope).intoArray(s, Lanes.SLOPE);
+        DoubleVector derivative = odd.sub(even).mul(y).div(even.add(odd).fma(power, even.sub(odd)));
+        EXACT.cast(derivative).intoArray(s, Lanes.DERIVATIVE);
     }
 
     /** Repeats the approximant, because a shared method would box its vectors wherever C2 did not inline it. */
     @Override
     public void exponentials(double[] s) {
-        DoubleVector raw = DoubleVector.fromArray(S, s, Lanes.SLOPE);
+        DoubleVector raw = DoubleVector.fromArray(S, s, Lanes.DERIVATIVE);
         DoubleVector gap = Lanes.WIDTH > 2 ? raw.blend(TOP, TOP.lt(raw)) : raw.min(TOP);
         DoubleVector rounded = LOG2_E.fma(gap, ROUNDER), n = rounded.sub(ROUNDER);
         DoubleVector r = LOW.fma(n, HIGH.fma(n, gap)), r2 = r.mul(r), r4 = r2.mul(r2);
@@ -66,6 +66,6 @@ final class SigmoidSimd extends Sigmoid {
         DoubleVector even = P6.fma(r2, P4).fma(r4, P2.fma(r2, P0));
         DoubleVector odd = P5.fma(r4, P3.fma(r2, P1)).mul(r);
         DoubleVector below = even.add(odd).mul(EXACT_BITS.cast(bits).reinterpretAsDoubles());
-        EXACT.cast(even.sub(odd).div(below)).intoArray(s, Lanes.SLOPE);
+        EXACT.cast(even.sub(odd).div(below)).intoArray(s, Lanes.DERIVATIVE);
     }
 }

@@ -8,7 +8,7 @@ public enum Slope {
     HUBER;
 
     /** Returns ℓ′. It uses comparisons, because a switch on an enum first loads the ordinal and a table entry. */
-    public double at(double label, double score, double delta) {
+    public double derivative(double label, double score, double delta) {
         if (this == LOGISTIC) {
             return -label * Sigmoid.of(-label, score);
         }

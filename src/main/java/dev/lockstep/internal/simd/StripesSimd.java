@@ -44,16 +44,16 @@ final class StripesSimd extends Stripes {
     }
 
     /**
-     * Adds multiples of four rows to the stripes, in order. The four coefficients for a start at {@code moves[at]}, and
-     * those for b follow.
+     * Adds multiples of four rows to the stripes, in order. The four coefficients for a start at {@code coeffs[at]},
+     * and those for b follow.
      */
     @Override
-    public void update(double[] w, int a, int b, int n, int[] rows, double[] moves, int at) {
+    public void update(double[] w, int a, int b, int n, int[] rows, double[] coeffs, int at) {
         int p = rows[0], q = rows[1], r = rows[2], s = rows[3];
-        DoubleVector pa = EXACT.cast(broadcast(S, moves[at])), qa = EXACT.cast(broadcast(S, moves[at + 1]));
-        DoubleVector ra = EXACT.cast(broadcast(S, moves[at + 2])), sa = EXACT.cast(broadcast(S, moves[at + 3]));
-        DoubleVector pb = EXACT.cast(broadcast(S, moves[at + 4])), qb = EXACT.cast(broadcast(S, moves[at + 5]));
-        DoubleVector rb = EXACT.cast(broadcast(S, moves[at + 6])), sb = EXACT.cast(broadcast(S, moves[at + 7]));
+        DoubleVector pa = EXACT.cast(broadcast(S, coeffs[at])), qa = EXACT.cast(broadcast(S, coeffs[at + 1]));
+        DoubleVector ra = EXACT.cast(broadcast(S, coeffs[at + 2])), sa = EXACT.cast(broadcast(S, coeffs[at + 3]));
+        DoubleVector pb = EXACT.cast(broadcast(S, coeffs[at + 4])), qb = EXACT.cast(broadcast(S, coeffs[at + 5]));
+        DoubleVector rb = EXACT.cast(broadcast(S, coeffs[at + 6])), sb = EXACT.cast(broadcast(S, coeffs[at + 7]));
         for (int i = 0; i < n; i += L) {
             DoubleVector xp = fromArray(S, w, p + i), xq = fromArray(S, w, q + i);
             DoubleVector xr = fromArray(S, w, r + i), xs = fromArray(S, w, s + i);

@@ -1,7 +1,7 @@
 package dev.lockstep.internal.simd;
 
+import static dev.lockstep.internal.simd.Lanes.DERIVATIVE;
 import static dev.lockstep.internal.simd.Lanes.SCORE;
-import static dev.lockstep.internal.simd.Lanes.SLOPE;
 import static dev.lockstep.internal.simd.Lanes.STEP;
 import static dev.lockstep.internal.simd.Lanes.WIDTH;
 import static jdk.incubator.vector.DoubleVector.broadcast;
@@ -51,8 +51,8 @@ final class TuningSimd extends Tuning {
     @Override
     public void update(double[] x, int count, double[] w, int start, double[] s) {
         // If c were a plain load, C2 would load each x and broadcast it in a second instruction.
-        DoubleVector c = fromArray(S, s, Lanes.MOVES).add(EXACT.cast(zero(S))),
-                e = fromArray(S, s, Lanes.MOVES + WIDTH);
+        DoubleVector c = fromArray(S, s, Lanes.COEFFS).add(EXACT.cast(zero(S))),
+                e = fromArray(S, s, Lanes.COEFFS + WIDTH);
         for (int i = 0; i < count; i++) {
             int at = start + 2 * WIDTH * i;
             DoubleVector xi = EXACT.cast(broadcast(S, x[i]));
@@ -81,11 +81,11 @@ final class TuningSimd extends Tuning {
     public void move(double[] s, double factor, double curvature, double intercept, double mass, double p, int size) {
         DoubleVector gamma = fromArray(S, s, STEP).mul(broadcast(S, factor));
         DoubleVector divisor = broadcast(S, curvature).fma(gamma, broadcast(S, 1.0)), step = gamma.div(divisor);
-        DoubleVector down = zero(S).sub(step),
-                c = fromArray(S, s, SLOPE).mul(down),
+        DoubleVector minusStep = zero(S).sub(step),
+                c = fromArray(S, s, DERIVATIVE).mul(minusStep),
                 bias = broadcast(S, intercept).fma(c, fromArray(S, s, Lanes.BIAS));
-        EXACT.cast(c).intoArray(s, Lanes.MOVES);
-        EXACT.cast(c.mul(broadcast(S, mass))).intoArray(s, Lanes.MOVES + size);
+        EXACT.cast(c).intoArray(s, Lanes.COEFFS);
+        EXACT.cast(c.mul(broadcast(S, mass))).intoArray(s, Lanes.COEFFS + size);
         EXACT.cast(step).intoArray(s, TAKEN);
         EXACT.cast(bias).intoArray(s, Lanes.BIAS);
         EXACT.cast(broadcast(S, p).fma(bias, fromArray(S, s, Lanes.BIAS_SUM))).intoArray(s, Lanes.BIAS_SUM);
@@ -96,8 +96,8 @@ final class TuningSimd extends Tuning {
      * would stall.
      */
     @Override
-    public void errors(double[] s, double label) {
-        EXACT.cast(fromArray(S, s, SCORE).sub(broadcast(S, label))).intoArray(s, SLOPE);
+    public void residuals(double[] s, double label) {
+        EXACT.cast(fromArray(S, s, SCORE).sub(broadcast(S, label))).intoArray(s, DERIVATIVE);
     }
 
     /**

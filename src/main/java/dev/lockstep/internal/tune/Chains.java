@@ -155,10 +155,10 @@ final class Chains {
     void step(RowView row, double label, double factor, double curvature) {
         if (standard != null && standard.slope() == Slope.SQUARED) {
             for (double[] s : iterates.groups) {
-                Tuning.SWEEPS.errors(s, label);
+                Tuning.SWEEPS.residuals(s, label);
             }
         } else {
-            rule.setSlopes(iterates, 0, label);
+            rule.setDerivatives(iterates, 0, label);
         }
         // These weights give the k-th iterate the share 4/(k + 3) of the average as it then stands.
         double k = ++averaged, p = k * (k + 1) * (k + 2), mass = iterates.weightSum();
@@ -170,7 +170,7 @@ final class Chains {
     }
 
     /** After a step, adds the loss that each candidate had before it to its {@link #sumAt sum}. */
-    void judge(double label, double weight, double[] sums) {
+    void addLosses(double label, double weight, double[] sums) {
         for (int g = 0; standard != null && g < iterates.groups.length; g++) {
             Tuning.SWEEPS.addLosses(
                     iterates.groups[g], standard.slope(), label, standard.delta(), weight, sums, g * Lanes.WIDTH);
@@ -184,10 +184,10 @@ final class Chains {
                     sumAt(1) + g * Lanes.WIDTH);
         }
         if (standard == null) {
-            rule.setSlopes(averages, 0, label);
+            rule.setDerivatives(averages, 0, label);
             for (int k = 0; k < CANDIDATES; k++) {
-                double chance = 1 + of(k).get(Lanes.SLOPE, lane(k, (int) label));
-                of(k).set(Tuning.LOSS, k >> 1, -Math.log(Math.max(0x1p-53, chance)));
+                double probability = 1 + of(k).get(Lanes.DERIVATIVE, lane(k, (int) label));
+                of(k).set(Tuning.LOSS, k >> 1, -Math.log(Math.max(0x1p-53, probability)));
                 sums[sumAt(k)] += weight * loss(k);
             }
         }

@@ -32,7 +32,7 @@ public final class RecentLosses {
     private final double[] previous, latest;
 
     /** The rows left in this period. Within one, a row's loss counts a little more than that of the row before. */
-    private double left, growth, emphasis;
+    private double left, growth, recencyWeight;
 
     int leader;
 
@@ -48,7 +48,7 @@ public final class RecentLosses {
         Arrays.fill(previous, 0);
         Arrays.fill(latest, 0);
         left = growth = 0;
-        emphasis = 1;
+        recencyWeight = 1;
         leader = first;
     }
 
@@ -56,25 +56,25 @@ public final class RecentLosses {
      * Adds the candidates' losses on the row that they have scored. {@code damped} is the row's weight, reduced if it
      * had an outlier.
      */
-    void judge(Chains chains, double label, double weight, double damped, double rows) {
+    void addLosses(Chains chains, double label, double weight, double damped, double rows) {
         if (left < 1) {
             startPeriod(rows);
         }
         left--;
-        emphasis *= growth;
-        chains.judge(label, emphasis * damped, latest);
+        recencyWeight *= growth;
+        chains.addLosses(label, recencyWeight * damped, latest);
         if (classifies) {
             latest[LABELS + Math.max(0, (int) label)] += weight;
         } else {
             double constant = sum(WEIGHT) == 0 ? label : sum(LABELS) / sum(WEIGHT);
             // Under the Huber loss an outlying label must not drag the constant. The mean loss divided by δ is about
             // the mean error.
-            double reach = delta == 0 || sum(CONSTANT) == 0
+            double bound = delta == 0 || sum(CONSTANT) == 0
                     ? Double.MAX_VALUE
                     : delta + 4 * sum(CONSTANT) / (delta * sum(WEIGHT));
             latest[CONSTANT] += weight * loss.value(label, constant);
             latest[LABELS] += weight
-                    * (Math.abs(label - constant) <= reach ? label : constant + Math.copySign(reach, label - constant));
+                    * (Math.abs(label - constant) <= bound ? label : constant + Math.copySign(bound, label - constant));
         }
         latest[WEIGHT] += weight;
         latest[SERVED] += weight * chains.loss(leader);
@@ -82,12 +82,12 @@ public final class RecentLosses {
 
     private void startPeriod(double rows) {
         for (int at = 0; at < latest.length; at++) {
-            previous[at] = at < WEIGHT ? latest[at] / emphasis : latest[at];
+            previous[at] = at < WEIGHT ? latest[at] / recencyWeight : latest[at];
             latest[at] = 0;
         }
         left = Math.min(LONGEST, SHORTEST + SHARE * rows);
         growth = 1 + 1 / left;
-        emphasis = 1;
+        recencyWeight = 1;
     }
 
     private double sum(int at) {
@@ -136,7 +136,7 @@ public final class RecentLosses {
         System.arraycopy(from.latest, 0, latest, 0, from.latest.length);
         left = from.left;
         growth = from.growth;
-        emphasis = from.emphasis;
+        recencyWeight = from.recencyWeight;
         leader = from.leader;
     }
 
@@ -150,7 +150,7 @@ public final class RecentLosses {
         }
         left = visitor.applyAsDouble(left);
         growth = visitor.applyAsDouble(growth);
-        emphasis = visitor.applyAsDouble(emphasis);
+        recencyWeight = visitor.applyAsDouble(recencyWeight);
         leader = Require.within("the leader", (int) visitor.applyAsDouble(leader), 0, Chains.CANDIDATES - 1);
     }
 }

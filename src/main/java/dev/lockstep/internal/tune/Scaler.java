@@ -37,8 +37,10 @@ final class Scaler {
     /** From this row on, the moments sample one row in four, and any row that follows an outlier. */
     private static final double SAMPLED_FROM = 2048;
 
-    /** A varying column's limit is at least {@link Units#REACH}, so a row whose Σz⁸ is within this needs no clamp. */
-    private static final double SAFE_EIGHTHS = StrictMath.pow(Units.REACH, 8);
+    /**
+     * A varying column's limit is at least {@link Units#LIMIT_RATIO}, so a row whose Σz⁸ is within this needs no clamp.
+     */
+    private static final double SAFE_EIGHTHS = StrictMath.pow(Units.LIMIT_RATIO, 8);
 
     final Units units;
     final Clamp clamp;
@@ -50,7 +52,7 @@ final class Scaler {
     double norm;
 
     /** Whether it had an outlier, which is a value past the clamp. */
-    boolean isWild;
+    boolean hasOutlier;
 
     /** The rows that it has learnt from. */
     double rows;
@@ -85,7 +87,7 @@ final class Scaler {
     /** Frequent columns are updated round-robin, so that no step pays for them all. */
     private int turn;
 
-    private double turnsOwed;
+    private double turnsDue;
 
     /** After a dense row, every column stays frequent until the count of sampled rows passes this. */
     private double denseUntil;
@@ -114,7 +116,7 @@ final class Scaler {
                 sums = new double[whole];
                 magnitudes = new double[whole];
                 squares = new double[whole];
-                IntStream.range(0, frequent).forEach(at -> mirror(columns[at]));
+                IntStream.range(0, frequent).forEach(at -> copyToVectors(columns[at]));
             }
         }
     }
@@ -126,7 +128,7 @@ final class Scaler {
         Arrays.fill(sums, 0);
         Arrays.fill(magnitudes, 0);
         Arrays.fill(squares, 0);
-        rows = sampled = turnsOwed = denseUntil = frequent = turn = dueCount = 0;
+        rows = sampled = turnsDue = denseUntil = frequent = turn = dueCount = 0;
         ScaledColumns known = options.known();
         for (int i = 0; i < known.count(); i++) {
             // The trainer knows the spread only of the columns that it has centred.
@@ -140,11 +142,11 @@ final class Scaler {
     }
 
     /**
-     * Scales a row of the right shape, or refuses it and changes nothing. If it is to be learnt, {@link #renew} must
-     * follow the step.
+     * Scales a row of the right shape, or refuses it and changes nothing. If it is to be learnt, {@link #updateUnits}
+     * must follow the step.
      */
     void scale(RowView row, boolean learns) {
-        isWild = false;
+        hasOutlier = false;
         clamp.startRow();
         // A hash picks the rows, as a stream may be periodic. The penalties need every value, so with them all rows
         // are sampled.
@@ -195,7 +197,7 @@ final class Scaler {
             int at = Units.at(columns[i]);
             double value = (raw[i] - hot[at + CENTRE]) * hot[at + SCALE], counted = value;
             if (!(Math.abs(value) <= hot[at + LIMIT])) {
-                counted = scaleWithCare(i, learns);
+                counted = scaleOnSlowPath(i, learns);
                 value = z[i];
             }
             z[i] = value;
@@ -265,13 +267,13 @@ final class Scaler {
     private void makeFrequent(int count) {
         for (; frequent < count; frequent++) {
             int j = columns[frequent];
-            renew(j, false, true);
+            updateUnits(j, false, true);
             place(j, frequent);
         }
     }
 
     /** Scales a value that is missing, or past its limit. Sets its z, and returns the value that enters the moments. */
-    private double scaleWithCare(int i, boolean learns) {
+    private double scaleOnSlowPath(int i, boolean learns) {
         int j = columns[i];
         double value = Clamp.bounded(raw[i], Units.LARGEST);
         if (Double.isNaN(value)) {
@@ -286,9 +288,9 @@ final class Scaler {
             if (i < frequent && options.intercept() && units.rowsSeen(j, sampled) == 0) {
                 units.centreAt(j, value);
             } else {
-                units.open(j, value, i < frequent, sampled);
+                units.setFirstUnit(j, value, i < frequent, sampled);
             }
-            mirror(j);
+            copyToVectors(j);
         }
         boolean young = units.isYoung(j);
         double free = Clamp.bounded((value - units.centre(j)) * units.scale(j), LARGEST_SCALED);
@@ -301,7 +303,7 @@ final class Scaler {
         if (clamped == free) {
             return free;
         }
-        isWild = true;
+        hasOutlier = true;
         sampleAllUntil = learns ? Math.max(sampleAllUntil, rows + 2) : sampleAllUntil;
         return young ? clamped : Units.WINSOR * clamped;
     }
@@ -314,7 +316,7 @@ final class Scaler {
     }
 
     /** Counts the row that has been learnt, and updates the units of the columns that are due. */
-    void renew() {
+    void updateUnits() {
         rows++;
 
         if (!samples) {
@@ -322,19 +324,19 @@ final class Scaler {
         }
         sampled++;
         while (dueCount > 0) {
-            renew(due[--dueCount]);
+            updateUnits(due[--dueCount]);
         }
-        turnsOwed += frequent / Math.min(Units.LONGEST_PERIOD, Math.max(1, sampled / 8));
-        for (; turnsOwed >= 1 && frequent > 0; turnsOwed--) {
+        turnsDue += frequent / Math.min(Units.LONGEST_PERIOD, Math.max(1, sampled / 8));
+        for (; turnsDue >= 1 && frequent > 0; turnsDue--) {
             turn = turn + 1 < frequent ? turn + 1 : 0;
-            renew(columns[turn]);
+            updateUnits(columns[turn]);
         }
     }
 
-    private void renew(int j) {
+    private void updateUnits(int j) {
         int place = (int) Math.max(-1, -1 - units.hot[Units.at(j) + PLACE]);
         boolean was = place >= 0;
-        if (renew(j, was, was && sampled <= denseUntil)) {
+        if (updateUnits(j, was, was && sampled <= denseUntil)) {
             place(j, was ? place : frequent++);
         } else if (was) {
             place(columns[--frequent], place);
@@ -345,10 +347,10 @@ final class Scaler {
     private void place(int j, int place) {
         columns[place] = j;
         units.hot[Units.at(j) + PLACE] = -1 - place;
-        mirror(j);
+        copyToVectors(j);
     }
 
-    private boolean renew(int j, boolean was, boolean stays) {
+    private boolean updateUnits(int j, boolean was, boolean stays) {
         if (was && sums.length > 0) {
             int at = Units.at(j);
             units.hot[at + SUM] += sums[j];
@@ -356,10 +358,10 @@ final class Scaler {
             units.hot[at + SQUARES] += squares[j];
             sums[j] = magnitudes[j] = squares[j] = 0;
         }
-        return units.renew(j, sampled, was, stays);
+        return units.update(j, sampled, was, stays);
     }
 
-    private void mirror(int j) {
+    private void copyToVectors(int j) {
         if (centres.length > 0) {
             centres[j] = units.centre(j);
             // Any change in a column that has been constant must fail the check.
@@ -377,7 +379,7 @@ final class Scaler {
         sampleAllUntil = from.sampleAllUntil;
         nextPlace = from.nextPlace;
         turn = from.turn;
-        turnsOwed = from.turnsOwed;
+        turnsDue = from.turnsDue;
         denseUntil = from.denseUntil;
         frequent = from.frequent;
         System.arraycopy(from.columns, 0, columns, 0, frequent);
@@ -389,7 +391,7 @@ final class Scaler {
         System.arraycopy(from.magnitudes, 0, magnitudes, 0, length);
         System.arraycopy(from.squares, 0, squares, 0, length);
         for (int place = 0; place < frequent; place++) {
-            mirror(columns[place]);
+            copyToVectors(columns[place]);
         }
     }
 
@@ -399,7 +401,7 @@ final class Scaler {
         rows = visitor.applyAsDouble(rows);
         sampled = visitor.applyAsDouble(sampled);
         sampleAllUntil = visitor.applyAsDouble(sampleAllUntil);
-        turnsOwed = visitor.applyAsDouble(turnsOwed);
+        turnsDue = visitor.applyAsDouble(turnsDue);
         denseUntil = visitor.applyAsDouble(denseUntil);
         turn = Require.within("a turn", (int) visitor.applyAsDouble(turn), 0, features);
         int count =

@@ -98,11 +98,11 @@ public final class Tuner implements Learner {
     }
 
     @Override
-    public void predict(Block rows, int from, int to, double[] scores, int shift, boolean chances) {
+    public void predict(Block rows, int from, int to, double[] scores, int shift, boolean probabilities) {
         try {
             for (int row = from; row < to; row++) {
                 double score = predict(rows.load(row, view));
-                scores[row + shift] = chances ? Scores.probability(score) : score;
+                scores[row + shift] = probabilities ? Scores.probability(score) : score;
             }
         } finally {
             view.release();

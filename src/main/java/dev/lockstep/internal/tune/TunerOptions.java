@@ -96,7 +96,7 @@ public record TunerOptions(
                 columns,
                 Arrays.stream(columns).mapToDouble(bounds::centre).toArray(),
                 Arrays.stream(columns)
-                        .mapToDouble(j -> bounds.radius(j) / Units.REACH)
+                        .mapToDouble(j -> bounds.radius(j) / Units.LIMIT_RATIO)
                         .toArray());
     }
 }

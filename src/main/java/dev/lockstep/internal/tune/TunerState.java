@@ -34,7 +34,7 @@ final class TunerState {
      * The cap on the error of a row with an outlier, in median errors. It is lower for a row of more than the usual
      * norm.
      */
-    private static final double WILD_ERROR = 64;
+    private static final double MOST_OUTLIER_ERROR = 64;
 
     /** The fraction by which the running median moves with each row, once the first rows have found its magnitude. */
     private static final double MEDIAN_STEP = 0.05;
@@ -128,9 +128,9 @@ final class TunerState {
             chains.score(scaler.scaled);
         }
         double norm = scaler.norm + 1, mass = chains.iterates.weightSum();
-        double damping = isRegression ? watchError(label, weight, chains.score(recent.leader, 0)) : 1,
+        double damping = isRegression ? trackError(label, weight, chains.score(recent.leader, 0)) : 1,
                 damped = weight * damping;
-        if (!scaler.isWild || rows == 0) {
+        if (!scaler.hasOutlier || rows == 0) {
             meanNorm += (weight * norm - meanNorm) / Math.min(NORM_MEMORY, 1 + rows / 4);
         }
         double bound = delta > 0 ? curvature / Math.max(1, medianError / delta) : curvature;
@@ -140,23 +140,23 @@ final class TunerState {
         if (options.isPenalised()) {
             chains.layout.penalise(scaler.scaled, scaler.units.penalties, Math.min(1 / weight, LARGEST_LABEL), mass);
         }
-        recent.judge(chains, label, weight, damped * damping, rows + earlier);
+        recent.addLosses(chains, label, weight, damped * damping, rows + earlier);
         if (rows < RAMP || ((long) rows & 7) == 0) {
             // A few new rows must not outweigh the many that a warm start was trained on.
             recent.chooseLeader(Math.min(1, (rows + 1) / Math.min(earlier / 3, LONGEST_HEAD_START)));
         }
-        scaler.renew();
+        scaler.updateUnits();
     }
 
     /**
      * Updates the clamp and the median error, and returns the factor on a regression row's weight. A row with an
      * outlying value may have an outlying label too, so its error is capped.
      */
-    private double watchError(double label, double weight, double score) {
+    private double trackError(double label, double weight, double score) {
         scaler.clamp.vote(label, score);
         double error = Math.abs(score - label);
-        if (scaler.isWild) {
-            double most = WILD_ERROR * medianError * Math.min(1, meanNorm / (weight * (scaler.norm + 1)));
+        if (scaler.hasOutlier) {
+            double most = MOST_OUTLIER_ERROR * medianError * Math.min(1, meanNorm / (weight * (scaler.norm + 1)));
             return error > most ? most / error : 1;
         }
         double step = scaler.rows < RAMP ? Math.max(MEDIAN_STEP, 4 / (scaler.rows + 8)) : MEDIAN_STEP;

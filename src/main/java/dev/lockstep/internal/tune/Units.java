@@ -28,7 +28,7 @@ final class Units {
     static final int SIZE = 8;
 
     /** A column's limit is this many times r. See {@link Clamp}. */
-    static final double REACH = 10;
+    static final double LIMIT_RATIO = 10;
 
     /** The moments cover about {@code MEMORY} deviations, and at most {@code MOST_ROWS} rows. */
     private static final double MEMORY = 1024, MOST_ROWS = 1 << 14;
@@ -131,11 +131,11 @@ final class Units {
     }
 
     /** Gives a column that has been constant a unit, from its first deviation. */
-    void open(int j, double value, boolean frequent, double rows) {
-        double lift = lift(1 / (rowsSeen(j, rows) + 1));
-        double factor = bounded(j, Math.abs(value - centre(j)) * lift) * scale(j);
+    void setFirstUnit(int j, double value, boolean frequent, double rows) {
+        double rarityFactor = rarityFactor(1 / (rowsSeen(j, rows) + 1));
+        double factor = bounded(j, Math.abs(value - centre(j)) * rarityFactor) * scale(j);
         move(j, 0, factor);
-        hot[at(j) + LIMIT] = REACH / lift;
+        hot[at(j) + LIMIT] = LIMIT_RATIO / rarityFactor;
         setPenalties(j, frequent, rows);
     }
 
@@ -144,14 +144,14 @@ final class Units {
         int at = at(j);
         centreAt(j, centre);
         move(j, 0, bounded(j, deviation));
-        hot[at + LIMIT] = REACH / NORMAL_M1;
+        hot[at + LIMIT] = LIMIT_RATIO / NORMAL_M1;
         cold[at + ROWS] = cold[at + VALUES] = rows;
         cold[at + M1] = NORMAL_M1;
         cold[at + M2] = cold[at + SHARE] = 1;
         setPenalties(j, true, rows);
     }
 
-    private static double lift(double share) {
+    private static double rarityFactor(double share) {
         return Math.sqrt(Math.sqrt(Math.max(RAREST, share)));
     }
 
@@ -183,19 +183,19 @@ final class Units {
      * on. A frequent column counts its zeros. A rare one counts its non-zeros, up from a negative number, and its next
      * update is due when that passes 0.
      */
-    boolean renew(int j, double rows, boolean wasFrequent, boolean staysFrequent) {
+    boolean update(int j, double rows, boolean wasFrequent, boolean staysFrequent) {
         int at = at(j);
-        double fresh = rows - cold[at + SINCE];
-        if (fresh <= 0) {
+        double newRows = rows - cold[at + SINCE];
+        if (newRows <= 0) {
             startCount(at, wasFrequent || staysFrequent);
             return wasFrequent || staysFrequent;
         }
-        double values = wasFrequent ? fresh - hot[at + COUNT] : hot[at + COUNT] + cold[at + DUE];
+        double values = wasFrequent ? newRows - hot[at + COUNT] : hot[at + COUNT] + cold[at + DUE];
         // If most new values were clamped, the column has shifted. Their variance then means nothing, and the unit
         // grows to their size.
         boolean outgrown =
-                wasFrequent && values >= ENOUGH && hot[at + MAGNITUDES] / fresh > 0.75 * WINSOR * hot[at + LIMIT];
-        double old = outgrown ? 0 : keptRows(at, fresh, values, rows, wasFrequent), all = old + fresh;
+                wasFrequent && values >= ENOUGH && hot[at + MAGNITUDES] / newRows > 0.75 * WINSOR * hot[at + LIMIT];
+        double old = outgrown ? 0 : keptRows(at, newRows, values, rows, wasFrequent), all = old + newRows;
         double mean = (old * cold[at + MEAN] + hot[at + SUM]) / all,
                 m1 = (old * cold[at + M1] + hot[at + MAGNITUDES]) / all;
         double uncentred = (old * cold[at + M2] + hot[at + SQUARES]) / all,
@@ -206,11 +206,11 @@ final class Units {
         if (m2 > NOISE * uncentred && m2 > Double.MIN_NORMAL) {
             double p = wasFrequent && !frequent ? share : Math.min(1, m1 * m1 / m2),
                     r = Math.sqrt(m2 / Math.max(Double.MIN_NORMAL, p));
-            factor = bounded(j, r * lift(p) / scale(j)) * scale(j);
+            factor = bounded(j, r * rarityFactor(p) / scale(j)) * scale(j);
             r /= factor;
             m1 = p * r;
             m2 = m1 * r;
-            hot[at + LIMIT] = REACH * Math.max(1, r);
+            hot[at + LIMIT] = LIMIT_RATIO * Math.max(1, r);
         } else {
             // The column is constant, or its centre was so far off that its spread is lost in rounding.
             all = uncentred == 0 ? all : 0;
@@ -235,17 +235,17 @@ final class Units {
      * Returns how many rows the old moments still count for. That is 0 if the new values vary so much less that the old
      * ones must have been outliers.
      */
-    private double keptRows(int at, double fresh, double values, double rows, boolean frequent) {
+    private double keptRows(int at, double newRows, double values, double rows, boolean frequent) {
         double m2 = cold[at + M2], p = m2 == 0 ? 0 : cold[at + M1] * cold[at + M1] / m2;
-        double mean = hot[at + SUM] / fresh,
-                square = hot[at + SQUARES] / fresh,
+        double mean = hot[at + SUM] / newRows,
+                square = hot[at + SQUARES] / newRows,
                 variance = frequent ? square - mean * mean : square;
         // A column with a long tail can vary little for a while by chance, and one that marks a rare event is mostly
         // constant.
         boolean trusted = options.isWarm() && rows < TRUSTED_ROWS;
-        double collapse = trusted ? 1e-6 : fresh * p >= ENOUGH ? 1.0 / 16 : rows <= FIRST_ROWS ? 1e-3 : 1e-6;
-        boolean telling = values >= ENOUGH && (variance > NOISE * square || (rows <= FIRST_ROWS && !trusted));
-        return telling && variance < collapse * m2 ? 0 : Math.min(cold[at + ROWS], Math.min(MOST_ROWS, MEMORY / p));
+        double collapse = trusted ? 1e-6 : newRows * p >= ENOUGH ? 1.0 / 16 : rows <= FIRST_ROWS ? 1e-3 : 1e-6;
+        boolean informative = values >= ENOUGH && (variance > NOISE * square || (rows <= FIRST_ROWS && !trusted));
+        return informative && variance < collapse * m2 ? 0 : Math.min(cold[at + ROWS], Math.min(MOST_ROWS, MEMORY / p));
     }
 
     /**

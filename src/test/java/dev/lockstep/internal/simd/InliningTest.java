@@ -25,7 +25,7 @@ class InliningTest {
     @ParameterizedTest
     @CsvSource({
         "LaneStepSimdFma, score",
-        "SigmoidSimdFma, slopes",
+        "SigmoidSimdFma, derivatives",
         "LaneStepSimdFma, move",
         "DoubleDenseSimdFma, axpy",
         "DoubleDenseSimdFma, update"

@@ -21,10 +21,10 @@ class SigmoidTest {
                         k,
                         round < 2 ? edges[k / 2] * (k % 2 * 2 - 1) : random.nextDouble(-1, 1) * (k == 0 ? 700 : 3 * k));
             }
-            Arrays.stream(lanes.groups).forEach(s -> Sigmoid.SWEEPS.slopes(s, y));
+            Arrays.stream(lanes.groups).forEach(s -> Sigmoid.SWEEPS.derivatives(s, y));
             for (int k = 0; k < lanes.count; k++) {
                 double exact = -y / (1 + StrictMath.exp(y * lanes.get(Lanes.SCORE, k)));
-                double error = Math.abs(lanes.get(Lanes.SLOPE, k) - exact);
+                double error = Math.abs(lanes.get(Lanes.DERIVATIVE, k) - exact);
                 worst = Math.max(worst, error < Double.MIN_NORMAL ? 0 : error / Math.abs(exact));
             }
         }

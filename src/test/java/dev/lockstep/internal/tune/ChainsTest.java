@@ -57,7 +57,7 @@ class ChainsTest {
             if (l1 + l2 > 0) {
                 chains.layout.penalise(row, factors, 1, mass);
             }
-            chains.judge(label, 2, sums);
+            chains.addLosses(label, 2, sums);
             for (int candidate = Chains.CANDIDATES - 1; candidate >= 0; candidate--) {
                 double[] z = Arrays.stream(theta[candidate])
                         .mapToDouble(w -> IntStream.rangeClosed(0, d)

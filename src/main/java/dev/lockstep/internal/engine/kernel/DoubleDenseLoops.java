@@ -45,8 +45,8 @@ public final class DoubleDenseLoops {
                 : vectors <= DoubleDenseRow.MOST_UNROLLED
                         ? Clones.of(DoubleDensePair.class, vectors)
                         : DoubleDensePair.SWEEPS;
-        Slope slope = rule.steadySlope();
-        lag = mayLag && slope != null ? DoubleDenseLag.of(n, slope, rule) : null;
+        Slope loss = rule.inlinableLoss();
+        lag = mayLag && loss != null ? DoubleDenseLag.of(n, loss, rule) : null;
     }
 
     /**

@@ -76,8 +76,8 @@ public final class Kernel {
         sparseDoubles = new DoubleSparseLoops(features, rule, 2 * stride);
         sparseFloats = new FloatSparseLoops(features, rule, 2 * stride);
         sparseOnes = new OnesSparseLoops(features, rule, 2 * stride);
-        shortDoubles = DoubleStep.of(features, vAt, scalarsAt, sparse ? null : rule.steadySlope());
-        shortFloats = MixedStep.of(features, vAt, scalarsAt, sparse ? null : rule.steadySlope());
+        shortDoubles = DoubleStep.of(features, vAt, scalarsAt, sparse ? null : rule.inlinableLoss());
+        shortFloats = MixedStep.of(features, vAt, scalarsAt, sparse ? null : rule.inlinableLoss());
     }
 
     /** Equal options share a kernel, which then stays in cache for all their models. A user's loss may have state, so it is never shared. */

@@ -42,12 +42,12 @@ final class DualLaneState extends LaneState {
     }
 
     /** Returns feature j's weight, given the step size times the step count. */
-    private double thetaAt(int j, double reach) {
+    private double thetaAt(int j, double gammaK) {
         double sum = get(j, SUM);
-        double over = Math.abs(sum) - reach * l1;
+        double over = Math.abs(sum) - gammaK * l1;
         return over <= 0
                 ? 0
-                : Math.copySign(over, sum) / (get(j, ROOT) + (1 + reach * stepper.lanes.get(Lanes.L2, lane)));
+                : Math.copySign(over, sum) / (get(j, ROOT) + (1 + gammaK * stepper.lanes.get(Lanes.L2, lane)));
     }
 
     /**
@@ -56,10 +56,10 @@ final class DualLaneState extends LaneState {
      */
     void stepChanged(int j, double before) {
         double step = stepper.lanes.get(Lanes.STEP, lane),
-                reach = step * stepper.steps(),
+                gammaK = step * stepper.steps(),
                 theta = thetaAt(j, before * stepper.steps());
-        double h = get(j, ROOT) + (1 + reach * stepper.lanes.get(Lanes.L2, lane));
-        state[at(j, SUM)] = theta == 0 ? get(j, SUM) * (step / before) : theta * h + Math.copySign(reach * l1, theta);
+        double h = get(j, ROOT) + (1 + gammaK * stepper.lanes.get(Lanes.L2, lane));
+        state[at(j, SUM)] = theta == 0 ? get(j, SUM) * (step / before) : theta * h + Math.copySign(gammaK * l1, theta);
     }
 
     private double total(int j, double theta, double weightSum) {

@@ -45,7 +45,7 @@ final class DualLanesLayout extends DualLayout {
 
     @Override
     public boolean finishStep(RowView row) {
-        if (!stepper.trySlopes(row.label, row.weight)) {
+        if (!stepper.tryDerivatives(row.label, row.weight)) {
             return false;
         }
         move(row);
@@ -58,7 +58,7 @@ final class DualLanesLayout extends DualLayout {
         double k = stepper.steps(), weightSum = lanes.weightSum(), gain = adaptive * row.weight;
         for (int from = row.from; from < row.to; from = next(row, from)) {
             for (int g = 0, count = tile(row, from); g < states.length; g++) {
-                DualLanes.SWEEPS.settle(places, cells, count, states[g], lanes.groups[g], k, l1, gain, weightSum);
+                DualLanes.SWEEPS.accumulate(places, cells, count, states[g], lanes.groups[g], k, l1, gain, weightSum);
             }
         }
         for (int from = row.from; from < row.to; from = next(row, from)) {

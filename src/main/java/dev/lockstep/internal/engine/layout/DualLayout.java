@@ -74,7 +74,7 @@ abstract class DualLayout extends Layout {
 
     @Override
     public final void stepSlowly(RowView row) {
-        stepper.setSlopes(row.label);
+        stepper.setDerivatives(row.label);
         dot(row);
         move(row);
     }

@@ -50,8 +50,8 @@ final class FloatLayout extends KernelLayout {
     }
 
     @Override
-    public boolean holds(RowView row) {
-        return rule().isRoutine(state, lanes.clock, lanes.get(Lanes.SCORE, 0), row.label, row.weight);
+    public boolean canRepresent(RowView row) {
+        return rule().fitsFastPath(state, lanes.clock, lanes.get(Lanes.SCORE, 0), row.label, row.weight);
     }
 
     @Override

@@ -151,24 +151,24 @@ class LanesLayout extends Layout {
         if (!stepper.tryStep(view.label, view.weight)) {
             return row;
         }
-        int owed = 1;
+        int pending = 1;
         Arrays.fill(starts, rows.from(row++));
         try {
             while (row < to) {
                 for (int slot = 0; slot < ROWS; slot++) {
                     starts[ROWS + slot] = rows.from(Math.min(row + slot, to - 1));
                 }
-                sweep(rows, owed);
-                for (owed = 0; owed < ROWS && row < to; starts[owed++] = rows.from(row++)) {
+                sweep(rows, pending);
+                for (pending = 0; pending < ROWS && row < to; starts[pending++] = rows.from(row++)) {
                     double weight = rows.weight(row);
-                    if (weight > heaviest || !stepper.tryStep(owed, products, rows.labels[row], weight)) {
+                    if (weight > heaviest || !stepper.tryStep(pending, products, rows.labels[row], weight)) {
                         return row;
                     }
                 }
             }
         } finally {
-            if (owed > 0) {
-                sweep(rows, owed);
+            if (pending > 0) {
+                sweep(rows, pending);
             }
         }
         return row;
@@ -178,10 +178,10 @@ class LanesLayout extends Layout {
      * The first group's sweep overlaps the rows' cache misses with its work. The other groups, and the products, find
      * the tile in cache.
      */
-    private void sweep(Block rows, int owed) {
-        for (int g = 0; owed < ROWS && g < lanes.groups.length; g++) {
-            Arrays.fill(starts, owed, ROWS, starts[0]);
-            Arrays.fill(lanes.groups[g], Lanes.MOVES + 2 * owed * WIDTH, lanes.first.length, 0);
+    private void sweep(Block rows, int pending) {
+        for (int g = 0; pending < ROWS && g < lanes.groups.length; g++) {
+            Arrays.fill(starts, pending, ROWS, starts[0]);
+            Arrays.fill(lanes.groups[g], Lanes.COEFFS + 2 * pending * WIDTH, lanes.first.length, 0);
         }
         Arrays.fill(products, 0);
         for (int at = 0; at == 0 || at < features; at += TILE) {

@@ -15,7 +15,7 @@ import java.util.List;
  */
 public abstract class Layout {
     /** Lanes share cache lines, so a loop over all lanes works in chunks of this many features, which stay in cache. */
-    public static final int TURN = 256;
+    public static final int CHUNK = 256;
 
     private static final List<Integer> SCALARS = List.of(Lanes.SIGMA, Lanes.MASS, Lanes.BIAS, Lanes.BIAS_SUM);
 
@@ -74,7 +74,7 @@ public abstract class Layout {
     }
 
     /** Whether the type of its weights can represent the step on a row that has been scored. */
-    public boolean holds(RowView row) {
+    public boolean canRepresent(RowView row) {
         return true;
     }
 
@@ -122,7 +122,7 @@ public abstract class Layout {
     /** Copies a lane's present scalars into a snapshot, and returns it. */
     public final ScalarSnapshot now(int lane, ScalarSnapshot snapshot) {
         snapshot.sigma = lanes.get(Lanes.SIGMA, lane);
-        snapshot.emphasis = lanes.get(Lanes.EMPHASIS, lane);
+        snapshot.mixWeight = lanes.get(Lanes.MIX_WEIGHT, lane);
         snapshot.mass = lanes.get(Lanes.MASS, lane);
         snapshot.weightSum = lanes.weightSum();
         snapshot.steps = stepper.steps();
@@ -135,8 +135,8 @@ public abstract class Layout {
 
     /** Folds every lane, and scales its weighted sums by the factor. */
     public final void fold(double factor) {
-        for (int at = 0; at < features; at += TURN) {
-            for (int k = 0, end = Math.min(features, at + TURN); k < lanes.count; k++) {
+        for (int at = 0; at < features; at += CHUNK) {
+            for (int k = 0, end = Math.min(features, at + CHUNK); k < lanes.count; k++) {
                 laneStates[k].fold(at, end, lanes.get(Lanes.SIGMA, k), lanes.get(Lanes.MASS, k), factor);
             }
         }
@@ -157,7 +157,7 @@ public abstract class Layout {
 
     /** Sets both sequences of an accelerated chain, just folded, to their iterate, which zeroes the momentum. */
     public final void restartMomentum() {
-        double ofA = lanes.get(Lanes.EMPHASIS, 0), ofQ = lanes.get(Lanes.EMPHASIS, 1);
+        double ofA = lanes.get(Lanes.MIX_WEIGHT, 0), ofQ = lanes.get(Lanes.MIX_WEIGHT, 1);
         LazyLaneState a = (LazyLaneState) laneStates[0], q = (LazyLaneState) laneStates[1];
         for (int j = 0; j < features; j++) {
             double weight = ofA * a.v(j) + ofQ * q.v(j);
@@ -204,7 +204,7 @@ public abstract class Layout {
         }
         stepper.step(row);
         for (int k = 0; k < lanes.count; k++) {
-            ((LazyLaneState) laneStates[k]).add(row, lanes.get(Lanes.MOVES, k), lanes.get(Lanes.OLD_MASS, k));
+            ((LazyLaneState) laneStates[k]).add(row, lanes.get(Lanes.COEFFS, k), lanes.get(Lanes.OLD_MASS, k));
         }
     }
 }

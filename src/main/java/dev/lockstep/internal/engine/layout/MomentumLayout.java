@@ -1,6 +1,6 @@
 package dev.lockstep.internal.engine.layout;
 
-import static dev.lockstep.internal.simd.Lanes.MOVES;
+import static dev.lockstep.internal.simd.Lanes.COEFFS;
 import static dev.lockstep.internal.simd.Lanes.ON_V;
 import static dev.lockstep.internal.simd.Lanes.WIDTH;
 import static dev.lockstep.internal.simd.MomentumStep.Q;
@@ -54,9 +54,9 @@ final class MomentumLayout extends Layout {
             onDoubles.updateWithMomentum(
                     rows.doubles,
                     rows.from(row),
-                    s[MOVES],
-                    s[MOVES + WIDTH] + t[MOVES + WIDTH + Q],
-                    t[MOVES + Q],
+                    s[COEFFS],
+                    s[COEFFS + WIDTH] + t[COEFFS + WIDTH + Q],
+                    t[COEFFS + Q],
                     w,
                     vAt,
                     features);
@@ -100,12 +100,12 @@ final class MomentumLayout extends Layout {
             return false;
         }
         // The estimate is the sum of both lanes' averages, so one u can take the updates of both.
-        double e = s[MOVES + WIDTH] + t[MOVES + WIDTH + Q];
+        double e = s[COEFFS + WIDTH] + t[COEFFS + WIDTH + Q];
         if (row.doubles != null) {
-            onDoubles.updateWithMomentum(row.doubles, row.from, s[MOVES], e, t[MOVES + Q], w, vAt, features);
+            onDoubles.updateWithMomentum(row.doubles, row.from, s[COEFFS], e, t[COEFFS + Q], w, vAt, features);
         } else {
             onFloats.updateWithMomentum(
-                    requireNonNull(row.floats), row.from, s[MOVES], e, t[MOVES + Q], w, vAt, features);
+                    requireNonNull(row.floats), row.from, s[COEFFS], e, t[COEFFS + Q], w, vAt, features);
         }
         return true;
     }

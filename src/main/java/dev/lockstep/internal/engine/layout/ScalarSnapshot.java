@@ -8,10 +8,10 @@ import dev.lockstep.internal.simd.Scalars;
  */
 public final class ScalarSnapshot {
     /** σ, the lane's factor in its iterate, P, Σp and k. */
-    double sigma, emphasis, mass, weightSum, steps;
+    double sigma, mixWeight, mass, weightSum, steps;
 
     /** Returns the average of any linear function of the weights, given its values on v, u and the total. */
     double average(double onV, double onU, double onTotal) {
-        return Scalars.average(emphasis * sigma, mass, weightSum, onV, onU, onTotal);
+        return Scalars.average(mixWeight * sigma, mass, weightSum, onV, onU, onTotal);
     }
 }

@@ -43,8 +43,8 @@ final class SingleDualLayout extends DualLayout {
             cells[DualCells.SUM + i] = state[places[i] + SUM];
             cells[DualCells.ROOT + i] = state[places[i] + ROOT];
         }
-        double reach = lanes.first[Lanes.STEP] * stepper.steps();
-        return Dual.SWEEPS.read(cells, count, reach * l1, 1 + reach * lanes.first[Lanes.L2]);
+        double gammaK = lanes.first[Lanes.STEP] * stepper.steps();
+        return Dual.SWEEPS.read(cells, count, gammaK * l1, 1 + gammaK * lanes.first[Lanes.L2]);
     }
 
     @Override
@@ -74,7 +74,7 @@ final class SingleDualLayout extends DualLayout {
     @Override
     public boolean finishStep(RowView row) {
         double[] s = lanes.first;
-        if (!stepper.trySlope(s[Lanes.ON_V] + s[Lanes.BIAS], row.label, row.weight)) {
+        if (!stepper.tryDerivative(s[Lanes.ON_V] + s[Lanes.BIAS], row.label, row.weight)) {
             return false;
         }
         move(row);
@@ -84,7 +84,7 @@ final class SingleDualLayout extends DualLayout {
     @Override
     void move(RowView row) {
         double[] s = lanes.first;
-        double g = row.weight * s[Lanes.SLOPE], push = -s[Lanes.STEP] * g;
+        double g = row.weight * s[Lanes.DERIVATIVE], push = -s[Lanes.STEP] * g;
         if (row.to - row.from <= DualCells.TILE) {
             scatter(adaptive * g, push);
         } else {

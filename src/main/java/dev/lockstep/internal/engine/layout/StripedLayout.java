@@ -47,7 +47,7 @@ public final class StripedLayout extends Layout {
     private final double[] sums = new double[2];
 
     /** The number of slots whose updates are pending for u; and the one slot that is pending for v, or −1. */
-    private int owedToU, owedToV = -1;
+    private int pendingForU, pendingForV = -1;
 
     /** Takes over the dense rows from the layout for sparse rows, and shares its totals. */
     StripedLayout(LanesLayout sparse) {
@@ -76,52 +76,54 @@ public final class StripedLayout extends Layout {
     /** Leaves the row in the next slot. */
     @Override
     public void dot(RowView row) {
-        if (owedToU == ROWS) {
-            settleU();
+        if (pendingForU == ROWS) {
+            applyToU();
         }
-        int at = slot(owedToU);
+        int at = slot(pendingForU);
         if (row.doubles != null) {
             System.arraycopy(row.doubles, row.from, w, at, features);
         } else {
             Arrays.fill(w, at, at + features, 0);
             MixedTiles.axpy(requireNonNull(row.floats), row.from, 1, w, at, features);
         }
-        settleV(at);
+        applyToV(at);
     }
 
     /**
      * Applies the pending update to v, and takes each lane's dot product with the row at {@code next}. Every other call
      * goes backwards, and so starts on what is still in cache.
      */
-    private void settleV(int next) {
-        int owed = owedToV < 0 ? zeros : slot(owedToV), at = Math.max(0, owedToV), turn = owedToU & 1;
+    private void applyToV(int next) {
+        int pending = pendingForV < 0 ? zeros : slot(pendingForV),
+                at = Math.max(0, pendingForV),
+                backwards = pendingForU & 1;
         for (int i = 0; i < stripes; i += 2) {
-            int k = i + turn * (stripes - 2 - 2 * i);
-            double ca = owedToV < 0 ? 0 : toV[ROWS * k + at], cb = owedToV < 0 ? 0 : toV[ROWS * (k + 1) + at];
-            Stripes.SWEEPS.updateAndDot(w, vAt(k), vAt(k + 1), length, owed, ca, cb, next, sums);
+            int k = i + backwards * (stripes - 2 - 2 * i);
+            double ca = pendingForV < 0 ? 0 : toV[ROWS * k + at], cb = pendingForV < 0 ? 0 : toV[ROWS * (k + 1) + at];
+            Stripes.SWEEPS.updateAndDot(w, vAt(k), vAt(k + 1), length, pending, ca, cb, next, sums);
             lanes.set(Lanes.ON_V, k, sums[0]);
             lanes.set(Lanes.ON_V, k + 1, sums[1]);
         }
-        owedToV = -1;
+        pendingForV = -1;
     }
 
-    private void settleU() {
+    private void applyToU() {
         for (int i = 0; i < ROWS; i++) {
-            slots[i] = i < owedToU ? slot(i) : zeros;
+            slots[i] = i < pendingForU ? slot(i) : zeros;
         }
         for (int k = 0; k < stripes; k += 2) {
             Stripes.SWEEPS.update(w, uAt(k), uAt(k + 1), length, slots, toU, ROWS * k);
         }
         Arrays.fill(toU, 0);
-        owedToU = 0;
+        pendingForU = 0;
     }
 
-    private void settle() {
-        if (owedToV >= 0) {
-            settleV(zeros);
+    private void applyPending() {
+        if (pendingForV >= 0) {
+            applyToV(zeros);
         }
-        if (owedToU > 0) {
-            settleU();
+        if (pendingForU > 0) {
+            applyToU();
         }
     }
 
@@ -131,16 +133,16 @@ public final class StripedLayout extends Layout {
             return false;
         }
         for (int k = 0; k < lanes.count; k++) {
-            toV[ROWS * k + owedToU] = lanes.get(Lanes.MOVES, k);
-            toU[ROWS * k + owedToU] = lanes.get(Lanes.MOVES + lanes.groupSize, k);
+            toV[ROWS * k + pendingForU] = lanes.get(Lanes.COEFFS, k);
+            toU[ROWS * k + pendingForU] = lanes.get(Lanes.COEFFS + lanes.groupSize, k);
         }
-        owedToV = owedToU++;
+        pendingForV = pendingForU++;
         return true;
     }
 
     @Override
     public void dot3(RowView row) {
-        settle();
+        applyPending();
         dot(row);
         for (int k = 0; k < lanes.count; k++) {
             lanes.set(Lanes.ON_U, k, DoubleTiles.dot(w, slot(0), w, uAt(k), length));
@@ -167,13 +169,15 @@ public final class StripedLayout extends Layout {
 
         @Override
         public double v(int j) {
-            return owedToV < 0 ? super.v(j) : Fma.of(w[slot(owedToV) + j], toV[ROWS * lane + owedToV], super.v(j));
+            return pendingForV < 0
+                    ? super.v(j)
+                    : Fma.of(w[slot(pendingForV) + j], toV[ROWS * lane + pendingForV], super.v(j));
         }
 
         @Override
         public double u(int j) {
             double u = super.u(j);
-            for (int i = 0; i < owedToU; i++) {
+            for (int i = 0; i < pendingForU; i++) {
                 u = Fma.of(w[slot(i) + j], toU[ROWS * lane + i], u);
             }
             return u;
@@ -181,7 +185,7 @@ public final class StripedLayout extends Layout {
 
         @Override
         void set(int j, double newV, double newU, double newTotal) {
-            settle();
+            applyPending();
             super.set(j, newV, newU, newTotal);
         }
     }

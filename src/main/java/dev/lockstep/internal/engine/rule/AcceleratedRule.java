@@ -1,8 +1,8 @@
 package dev.lockstep.internal.engine.rule;
 
-import static dev.lockstep.internal.simd.Lanes.EMPHASIS;
+import static dev.lockstep.internal.simd.Lanes.DERIVATIVE;
+import static dev.lockstep.internal.simd.Lanes.MIX_WEIGHT;
 import static dev.lockstep.internal.simd.Lanes.SCORE;
-import static dev.lockstep.internal.simd.Lanes.SLOPE;
 
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.rows.Labels;
@@ -49,30 +49,30 @@ public record AcceleratedRule(List<StepAndPenalty> perLane, boolean isBank, bool
     }
 
     @Override
-    public boolean hasBoundedSlope() {
+    public boolean hasBoundedDerivative() {
         return false;
     }
 
     @Override
-    public double setSlopes(Lanes lanes, long step, double label) {
+    public double setDerivatives(Lanes lanes, long step, double label) {
         double k = (double) step, sum = 0;
         for (int a = 0; a < lanes.count; a += 2) {
             double gamma = lanes.get(Lanes.STEP, a), residual = gamma == 0 ? 0 : lanes.get(SCORE, a) - label;
             double momentum = gamma == 0 ? 0 : lanes.get(Lanes.STEP, a + 1) / gamma;
-            lanes.set(SLOPE, a, k * residual * (1 - (k - 1) * momentum));
-            lanes.set(SLOPE, a + 1, k * residual);
+            lanes.set(DERIVATIVE, a, k * residual * (1 - (k - 1) * momentum));
+            lanes.set(DERIVATIVE, a + 1, k * residual);
             sum += Math.abs(residual);
         }
-        setEmphases(lanes, step);
+        setMixWeights(lanes, step);
         return sum;
     }
 
     @Override
-    public void setEmphases(Lanes lanes, long steps) {
+    public void setMixWeights(Lanes lanes, long steps) {
         double ofA = 1 / ((double) steps + 1);
         for (int a = 0; a < lanes.count; a += 2) {
-            lanes.set(EMPHASIS, a, ofA);
-            lanes.set(EMPHASIS, a + 1, (double) steps * ofA);
+            lanes.set(MIX_WEIGHT, a, ofA);
+            lanes.set(MIX_WEIGHT, a + 1, (double) steps * ofA);
         }
     }
 

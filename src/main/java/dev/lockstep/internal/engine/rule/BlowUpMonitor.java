@@ -78,17 +78,17 @@ public final class BlowUpMonitor {
 
     /** Takes the ℓ′ of the row that follows {@code steps} steps, and returns whether the chain has blown up. */
     static boolean observe(double[] s, int at, long steps, double derivative, double score, double label) {
-        double step = (double) (steps % WINDOW + 1), slope = Math.abs(derivative);
-        set(s, at, PEAK, Math.max(get(s, at, PEAK), slope));
+        double step = (double) (steps % WINDOW + 1), magnitude = Math.abs(derivative);
+        set(s, at, PEAK, Math.max(get(s, at, PEAK), magnitude));
         set(s, at, LOW, Math.min(get(s, at, LOW), label));
         set(s, at, HIGH, Math.max(get(s, at, HIGH), label));
-        if (!(slope > 2 * get(s, at, RECORD))) {
+        if (!(magnitude > 2 * get(s, at, RECORD))) {
             return false;
         }
         double doublings = get(s, at, DOUBLINGS),
                 rises = get(s, at, FAR_RISES),
                 interval = step - get(s, at, LAST_STEP);
-        set(s, at, RECORD, slope);
+        set(s, at, RECORD, magnitude);
         set(s, at, LAST_STEP, step);
         if (step > get(s, at, QUIET_UNTIL)) {
             set(s, at, DOUBLINGS, ++doublings);
@@ -99,8 +99,8 @@ public final class BlowUpMonitor {
         if (!(Math.abs(score) > bound && derivative * score > 0)) {
             return false;
         }
-        if (slope > 4 * get(s, at, FAR_RECORD)) {
-            set(s, at, FAR_RECORD, slope);
+        if (magnitude > 4 * get(s, at, FAR_RECORD)) {
+            set(s, at, FAR_RECORD, magnitude);
             set(s, at, FAR_STEP, step);
             rises++;
         }

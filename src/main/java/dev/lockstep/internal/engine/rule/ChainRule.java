@@ -1,7 +1,7 @@
 package dev.lockstep.internal.engine.rule;
 
-import static dev.lockstep.internal.simd.Scalars.PAUSE;
-import static dev.lockstep.internal.simd.Scalars.SLOPE_LIMIT;
+import static dev.lockstep.internal.simd.Scalars.DERIVATIVE_LIMIT;
+import static dev.lockstep.internal.simd.Scalars.MAINTENANCE;
 import static dev.lockstep.internal.simd.Scalars.STEPS;
 import static dev.lockstep.internal.simd.Scalars.count;
 import static dev.lockstep.internal.simd.Scalars.setCount;
@@ -22,10 +22,10 @@ public final class ChainRule extends ChainStep {
     public final Labels labels;
 
     /** Whether the loss's derivative is unbounded, so that the chain needs its blow-up monitor. */
-    public final boolean watched;
+    public final boolean monitored;
 
     private final Loss loss;
-    private final @Nullable Slope slope;
+    private final @Nullable Slope kind;
     private final @Nullable Decay decay;
     private final boolean signs;
 
@@ -44,24 +44,24 @@ public final class ChainRule extends ChainStep {
                 rule.ofLane(0).step() * schedule.decay.factorAfter(1L << 40));
         this.monitorGap = monitorGap;
         loss = rule.loss();
-        slope = loss instanceof StandardLoss standard ? standard.slope() : null;
+        kind = loss instanceof StandardLoss standard ? standard.slope() : null;
         decay = schedule.decay.power() == 0 ? null : schedule.decay;
         labels = rule.labels();
         signs = labels.signs();
-        watched = !rule.hasBoundedSlope();
+        monitored = !rule.hasBoundedDerivative();
     }
 
     /**
      * Returns the loss if a sweep can have it compiled in, which takes a standard loss and a constant step size.
      * Otherwise returns null.
      */
-    public @Nullable Slope steadySlope() {
-        return decay == null ? slope : null;
+    public @Nullable Slope inlinableLoss() {
+        return decay == null ? kind : null;
     }
 
     /** Whether a row can take the fast path, and has a valid label. */
     public boolean accepts(double[] s, int at, double score, double label, double weight) {
-        return isRoutine(s, at, score, label, weight) && (!signs || Math.abs(label) == 1);
+        return fitsFastPath(s, at, score, label, weight) && (!signs || Math.abs(label) == 1);
     }
 
     /**
@@ -69,14 +69,14 @@ public final class ChainRule extends ChainStep {
      * throws.
      */
     public double step(double[] s, int at, double score, double label, double weight) {
-        double gain = decay == null ? down : down * decay.factorAfter(count(s, at + STEPS));
-        if (slope == Slope.LOGISTIC) {
+        double gain = decay == null ? minusStep : minusStep * decay.factorAfter(count(s, at + STEPS));
+        if (kind == Slope.LOGISTIC) {
             // The derivative's sign is moved into the weight, which takes one multiplication off the critical path.
             return move(s, at, Sigmoid.of(-label, score), -label * weight, gain, true);
         }
-        double derivative = slope != null ? slope.at(label, score, delta) : loss.derivative(label, score);
+        double derivative = kind != null ? kind.derivative(label, score, delta) : loss.derivative(label, score);
         // Blow-up detection costs the fast path only this comparison, which is off the critical path.
-        if (watched && Math.abs(derivative) > s[at + SLOPE_LIMIT]) {
+        if (monitored && Math.abs(derivative) > s[at + DERIVATIVE_LIMIT]) {
             observe(s, at, derivative, score, label);
         }
         return move(s, at, derivative, weight, gain, true);
@@ -84,9 +84,9 @@ public final class ChainRule extends ChainStep {
 
     @Override
     protected void observe(double[] s, int at, double derivative, double score, double label) {
-        s[at + SLOPE_LIMIT] = 2 * Math.abs(derivative);
+        s[at + DERIVATIVE_LIMIT] = 2 * Math.abs(derivative);
         if (BlowUpMonitor.observe(s, at - monitorGap, count(s, at + STEPS), derivative, score, label)) {
-            setCount(s, at + PAUSE, count(s, at + STEPS) + 1);
+            setCount(s, at + MAINTENANCE, count(s, at + STEPS) + 1);
         }
     }
 }

@@ -32,25 +32,25 @@ public record PlainRule(Loss loss, List<StepAndPenalty> perLane, boolean isBank)
     }
 
     @Override
-    public boolean hasBoundedSlope() {
+    public boolean hasBoundedDerivative() {
         return loss instanceof StandardLoss && !loss.equals(Loss.squared());
     }
 
     @Override
-    public double setSlopes(Lanes lanes, long step, double label) {
+    public double setDerivatives(Lanes lanes, long step, double label) {
         if (isLogistic()) {
-            Sigmoid.SWEEPS.slopes(lanes.first, label);
+            Sigmoid.SWEEPS.derivatives(lanes.first, label);
             for (int g = 1; g < lanes.groups.length; g++) {
-                Sigmoid.SWEEPS.slopes(lanes.groups[g], label);
+                Sigmoid.SWEEPS.derivatives(lanes.groups[g], label);
             }
             return 0;
         }
         double sum = 0;
         for (int k = 0; k < lanes.count; k++) {
             boolean live = lanes.get(Lanes.STEP, k) != 0;
-            double slope = live ? loss.derivative(label, lanes.get(Lanes.SCORE, k)) : 0;
-            lanes.set(Lanes.SLOPE, k, slope);
-            sum += Math.abs(slope);
+            double derivative = live ? loss.derivative(label, lanes.get(Lanes.SCORE, k)) : 0;
+            lanes.set(Lanes.DERIVATIVE, k, derivative);
+            sum += Math.abs(derivative);
         }
         return sum;
     }

@@ -36,16 +36,18 @@ public interface Rule {
         return 1;
     }
 
-    /** The number of consecutive lanes whose weighted sum is one iterate. The weights are in {@link Lanes#EMPHASIS}. */
+    /**
+     * The number of consecutive lanes whose weighted sum is one iterate. The weights are in {@link Lanes#MIX_WEIGHT}.
+     */
     default int sequences() {
         return 1;
     }
 
     /**
      * Sets the lanes' weights in their iterates after this many steps. A rule that changes them does so in
-     * {@link #setSlopes} too.
+     * {@link #setDerivatives} too.
      */
-    default void setEmphases(Lanes lanes, long steps) {}
+    default void setMixWeights(Lanes lanes, long steps) {}
 
     /** One element of {@link #perLane}, without building the list. */
     default StepAndPenalty ofLane(int lane) {
@@ -65,7 +67,7 @@ public interface Rule {
     Labels labels();
 
     /** Whether the loss's derivative is bounded over all scores. */
-    boolean hasBoundedSlope();
+    boolean hasBoundedDerivative();
 
     /** Whether its momentum is the default one, which {@link AdaptiveRestart} lowers. */
     default boolean restarts() {
@@ -76,7 +78,7 @@ public interface Rule {
      * Sets each lane's derivative from the scores of the row for step number {@code step}. Changes no weights. Returns
      * the sum of |ℓ′| over the live chains, or may return 0 if ℓ′ is bounded.
      */
-    double setSlopes(Lanes lanes, long step, double label);
+    double setDerivatives(Lanes lanes, long step, double label);
 
     /**
      * Whether the rule is a single lane that steps along the loss's own derivative. Its sweeps are then vectorized

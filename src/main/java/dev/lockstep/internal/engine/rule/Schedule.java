@@ -1,8 +1,8 @@
 package dev.lockstep.internal.engine.rule;
 
 import static dev.lockstep.internal.simd.Scalars.FOLD;
+import static dev.lockstep.internal.simd.Scalars.MAINTENANCE;
 import static dev.lockstep.internal.simd.Scalars.NEXT_WEIGHT;
-import static dev.lockstep.internal.simd.Scalars.PAUSE;
 import static dev.lockstep.internal.simd.Scalars.STEPS;
 import static dev.lockstep.internal.simd.Scalars.WEIGHT_SUM;
 import static dev.lockstep.internal.simd.Scalars.count;
@@ -44,7 +44,7 @@ public final class Schedule {
     /** {@code shrinks} is false under dual averaging, where L2 does not shrink the weights. */
     public Schedule(Rule rule, Decay decay, Averaging averaging, boolean shrinks) {
         this.decay = decay;
-        window = rule.restarts() ? AdaptiveRestart.WINDOW : rule.hasBoundedSlope() ? 0 : BlowUpMonitor.WINDOW;
+        window = rule.restarts() ? AdaptiveRestart.WINDOW : rule.hasBoundedDerivative() ? 0 : BlowUpMonitor.WINDOW;
         growth = 1 / averaging.forget();
         rise = averaging.kind() == Averaging.Kind.LINEAR ? 1 : 0;
         averageFrom = averaging.kind() == Averaging.Kind.NONE ? Long.MAX_VALUE : averaging.from();
@@ -116,17 +116,17 @@ public final class Schedule {
     /** Ends a fold, and schedules the next. */
     public void planFold(double[] s, int at, Precision weights) {
         setCount(s, at + FOLD, Math.min(NEVER, count(s, at + STEPS) + foldInterval(s, at, weights)));
-        planPause(s, at);
+        planMaintenance(s, at);
     }
 
     /** Starts the average if that is due, and schedules the next maintenance. */
-    public void planPause(double[] s, int at) {
-        long steps = count(s, at + STEPS), pause = count(s, at + FOLD);
+    public void planMaintenance(double[] s, int at) {
+        long steps = count(s, at + STEPS), due = count(s, at + FOLD);
         if (s[at + NEXT_WEIGHT] == 0 && steps + 1 >= averageFrom) {
             s[at + NEXT_WEIGHT] = 1 + rise * (double) (steps + 1);
         }
-        pause = s[at + NEXT_WEIGHT] == 0 ? Math.min(pause, averageFrom - 1) : pause;
-        setCount(s, at + PAUSE, window == 0 ? pause : Math.min(pause, (steps | (window - 1)) + 1));
+        due = s[at + NEXT_WEIGHT] == 0 ? Math.min(due, averageFrom - 1) : due;
+        setCount(s, at + MAINTENANCE, window == 0 ? due : Math.min(due, (steps | (window - 1)) + 1));
     }
 
     /**
@@ -153,7 +153,7 @@ public final class Schedule {
         return new long[] {steps, from, steps, count(s, at + FOLD), share, count(s, at + WEIGHT_SUM), next};
     }
 
-    /** Restores what {@link #clock} returned. Call {@link #planPause} next. */
+    /** Restores what {@link #clock} returned. Call {@link #planMaintenance} next. */
     public static void restore(double[] s, int at, long[] clock) {
         long steps = clock[0];
         Require.that(

@@ -22,12 +22,12 @@ public record SoftmaxRule(int classes, List<StepAndPenalty> chains, boolean isBa
     }
 
     @Override
-    public boolean hasBoundedSlope() {
+    public boolean hasBoundedDerivative() {
         return true;
     }
 
     @Override
-    public double setSlopes(Lanes lanes, long step, double label) {
+    public double setDerivatives(Lanes lanes, long step, double label) {
         for (int first = 0; first < lanes.count; first += classes) {
             setGapsToTheTop(lanes, first, first + classes);
         }
@@ -36,7 +36,7 @@ public record SoftmaxRule(int classes, List<StepAndPenalty> chains, boolean isBa
         }
         for (int first = 0; first < lanes.count; first += classes) {
             normalise(lanes, first, first + classes);
-            lanes.set(Lanes.SLOPE, first + (int) label, lanes.get(Lanes.SLOPE, first + (int) label) - 1);
+            lanes.set(Lanes.DERIVATIVE, first + (int) label, lanes.get(Lanes.DERIVATIVE, first + (int) label) - 1);
         }
         return 0;
     }
@@ -47,18 +47,18 @@ public record SoftmaxRule(int classes, List<StepAndPenalty> chains, boolean isBa
             top = Math.max(top, lanes.get(Lanes.SCORE, k));
         }
         for (int k = from; k < to; k++) {
-            lanes.set(Lanes.SLOPE, k, top - lanes.get(Lanes.SCORE, k));
+            lanes.set(Lanes.DERIVATIVE, k, top - lanes.get(Lanes.SCORE, k));
         }
     }
 
     private static void normalise(Lanes lanes, int from, int to) {
         double sum = 0;
         for (int k = from; k < to; k++) {
-            sum += lanes.get(Lanes.SLOPE, k);
+            sum += lanes.get(Lanes.DERIVATIVE, k);
         }
         double factor = 1 / sum;
         for (int k = from; k < to; k++) {
-            lanes.set(Lanes.SLOPE, k, factor * lanes.get(Lanes.SLOPE, k));
+            lanes.set(Lanes.DERIVATIVE, k, factor * lanes.get(Lanes.DERIVATIVE, k));
         }
     }
 

@@ -21,7 +21,7 @@ public final class Stability {
      * {@code chains} is the number of monitors, whose state starts at {@code monitors[first]}. It is 0 if the loss's
      * derivative is bounded, as the weights then grow at most linearly.
      */
-    private final int chains, first, slopeLimit;
+    private final int chains, first, derivativeLimit;
 
     private final double[] monitors;
     private final @Nullable AdaptiveRestart restart;
@@ -35,8 +35,8 @@ public final class Stability {
         this.lanes = lanes;
         this.monitors = monitors;
         this.first = first;
-        chains = rule.hasBoundedSlope() ? 0 : rule.chains().size();
-        slopeLimit = lanes.clock + Scalars.SLOPE_LIMIT;
+        chains = rule.hasBoundedDerivative() ? 0 : rule.chains().size();
+        derivativeLimit = lanes.clock + Scalars.DERIVATIVE_LIMIT;
         restart = rule.restarts() ? new AdaptiveRestart() : null;
     }
 
@@ -52,22 +52,22 @@ public final class Stability {
 
     /** Makes the monitors see the next row, whatever its derivative. */
     public void resample() {
-        lanes.first[slopeLimit] = chains > 0 ? 0 : Double.POSITIVE_INFINITY;
+        lanes.first[derivativeLimit] = chains > 0 ? 0 : Double.POSITIVE_INFINITY;
     }
 
     /**
      * Shows the monitors a row whose derivatives have been set and have this total magnitude. A blow-up makes
      * maintenance due right after this step.
      */
-    void observe(double slopes, double label) {
-        lanes.first[slopeLimit] = 2 * slopes;
+    void observe(double derivatives, double label) {
+        lanes.first[derivativeLimit] = 2 * derivatives;
         for (int chain = 0; chain < chains; chain++) {
             int lane = chain * rule.sequences();
             double score = lanes.get(Lanes.SCORE, lane),
-                    slope = rule.sequences() == 1 ? lanes.get(Lanes.SLOPE, lane) : score - label;
+                    derivative = rule.sequences() == 1 ? lanes.get(Lanes.DERIVATIVE, lane) : score - label;
             if (lanes.get(Lanes.STEP, lane) != 0
-                    && BlowUpMonitor.observe(monitors, first + chain * SIZE, lanes.steps(), slope, score, label)) {
-                Scalars.setCount(lanes.first, lanes.clock + Scalars.PAUSE, lanes.steps() + 1);
+                    && BlowUpMonitor.observe(monitors, first + chain * SIZE, lanes.steps(), derivative, score, label)) {
+                Scalars.setCount(lanes.first, lanes.clock + Scalars.MAINTENANCE, lanes.steps() + 1);
             }
         }
     }
@@ -133,7 +133,7 @@ public final class Stability {
 
     /** Copies the state of another instance for the same rule. */
     public void copy(Stability other) {
-        lanes.first[slopeLimit] = other.lanes.first[other.slopeLimit];
+        lanes.first[derivativeLimit] = other.lanes.first[other.derivativeLimit];
         System.arraycopy(other.monitors, other.first, monitors, first, chains * SIZE);
         copyRestart(other.restart);
     }
@@ -162,7 +162,7 @@ public final class Stability {
     public double[] toArray() {
         double[] ofRestart = restart == null ? new double[0] : restart.state;
         return DoubleBuffer.allocate(1 + chains * SIZE + ofRestart.length)
-                .put(lanes.first[slopeLimit])
+                .put(lanes.first[derivativeLimit])
                 .put(monitors, first, chains * SIZE)
                 .put(ofRestart)
                 .array();
@@ -171,7 +171,7 @@ public final class Stability {
     public void restore(double[] saved) {
         Require.same("the length of the monitors' state", saved.length, toArray().length, "the options");
         DoubleBuffer.wrap(saved)
-                .get(lanes.first, slopeLimit, 1)
+                .get(lanes.first, derivativeLimit, 1)
                 .get(monitors, first, chains * SIZE)
                 .get(restart == null ? new double[0] : restart.state);
         setMomentumStep();

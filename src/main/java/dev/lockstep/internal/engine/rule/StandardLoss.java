@@ -21,7 +21,7 @@ public record StandardLoss(Slope slope, double delta) implements Loss {
 
     @Override
     public double derivative(double label, double score) {
-        return slope.at(label, score, delta);
+        return slope.derivative(label, score, delta);
     }
 
     /** Returns ℓ″, wherever it exists. */

@@ -46,14 +46,14 @@ public final class Stepper {
         ceiling = Scalars.ceiling(largestStep);
     }
 
-    private boolean isRoutine(double scores, double label, double weight) {
-        return Scalars.isRoutine(lanes.first, CLOCK, scores + Math.abs(label), weight, ceiling)
+    private boolean fitsFastPath(double scores, double label, double weight) {
+        return Scalars.fitsFastPath(lanes.first, CLOCK, scores + Math.abs(label), weight, ceiling)
                 && labels.include(label);
     }
 
-    private void watch(double slopes, double label) {
-        if (slopes > lanes.first[CLOCK + Scalars.SLOPE_LIMIT]) {
-            stability.observe(slopes, label);
+    private void monitor(double derivatives, double label) {
+        if (derivatives > lanes.first[CLOCK + Scalars.DERIVATIVE_LIMIT]) {
+            stability.observe(derivatives, label);
         }
     }
 
@@ -73,14 +73,14 @@ public final class Stepper {
      */
     public boolean tryMomentumStep(double[] s, double[] t, double onA, double onQ, double label, double weight) {
         double a = onA + s[Lanes.BIAS], q = onQ + t[Lanes.BIAS + MomentumStep.Q];
-        double score = s[Lanes.EMPHASIS] * a + t[Lanes.EMPHASIS + MomentumStep.Q] * q;
+        double score = s[Lanes.MIX_WEIGHT] * a + t[Lanes.MIX_WEIGHT + MomentumStep.Q] * q;
         s[Lanes.SCORE] = score;
         double residual = score - label, error = weight * residual * residual;
-        if (!isRoutine(Math.abs(a) + Math.abs(q), label, weight) || stability.isLarge(error)) {
+        if (!fitsFastPath(Math.abs(a) + Math.abs(q), label, weight) || stability.isLarge(error)) {
             return false;
         }
         stability.addError(error);
-        watch(Math.abs(residual), label);
+        monitor(Math.abs(residual), label);
         MomentumStep.move(s, t, steps() + 1, residual, weight, advance(), intercept);
         return true;
     }
@@ -89,23 +89,23 @@ public final class Stepper {
      * Sets a single lane's derivative, or returns false if the row needs the slow path. The layout then steps the lane
      * itself, and calls {@link #advance}.
      */
-    public boolean trySlope(double score, double label, double weight) {
+    public boolean tryDerivative(double score, double label, double weight) {
         double[] s = lanes.first;
         s[Lanes.SCORE] = score;
-        if (!isRoutine(Math.abs(score), label, weight)) {
+        if (!fitsFastPath(Math.abs(score), label, weight)) {
             return false;
         }
-        s[Lanes.SLOPE] = loss.derivative(label, score);
-        watch(Math.abs(s[Lanes.SLOPE]), label);
+        s[Lanes.DERIVATIVE] = loss.derivative(label, score);
+        monitor(Math.abs(s[Lanes.DERIVATIVE]), label);
         return true;
     }
 
-    /** As {@link #trySlope}, from the dot products of several lanes. */
-    public boolean trySlopes(double label, double weight) {
-        if (!isRoutine(score(), label, weight)) {
+    /** As {@link #tryDerivative}, from the dot products of several lanes. */
+    public boolean tryDerivatives(double label, double weight) {
+        if (!fitsFastPath(score(), label, weight)) {
             return false;
         }
-        setSlopes(label);
+        setDerivatives(label);
         return true;
     }
 
@@ -114,7 +114,7 @@ public final class Stepper {
      * products, see {@link LaneStep#score}.
      */
     public boolean tryStep(int row, double[] products, double label, double weight) {
-        if (!isRoutine(score(row, products), label, weight)
+        if (!fitsFastPath(score(row, products), label, weight)
                 || (sequences > 1 && stability.isLarge(error(label, weight)))) {
             return false;
         }
@@ -149,7 +149,7 @@ public final class Stepper {
         for (int first = 0; first < lanes.count; first += sequences) {
             double score = 0;
             for (int k = first; k < first + sequences; k++) {
-                score += lanes.get(Lanes.EMPHASIS, k) * lanes.get(Lanes.SCORE, k);
+                score += lanes.get(Lanes.MIX_WEIGHT, k) * lanes.get(Lanes.SCORE, k);
             }
             lanes.set(Lanes.SCORE, first, score);
         }
@@ -160,8 +160,8 @@ public final class Stepper {
         return weight * residual * residual;
     }
 
-    public void setSlopes(double label) {
-        watch(rule.setSlopes(lanes, lanes.steps() + 1, label), label);
+    public void setDerivatives(double label) {
+        monitor(rule.setDerivatives(lanes, lanes.steps() + 1, label), label);
     }
 
     /** Steps on any valid row that has been scored. */
@@ -171,12 +171,12 @@ public final class Stepper {
 
     /** The derivatives are computed first, so nothing has changed if a user's loss throws. */
     private void step(int row, double label, double weight) {
-        setSlopes(label);
+        setDerivatives(label);
         if (sequences > 1) {
             stability.addError(error(label, weight));
         }
         double decay = schedule.decay.factorAfter(lanes.steps()), p = advance();
-        int cAt = Lanes.MOVES + 2 * row * Lanes.WIDTH;
+        int cAt = Lanes.COEFFS + 2 * row * Lanes.WIDTH;
         arithmetic.move(lanes.first, decay, weight, intercept, p, cAt, cAt + lanes.groupSize);
         for (int g = 1; g < lanes.groups.length; g++) {
             arithmetic.move(lanes.groups[g], decay, weight, intercept, p, cAt, cAt + lanes.groupSize);

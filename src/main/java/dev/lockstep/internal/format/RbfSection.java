@@ -14,18 +14,15 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A fit's RBF feature map as bytes. Its frequencies are drawn again from the seed. */
-public final class KernelSection {
-    private KernelSection() {}
+public final class RbfSection {
+    private RbfSection() {}
 
     static void write(@Nullable Fourier map, SectionWriter out) {
         if (map == null) {
             return;
         }
         Inputs inputs = map.inputs;
-        out.section(Section.KERNEL)
-                .putInt(map.features)
-                .putDouble(map.bandwidth)
-                .putLong(map.seed);
+        out.section(Section.RBF).putInt(map.features).putDouble(map.bandwidth).putLong(map.seed);
         SchemaSection.write(inputs.dense, out.putInt(inputs.scale.columns));
         write(inputs.scale, out);
     }
@@ -39,12 +36,12 @@ public final class KernelSection {
 
     /** Checks the map's number of features against the model's weights before it allocates anything for them. */
     static @Nullable Fourier read(ModelFile file) throws ModelFormatException {
-        if (!file.has(Section.KERNEL)) {
+        if (!file.has(Section.RBF)) {
             return null;
         }
         int features = ModelSection.readAll(file).get(0).features;
         // Running out of heap must not be reported as a damaged file, so the map is built outside the parser.
-        return file.<Supplier<Fourier>>parse(Section.KERNEL, "kernel", in -> {
+        return file.<Supplier<Fourier>>parse(Section.RBF, "kernel", in -> {
                     Require.same(
                             "the number of kernel features", Fourier.checkFeatures(in.getInt()), features, "the model");
                     double bandwidth = Require.positive("the bandwidth", in.getDouble());
@@ -72,7 +69,7 @@ public final class KernelSection {
 
     /** Refuses a file with a feature map, for a reader that would drop the map. Returns the file otherwise. */
     static ModelFile refuseIn(ModelFile file) throws ModelFormatException {
-        if (file.has(Section.KERNEL)) {
+        if (file.has(Section.RBF)) {
             throw file.refuse("the model needs its kernel's feature map; open it as a Fit");
         }
         return file;

@@ -8,13 +8,13 @@ import org.jspecify.annotations.Nullable;
  * An accessor that an exported class registers from its static initialiser, so that internal code can reach members
  * that must not be public.
  */
-public final class Secret<T> {
+public final class SharedAccessor<T> {
     private final Class<?> owner;
 
     /** The JVM's lock on the owner's initialisation makes this write visible to other threads. */
     private @Nullable T accessor;
 
-    public Secret(Class<?> owner) {
+    public SharedAccessor(Class<?> owner) {
         this.owner = owner;
     }
 

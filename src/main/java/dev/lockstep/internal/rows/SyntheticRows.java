@@ -6,14 +6,14 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /** Small synthetic blocks for a warm-up, which take the branches that real rows will take. */
-public final class MadeUpRows {
+public final class SyntheticRows {
     /**
      * The count is odd, so that the loops over pairs have a row left over, and large enough for batch scoring to use
      * its sweeps.
      */
     public static final int SIZE = 33;
 
-    private MadeUpRows() {}
+    private SyntheticRows() {}
 
     public static Block dense(int features, Precision precision, Labels labels) {
         return fill(Block.allocate(true, precision, features, new double[SIZE], (long) SIZE * features), labels, 0);
