@@ -105,6 +105,28 @@ class OtherJvmsTest {
         assertThat(new String(child.getInputStream().readAllBytes(), UTF_8)).contains("4 on 256 bits allocating {}");
     }
 
+    /** Asks for the back end twice. */
+    static final class Persistent {
+        public static void main(String[] arguments) {
+            for (int time = 0; time < 2; time++) {
+                try {
+                    Backend.current();
+                } catch (IllegalStateException e) {
+                    System.out.println(e.getMessage());
+                }
+            }
+        }
+
+        private Persistent() {}
+    }
+
+    @Test
+    void aBadPropertyIsNamedEveryTime() throws IOException {
+        Process jvm = Jvm.start(List.of("-Dlockstep.backend=typo"), Persistent.class);
+        assertThat(jvm.inputReader().lines().filter(line -> line.startsWith("-Dlockstep.backend is 'typo'")))
+                .hasSize(2);
+    }
+
     private static String run(String warmUp, String... flags) throws IOException {
         return new String(
                 Jvm.start(List.of(flags), Program.class, warmUp)

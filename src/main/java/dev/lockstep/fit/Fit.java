@@ -11,6 +11,7 @@ import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.Settings;
 import dev.lockstep.internal.format.FitFile;
 import dev.lockstep.internal.io.ModelFile;
+import dev.lockstep.internal.rows.DenseRange;
 import dev.lockstep.internal.rows.Fourier;
 import dev.lockstep.internal.rows.ScaledColumns;
 import dev.lockstep.internal.train.Classes;
@@ -35,6 +36,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -55,7 +57,7 @@ public final class Fit {
      *
      * @param step γ, the smallest of its chains' steps
      * @param richardson the number of chains
-     * @param loss its mean loss, with any penalty, on the rows that judged it, when it won or dropped out; infinite if it
+     * @param loss its mean loss, with any penalty, on the validation rows, when it won or dropped out; infinite if it
      *     diverged
      */
     public record Trial(double step, int richardson, double loss) {}
@@ -139,13 +141,13 @@ public final class Fit {
     /**
      * Returns the model, in the units of the rows that were given.
      *
-     * @throws IllegalStateException for softmax, which has {@link #softmaxModel}; or with a kernel, which has {@link #onMappedRows}
+     * @throws IllegalStateException for softmax, which has {@link #softmaxModel}; or with RBF features, which have {@link #onMappedRows}
      */
     public LinearModel model() {
         requireLinear();
         if (models.size() > 1) {
-            throw new IllegalStateException(
-                    "this fit has a model for each of " + models.size() + " classes; ask for its softmaxModel");
+            throw new IllegalStateException("this fit has a model for each of " + models.size()
+                    + " classes; ask for its softmaxModel or softmaxOptimizer, and name the class of an interval");
         }
         return models.get(0);
     }
@@ -153,7 +155,7 @@ public final class Fit {
     /**
      * The same for softmax. Its class c stands for the c-th of the {@link #labels}.
      *
-     * @throws IllegalStateException for any other loss, or with a kernel
+     * @throws IllegalStateException for any other loss, or with RBF features
      */
     public SoftmaxModel softmaxModel() {
         requireLinear();
@@ -164,8 +166,12 @@ public final class Fit {
     }
 
     /**
-     * Returns a new self-tuning optimizer that goes on from the {@link #model}, with this fit's loss and given penalties. It takes rows in their own units, and the fit's
-     * rows still count in its average. Its label +1 stands for the {@link #positiveLabel}, and its dense rows start at feature 0, so put a 0 before those that start at 1.
+     * Returns a new self-tuning optimizer that goes on from the {@link #model}, with this fit's loss, class weights and given
+     * penalties. A ridge that the trainer chose is left behind, as it suits only that number of rows. The fit's rows still count in
+     * the average.
+     *
+     * <p>It takes rows in their own units, and clamps outliers, so it scores those differently from the model. Its label +1 stands
+     * for the {@link #positiveLabel}. Its dense rows start at feature 0, so put a 0 before those that start at feature 1.
      *
      * @throws IllegalStateException if {@link #model} does
      * @throws IllegalArgumentException for a loss of your own
@@ -187,6 +193,7 @@ public final class Fit {
         Options options = outcome.options();
         Models first = new Models(
                 each.size(), c -> new Model(each.get(c).weights(), each.get(c).intercept()));
+        DenseRange dense = Inside.of(each.get(0)).denseRange();
         return new Tuner(
                 new TunerOptions(
                         options.loss,
@@ -199,12 +206,35 @@ public final class Fit {
                         outcome.state() == null
                                 ? ScaledColumns.NONE
                                 : outcome.state().scale(),
-                        null),
-                first.features());
+                        null,
+                        weightOfEachClass()),
+                // Room for a column 0 makes it refuse a dense row that starts at feature 1, and not read it one column
+                // off.
+                Math.max(first.features(), dense.first() + dense.length()));
+    }
+
+    /** For two classes, the negative one comes first, and has the mean weight of its labels. */
+    private List<Double> weightOfEachClass() {
+        if (classWeights().isEmpty()) {
+            return List.of();
+        }
+        ToDoubleFunction<Double> weight =
+                label -> classWeights().getOrDefault(label, classWeights().getOrDefault(Double.NaN, 1.0));
+        if (positiveLabel().isEmpty()) {
+            return labels().stream().map(weight::applyAsDouble).toList();
+        }
+        double positive = positiveLabel().getAsDouble();
+        return List.of(
+                labels().stream()
+                        .filter(label -> label != positive)
+                        .mapToDouble(weight)
+                        .average()
+                        .orElse(1),
+                weight.applyAsDouble(positive));
     }
 
     /**
-     * Returns the kernel's feature map, if it was trained with one. It takes rows in their own units, scales them first, and counts
+     * Returns the RBF feature map, if it was trained with one. It takes rows in their own units, scales them first, and counts
      * columns that training never saw as zero. {@link #predictLabel}, {@link #probabilities} and {@link #evaluate} apply it themselves.
      */
     public Optional<RbfMap> featureMap() {
@@ -222,7 +252,7 @@ public final class Fit {
     private void requireLinear() {
         if (map != null) {
             throw new IllegalStateException(
-                    "this fit has a kernel; predict with it, or map rows by its featureMap and ask onMappedRows for their model");
+                    "this fit has RBF features; predict with it, or map rows by its featureMap and ask onMappedRows for their model");
         }
     }
 
@@ -247,15 +277,19 @@ public final class Fit {
         return interval(model().intercept(), error);
     }
 
-    /** The same for a weight of class c of the {@link #softmaxModel}. Each feature's weights add up to 0 over the classes. */
-    public Optional<Interval> interval(int c, int feature) {
-        LinearModel model = softmaxModel().model(c);
-        return interval(errors(c), model, feature);
+    /**
+     * The same for a weight of softmax. A class's index is its label's position in {@link #labels}. Each feature's weights add up to 0
+     * over the classes.
+     */
+    public Optional<Interval> interval(int classIndex, int feature) {
+        LinearModel model = softmaxModel().model(classIndex);
+        return interval(errors(classIndex), model, feature);
     }
 
     /** The same for that class's intercept. */
-    public Optional<Interval> interceptInterval(int c) {
-        return interval(softmaxModel().model(c).intercept(), errors(c).ofIntercept());
+    public Optional<Interval> interceptInterval(int classIndex) {
+        return interval(
+                softmaxModel().model(classIndex).intercept(), errors(classIndex).ofIntercept());
     }
 
     private Errors errors(int output) {
@@ -331,7 +365,7 @@ public final class Fit {
         return outcome.options().loss;
     }
 
-    /** Returns the distinct training labels, ascending; none for regression. Beside a positive label they are about a thousand at most. */
+    /** Returns the distinct training labels, ascending; none for regression. If a positive label was set, only about the first thousand are kept. */
     public List<Double> labels() {
         return outcome.classes().labels();
     }
@@ -373,7 +407,7 @@ public final class Fit {
         return outcome.options().automatic;
     }
 
-    /** Returns the first step size γ for the scaled features. For a chosen one, it is the step that would move a score as far. */
+    /** Returns the first step size γ for the scaled features. If it {@linkplain #stepWasChosen was chosen}, it is the nearest equivalent of a step on preconditioned rows. */
     public double step() {
         return outcome.options().step.orElseThrow();
     }
@@ -436,12 +470,12 @@ public final class Fit {
         return outcome.findings().converged;
     }
 
-    /** Returns what a user should hear of, such as a model far from the optimum or a stream that is not in random order. */
+    /** Returns warnings, such as of a model far from the optimum or a stream that is not in random order. */
     public List<String> warnings() {
         return List.copyOf(outcome.findings().warnings);
     }
 
-    /** Returns the metrics on the rows that were held out from a stream; empty for rows in memory. For a stream of one block they are those of a second fit. */
+    /** Returns the metrics on the rows that were held out from a stream; empty for rows in memory. A stream of one block is trained whole, so its metrics come from a second model that left those rows out. */
     public Optional<Metrics> heldOut() {
         return Optional.ofNullable(outcome.findings().heldOut).map(Metrics::new);
     }
@@ -450,7 +484,7 @@ public final class Fit {
      * Scores rows labelled like the training rows, in O(entries). Any label but the positive one counts as negative. Under softmax, a
      * label that training never saw counts as a miss, and is left out of the loss.
      *
-     * @throws IllegalArgumentException if a row is unsound
+     * @throws IllegalArgumentException if a row is invalid
      */
     public Metrics evaluate(Rows rows) {
         return new Metrics(outcome.evaluate(Inside.of(rows)));

@@ -32,6 +32,9 @@ import org.jspecify.annotations.Nullable;
  * Trains on a whole data set: scales its columns, chooses what was left open, and makes the passes. The result depends
  * on the rows, the options and the seed, never on timing, and on the storage only by rounding.
  *
+ * <p>A problem is <i>narrow</i> if it has at most 1,200 weights, no RBF features, and a loss with a second derivative. Unless the step is
+ * given, Newton's method then takes it to its optimum.
+ *
  * <p>Each setter changes this trainer and returns it; a bad value throws {@link IllegalArgumentException}. Threads may
  * train with one instance while none calls a setter.
  */
@@ -51,9 +54,12 @@ public final class Trainer {
     }
 
     /**
-     * Returns a trainer that goes on from a fit, with its scaling, labels and class weights. What the fit has learnt counts by the number of its rows, and a
-     * logistic fit with no positive label takes new classes. Both step sizes, passes, order, seed, threads, class weights, intervals, progress and trace may be set
-     * anew. Any other setter accepts only the value that the fit has, or 0 for an l2 that was chosen. What the fit chose is chosen again.
+     * Returns a trainer that goes on from a fit, with its scaling, labels and class weights. The earlier rows count by their number,
+     * and what the fit chose is chosen again. A logistic fit that meets a new label becomes a softmax, unless {@link #positiveLabel}
+     * was set.
+     *
+     * <p>Both step sizes, passes, order, seed, threads, class weights, intervals, progress and trace may be set anew, and {@code l2(0)}
+     * removes a ridge that was chosen. Any other setter accepts only the value that the fit has.
      *
      * @throws IllegalArgumentException if the fit has no state
      */
@@ -128,7 +134,7 @@ public final class Trainer {
     }
 
     /**
-     * Sets λ in the penalty (λ/2)‖θ‖² on the scaled weights. By default it is {@linkplain Fit#l2 chosen} for a narrow problem with no step, l1 or intervals, unless that is a
+     * Sets λ in the penalty (λ/2)‖θ‖² on the scaled weights. By default it is {@linkplain Fit#l2 chosen} for a {@linkplain Trainer narrow} problem with no step, l1 or intervals, unless that is a
      * regression with over two rows for each column. Otherwise it is 0.
      */
     public Trainer l2(double l2) {
@@ -178,7 +184,7 @@ public final class Trainer {
     }
 
     /**
-     * Sets whether to train on the {@linkplain dev.lockstep.sgd.RbfMap Gaussian kernel's features} of the scaled rows; false by
+     * Sets whether to train on the {@linkplain dev.lockstep.sgd.RbfMap RBF features} of the scaled rows; false by
      * default. They are made as they are needed, always in double, and a step or a penalty applies to their weights.
      */
     public Trainer rbfKernel(boolean kernel) {
@@ -187,7 +193,7 @@ public final class Trainer {
         return this;
     }
 
-    /** Sets the number of the kernel's features, up to 2²⁰; 1,024 by default. */
+    /** Sets the number of RBF features, up to 2²⁰; 1,024 by default. */
     public Trainer kernelFeatures(int features) {
         options.kernelFeatures = OptionalInt.of(unchanged(
                 "the number of kernel features",
@@ -196,7 +202,7 @@ public final class Trainer {
         return this;
     }
 
-    /** Sets the kernel's bandwidth, as a distance between scaled rows. By default it is chosen on a sample. */
+    /** Sets the RBF bandwidth, as a distance between scaled rows. By default it is chosen on a sample. */
     public Trainer bandwidth(double bandwidth) {
         options.bandwidth = OptionalDouble.of(unchanged(
                 "the bandwidth",
@@ -207,7 +213,7 @@ public final class Trainer {
 
     /**
      * Sets whether to find {@linkplain Fit#interval confidence intervals}; false by default. They need the squared, logistic, softmax or Huber
-     * loss, no penalty, no kernel, and at most 4,096 columns in use, times the classes less one. Newton's method then takes the model the rest of the way to the
+     * loss, no penalty and no RBF features. The columns in use, times one less than the classes, may be at most 4,096. Newton's method then takes the model the rest of the way to the
      * optimum of this run's rows. That reads a stream once more, or a few times if training had not come near.
      */
     public Trainer intervals(boolean intervals) {
@@ -215,21 +221,21 @@ public final class Trainer {
         return this;
     }
 
-    /** Sets the number of passes. By default it is as many as the rows need; 5 to 50 if the step is set; and 1 for a stream. */
+    /** Sets the number of SGD's passes, which Newton's method or L-BFGS may follow unless the step is given. By default it is as many as the rows need; 5 to 50 if the step is set; and 1 for a stream. */
     public Trainer passes(int passes) {
         Require.that(passes > 0, "passes", passes, "1 or more");
         options.passes = OptionalInt.of(passes);
         return this;
     }
 
-    /** Sets the order; by default {@code SHUFFLE} for classification, adaptive steps or a kernel, and otherwise {@code NORM}. */
+    /** Sets the order; by default {@code SHUFFLE} for classification, adaptive steps or RBF features, and otherwise {@code NORM}. */
     public Trainer order(Order order) {
         options.order = Require.given("order", order);
         orderWasSet = true;
         return this;
     }
 
-    /** Sets the average; by default the uniform one over the second half of the steps, and the linear one for a stream, acceleration or a kernel. */
+    /** Sets the average; by default the uniform one over the second half of the steps, and the linear one for a stream, acceleration or RBF features. */
     public Trainer average(Average average) {
         unchanged("the average", Inside.of(average).toString(), fit -> fit.outcome.findings().average);
         options.average = Inside.of(average);
@@ -258,7 +264,7 @@ public final class Trainer {
 
     /**
      * Sets a factor on the weight of each class's rows, by its label. The key NaN stands for all labels that are not named, which otherwise have 1. A fit
-     * keeps the factors for the runs that resume it.
+     * keeps the factors for the runs that resume it, and warns of a label that no row has.
      */
     public Trainer classWeights(Map<Double, Double> weights) {
         Map<Double, Double> checked = new HashMap<>();
@@ -283,7 +289,7 @@ public final class Trainer {
     }
 
     /**
-     * Deals the rows at random to so many shards, which train at once on the executor and are merged between passes. The
+     * Splits the rows at random into so many shards, which train at once on the executor and are merged between passes. The
      * result depends on their number, not on the executor. A decay or an average's first step counts one shard's steps. The
      * default, 1, is the sequential algorithm on the calling thread.
      */
@@ -294,7 +300,7 @@ public final class Trainer {
         return this;
     }
 
-    /** Sets who is told, on the calling thread between passes, about what share of the work is done. */
+    /** Sets a listener, which gets the approximate share of the work that is done. It runs on the calling thread, between passes. */
     public Trainer progress(DoubleConsumer listener) {
         options.progress = Require.given("listener", listener);
         return this;
@@ -309,7 +315,7 @@ public final class Trainer {
     /**
      * Trains on a scaled copy of the rows, in O(entries) a pass.
      *
-     * @throws dev.lockstep.sgd.RefusedRowException if a row is unsound
+     * @throws dev.lockstep.sgd.RefusedRowException if a row is invalid
      * @throws RefusedLabelException if the labels do not suit the loss
      * @throws dev.lockstep.sgd.DivergenceException if the step is too large
      */
@@ -318,7 +324,7 @@ public final class Trainer {
     }
 
     /**
-     * Trains on rows as they come, in memory that does not grow with their number. The first block, of a thousand rows or more, settles
+     * Trains on rows as they come, in memory that does not grow with their number. The first block, of a thousand rows or more, fixes
      * the scaling, and a stream that ends there is trained as in memory. With no step, the self-tuning optimizer learns the rows, on one thread. A random tenth of
      * them, but at most 50,000, is held out to choose among its averages and to give {@link Fit#heldOut}. The rows should be in random order;
      * {@link Fit#warnings} says if they are not.

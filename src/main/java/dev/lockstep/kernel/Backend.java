@@ -19,11 +19,7 @@ public final class Backend {
      * @throws IllegalStateException if {@code lockstep.backend} is misspelt, or forces what this JVM cannot run
      */
     public static Backend current() {
-        try {
-            return new Backend(Platform.current());
-        } catch (ExceptionInInitializerError e) {
-            throw new IllegalStateException(e.getException().getMessage(), e);
-        }
+        return new Backend(Platform.current());
     }
 
     /** Returns {@code "vector"} or {@code "scalar"}. */

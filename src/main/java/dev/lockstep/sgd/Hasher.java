@@ -23,7 +23,7 @@ public final class Hasher {
     /** With the hash's sign, and as given. */
     private double[] values = new double[FIRST_ROOM], given = new double[FIRST_ROOM];
 
-    /** Entry i's name lies from {@code bounds[i]} to {@code bounds[i + 1]}. */
+    /** Entry i's name runs from {@code bounds[i]} to {@code bounds[i + 1]}. */
     private int[] bounds = new int[FIRST_ROOM + 1];
 
     private int count, marked;
@@ -54,7 +54,7 @@ public final class Hasher {
     }
 
     /**
-     * Keeps the row as the next of the {@link #candidates}, and {@linkplain #rewind rewinds}. Returns the candidate's number. It allocates only to outgrow the largest
+     * Keeps the row as the next of the {@link #candidates}, and {@linkplain #rewind rewinds}. {@link #mark} the context first, or it is dropped too. Returns the candidate's number. It allocates only to outgrow the largest
      * request so far, up to 2²⁸ entries.
      */
     public int addCandidate() {
@@ -130,7 +130,7 @@ public final class Hasher {
         return addNext(product);
     }
 
-    /** Returns the feature on which an entry has landed. */
+    /** Returns the feature that an entry hashed to. */
     public int index(int entry) {
         return indices[Objects.checkIndex(entry, count)];
     }

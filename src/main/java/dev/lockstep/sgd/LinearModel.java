@@ -226,7 +226,7 @@ public final class LinearModel {
         Scores.of(model, block, from, to, probabilities, shift, true);
     }
 
-    /** Returns whether the other is a model with the same bits in its weights and intercept, and the same hashing and clamps. */
+    /** Returns whether the other is a model with the same bits in its weights and intercept, and the same hashing, clamps and first feature of a dense row. */
     @Override
     public boolean equals(Object other) {
         return other instanceof LinearModel that

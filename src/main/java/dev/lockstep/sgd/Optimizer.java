@@ -72,6 +72,11 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
         return Optional.ofNullable(learner.hashing());
     }
 
+    /** Returns whether it was built with no step size. Such an optimizer reports its progress, and cannot merge or take a step size. */
+    public boolean isSelfTuning() {
+        return learner instanceof Tuner;
+    }
+
     /** Returns the number of steps taken. Refused rows and rows of weight 0 do not count. */
     public long steps() {
         return learner.steps();
@@ -87,8 +92,8 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
     }
 
     /**
-     * Settles the lazily kept L2 and average into the weights, in O(features); the results change only by rounding. A
-     * step does this unasked about every 8/(γλ) steps, every 177/(1 − forget) for the exponential average, more often
+     * Applies the pending L2 and averaging to the weights, in O(features); the results change only by rounding. A
+     * step does this by itself about every 8/(γλ) steps, every 177/(1 − forget) for the exponential average, more often
      * on float weights or rows of extreme size, and when rows change between dense and sparse. Call it early to choose the moment. A self-tuning optimizer never folds.
      */
     public void fold() {
@@ -96,7 +101,7 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
     }
 
     /**
-     * Gets the JIT to compile what this optimizer and its models run, on scratch copies and made-up rows; this one does
+     * Gets the JIT to compile what this optimizer and its models run, on scratch copies and synthetic rows; this one does
      * not change. Until then, steps and predictions allocate and are many times slower. It leaves out the scoring of dense
      * rows in the other precision. Allocates, takes a second or two, and gives up after 20. A virtual thread's
      * allocation is not counted, so there it starts a platform thread and waits for it.
@@ -116,7 +121,7 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
         learner.restartAverage();
     }
 
-    /** Returns to the state in which it was built, at the present width. Takes O(features). */
+    /** Returns to the state in which it was built, but keeps the present width and step size. Takes O(features). */
     public void reset() {
         learner.reset();
     }
@@ -138,7 +143,7 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
     /**
      * Pools another shard with this one, in O(features), and leaves the other as it is. Iterates, averages and step counts
      * become their means, weighted by the steps that each side has taken or merged in since it was forked or built. Any
-     * grouping of merges gives the same estimate, to rounding. The rows must have been dealt to the shards at random.
+     * grouping of merges gives the same estimate, to rounding. The rows must have been assigned to the shards at random.
      * Acceleration takes the means of its two sequences, which make the mean iterate where the shards have taken as many steps.
      *
      * @throws IllegalArgumentException unless the other has the same features and options, but for precision and start; or if either tunes itself

@@ -8,7 +8,7 @@ import dev.lockstep.internal.tune.Tuner;
  *
  * @param loss the progressive loss: that of each row's prediction before the row was learnt
  * @param constantLoss the loss of a model that knows only the recent labels: their mean, robust under the Huber loss, or how often each class came
- * @param leadingStep the leading chain's step size, as a multiple of 1/(R²L) on the scaled rows
+ * @param leadingStep the leading chain's step size, as a multiple of 1/(R²L), where R² is the mean squared norm of the scaled rows and L the loss's curvature; at most 4
  * @param averaged whether that chain's average predicts, as on a steady stream. Otherwise its iterate does, as under drift.
  */
 public record Progress(double loss, double constantLoss, double leadingStep, boolean averaged) {

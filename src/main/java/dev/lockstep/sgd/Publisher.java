@@ -12,7 +12,7 @@ import dev.lockstep.internal.engine.Snapshots;
  * only {@link #model} allocates. {@link Sgd#publisher} makes one; a feature takes 16 bytes, or 48 if the optimizer tunes itself.
  *
  * <p>{@link #refresh} and {@link #finishRefresh} are for the training thread. All other methods are for any, and take rows as a {@link
- * LinearModel} does. If training diverges, the last sound snapshot stays.
+ * LinearModel} does. If training diverges, the last valid snapshot stays.
  */
 public final class Publisher {
     private final Sgd source;

@@ -19,7 +19,7 @@ import java.util.Objects;
  *
  * <p>Immutable, and threads may share one. A row takes O(m) for each non-zero, and allocates only to outgrow the longest that its
  * thread has mapped. The same arguments give the same map on every JDK and in every release, and the same bits on all vector back
- * ends with FMA. An unsound row throws {@link RefusedRowException}, as does one that is 10¹⁴ bandwidths long.
+ * ends with FMA. An invalid row throws {@link RefusedRowException}, as does one that is 10¹⁴ bandwidths long.
  */
 public final class RbfMap {
     static {

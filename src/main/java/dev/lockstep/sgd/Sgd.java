@@ -67,7 +67,7 @@ public final class Sgd extends Optimizer {
         Inside.NEW_SGD.share(Sgd::new);
     }
 
-    /** It stands apart from the learner, as a publisher's readers ask for it. */
+    /** Kept outside the learner, because a publisher's threads read it. */
     private final Loss loss;
 
     private @Nullable Publisher publisher;
@@ -241,7 +241,8 @@ public final class Sgd extends Optimizer {
      * Goes on at another step size, from the same iterate and average. A decay counts the steps that have been taken. Takes O(features), and allocates new weights.
      *
      * @throws IllegalArgumentException if the builder would refuse it beside the other options
-     * @throws IllegalStateException if this optimizer tunes itself
+     * @throws IllegalStateException if this optimizer {@linkplain #isSelfTuning tunes itself}
+     * @throws DivergenceException after a blow-up; {@link #reset} first, or load a checkpoint
      */
     public void setStepSize(StepSize stepSize) {
         learner.setStep(Require.given("stepSize", stepSize).initial(), stepSize.decay);
@@ -471,7 +472,7 @@ public final class Sgd extends Optimizer {
         }
 
         private Learner selfTuning(Loss tuned, Models first, Predictor learnt) {
-            String unless = " without a step size";
+            String unless = " unless stepSize is set";
             Require.that(average == null, "the average", String.valueOf(average), "left to the optimizer" + unless);
             Require.that(richardson == 1, "richardson", richardson, "1" + unless);
             Require.that(!adaptive, "adaptive", true, "false" + unless);
@@ -488,7 +489,8 @@ public final class Sgd extends Optimizer {
                             missingValues,
                             new Settings.Start(first, startStep),
                             TunerOptions.scaleOf(learnt),
-                            hashing),
+                            hashing,
+                            List.of()),
                     features);
         }
 

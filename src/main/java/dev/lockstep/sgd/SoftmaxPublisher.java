@@ -62,15 +62,15 @@ public final class SoftmaxPublisher {
     /**
      * As {@link SoftmaxModel#scoresInto(Rows, double[])}, all by one snapshot.
      *
-     * @return the number of steps behind that snapshot
+     * @return the number of classes in that snapshot, which is the stride of the scores. If classes may be added, leave room for them.
      */
-    public long scoresInto(Rows rows, double[] scores) {
-        return snapshots.score(Inside.of(rows), scores, false);
+    public int scoresInto(Rows rows, double[] scores) {
+        return (int) snapshots.score(Inside.of(rows), scores, false);
     }
 
     /** The same for the classes' probabilities. */
-    public long probabilitiesInto(Rows rows, double[] probabilities) {
-        return snapshots.score(Inside.of(rows), Require.given("probabilities", probabilities), true);
+    public int probabilitiesInto(Rows rows, double[] probabilities) {
+        return (int) snapshots.score(Inside.of(rows), Require.given("probabilities", probabilities), true);
     }
 
     /** Returns a copy of the present snapshot, to keep or to save. The calling thread spends O(features) a class on it. */

@@ -113,7 +113,7 @@ class DenseRowsTest {
         unsure.withDenseRows(1, 6).save(file);
         assertThat(LinearModel.load(file).predict(padded(0, 1).x[3]))
                 .isCloseTo(model.predict(sparse, 3), within(1e-12));
-        assertThat(LinearModel.load(file)).isEqualTo(model);
+        assertThat(LinearModel.load(file)).isEqualTo(model.withDenseRows(1, 6));
 
         SoftmaxModel many = trainer("softmax").train(sparse).softmaxModel();
         many.withDenseRows(1, 6).save(file);

@@ -2,16 +2,21 @@ package dev.lockstep.fit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.lockstep.Table;
 import dev.lockstep.data.Rows;
+import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
+import dev.lockstep.sgd.RefusedRowException;
+import dev.lockstep.sgd.Row;
 import dev.lockstep.sgd.Sgd;
 import dev.lockstep.sgd.Softmax;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Random;
 import java.util.function.DoubleUnaryOperator;
 import org.junit.jupiter.api.Test;
@@ -100,6 +105,47 @@ class HandOverTest {
         assertThat(loaded.toBytes()).isEqualTo(sgd.toBytes());
         loaded.reset();
         assertThat(loaded.toBytes()).isEqualTo(first);
+    }
+
+    @Test
+    void classWeightsGoOnOnlineAndInCheckpoints() throws IOException {
+        Fit fit = Trainer.logistic().classWeights(Map.of(7.0, 10.0)).train(rows(500, 1, z -> z > 0 ? 7 : 3));
+        Sgd sgd = Sgd.fromBytes(fit.optimizer().toBytes(), Loss.logistic());
+        Rows more = rows(20_000, 2, z -> z > 0 ? 1 : -1);
+        sgd.train(more);
+        LinearModel right =
+                Trainer.logistic().classWeights(Map.of(1.0, 10.0)).train(more).model();
+        // Without the weights, this score would be lower by log 10 or so.
+        double[] x = {5.05e4, 0.001, 0};
+        assertThat(sgd.predict(x)).isCloseTo(right.predict(x), within(0.4));
+
+        Rows noise = rows(20_000, 3, z -> Math.floorMod(Double.doubleToLongBits(z), 3));
+        Softmax softmax = Trainer.softmax()
+                .classWeights(Map.of(30.0, 8.0))
+                .train(rows(300, 4, z -> 10 + 10 * Math.floorMod(Double.doubleToLongBits(z), 3)))
+                .softmaxOptimizer();
+        softmax.train(noise);
+        double[] chances = new double[3];
+        softmax.probabilitiesInto(new Row().dense(x, 0, 3), chances);
+        assertThat(chances).containsExactly(new double[] {0.1, 0.1, 0.8}, within(0.05));
+    }
+
+    @Test
+    void aClassWeightThatNoRowTakesIsReported() {
+        Fit fit = Trainer.logistic().classWeights(Map.of(0.0, 10.0)).train(rows(500, 1, z -> z > 0 ? 1 : -1));
+        assertThat(fit.warnings()).singleElement().asString().contains("class weight", "label 0");
+    }
+
+    @Test
+    void denseRowsThatStartAtFeatureOneAreNeverReadFromZero() {
+        Rows oneBased = Rows.sparse(
+                new int[] {0, 1, 2, 3}, new int[] {1, 2, 3}, new double[] {1, 1, 1}, 4, new double[] {1, 2, 3});
+        Fit fit = Trainer.of(Loss.squared()).train(oneBased), fromOne = fit.withDenseRows(1, 4);
+        Sgd sgd = fromOne.optimizer();
+        assertThatThrownBy(() -> sgd.predict(new double[] {1, 0, 0, 0})).isInstanceOf(RefusedRowException.class);
+        assertThat(sgd.predict(new double[] {0, 1, 0, 0, 0}))
+                .isCloseTo(fromOne.model().predict(new double[] {1, 0, 0, 0}), within(1e-9));
+        assertThat(fromOne.model()).isNotEqualTo(fit.withDenseRows(0, 4).model());
     }
 
     @Test

@@ -59,7 +59,7 @@ class SoftmaxPublisherTest {
             Rows rows = Rows.ones(new int[] {0, 1, 3}, new int[] {998, 0, 499}, FEATURES, new double[2]);
             double[] all = new double[2 * classes], served = new double[2 * classes];
             then.probabilitiesInto(rows, all);
-            assertThat(publisher.probabilitiesInto(rows, served)).isEqualTo(steps);
+            assertThat(publisher.probabilitiesInto(rows, served)).isEqualTo(classes);
             assertThat(served).containsExactly(all, within(1e-14));
         }
     }

@@ -77,6 +77,7 @@ public final class Predictors {
     public static boolean haveSameBits(Predictor one, Predictor other) {
         IntStream either = IntStream.concat(one.held(), other.held());
         return one.features == other.features
+                && one.denseRange().first() == other.denseRange().first()
                 && Bounds.agree(
                         one.schema.bounds(), other.schema.bounds(), one.held().filter(j -> one.weight(j) != 0))
                 && Double.compare(one.intercept, other.intercept) == 0

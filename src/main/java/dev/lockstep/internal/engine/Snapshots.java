@@ -177,7 +177,7 @@ public final class Snapshots {
         return copy == front ? stamp : 0;
     }
 
-    /** Scores all the rows with one copy, a score for each of its outputs, and returns that copy's step count. */
+    /** Scores all the rows by one copy. Returns its steps if it has one output, and otherwise its number of classes. */
     public long score(Block rows, double[] scores, boolean probabilities) {
         Copy copy = hold();
         try {
@@ -198,7 +198,7 @@ public final class Snapshots {
                     SoftmaxLoss.normalise(scores, at, outputs, 0);
                 }
             }
-            return copy.steps;
+            return outputs == 1 ? copy.steps : outputs;
         } finally {
             copy.lock.tryUnlockRead();
         }

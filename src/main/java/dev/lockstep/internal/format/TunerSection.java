@@ -14,6 +14,8 @@ import dev.lockstep.internal.tune.Tuner;
 import dev.lockstep.internal.tune.TunerOptions;
 import dev.lockstep.sgd.Hashing;
 import dev.lockstep.sgd.Loss;
+import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A self-tuning learner as bytes: its options, and its state in an order that no back end's layout affects. */
@@ -35,6 +37,8 @@ final class TunerSection {
                 .list()
                 .forEach(start -> out.putDoubles(start.weights).putDouble(start.intercept));
         RbfSection.write(options.known(), out);
+        out.putDoubles(
+                options.classWeights().stream().mapToDouble(weight -> weight).toArray());
         out.putInt(tuner.features());
         tuner.write(out::putDouble);
     }
@@ -51,8 +55,11 @@ final class TunerSection {
             int classes = Require.within("the number of classes", in.getInt(), 1, SoftmaxRule.MOST_CLASSES);
             Settings.Start start = new Settings.Start(new Models(classes, c -> ModelSection.readDense(in)), steps);
             ScaledColumns known = RbfSection.readScale(in, start.models().features());
+            List<Double> classWeights =
+                    Arrays.stream(ModelFile.getDoubles(in)).boxed().toList();
             Tuner tuner = new Tuner(
-                    new TunerOptions(loss, l1, l2, scaledPenalty, intercept, missing, start, known, hashing),
+                    new TunerOptions(
+                            loss, l1, l2, scaledPenalty, intercept, missing, start, known, hashing, classWeights),
                     ModelFile.count(in, Tuner.BYTES_A_CLASS * classes));
             tuner.read(() -> Require.finite("a number of its state", in.getDouble()));
             return tuner;

@@ -57,7 +57,9 @@ public final class RowCheck {
                 number,
                 features == DenseRange.UNKNOWN.length()
                         ? "the sparse rows of training leave open whether a dense row starts at feature 0 or 1;"
-                                + " say which with withDenseRows(1, " + length + ") or withDenseRows(0, " + length + ")"
+                                + " call withDenseRows(1, " + length
+                                + ") if its first value is the file's feature 1, or withDenseRows(0, " + length
+                                + ") if it has a column 0 before that"
                         : "the row has " + length + " values; it must have " + features);
     }
 

@@ -42,13 +42,14 @@ public record Platform(int bits, boolean fma, String reason, String cure) {
         }
     }
 
-    private static final class Detected {
-        static final Platform CURRENT = detect();
-    }
+    private static @Nullable Platform current;
 
-    /** Decided on first use and never again, so that the JIT sees constants. */
-    public static Platform current() {
-        return Detected.CURRENT;
+    /** Decided on first use and never again. A bad property throws on every call, where a static initializer would do so only once. */
+    public static synchronized Platform current() {
+        if (current == null) {
+            current = detect();
+        }
+        return current;
     }
 
     private static Platform detect() {
@@ -69,7 +70,7 @@ public record Platform(int bits, boolean fma, String reason, String cure) {
     }
 
     static void warn(String effect, String reason, String cure) {
-        String notice = "Lockstep %s because %s. To mend that, %s.";
+        String notice = "Lockstep %s because %s. To fix that, %s.";
         System.getLogger("dev.lockstep").log(System.Logger.Level.WARNING, notice.formatted(effect, reason, cure));
     }
 

@@ -331,6 +331,11 @@ public final class Preparation {
     /** The way back: takes the model of the scaled rows to the rows' own units. */
     Outcome outcome(Models scaled, Engine engine) {
         findings.penalty += options.penalty().of(scaled);
+        options.classWeights.keySet().stream()
+                .filter(label -> !label.isNaN() && !classes.seen.contains(label))
+                .sorted()
+                .forEach(label -> findings.warnings.add(
+                        "a class weight names the label " + classes.spelling(label) + ", which no row has"));
         findings.allRows = newRows + (options.intervals ? 0 : earlierRows);
         if (kernel != null) {
             options.bandwidth = OptionalDouble.of(kernel.bandwidth);

@@ -117,7 +117,8 @@ public final class Streaming {
                             false,
                             new Settings.Start(start, 0),
                             ScaledColumns.NONE,
-                            null),
+                            null,
+                            List.of()),
                     preparation.width());
         }
         race = new Race(policy, List.of(scaledSample()));

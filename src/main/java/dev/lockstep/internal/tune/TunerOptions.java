@@ -11,6 +11,7 @@ import dev.lockstep.internal.rows.ScaledColumns;
 import dev.lockstep.sgd.Hashing;
 import dev.lockstep.sgd.Loss;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param scaledPenalty whether the penalties apply to the weights of scaled columns, or else to those in the rows' own units
  * @param start the first model of each class, and how many rows it was trained on
  * @param known the scale of those rows, as far as it is known
+ * @param classWeights a factor on the rows of each class, by its number, or of the labels −1 and +1; any other has 1
  */
 public record TunerOptions(
         Loss loss,
@@ -29,9 +31,12 @@ public record TunerOptions(
         boolean missingValues,
         Settings.Start start,
         ScaledColumns known,
-        @Nullable Hashing hashing) {
+        @Nullable Hashing hashing,
+        List<Double> classWeights) {
     public TunerOptions {
-        Require.that(PlainRule.isStandard(loss), "the loss", "one of your own", "built in without a step size");
+        classWeights.forEach(weight -> Require.positive("a class weight", weight));
+        Require.that(
+                PlainRule.isStandard(loss), "the loss", "one of your own", "a built-in one unless stepSize is set");
         Require.that(
                 SoftmaxLoss.is(loss) == start.models().count() > 1,
                 "the number of classes",
@@ -65,7 +70,8 @@ public record TunerOptions(
                 missingValues,
                 new Settings.Start(start.models().padded(classes), start.steps()),
                 known,
-                hashing);
+                hashing,
+                classWeights);
     }
 
     /** The options of a learner that runs the same code, for a warm-up. */
@@ -79,7 +85,8 @@ public record TunerOptions(
                 missingValues,
                 new Settings.Start(Models.zeros(classes, isWarm() ? features : 0), 0),
                 ScaledColumns.NONE,
-                null);
+                null,
+                classWeights);
     }
 
     /** Recovers the columns' centres and spreads from the bounds of a self-tuning learner's model. */

@@ -45,6 +45,7 @@ final class TunerState {
     final Scaler scaler;
     final RecentLosses recent;
     private final Labels labels;
+    private final double[] classWeights;
 
     /** R², the running mean of w‖z‖² with the intercept's 1; and the running median of a regression's errors. */
     private double meanNorm, medianError;
@@ -69,6 +70,8 @@ final class TunerState {
         scaler = new Scaler(options, features, chains.layout);
         recent = new RecentLosses(options.loss(), options.classes());
         labels = chains.rule.labels();
+        classWeights =
+                options.classWeights().stream().mapToDouble(weight -> weight).toArray();
         Slope slope = options.loss() instanceof StandardLoss standard ? standard.slope() : null;
         curvature = curvature(slope);
         isRegression = !options.loss().isClassification();
@@ -111,12 +114,14 @@ final class TunerState {
         if (Math.abs(row.label) > LARGEST_LABEL) {
             throw RowCheck.refuse(row, "the label is " + row.label + "; it must be within ±" + LARGEST_LABEL);
         }
-        if (row.weight > LARGEST_WEIGHT) {
-            throw RowCheck.refuse(row, "the weight is " + row.weight + "; it must be at most " + LARGEST_WEIGHT);
+        int place = (int) Math.max(0, row.label);
+        double weight = place < classWeights.length ? row.weight * classWeights[place] : row.weight;
+        if (weight > LARGEST_WEIGHT) {
+            throw RowCheck.refuse(row, "the weight is " + weight + "; it must be at most " + LARGEST_WEIGHT);
         }
-        double score = predict(row, row.weight > 0);
-        if (row.weight > 0) {
-            learn(row.label, row.weight);
+        double score = predict(row, weight > 0);
+        if (weight > 0) {
+            learn(row.label, weight);
         }
         return score;
     }

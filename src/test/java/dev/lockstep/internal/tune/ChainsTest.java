@@ -27,7 +27,8 @@ class ChainsTest {
                 false,
                 new Settings.Start(Models.zeros(classes, 0), 0),
                 ScaledColumns.NONE,
-                null);
+                null,
+                List.of());
     }
 
     @Property(tries = 60, seed = "1")
