@@ -31,6 +31,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
@@ -155,6 +156,11 @@ final class StoredFiles {
             IntStream.range(0, 200).forEach(i -> sgd.step(hashed(hashing, i).label(i % 3 == 0 ? 1 : -1)));
             return sgd.model();
         });
+        linear("linear-clamped", () -> {
+            Sgd sgd = Sgd.builder(FEATURES).build();
+            sgd.train(dense(0, Labels.SIGNS));
+            return sgd.model();
+        });
         softmaxModel("classes", StoredFiles::startClasses);
         softmaxModel("classes-sparse", () -> SoftmaxModel.of(List.of(wideModel(-1), wideModel(-4), wideModel(-5))));
     }
@@ -267,6 +273,29 @@ final class StoredFiles {
                 () -> Sgd.builder(new Hashing(FEATURES, 6))
                         .stepSize(StepSize.constant(0.2))
                         .buildSoftmax(19));
+
+        optimizer(
+                "sgd-tuned",
+                from -> dense(from, Labels.REAL),
+                () -> Sgd.builder(FEATURES)
+                        .loss(Loss.huber(0.7))
+                        .missingValues(true)
+                        .build());
+        optimizer(
+                "sgd-tuned-hashed",
+                from -> sparse(from, Labels.SIGNS),
+                () -> Sgd.builder(new Hashing(FEATURES, 5)).l1(0.004).l2(0.01).build());
+        optimizer(
+                "sgd-tuned-from-fit",
+                from -> dense(from, Labels.SIGNS),
+                () -> Trainer.logistic()
+                        .classWeights(Map.of(1.0, 3.0))
+                        .train(dense(900, Labels.SIGNS))
+                        .optimizer());
+        optimizer(
+                "softmax-tuned",
+                from -> dense(from, Labels.ZERO_TO_TWO),
+                () -> Sgd.builder(FEATURES).buildSoftmax(3));
 
         IntFunction<Rows> rows = from -> sparse(from, Labels.SIGNS);
         optimizerFile("sgd-checkpoint", rows, path -> {
@@ -382,6 +411,13 @@ final class StoredFiles {
                 "fit-intervals",
                 from -> raw(from, 200, Labels.TWO_CLASSES),
                 rows -> Trainer.logistic().intervals(true).train(rows));
+        fit(
+                "fit-softmax-intervals",
+                from -> raw(from, 200, Labels.THREE_CLASSES),
+                rows -> Trainer.softmax()
+                        .classWeights(Map.of(9.0, 2.0))
+                        .intervals(true)
+                        .train(rows));
         // Two equal columns have no standard errors, and a stored warning says why.
         fit(
                 "fit-intervals-collinear",
@@ -479,10 +515,12 @@ final class StoredFiles {
             opened.train(rows.apply(200));
             facts.note("resumed", opened);
             // Only a merge shows a shard's weight, and only a reset the start.
-            Optimizer shard = opened.fork();
-            shard.train(rows.apply(400));
-            opened.merge(shard);
-            facts.note("resumed and merged", opened);
+            if (!opened.isSelfTuning()) {
+                Optimizer shard = opened.fork();
+                shard.train(rows.apply(400));
+                opened.merge(shard);
+                facts.note("resumed and merged", opened);
+            }
             opened.reset();
             facts.note("reset", opened);
         };
@@ -632,6 +670,14 @@ final class StoredFiles {
             }
         }
 
+        /** For softmax, those of its second class. */
+        private static Stream<Optional<Interval>> intervals(Fit fit) {
+            boolean softmax = fit.loss().equals(Loss.softmax());
+            return Stream.concat(
+                    IntStream.range(0, FEATURES).mapToObj(j -> softmax ? fit.interval(1, j) : fit.interval(j)),
+                    Stream.of(softmax ? fit.interceptInterval(1) : fit.interceptInterval()));
+        }
+
         void noteOpened(Fit fit, Rows rows) {
             Fit linear = fit.onMappedRows();
             if (fit.loss().equals(Loss.softmax())) {
@@ -642,6 +688,8 @@ final class StoredFiles {
             noteSettled("opened", fit);
             text("opened: step, richardson, order", fit.step(), fit.richardson(), fit.order());
             text("opened: rows, passes, steps", fit.rows(), fit.passes(), fit.steps());
+            text("opened: class weights, step was chosen", fit.classWeights(), fit.stepWasChosen());
+            numbers("opened: l2", fit.l2());
             text("opened: momentum step, converged", fit.momentumStep(), fit.converged());
             numbers(
                     "opened: penalty, mean loss",
@@ -662,9 +710,7 @@ final class StoredFiles {
                 // A missing error is −1, as JSON has no NaN.
                 numbers(
                         "opened: standard errors",
-                        Stream.concat(
-                                        IntStream.range(0, FEATURES).mapToObj(fit::interval),
-                                        Stream.of(fit.interceptInterval()))
+                        intervals(fit)
                                 .mapToDouble(interval ->
                                         interval.map(Interval::standardError).orElse(-1.0))
                                 .toArray());

@@ -45,7 +45,11 @@ class StoredFilesTest {
     static List<Release> releases() {
         return List.of(
                 new Release("0.1.0", 10, "INFO MODL OPTM FITS RSUM"),
-                new Release("0.2.0", 39, "INFO MODL OPTM FITS RSUM VRDT HASH BASE ERRS SPRS DUAL CLSS ACCL KERN"));
+                new Release("0.2.0", 39, "INFO MODL OPTM FITS RSUM VRDT HASH BASE ERRS SPRS DUAL CLSS ACCL KERN"),
+                new Release(
+                        "0.3.0",
+                        45,
+                        "INFO MODL OPTM FITS RSUM VRDT HASH ERRS SPRS DUAL CLSS ACCL KERN SCHM BNDS TUNE RSTR STAB TRND PRIO"));
     }
 
     /** How far a resumed fit's loss may lie above a recorded one, so that the trainer's policy is free to change. */
