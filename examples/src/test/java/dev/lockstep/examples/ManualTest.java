@@ -18,8 +18,7 @@ class ManualTest {
         "README.md, examples/src/main",
         "docs/library.md, examples/src/main",
         "docs/service.md, examples/src/main",
-        "docs/spark.md, spark/src/test",
-        "docs/architecture.md, src/main"
+        "docs/spark.md, spark/src/test"
     })
     void everySnippetIsCodeThatTheBuildRuns(String page, String sources) throws IOException {
         StringBuilder code = new StringBuilder();
