@@ -133,7 +133,7 @@ record Results(Map<String, RunResult> byName) {
         }
     }
 
-    /** Returns JMH's own JSON. Each result gains a key {@code host}, which tools that do not know it pass over. */
+    /** Returns JMH's own JSON. Each result gains the keys {@code job} and {@code host}, which other tools ignore. */
     String toJmhJson() throws IOException {
         List<Object> entries = new ArrayList<>();
         Backend backend = Backend.current();
@@ -145,6 +145,7 @@ record Results(Map<String, RunResult> byName) {
             Map<String, Object> entry =
                     (Map<String, Object>) JSON.std.listFrom(text.toByteArray()).get(0);
             boolean forcedScalar = named.getKey().endsWith(Baseline.SCALAR_BACKEND.key);
+            entry.put("job", named.getKey());
             entry.put("forks", named.getValue().getBenchmarkResults().size());
             entry.put(
                     "host",
