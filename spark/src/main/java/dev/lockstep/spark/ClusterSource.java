@@ -40,9 +40,9 @@ import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.storage.StorageLevel;
 import org.jspecify.annotations.Nullable;
 
-/** Shards that are cached on executors, as the training loop's source. The driver only merges. */
+/** Gives the training loop the shards that are cached on the executors. The driver only merges their results. */
 final class ClusterSource implements Source, AutoCloseable {
-    /** A shard's engine, and the back ends that made it. */
+    /** Holds a shard's optimizer state and the back ends that trained it. */
     private static final class State implements Serializable {
         private static final long serialVersionUID = 1;
 
@@ -71,26 +71,26 @@ final class ClusterSource implements Source, AutoCloseable {
     private final TreeSet<String> backends = new TreeSet<>();
     private final String lossName;
     private final int classes;
-    private final JavaRDD<Parcel<Block>> dealt;
-    private final Census census;
+    private final JavaRDD<Parcel<Block>> unscaled;
+    private final DataSummary summary;
     private final double meanWeight;
     private @Nullable JavaRDD<Parcel<Shard>> shards;
 
-    /** Runs the job that deals the rows and counts them. */
-    ClusterSource(JavaRDD<Block> dealt, Plan plan, Preparation preparation) {
+    /** Runs the job that shuffles the rows and summarises them. */
+    ClusterSource(JavaRDD<Block> unscaled, FitParams plan, Preparation preparation) {
 
-        this.dealt = cached(dealt);
+        this.unscaled = cached(unscaled);
         try {
-            census = reduce(this.dealt.map(rows -> new Census(rows.content)), Census::merge);
-            meanWeight = census.columns.meanWeight();
+            summary = reduce(this.unscaled.map(rows -> new DataSummary(rows.content)), DataSummary::merge);
+            meanWeight = summary.columns.meanWeight();
             Require.that(Double.isFinite(meanWeight), "the sum of the weights", meanWeight, "finite");
-            census.columns.normaliseWeights();
-            classes = plan.loss().isClassification() ? census.classes() : 0;
+            summary.columns.normaliseWeights();
+            classes = plan.loss().isClassification() ? summary.classes() : 0;
             if (classes > 2) {
                 preparation.takeClasses(classes);
             }
             lossName = classes > 2 ? Loss.softmax().toString() : plan.lossName();
-            preparation.scaleFor(census.columns);
+            preparation.scaleFor(summary.columns);
         } catch (Exception e) {
             close();
             throw e;
@@ -99,12 +99,12 @@ final class ClusterSource implements Source, AutoCloseable {
 
     @Override
     public long size() {
-        return census.columns.rows;
+        return summary.columns.rows;
     }
 
     @Override
     public int shards() {
-        return census.shards;
+        return summary.shards;
     }
 
     @Override
@@ -114,25 +114,25 @@ final class ClusterSource implements Source, AutoCloseable {
 
     @Override
     public ColumnStatistics statistics() {
-        return census.columns;
+        return summary.columns;
     }
 
     @Override
     public Sample sample(Sampling how) {
 
-        return reduce(numbered((shard, rows) -> how.draw(rows, shard).copy()), Sample::merge);
+        return reduce(mapWithIndex((shard, rows) -> how.draw(rows, shard).copy()), Sample::merge);
     }
 
     @Override
     public void arrange(Arrangement how) {
-        Broadcast<Parcel<Arrangement>> common = shared(how);
-        shards = cached(numbered((shard, rows) -> common.value().content.pack(rows, shard)));
+        Broadcast<Parcel<Arrangement>> common = broadcast(how);
+        shards = cached(mapWithIndex((shard, rows) -> common.value().content.pack(rows, shard)));
     }
 
     @Override
     public Learner train(Supplier<Learner> first, Round round, ObjLongConsumer<Learner> listener) {
-        Broadcast<Parcel<State>> start = shared(new State(FixedStep.engineOf(first.get())));
-        State merged = overShards(
+        Broadcast<Parcel<State>> start = broadcast(new State(FixedStep.engineOf(first.get())));
+        State merged = aggregate(
                 shard -> {
                     State end = new State(
                             shard.train(Copies.fork(start.value().content.engine()), round));
@@ -149,24 +149,24 @@ final class ClusterSource implements Source, AutoCloseable {
 
     @Override
     public Measure measure(Models model, Round.Part part, Detail detail) {
-        Broadcast<Parcel<Models>> common = shared(model);
+        Broadcast<Parcel<Models>> common = broadcast(model);
         String loss = lossName;
-        Measure measure = overShards(
+        Measure measure = aggregate(
                 shard -> shard.measure(common.value().content, Loss.named(loss), part, detail), Measure::merge);
         common.unpersist(false);
         return measure;
     }
 
-    /** The back ends on which the executors have trained. */
+    /** Returns the back ends on which the executors have trained. */
     String backends() {
         return String.join("; ", backends);
     }
 
-    private <T> JavaRDD<T> numbered(Function2<Integer, Block, T> task) {
-        boolean many = classes > 2;
+    private <T> JavaRDD<T> mapWithIndex(Function2<Integer, Block, T> task) {
+        boolean softmax = classes > 2;
         double mean = meanWeight;
-        return dealt.map(rows -> normalised(rows.content, mean))
-                .map(rows -> many ? numberedFromZero(rows) : rows)
+        return unscaled.map(rows -> normalised(rows.content, mean))
+                .map(rows -> softmax ? numberedFromZero(rows) : rows)
                 .mapPartitionsWithIndex(
                         (shard, blocks) ->
                                 (blocks.hasNext() ? List.of(task.call(shard, blocks.next())) : List.<T>of()).iterator(),
@@ -189,15 +189,15 @@ final class ClusterSource implements Source, AutoCloseable {
                 Arrays.stream(rows.labels).map(label -> Math.max(0, label)).toArray(), rows.weights);
     }
 
-    /** The first such job packs the shards, after which the dealt rows can go. */
-    private <T> T overShards(Function<Shard, T> task, Tree.Merger<T> merge) {
+    /** The first such job scales the shards, after which the unscaled rows are no longer needed. */
+    private <T> T aggregate(Function<Shard, T> task, TreeReduce.Merger<T> merge) {
         T merged = reduce(Objects.requireNonNull(shards).map(shard -> task.call(shard.content)), merge);
-        dealt.unpersist(false);
+        unscaled.unpersist(false);
         return merged;
     }
 
-    private static <T> T reduce(JavaRDD<T> items, Tree.Merger<T> merge) {
-        return Jobs.run(() -> Tree.reduce(items, merge).orElseThrow(Preparation::noRows));
+    private static <T> T reduce(JavaRDD<T> items, TreeReduce.Merger<T> merge) {
+        return Jobs.run(() -> TreeReduce.reduce(items, merge).orElseThrow(Preparation::noRows));
     }
 
     private <T> JavaRDD<Parcel<T>> cached(JavaRDD<T> items) {
@@ -206,11 +206,11 @@ final class ClusterSource implements Source, AutoCloseable {
         return parcels.persist(StorageLevel.MEMORY_AND_DISK());
     }
 
-    private <T> Broadcast<Parcel<T>> shared(T value) {
-        Broadcast<Parcel<T>> broadcast =
-                JavaSparkContext.fromSparkContext(dealt.context()).broadcast(new Parcel<>(value));
-        cleanUp.add(() -> broadcast.unpersist(false));
-        return broadcast;
+    private <T> Broadcast<Parcel<T>> broadcast(T value) {
+        Broadcast<Parcel<T>> sent =
+                JavaSparkContext.fromSparkContext(unscaled.context()).broadcast(new Parcel<>(value));
+        cleanUp.add(() -> sent.unpersist(false));
+        return sent;
     }
 
     @Override

@@ -4,7 +4,7 @@ import dev.lockstep.sgd.DivergenceException;
 import java.util.concurrent.Callable;
 import org.apache.spark.SparkException;
 
-/** Spark wraps what a task throws, which would bury the cause. */
+/** Runs Spark jobs and rethrows a task's own exception, which Spark would hide inside another. */
 final class Jobs {
     private Jobs() {}
 

@@ -25,26 +25,26 @@ public final class LockstepClassificationModel
     /** This stage's name. */
     private final Uid uid;
     /** Its weights. */
-    private final Trained trained;
+    private final ModelData trained;
 
     /** Makes an empty model, as Spark does to load its params. Use {@link #load} instead. */
     public LockstepClassificationModel(String uid) {
-        this(uid, Trained.NOTHING);
+        this(uid, ModelData.NOTHING);
     }
 
-    LockstepClassificationModel(String uid, Trained trained) {
+    LockstepClassificationModel(String uid, ModelData trained) {
         this(Uid.announce(uid), trained);
     }
 
-    private LockstepClassificationModel(Uid uid, Trained trained) {
+    private LockstepClassificationModel(Uid uid, ModelData trained) {
         this.uid = uid;
         this.trained = trained;
-        Plan.setDefaults(this, LockstepClassifier.CHAINS);
+        FitParams.setDefaults(this, LockstepClassifier.CHAINS);
     }
 
     /** Returns the reader of saved models. */
     public static MLReader<LockstepClassificationModel> read() {
-        return Trained.reader(
+        return ModelData.reader(
                 LockstepClassificationModel.class,
                 (empty, trained) ->
                         empty.copyValues(new LockstepClassificationModel(empty.uid(), trained), ParamMap.empty()));
@@ -76,7 +76,7 @@ public final class LockstepClassificationModel
     /** Returns the intercept of each of those rows. */
     public Vector interceptVector() {
         return Vectors.dense(
-                trained.lines().stream().mapToDouble(Trained.Line::intercept).toArray());
+                trained.lines().stream().mapToDouble(ModelData.Line::intercept).toArray());
     }
 
     /** Returns the back ends on which the executors trained, such as {@code vector, 256 bits, FMA}. */

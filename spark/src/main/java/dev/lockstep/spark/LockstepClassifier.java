@@ -38,12 +38,12 @@ public final class LockstepClassifier
 
     private LockstepClassifier(Uid uid) {
         this.uid = uid;
-        Plan.setDefaults(this, CHAINS);
+        FitParams.setDefaults(this, CHAINS);
     }
 
     /** Returns the reader of saved estimators. */
     public static MLReader<LockstepClassifier> read() {
-        return Trained.paramsReader();
+        return ModelData.paramsReader();
     }
 
     /** Returns the estimator that was saved at this path. */
@@ -67,12 +67,12 @@ public final class LockstepClassifier
 
     @Override
     public StructType transformSchema(StructType schema) {
-        return SparkRun.transformSchema(this, schema, super::transformSchema);
+        return SparkTrainer.transformSchema(this, schema, super::transformSchema);
     }
 
     @Override
     public LockstepClassificationModel train(Dataset<?> data) {
-        return new LockstepClassificationModel(uid(), SparkRun.fit(this, "logistic", data));
+        return new LockstepClassificationModel(uid(), SparkTrainer.fit(this, "logistic", data));
     }
 
     @Override

@@ -73,7 +73,7 @@ public interface LockstepParams<T extends LockstepParams<T>> extends Params {
                 this,
                 "numShards",
                 "the shards to deal to, or 0 to follow the cluster",
-                ParamValidators.inRange(0, Plan.MOST_SHARDS));
+                ParamValidators.inRange(0, FitParams.MOST_SHARDS));
     }
 
     /** The seed of all random choices; 0 by default. */
@@ -83,56 +83,56 @@ public interface LockstepParams<T extends LockstepParams<T>> extends Params {
 
     /** Sets {@link #weightCol}. */
     default T setWeightCol(String value) {
-        return Plan.set(this, weightCol(), value);
+        return FitParams.set(this, weightCol(), value);
     }
 
     /** Sets {@link #regParam}. */
     default T setRegParam(double value) {
-        return Plan.set(this, regParam(), value);
+        return FitParams.set(this, regParam(), value);
     }
 
     /** Sets {@link #elasticNetParam}. */
     default T setElasticNetParam(double value) {
-        return Plan.set(this, elasticNetParam(), value);
+        return FitParams.set(this, elasticNetParam(), value);
     }
 
     /** Sets {@link #stepSize}. */
     default T setStepSize(double value) {
-        return Plan.set(this, stepSize(), value);
+        return FitParams.set(this, stepSize(), value);
     }
 
     /** Sets {@link #richardson}. */
     default T setRichardson(int value) {
-        return Plan.set(this, richardson(), value);
+        return FitParams.set(this, richardson(), value);
     }
 
     /** Sets {@link #maxIter}. */
     default T setMaxIter(int value) {
-        return Plan.set(this, maxIter(), value);
+        return FitParams.set(this, maxIter(), value);
     }
 
     /** Sets {@link #fitIntercept}. */
     default T setFitIntercept(boolean value) {
-        return Plan.set(this, fitIntercept(), value);
+        return FitParams.set(this, fitIntercept(), value);
     }
 
     /** Sets {@link #standardization}. */
     default T setStandardization(boolean value) {
-        return Plan.set(this, standardization(), value);
+        return FitParams.set(this, standardization(), value);
     }
 
     /** Sets {@link #repartition}. */
     default T setRepartition(boolean value) {
-        return Plan.set(this, repartition(), value);
+        return FitParams.set(this, repartition(), value);
     }
 
     /** Sets {@link #numShards}. */
     default T setNumShards(int value) {
-        return Plan.set(this, numShards(), value);
+        return FitParams.set(this, numShards(), value);
     }
 
     /** Sets {@link #seed}. */
     default T setSeed(long value) {
-        return Plan.set(this, seed(), value);
+        return FitParams.set(this, seed(), value);
     }
 }

@@ -18,26 +18,26 @@ public final class LockstepRegressionModel extends RegressionModel<Vector, Locks
     /** This stage's name. */
     private final Uid uid;
     /** Its weights. */
-    private final Trained trained;
+    private final ModelData trained;
 
     /** Makes an empty model, as Spark does to load its params. Use {@link #load} instead. */
     public LockstepRegressionModel(String uid) {
-        this(uid, Trained.NOTHING);
+        this(uid, ModelData.NOTHING);
     }
 
-    LockstepRegressionModel(String uid, Trained trained) {
+    LockstepRegressionModel(String uid, ModelData trained) {
         this(Uid.announce(uid), trained);
     }
 
-    private LockstepRegressionModel(Uid uid, Trained trained) {
+    private LockstepRegressionModel(Uid uid, ModelData trained) {
         this.uid = uid;
         this.trained = trained;
-        Plan.setDefaults(this, LockstepRegressor.CHAINS);
+        FitParams.setDefaults(this, LockstepRegressor.CHAINS);
     }
 
     /** Returns the reader of saved models. */
     public static MLReader<LockstepRegressionModel> read() {
-        return Trained.reader(
+        return ModelData.reader(
                 LockstepRegressionModel.class,
                 (empty, trained) ->
                         empty.copyValues(new LockstepRegressionModel(empty.uid(), trained), ParamMap.empty()));

@@ -39,13 +39,13 @@ public final class LockstepRegressor extends Regressor<Vector, LockstepRegressor
 
     private LockstepRegressor(Uid uid) {
         this.uid = uid;
-        Plan.setDefaults(this, CHAINS);
+        FitParams.setDefaults(this, CHAINS);
         setDefault(loss(), "squared");
     }
 
     /** Returns the reader of saved estimators. */
     public static MLReader<LockstepRegressor> read() {
-        return Trained.paramsReader();
+        return ModelData.paramsReader();
     }
 
     /** Returns the estimator that was saved at this path. */
@@ -60,7 +60,7 @@ public final class LockstepRegressor extends Regressor<Vector, LockstepRegressor
 
     /** Sets {@link #loss}, which {@code fit} checks. */
     public LockstepRegressor setLoss(String value) {
-        return Plan.set(this, loss(), value);
+        return FitParams.set(this, loss(), value);
     }
 
     private String regressionLoss() {
@@ -85,12 +85,12 @@ public final class LockstepRegressor extends Regressor<Vector, LockstepRegressor
 
     @Override
     public StructType transformSchema(StructType schema) {
-        return SparkRun.transformSchema(this, schema, super::transformSchema);
+        return SparkTrainer.transformSchema(this, schema, super::transformSchema);
     }
 
     @Override
     public LockstepRegressionModel train(Dataset<?> data) {
-        return new LockstepRegressionModel(uid(), SparkRun.fit(this, regressionLoss(), data));
+        return new LockstepRegressionModel(uid(), SparkTrainer.fit(this, regressionLoss(), data));
     }
 
     @Override

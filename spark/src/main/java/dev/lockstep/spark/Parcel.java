@@ -5,7 +5,7 @@ import com.esotericsoftware.kryo.serializers.JavaSerializer;
 import java.io.Serializable;
 
 /**
- * Wraps all that we broadcast, shuffle, cache or collect, so that it travels by Java's serialization under any {@code
+ * Wraps everything that is broadcast, shuffled, cached or collected, so that it uses Java's serialization under any {@code
  * spark.serializer}. Kryo cannot write a record or a lambda, and runs no {@code readObject}.
  */
 @DefaultSerializer(JavaSerializer.class)

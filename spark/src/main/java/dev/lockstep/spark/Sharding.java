@@ -20,14 +20,14 @@ import scala.jdk.javaapi.CollectionConverters;
 import scala.reflect.ClassTag;
 import scala.runtime.AbstractFunction2;
 
-/** Turns a data set into shards: partitions that hold one block, or none. */
+/** Turns a data set into shards, which are partitions that hold at most one block of rows. */
 final class Sharding {
     /** A shard is held twice while it is scaled, and an executor may have as little as 1 GiB for a core. */
     private static final long SHARD_BYTES = 128 << 20;
 
     private Sharding() {}
 
-    static JavaRDD<Block> of(Dataset<?> data, String labelCol, String weightCol, String featuresCol, Plan plan) {
+    static JavaRDD<Block> of(Dataset<?> data, String labelCol, String weightCol, String featuresCol, FitParams params) {
         Column weight = weightCol.isEmpty()
                 ? functions.lit(1.0)
                 : functions.col(weightCol).cast("double");
@@ -35,78 +35,78 @@ final class Sharding {
                         functions.col(labelCol), weight, functions.unwrap_udt(functions.col(featuresCol)))
                 .queryExecution()
                 .toRdd();
-        int shards = !plan.deal() ? 1 : plan.shards() > 0 ? plan.shards() : Math.max(1, rows.getNumPartitions());
-        // Marked as sensitive to order, so that a retry on rows in another order makes Spark redo the whole shuffle.
-        JavaPairRDD<Integer, Parcel<Hand>> hands = JavaPairRDD.fromJavaRDD(rows.mapPartitionsWithIndex(
-                        new Deal(shards, plan),
+        int shards = !params.repartition() ? 1 : params.shards() > 0 ? params.shards() : Math.max(1, rows.getNumPartitions());
+        // The step is marked as order-sensitive, so that Spark redoes the whole shuffle if a retry reorders the rows.
+        JavaPairRDD<Integer, Parcel<PackedRows>> packed = JavaPairRDD.fromJavaRDD(rows.mapPartitionsWithIndex(
+                        new PackPartition(shards, params),
                         false,
                         true,
-                        ClassTag.<Tuple2<Integer, Parcel<Hand>>>apply(Tuple2.class))
+                        ClassTag.<Tuple2<Integer, Parcel<PackedRows>>>apply(Tuple2.class))
                 .toJavaRDD());
-        JavaRDD<Hand> piles =
-                (plan.deal() ? hands.partitionBy(new HashPartitioner(shards)) : hands).map(dealt -> dealt._2().content);
-        return (plan.deal() && plan.shards() == 0 ? fitted(piles) : piles)
+        JavaRDD<PackedRows> shuffled =
+                (params.repartition() ? packed.partitionBy(new HashPartitioner(shards)) : packed).map(pair -> pair._2().content);
+        return (params.repartition() && params.shards() == 0 ? coalesced(shuffled) : shuffled)
                 .glom()
                 .filter(blocks -> !blocks.isEmpty())
-                .map(Hand::join);
+                .map(PackedRows::join);
     }
 
-    /** Joins the piles, one for each partition, into as few shards as keep the cores busy: each has to forget the start by itself. */
-    private static JavaRDD<Hand> fitted(JavaRDD<Hand> piles) {
-        int count = piles.getNumPartitions(), cores = piles.context().defaultParallelism();
+    /** Coalesces the partitions into the fewest shards that keep the cores busy, since SGD converges further on a larger shard. */
+    private static JavaRDD<PackedRows> coalesced(JavaRDD<PackedRows> shuffled) {
+        int count = shuffled.getNumPartitions(), cores = shuffled.context().defaultParallelism();
         if (count <= cores) {
-            return piles;
+            return shuffled;
         }
-        // The deal is random, so one pile tells the size of all. Spark keeps the shuffle's files for the next job.
-        long first = Jobs.run(() -> piles.map(Hand::room).collectPartitions(new int[] {0})[0].stream()
+        // Rows are assigned at random, so one partition gives the size of all. Spark keeps the shuffle's files for the next job.
+        long first = Jobs.run(() -> shuffled.map(PackedRows::scaledBytes).collectPartitions(new int[] {0})[0].stream()
                 .mapToLong(Long::longValue)
                 .sum());
-        return piles.rdd()
-                .coalesce(shards(first * count, count, cores), false, Option.apply(new InTurn()), null)
+        return shuffled.rdd()
+                .coalesce(shards(first * count, count, cores), false, Option.apply(new RoundRobin()), null)
                 .toJavaRDD();
     }
 
-    /** Whole waves of tasks, so that no core waits for the last. */
+    /** Returns a multiple of the cores where it can, so that no core is idle during the last tasks. */
     static int shards(long bytes, int partitions, int cores) {
         long waves = 1 + bytes / (SHARD_BYTES * cores);
         return (int) Math.min(partitions, waves * cores);
     }
 
-    /** Spark's own groups partitions by where they lie, which would let the cluster's state into the result's bits. */
-    private static final class InTurn implements PartitionCoalescer, Serializable {
+    /** Spark's own coalescer groups partitions by location, which would make the result depend on the cluster's state. */
+    private static final class RoundRobin implements PartitionCoalescer, Serializable {
         private static final long serialVersionUID = 1;
 
         @Override
-        public PartitionGroup[] coalesce(int count, RDD<?> piles) {
+        public PartitionGroup[] coalesce(int count, RDD<?> shuffled) {
             PartitionGroup[] groups = new PartitionGroup[count];
             Arrays.setAll(groups, group -> new PartitionGroup(Option.empty()));
-            for (Partition pile : piles.partitions()) {
-                groups[pile.index() % count].partitions().addOne(pile);
+            for (Partition partition : shuffled.partitions()) {
+                groups[partition.index() % count].partitions().addOne(partition);
             }
             return groups;
         }
     }
 
-    private static final class Deal
+    private static final class PackPartition
             extends AbstractFunction2<
                     Object,
                     scala.collection.Iterator<InternalRow>,
-                    scala.collection.Iterator<Tuple2<Integer, Parcel<Hand>>>>
+                    scala.collection.Iterator<Tuple2<Integer, Parcel<PackedRows>>>>
             implements Serializable {
         private static final long serialVersionUID = 1;
         private final int shards;
-        private final Plan plan;
+        private final FitParams params;
 
-        Deal(int shards, Plan plan) {
+        PackPartition(int shards, FitParams params) {
             this.shards = shards;
-            this.plan = plan;
+            this.params = params;
         }
 
         @Override
-        public scala.collection.Iterator<Tuple2<Integer, Parcel<Hand>>> apply(
+        public scala.collection.Iterator<Tuple2<Integer, Parcel<PackedRows>>> apply(
                 Object partition, scala.collection.Iterator<InternalRow> rows) {
             return CollectionConverters.asScala(
-                    new Dealer(CollectionConverters.asJava(rows), (int) partition, shards, plan));
+                    new RowPacker(CollectionConverters.asJava(rows), (int) partition, shards, params));
         }
     }
 }

@@ -177,10 +177,10 @@ class EstimatorsTest {
     @Test
     void moreShardsThanTheTreesFanInMergeInOneOrder() throws Exception {
         List<String> names =
-                IntStream.range(0, 2 * Tree.FAN_IN + 3).mapToObj(i -> i + " ").toList();
-        assertThat(Tree.reduce(Local.CONTEXT.parallelize(names, names.size() + 2), String::concat))
+                IntStream.range(0, 2 * TreeReduce.FAN_IN + 3).mapToObj(i -> i + " ").toList();
+        assertThat(TreeReduce.reduce(Local.CONTEXT.parallelize(names, names.size() + 2), String::concat))
                 .contains(String.join("", names));
-        assertNearOptimum(new LockstepClassifier().setNumShards(Tree.FAN_IN + 4).fit(Local.frame(CLASSES, 2)));
+        assertNearOptimum(new LockstepClassifier().setNumShards(TreeReduce.FAN_IN + 4).fit(Local.frame(CLASSES, 2)));
     }
 
     @Test
@@ -269,7 +269,7 @@ class EstimatorsTest {
 
     @Test
     void theDefaultShardsFollowTheCoresUntilTheRowsNeedMore() {
-        Plan plan = Plan.of(classifier(), "logistic");
+        FitParams plan = FitParams.of(classifier(), "logistic");
         JavaRDD<Block> shards = Sharding.of(Local.frame(CLASSES, 7), "label", "", "features", plan);
         assertThat(shards.map(Block::size).collect()).hasSize(2).allMatch(rows -> rows > CLASSES.size() / 3);
         assertThat(Sharding.shards(1 << 30, 100, 4)).isEqualTo(12);

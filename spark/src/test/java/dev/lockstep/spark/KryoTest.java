@@ -47,7 +47,7 @@ class KryoTest {
                 .isEqualTo(2);
         LockstepClassifier sparse =
                 new LockstepClassifier().setRegParam(0.01).setElasticNetParam(1).setMaxIter(2);
-        assertThat(sparse.setNumShards(Tree.FAN_IN + 1)
+        assertThat(sparse.setNumShards(TreeReduce.FAN_IN + 1)
                         .fit(data.filter("label < 2"))
                         .predict(Vectors.dense(1, 3)))
                 .isEqualTo(1);

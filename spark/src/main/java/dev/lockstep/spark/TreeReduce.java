@@ -10,15 +10,15 @@ import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
 import scala.Tuple2;
 
-/** Tree aggregation in a fixed order. Spark's own merges in the order of arrival, so its last bits depend on timing. */
-final class Tree {
+/** TreeReduce aggregation in a fixed order. Spark's own merges in the order of arrival, so its last bits depend on timing. */
+final class TreeReduce {
     static final int FAN_IN = 16;
 
     interface Merger<T> extends Serializable {
         T merge(T one, T other) throws IOException;
     }
 
-    private Tree() {}
+    private TreeReduce() {}
 
     /** Reduces partitions of at most one item each. The driver sees no more than {@link #FAN_IN} items. */
     static <T> Optional<T> reduce(JavaRDD<T> leaves, Merger<T> merge) throws IOException {

@@ -23,9 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What both models hold. It is saved as Spark's own are: the params as metadata, and beside them a row of Parquet for each line. */
 @DefaultSerializer(JavaSerializer.class) // Kryo cannot write a record, and users broadcast stages.
-record Trained(List<Line> lines, String backend) implements Serializable {
+record ModelData(List<Line> lines, String backend) implements Serializable {
     /** What a model holds between the loading of its params and that of its rows. */
-    static final Trained NOTHING = new Trained(List.of(new Line(Vectors.zeros(0), 0)), "");
+    static final ModelData NOTHING = new ModelData(List.of(new Line(Vectors.zeros(0), 0)), "");
 
     /** The weights of one score: the only one, or one class's. */
     record Line(Vector coefficients, double intercept) implements Serializable {
@@ -89,7 +89,7 @@ record Trained(List<Line> lines, String backend) implements Serializable {
         return new DefaultParamsReadable<T>() {}.read();
     }
 
-    static <M> MLReader<M> reader(Class<M> type, BiFunction<M, Trained, M> fill) {
+    static <M> MLReader<M> reader(Class<M> type, BiFunction<M, ModelData, M> fill) {
         return new MLReader<>() {
             @Override
             public M load(String path) {
@@ -106,7 +106,7 @@ record Trained(List<Line> lines, String backend) implements Serializable {
                         .map(row -> new Line(row.getAs("coefficients"), row.getAs("intercept")))
                         .toList();
                 return fill.apply(
-                        type.cast(stage), new Trained(lines, rows.get(0).getAs("backend")));
+                        type.cast(stage), new ModelData(lines, rows.get(0).getAs("backend")));
             }
         };
     }

@@ -7,8 +7,8 @@ import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import org.apache.spark.ml.param.Param;
 
-/** An estimator's params as plain values, which the executors get. A 0 leaves the choice to the data. */
-record Plan(
+/** Holds an estimator's params as plain values, which can be sent to the executors. A 0 leaves the choice to the data. */
+record FitParams(
         String lossName,
         double l1,
         double l2,
@@ -16,8 +16,8 @@ record Plan(
         int richardson,
         int passes,
         boolean intercept,
-        boolean scale,
-        boolean deal,
+        boolean standardization,
+        boolean repartition,
         int shards,
         long seed)
         implements Serializable {
@@ -42,10 +42,10 @@ record Plan(
         return (T) stage.set(param, value);
     }
 
-    static Plan of(LockstepParams<?> stage, String loss) {
+    static FitParams of(LockstepParams<?> stage, String loss) {
         double penalty = (double) stage.getOrDefault(stage.regParam());
         double l1 = penalty * (double) stage.getOrDefault(stage.elasticNetParam());
-        return new Plan(
+        return new FitParams(
                 loss,
                 l1,
                 penalty - l1,
@@ -71,7 +71,7 @@ record Plan(
         options.richardson = OptionalInt.of(richardson);
         options.passes = passes > 0 ? OptionalInt.of(passes) : OptionalInt.empty();
         options.intercept = intercept;
-        options.scale = scale;
+        options.scale = standardization;
         options.seed = seed;
         return options;
     }

@@ -22,11 +22,11 @@ import org.apache.spark.sql.types.StructType;
 import org.slf4j.LoggerFactory;
 
 /** An estimator's fit: the library's training loop on a {@link ClusterSource}. */
-final class SparkRun {
-    private SparkRun() {}
+final class SparkTrainer {
+    private SparkTrainer() {}
 
-    static <E extends PredictorParams & LockstepParams<?>> Trained fit(E estimator, String loss, Dataset<?> data) {
-        Plan plan = Plan.of(estimator, loss);
+    static <E extends PredictorParams & LockstepParams<?>> ModelData fit(E estimator, String loss, Dataset<?> data) {
+        FitParams plan = FitParams.of(estimator, loss);
         Preparation preparation = new Preparation(plan.options(), null);
         preparation.options.l2Given = estimator.isSet(estimator.regParam());
         JavaRDD<Block> shards = Sharding.of(
@@ -42,7 +42,7 @@ final class SparkRun {
                 preparation.options.richardson = OptionalInt.of(1);
             }
             List<Predictor> models = Training.run(preparation, source).models();
-            preparation.findings.warnings.forEach(LoggerFactory.getLogger(SparkRun.class)::warn);
+            preparation.findings.warnings.forEach(LoggerFactory.getLogger(SparkTrainer.class)::warn);
             return trained(models, plan, source.backends());
         }
     }
@@ -61,18 +61,18 @@ final class SparkRun {
         return new StructType(fields);
     }
 
-    private static Trained trained(List<Predictor> models, Plan plan, String backend) {
+    private static ModelData trained(List<Predictor> models, FitParams plan, String backend) {
         if (backend.contains("scalar")) {
-            LoggerFactory.getLogger(SparkRun.class)
+            LoggerFactory.getLogger(SparkTrainer.class)
                     .warn(
                             "Lockstep's executors ran: {}. Add --add-modules=jdk.incubator.vector to spark.executor.extraJavaOptions.",
                             backend);
         }
-        List<Trained.Line> lines = new ArrayList<>();
+        List<ModelData.Line> lines = new ArrayList<>();
         for (Predictor model : models) {
             Vector all = Vectors.dense(model.toArray());
-            lines.add(new Trained.Line(plan.l1() > 0 || models.size() > 1 ? all.compressed() : all, model.intercept));
+            lines.add(new ModelData.Line(plan.l1() > 0 || models.size() > 1 ? all.compressed() : all, model.intercept));
         }
-        return new Trained(lines, backend);
+        return new ModelData(lines, backend);
     }
 }

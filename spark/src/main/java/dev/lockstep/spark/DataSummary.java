@@ -9,7 +9,7 @@ import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
 
 /** What the driver must know of some shards before it can scale them. */
-final class Census implements Serializable {
+final class DataSummary implements Serializable {
     private static final long serialVersionUID = 1;
 
     /** An optimizer of three chains then still fits the 2 GiB that a checkpoint may have. */
@@ -21,7 +21,7 @@ final class Census implements Serializable {
     private double mostLabel;
     int shards = 1;
 
-    Census(Block rows) {
+    DataSummary(Block rows) {
         features = rows.features;
         Require.that(features <= MOST_FEATURES, "the size of the feature vectors", features, "at most 2^24");
         columns = new ColumnStatistics(rows, Columns.all(features));
@@ -30,8 +30,8 @@ final class Census implements Serializable {
         mostLabel = labels.getMax();
     }
 
-    Census merge(Census other) {
-        Hand.requireSameSize(features, other.features);
+    DataSummary merge(DataSummary other) {
+        PackedRows.requireSameSize(features, other.features);
         columns.merge(other.columns);
         leastLabel = Math.min(leastLabel, other.leastLabel);
         mostLabel = Math.max(mostLabel, other.mostLabel);

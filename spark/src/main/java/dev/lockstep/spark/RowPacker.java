@@ -21,13 +21,13 @@ import scala.Tuple2;
 
 /**
  * Checks one partition's rows and packs them into a block for each shard, so that the shuffle moves arrays and not rows. It
- * reads Spark's internal rows of label, weight and vector, which spares an object for each.
+ * reads Spark's internal rows of label, weight and vector, which avoids an object for each.
  */
-final class Dealer implements Iterator<Tuple2<Integer, Parcel<Hand>>> {
-    /** Bounds a task's memory, whatever the size of its partition. */
+final class RowPacker implements Iterator<Tuple2<Integer, Parcel<PackedRows>>> {
+    /** This limit bounds a task's memory, whatever the size of its partition. */
     private static final int ENTRIES_AT_ONCE = 1 << 22;
 
-    /** The fields of the struct in which Spark stores a vector. */
+    /** These are the fields of the struct in which Spark stores a vector. */
     private static final int KIND = 0, SIZE = 1, INDICES = 2, VALUES = 3, FIELDS = 4;
 
     private static final byte SPARSE = 0;
@@ -38,51 +38,51 @@ final class Dealer implements Iterator<Tuple2<Integer, Parcel<Hand>>> {
     private final Labels labels;
     private final RowView view = new RowView();
     private final SplittableRandom random;
-    private final Deque<Tuple2<Integer, Parcel<Hand>>> ready = new ArrayDeque<>();
+    private final Deque<Tuple2<Integer, Parcel<PackedRows>>> ready = new ArrayDeque<>();
     private int features = -1;
     private int batches;
     private long row;
 
-    Dealer(Iterator<InternalRow> rows, int partition, int shards, Plan plan) {
+    RowPacker(Iterator<InternalRow> rows, int partition, int shards, FitParams params) {
         this.rows = rows;
         this.partition = partition;
         this.shards = shards;
-        labels = plan.loss().isClassification() ? new Labels(false, SoftmaxRule.MOST_CLASSES) : Labels.NUMBERS;
-        random = RandomStreams.SHARDS.of(plan.seed(), 0, partition);
+        labels = params.loss().isClassification() ? new Labels(false, SoftmaxRule.MOST_CLASSES) : Labels.NUMBERS;
+        random = RandomStreams.SHARDS.of(params.seed(), 0, partition);
     }
 
     @Override
     public boolean hasNext() {
         while (ready.isEmpty() && rows.hasNext()) {
-            RowStore[] hands = new RowStore[shards];
+            RowStore[] stores = new RowStore[shards];
             for (long entries = 0; entries < ENTRIES_AT_ONCE && rows.hasNext(); row++) {
-                entries += 1 + deal(rows.next(), hands);
+                entries += 1 + addToRandomShard(rows.next(), stores);
             }
             long origin = (long) partition << 32 | batches++;
             IntStream.range(0, shards)
-                    .filter(shard -> hands[shard] != null)
+                    .filter(shard -> stores[shard] != null)
                     .forEach(shard -> ready.add(
-                            new Tuple2<>(shard, new Parcel<>(new Hand(origin, hands[shard].toBlock(features))))));
+                            new Tuple2<>(shard, new Parcel<>(new PackedRows(origin, stores[shard].toBlock(features))))));
         }
         return !ready.isEmpty();
     }
 
     @Override
-    public Tuple2<Integer, Parcel<Hand>> next() {
+    public Tuple2<Integer, Parcel<PackedRows>> next() {
         if (!hasNext()) {
             throw new NoSuchElementException();
         }
         return ready.remove();
     }
 
-    private int deal(InternalRow fields, RowStore[] hands) {
+    private int addToRandomShard(InternalRow fields, RowStore[] stores) {
         if (fields.anyNull()) {
             throw refuse("the " + (fields.isNullAt(0) ? "label" : fields.isNullAt(1) ? "weight" : "feature vector")
                     + " is null");
         }
         int size = read(fields.getStruct(2, FIELDS));
         features = features < 0 ? size : features;
-        Hand.requireSameSize(features, size);
+        PackedRows.requireSameSize(features, size);
         view.label = fields.getDouble(0);
         view.weight = fields.getDouble(1);
         try {
@@ -94,13 +94,13 @@ final class Dealer implements Iterator<Tuple2<Integer, Parcel<Hand>>> {
         if (view.weight == 0) {
             return 0;
         }
-        // Until all rows are counted, it is open whether the loss is logistic, which wants −1.
+        // The logistic loss needs −1 for class 0. If the loss turns out to be softmax, that is undone later.
         view.label = !labels.equals(Labels.NUMBERS) && view.label == 0 ? -1 : view.label;
         int shard = random.nextInt(shards);
-        hands[shard] = hands[shard] == null ? new RowStore() : hands[shard];
-        int before = hands[shard].entries;
-        hands[shard].addRow(view);
-        return hands[shard].entries - before;
+        stores[shard] = stores[shard] == null ? new RowStore() : stores[shard];
+        int before = stores[shard].entries;
+        stores[shard].addRow(view);
+        return stores[shard].entries - before;
     }
 
     /** Points the view at a vector's entries, and returns its size. Spark's own copies cost two arrays and two calls a row. */

@@ -17,20 +17,20 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sparse rows that one task has dealt to one shard. They lie in one array of bytes, which is filled and read in bulk: Java's
- * serialization would write each number by itself.
+ * Holds the sparse rows that one task sends to one shard. They share one array of bytes, because Java's serialization
+ * would write each number by itself.
  */
-final class Hand implements Serializable {
+final class PackedRows implements Serializable {
     private static final long serialVersionUID = 1;
 
-    /** Where the rows came from, which fixes their order in a shard whatever the order of arrival. */
+    /** The partition and batch that the rows came from fix their order in a shard, whatever the order of arrival. */
     private final long origin;
 
     private final int features, rows, entries;
     private final boolean hasValues, hasWeights;
     private final byte[] bytes;
 
-    Hand(long origin, Block block) {
+    PackedRows(long origin, Block block) {
         this.origin = origin;
         features = block.features;
         rows = block.size();
@@ -43,27 +43,27 @@ final class Hand implements Serializable {
         Stream.of(block.labels, block.doubles, block.weights)
                 .filter(Objects::nonNull)
                 .forEach(numbers::put);
-        IntBuffer places = intsAfter(numbers);
-        IntStream.range(0, rows).forEach(row -> places.put(block.to(row)));
-        places.put(Objects.requireNonNull(block.indices));
+        IntBuffer integers = intsAfter(numbers);
+        IntStream.range(0, rows).forEach(row -> integers.put(block.to(row)));
+        integers.put(Objects.requireNonNull(block.indices));
     }
 
-    /** Copies the rows to their place in a shard, whose rows so far have ended. */
+    /** Copies the rows into a shard, whose earlier rows must be in place. */
     private void unpack(Block shard, int firstRow) {
         int first = shard.from(firstRow);
         DoubleBuffer numbers = buffer().asDoubleBuffer().get(shard.labels, firstRow, rows);
-        take(numbers, hasValues, shard.doubles, first, entries);
-        take(numbers, hasWeights, shard.weights, firstRow, rows);
-        IntBuffer places = intsAfter(numbers);
+        read(numbers, hasValues, shard.doubles, first, entries);
+        read(numbers, hasWeights, shard.weights, firstRow, rows);
+        IntBuffer integers = intsAfter(numbers);
         for (int row = 0; row < rows; row++) {
-            shard.endRow(firstRow + row, first + places.get());
+            shard.endRow(firstRow + row, first + integers.get());
         }
-        places.get(Objects.requireNonNull(shard.indices), first, entries);
+        integers.get(Objects.requireNonNull(shard.indices), first, entries);
     }
 
-    /** What a hand leaves out is all ones. */
-    private static void take(DoubleBuffer numbers, boolean there, double @Nullable [] into, int at, int count) {
-        if (into != null && there) {
+    /** Values and weights that are not stored are all 1. */
+    private static void read(DoubleBuffer numbers, boolean stored, double @Nullable [] into, int at, int count) {
+        if (into != null && stored) {
             numbers.get(into, at, count);
         } else if (into != null) {
             Arrays.fill(into, at, at + count, 1);
@@ -78,30 +78,30 @@ final class Hand implements Serializable {
         return buffer().position(numbers.position() * Double.BYTES).asIntBuffer();
     }
 
-    /** The room that its rows take once scaled, when even ones have values. */
-    long room() {
+    /** Returns the size of the rows after scaling, which stores a value even where it was 1. */
+    long scaledBytes() {
         return bytes.length + (hasValues ? 0 : (long) entries * Double.BYTES);
     }
 
-    /** Joins one shard's hands, of which there must be one at least. */
-    static Block join(List<Hand> hands) {
-        int features = hands.get(0).features;
-        hands.forEach(hand -> requireSameSize(features, hand.features));
-        long rows = hands.stream().mapToLong(hand -> hand.rows).sum();
-        long entries = hands.stream().mapToLong(hand -> hand.entries).sum();
+    /** Joins the batches of one shard. There must be at least one. */
+    static Block join(List<PackedRows> batches) {
+        int features = batches.get(0).features;
+        batches.forEach(batch -> requireSameSize(features, batch.features));
+        long rows = batches.stream().mapToLong(batch -> batch.rows).sum();
+        long entries = batches.stream().mapToLong(batch -> batch.entries).sum();
         Require.that(rows <= Block.MAX_LENGTH, "the number of rows in a shard", rows, "at most 2^31 - 9");
         double[] labels = new double[(int) rows];
-        Block empty = hands.stream().anyMatch(hand -> hand.hasValues)
+        Block empty = batches.stream().anyMatch(batch -> batch.hasValues)
                 ? Block.allocate(false, Precision.DOUBLE, features, labels, entries)
                 : Block.allocateOnes(features, labels, entries);
         Block shard =
-                empty.with(labels, hands.stream().anyMatch(hand -> hand.hasWeights) ? new double[labels.length] : null);
+                empty.with(labels, batches.stream().anyMatch(batch -> batch.hasWeights) ? new double[labels.length] : null);
         int row = 0;
-        for (Hand hand : hands.stream()
+        for (PackedRows batch : batches.stream()
                 .sorted(Comparator.comparingLong(one -> one.origin))
                 .toList()) {
-            hand.unpack(shard, row);
-            row += hand.rows;
+            batch.unpack(shard, row);
+            row += batch.rows;
         }
         return shard;
     }
