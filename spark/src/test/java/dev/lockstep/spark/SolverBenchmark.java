@@ -23,10 +23,10 @@ import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
 
 /**
- * The time to a mean loss of 0.5140 on Covertype, beside Spark's own solver on the same cached rows. It is a benchmark, so
- * it runs only when named: see PERF.md. Each side gets the fewest iterations that reach the loss.
+ * Measures the time to a mean loss of 0.5140 on Covertype, beside Spark's own solver on the same cached rows. It is a benchmark, so
+ * it runs only when named: see PERF.md. Each solver gets the fewest iterations that reach the loss.
  */
-class Race {
+class SolverBenchmark {
     private static final double GOAL = 0.5140;
     private static final int ROUNDS = 9;
     private static final int PARTITIONS = 8;
@@ -34,26 +34,26 @@ class Race {
     private record Fitted(Vector coefficients, double intercept) {}
 
     @Test
-    void race() throws IOException {
+    void timeToTheTargetLoss() throws IOException {
         Rows rows = Local.covertype();
         Dataset<Row> data = Local.cached(rows, PARTITIONS);
         ToDoubleFunction<Fitted> loss = fitted -> Local.loss(rows, fitted.coefficients, fitted.intercept);
-        Map<String, IntFunction<Fitted>> sides = new LinkedHashMap<>();
+        Map<String, IntFunction<Fitted>> solvers = new LinkedHashMap<>();
         Map<String, Integer> counts = new HashMap<>();
         for (int shards : new int[] {0, PARTITIONS}) {
             String name = "Lockstep, " + (shards == 0 ? "the default" : shards) + " shards";
-            IntFunction<Fitted> side = passes -> {
+            IntFunction<Fitted> solver = passes -> {
                 LockstepClassificationModel model = new LockstepClassifier()
                         .setNumShards(shards)
                         .setMaxIter(passes)
                         .fit(data);
                 return new Fitted(model.coefficients(), model.intercept());
             };
-            sides.put(name, side);
+            solvers.put(name, solver);
             counts.put(
                     name,
                     IntStream.rangeClosed(1, 50)
-                            .filter(passes -> loss.applyAsDouble(side.apply(passes)) <= GOAL)
+                            .filter(passes -> loss.applyAsDouble(solver.apply(passes)) <= GOAL)
                             .findFirst()
                             .orElseThrow());
         }
@@ -61,7 +61,7 @@ class Race {
         double[] history = new LogisticRegression().fit(data).summary().objectiveHistory();
         for (int megabytes : new int[] {1, 16}) {
             String name = "LogisticRegression, blocks of " + megabytes + " MB";
-            sides.put(name, iterations -> {
+            solvers.put(name, iterations -> {
                 LogisticRegressionModel model = new LogisticRegression()
                         .setMaxBlockSizeInMB(megabytes)
                         .setMaxIter(iterations)
@@ -77,20 +77,20 @@ class Race {
         }
         Map<String, List<Double>> seconds = new LinkedHashMap<>();
         for (int round = 0; round < ROUNDS; round++) {
-            sides.forEach((name, side) -> {
+            solvers.forEach((name, solver) -> {
                 long start = System.nanoTime();
-                Fitted fitted = side.apply(counts.get(name));
+                Fitted fitted = solver.apply(counts.get(name));
                 seconds.computeIfAbsent(name, key -> new ArrayList<>()).add((double) (System.nanoTime() - start) / 1e9);
                 assertThat(loss.applyAsDouble(fitted)).as(name).isLessThanOrEqualTo(GOAL);
             });
         }
-        System.out.println("race: Lockstep on " + Backend.current() + "; Spark's BLAS is "
+        System.out.println("benchmark: Lockstep on " + Backend.current() + "; Spark's BLAS is "
                 + dev.ludovic.netlib.blas.BLAS.getInstance().getClass().getSimpleName());
         seconds.forEach((name, times) -> {
             Collections.sort(times);
             System.out.printf(
                     Locale.ROOT,
-                    "race: %s: %d iterations, median %.2f s (%.2f to %.2f)%n",
+                    "benchmark: %s: %d iterations, median %.2f s (%.2f to %.2f)%n",
                     name,
                     counts.get(name),
                     times.get(ROUNDS / 2),
