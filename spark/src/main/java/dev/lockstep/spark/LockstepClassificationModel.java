@@ -14,7 +14,7 @@ import org.apache.spark.ml.util.MLWriter;
 import scala.Tuple3;
 
 /**
- * What a {@link LockstepClassifier} fits. A prediction takes O(entries), and any thread may make one. A null, a NaN or a
+ * The model that a {@link LockstepClassifier} fits. A prediction takes O(entries), and any thread may make one. A null, a NaN or a
  * vector of the wrong size makes it throw {@link IllegalArgumentException}.
  */
 public final class LockstepClassificationModel
@@ -22,23 +22,23 @@ public final class LockstepClassificationModel
         implements LockstepParams<LockstepClassificationModel>, DefaultParamsWritable {
     private static final long serialVersionUID = 1;
 
-    /** This stage's name. */
+    /** Identifies this stage. */
     private final Uid uid;
-    /** Its weights. */
-    private final ModelData trained;
+    /** Holds the coefficients. */
+    private final ModelData data;
 
     /** Makes an empty model, as Spark does to load its params. Use {@link #load} instead. */
     public LockstepClassificationModel(String uid) {
-        this(uid, ModelData.NOTHING);
+        this(uid, ModelData.EMPTY);
     }
 
-    LockstepClassificationModel(String uid, ModelData trained) {
-        this(Uid.announce(uid), trained);
+    LockstepClassificationModel(String uid, ModelData data) {
+        this(Uid.beforeConstruction(uid), data);
     }
 
-    private LockstepClassificationModel(Uid uid, ModelData trained) {
+    private LockstepClassificationModel(Uid uid, ModelData data) {
         this.uid = uid;
-        this.trained = trained;
+        this.data = data;
         FitParams.setDefaults(this, LockstepClassifier.CHAINS);
     }
 
@@ -46,8 +46,8 @@ public final class LockstepClassificationModel
     public static MLReader<LockstepClassificationModel> read() {
         return ModelData.reader(
                 LockstepClassificationModel.class,
-                (empty, trained) ->
-                        empty.copyValues(new LockstepClassificationModel(empty.uid(), trained), ParamMap.empty()));
+                (empty, data) ->
+                        empty.copyValues(new LockstepClassificationModel(empty.uid(), data), ParamMap.empty()));
     }
 
     /** Returns the model that was saved at this path. */
@@ -57,31 +57,31 @@ public final class LockstepClassificationModel
 
     /** Returns the weights of a model of two classes, in the rows' own units. With more it throws {@link IllegalStateException}. */
     public Vector coefficients() {
-        return trained.only().coefficients();
+        return data.only().coefficients();
     }
 
     /** Returns the intercept, likewise. */
     public double intercept() {
-        return trained.only().intercept();
+        return data.only().intercept();
     }
 
     /** Returns the weights with a row for each class, or just one row for two classes. */
     public Matrix coefficientMatrix() {
-        double[] byRow = trained.lines().stream()
-                .flatMapToDouble(line -> Arrays.stream(line.coefficients().toArray()))
+        double[] byRow = data.outputs().stream()
+                .flatMapToDouble(output -> Arrays.stream(output.coefficients().toArray()))
                 .toArray();
-        return new DenseMatrix(trained.lines().size(), numFeatures(), byRow, true);
+        return new DenseMatrix(data.outputs().size(), numFeatures(), byRow, true);
     }
 
     /** Returns the intercept of each of those rows. */
     public Vector interceptVector() {
         return Vectors.dense(
-                trained.lines().stream().mapToDouble(ModelData.Line::intercept).toArray());
+                data.outputs().stream().mapToDouble(ModelData.Output::intercept).toArray());
     }
 
     /** Returns the back ends on which the executors trained, such as {@code vector, 256 bits, FMA}. */
     public String backend() {
-        return trained.backend();
+        return data.backend();
     }
 
     @Override
@@ -91,22 +91,22 @@ public final class LockstepClassificationModel
 
     @Override
     public int numFeatures() {
-        return trained.lines().get(0).coefficients().size();
+        return data.outputs().get(0).coefficients().size();
     }
 
     @Override
     public int numClasses() {
-        return Math.max(2, trained.lines().size());
+        return Math.max(2, data.outputs().size());
     }
 
     @Override
     public Vector predictRaw(Vector features) {
         if (numClasses() > 2) {
-            return Vectors.dense(trained.lines().stream()
-                    .mapToDouble(line -> line.score(features))
+            return Vectors.dense(data.outputs().stream()
+                    .mapToDouble(output -> output.score(features))
                     .toArray());
         }
-        double score = trained.only().score(features);
+        double score = data.only().score(features);
         return Vectors.dense(-score, score);
     }
 
@@ -123,13 +123,13 @@ public final class LockstepClassificationModel
 
     @Override
     public LockstepClassificationModel copy(ParamMap extra) {
-        return copyValues(new LockstepClassificationModel(uid(), trained), extra)
+        return copyValues(new LockstepClassificationModel(uid(), data), extra)
                 .setParent(parent());
     }
 
     @Override
     public MLWriter write() {
-        return trained.writer(DefaultParamsWritable.super.write());
+        return data.writer(DefaultParamsWritable.super.write());
     }
 
     /** Is for Spark's own use. The two base classes declare it with types that Java can only reconcile when raw. */

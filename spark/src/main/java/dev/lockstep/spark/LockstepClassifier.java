@@ -23,7 +23,7 @@ public final class LockstepClassifier
     private static final long serialVersionUID = 1;
     static final int CHAINS = 3;
 
-    /** This stage's name. */
+    /** Identifies this stage. */
     private final Uid uid;
 
     /** Makes one with the default params. */
@@ -33,7 +33,7 @@ public final class LockstepClassifier
 
     /** Makes one under this name, as Spark does to copy or load it. */
     public LockstepClassifier(String uid) {
-        this(Uid.announce(uid));
+        this(Uid.beforeConstruction(uid));
     }
 
     private LockstepClassifier(Uid uid) {

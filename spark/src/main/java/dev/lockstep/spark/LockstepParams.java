@@ -62,17 +62,17 @@ public interface LockstepParams<T extends LockstepParams<T>> extends Params {
         return new BooleanParam(this, "standardization", "whether to scale the columns");
     }
 
-    /** Whether to deal the rows to shards at random; true by default. Only shuffled data may do without. */
+    /** Whether to assign the rows to shards at random; true by default. Only shuffled data may do without. */
     default BooleanParam repartition() {
-        return new BooleanParam(this, "repartition", "whether to deal the rows to shards at random");
+        return new BooleanParam(this, "repartition", "whether to assign the rows to shards at random");
     }
 
-    /** The number of shards to deal to; 0, the default, means one a core, or more if the rows need them, but no more than the data has partitions. */
+    /** The number of shards; 0, the default, means one a core, or more if the rows need them, but no more than the data has partitions. */
     default IntParam numShards() {
         return new IntParam(
                 this,
                 "numShards",
-                "the shards to deal to, or 0 to follow the cluster",
+                "the number of shards, or 0 to follow the cluster",
                 ParamValidators.inRange(0, FitParams.MOST_SHARDS));
     }
 

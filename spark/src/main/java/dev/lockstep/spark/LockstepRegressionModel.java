@@ -8,30 +8,30 @@ import org.apache.spark.ml.util.MLReader;
 import org.apache.spark.ml.util.MLWriter;
 
 /**
- * What a {@link LockstepRegressor} fits. A prediction takes O(entries), and any thread may make one. A null, a NaN or a
+ * The model that a {@link LockstepRegressor} fits. A prediction takes O(entries), and any thread may make one. A null, a NaN or a
  * vector of the wrong size makes it throw {@link IllegalArgumentException}.
  */
 public final class LockstepRegressionModel extends RegressionModel<Vector, LockstepRegressionModel>
         implements LockstepParams<LockstepRegressionModel>, DefaultParamsWritable {
     private static final long serialVersionUID = 1;
 
-    /** This stage's name. */
+    /** Identifies this stage. */
     private final Uid uid;
-    /** Its weights. */
-    private final ModelData trained;
+    /** Holds the coefficients. */
+    private final ModelData data;
 
     /** Makes an empty model, as Spark does to load its params. Use {@link #load} instead. */
     public LockstepRegressionModel(String uid) {
-        this(uid, ModelData.NOTHING);
+        this(uid, ModelData.EMPTY);
     }
 
-    LockstepRegressionModel(String uid, ModelData trained) {
-        this(Uid.announce(uid), trained);
+    LockstepRegressionModel(String uid, ModelData data) {
+        this(Uid.beforeConstruction(uid), data);
     }
 
-    private LockstepRegressionModel(Uid uid, ModelData trained) {
+    private LockstepRegressionModel(Uid uid, ModelData data) {
         this.uid = uid;
-        this.trained = trained;
+        this.data = data;
         FitParams.setDefaults(this, LockstepRegressor.CHAINS);
     }
 
@@ -39,8 +39,8 @@ public final class LockstepRegressionModel extends RegressionModel<Vector, Locks
     public static MLReader<LockstepRegressionModel> read() {
         return ModelData.reader(
                 LockstepRegressionModel.class,
-                (empty, trained) ->
-                        empty.copyValues(new LockstepRegressionModel(empty.uid(), trained), ParamMap.empty()));
+                (empty, data) ->
+                        empty.copyValues(new LockstepRegressionModel(empty.uid(), data), ParamMap.empty()));
     }
 
     /** Returns the model that was saved at this path. */
@@ -50,17 +50,17 @@ public final class LockstepRegressionModel extends RegressionModel<Vector, Locks
 
     /** Returns the weights, in the rows' own units. */
     public Vector coefficients() {
-        return trained.only().coefficients();
+        return data.only().coefficients();
     }
 
     /** Returns the intercept. */
     public double intercept() {
-        return trained.only().intercept();
+        return data.only().intercept();
     }
 
     /** Returns the back ends on which the executors trained, such as {@code vector, 256 bits, FMA}. */
     public String backend() {
-        return trained.backend();
+        return data.backend();
     }
 
     @Override
@@ -75,16 +75,16 @@ public final class LockstepRegressionModel extends RegressionModel<Vector, Locks
 
     @Override
     public double predict(Vector features) {
-        return trained.only().score(features);
+        return data.only().score(features);
     }
 
     @Override
     public LockstepRegressionModel copy(ParamMap extra) {
-        return copyValues(new LockstepRegressionModel(uid(), trained), extra).setParent(parent());
+        return copyValues(new LockstepRegressionModel(uid(), data), extra).setParent(parent());
     }
 
     @Override
     public MLWriter write() {
-        return trained.writer(DefaultParamsWritable.super.write());
+        return data.writer(DefaultParamsWritable.super.write());
     }
 }

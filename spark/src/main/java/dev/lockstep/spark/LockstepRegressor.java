@@ -24,7 +24,7 @@ public final class LockstepRegressor extends Regressor<Vector, LockstepRegressor
     private static final long serialVersionUID = 1;
     static final int CHAINS = 1;
 
-    /** This stage's name. */
+    /** Identifies this stage. */
     private final Uid uid;
 
     /** Makes one with the default params. */
@@ -34,7 +34,7 @@ public final class LockstepRegressor extends Regressor<Vector, LockstepRegressor
 
     /** Makes one under this name, as Spark does to copy or load it. */
     public LockstepRegressor(String uid) {
-        this(Uid.announce(uid));
+        this(Uid.beforeConstruction(uid));
     }
 
     private LockstepRegressor(Uid uid) {

@@ -21,14 +21,14 @@ import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** What both models hold. It is saved as Spark's own are: the params as metadata, and beside them a row of Parquet for each line. */
+/** What both models hold. It is saved as Spark's own are: the params as metadata, and beside them a row of Parquet for each output. */
 @DefaultSerializer(JavaSerializer.class) // Kryo cannot write a record, and users broadcast stages.
-record ModelData(List<Line> lines, String backend) implements Serializable {
+record ModelData(List<Output> outputs, String backend) implements Serializable {
     /** What a model holds between the loading of its params and that of its rows. */
-    static final ModelData NOTHING = new ModelData(List.of(new Line(Vectors.zeros(0), 0)), "");
+    static final ModelData EMPTY = new ModelData(List.of(new Output(Vectors.zeros(0), 0)), "");
 
     /** The weights of one score: the only one, or one class's. */
-    record Line(Vector coefficients, double intercept) implements Serializable {
+    record Output(Vector coefficients, double intercept) implements Serializable {
 
         double score(@Nullable Vector features) {
             if (features == null) {
@@ -58,12 +58,12 @@ record ModelData(List<Line> lines, String backend) implements Serializable {
         }
     }
 
-    Line only() {
-        if (lines.size() > 1) {
+    Output only() {
+        if (outputs.size() > 1) {
             throw new IllegalStateException(
-                    "a model of " + lines.size() + " classes has a coefficientMatrix and an interceptVector");
+                    "a model of " + outputs.size() + " classes has a coefficientMatrix and an interceptVector");
         }
-        return lines.get(0);
+        return outputs.get(0);
     }
 
     MLWriter writer(MLWriter params) {
@@ -76,8 +76,8 @@ record ModelData(List<Line> lines, String backend) implements Serializable {
                         .add("intercept", "double")
                         .add("backend", "string")
                         .add("line", "int");
-                List<Row> rows = IntStream.range(0, lines.size())
-                        .mapToObj(c -> RowFactory.create(lines.get(c).coefficients, lines.get(c).intercept, backend, c))
+                List<Row> rows = IntStream.range(0, outputs.size())
+                        .mapToObj(c -> RowFactory.create(outputs.get(c).coefficients, outputs.get(c).intercept, backend, c))
                         .toList();
                 sparkSession().createDataFrame(rows, schema).coalesce(1).write().parquet(data(path));
             }
@@ -101,12 +101,12 @@ record ModelData(List<Line> lines, String backend) implements Serializable {
                         "a " + type.getSimpleName());
                 List<Row> rows = sparkSession().read().parquet(data(path)).collectAsList();
                 // A model of release 0.1.0 has one row, without a number, which a sort never asks for.
-                List<Line> lines = rows.stream()
+                List<Output> outputs = rows.stream()
                         .sorted(Comparator.comparingInt(row -> row.<Integer>getAs("line")))
-                        .map(row -> new Line(row.getAs("coefficients"), row.getAs("intercept")))
+                        .map(row -> new Output(row.getAs("coefficients"), row.getAs("intercept")))
                         .toList();
                 return fill.apply(
-                        type.cast(stage), new ModelData(lines, rows.get(0).getAs("backend")));
+                        type.cast(stage), new ModelData(outputs, rows.get(0).getAs("backend")));
             }
         };
     }

@@ -43,7 +43,7 @@ final class SparkTrainer {
             }
             List<Predictor> models = Training.run(preparation, source).models();
             preparation.findings.warnings.forEach(LoggerFactory.getLogger(SparkTrainer.class)::warn);
-            return trained(models, plan, source.backends());
+            return modelData(models, plan, source.backends());
         }
     }
 
@@ -61,18 +61,18 @@ final class SparkTrainer {
         return new StructType(fields);
     }
 
-    private static ModelData trained(List<Predictor> models, FitParams plan, String backend) {
+    private static ModelData modelData(List<Predictor> models, FitParams plan, String backend) {
         if (backend.contains("scalar")) {
             LoggerFactory.getLogger(SparkTrainer.class)
                     .warn(
                             "Lockstep's executors ran: {}. Add --add-modules=jdk.incubator.vector to spark.executor.extraJavaOptions.",
                             backend);
         }
-        List<ModelData.Line> lines = new ArrayList<>();
+        List<ModelData.Output> outputs = new ArrayList<>();
         for (Predictor model : models) {
             Vector all = Vectors.dense(model.toArray());
-            lines.add(new ModelData.Line(plan.l1() > 0 || models.size() > 1 ? all.compressed() : all, model.intercept));
+            outputs.add(new ModelData.Output(plan.l1() > 0 || models.size() > 1 ? all.compressed() : all, model.intercept));
         }
-        return new ModelData(lines, backend);
+        return new ModelData(outputs, backend);
     }
 }

@@ -10,7 +10,7 @@ import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
 import scala.Tuple2;
 
-/** TreeReduce aggregation in a fixed order. Spark's own merges in the order of arrival, so its last bits depend on timing. */
+/** Reduces up a tree in a fixed order. Spark's own version merges in the order of arrival, so its last bits depend on timing. */
 final class TreeReduce {
     static final int FAN_IN = 16;
 
