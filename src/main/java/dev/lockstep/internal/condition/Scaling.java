@@ -11,6 +11,7 @@ import dev.lockstep.internal.rows.ScaledColumns;
 import dev.lockstep.internal.rows.Toucher;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -97,6 +98,19 @@ public final class Scaling implements Serializable {
             }
         }
         return this;
+    }
+
+    /** Divides each column by a given deviation, unless that has left a double's range. Centring a rare column would make the rows dense. */
+    public void standardiseBy(ColumnStatistics statistics, boolean intercept, IntToDoubleFunction deviationOfColumn) {
+        for (int j = 0; j < features; j++) {
+            double deviation = deviationOfColumn.applyAsDouble(columnOf[j]);
+            if (deviation > 0 && Double.isFinite(deviation)) {
+                set(
+                        j,
+                        intercept && share(j, statistics) >= 0.5 ? statistics.mean(slotOf(j, statistics)) : 0,
+                        deviation);
+            }
+        }
     }
 
     /** Returns −1 for a feature whose column these statistics have only seen as zero. */

@@ -30,6 +30,9 @@ public final class Options implements Cloneable {
     public OptionalInt richardson = OptionalInt.empty(), passes = OptionalInt.empty();
     public double decay, l1, l2;
 
+    /** An upper limit on the passes at a chosen step. Unlike {@link #passes}, it lets a run end sooner. */
+    public OptionalInt passLimit = OptionalInt.empty();
+
     /** Whether l2 was set, even to 0. */
     public boolean l2Given;
 

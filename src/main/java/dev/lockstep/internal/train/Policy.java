@@ -79,8 +79,14 @@ final class Policy {
     }
 
     int mostPasses(Round.Part part) {
-        return options.passes.orElse(Math.max(
-                part == Round.Part.ALL ? Constants.MOST_PASSES : Constants.MOST_VALIDATED_PASSES, cheapPasses()));
+        int usual = Math.max(
+                part == Round.Part.ALL ? Constants.MOST_PASSES : Constants.MOST_VALIDATED_PASSES, cheapPasses());
+        return options.passes.orElse(options.passLimit.orElse(usual));
+    }
+
+    /** Returns the passes that were given, or else the wanted ones up to the limit. */
+    int passes(int wanted) {
+        return options.passes.orElse(Math.min(wanted, options.passLimit.orElse(wanted)));
     }
 
     /** The second half of a shard's steps. The linear average forgets the start without knowing the end, and suits acceleration and few passes. */

@@ -31,6 +31,7 @@ import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.concurrent.Executor;
+import java.util.function.IntToDoubleFunction;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -201,6 +202,11 @@ public final class Preparation {
             }
         }
         followScale();
+    }
+
+    /** Replaces the settled scale by one that divides each column by a given deviation, for a penalty that is defined so. */
+    public void standardiseBy(ColumnStatistics statistics, IntToDoubleFunction deviationOfColumn) {
+        scale.standardiseBy(statistics, options.intercept, deviationOfColumn);
     }
 
     /** Settles the scale anew on a stream's rows, and goes on from the model so far unless it does far worse on them than zeros. */

@@ -58,7 +58,7 @@ final class Search {
         map = race.winner().sample().map;
         rounds = new Rounds(policy, passes, race);
         policy.arrange(
-                map, rounds.best.features(), validates ? policy.sampling().heldShare() : 0, options.passes.orElse(4));
+                map, rounds.best.features(), validates ? policy.sampling().heldShare() : 0, policy.passes(4));
     }
 
     /** The step that was chosen, under the scale. */
@@ -68,7 +68,7 @@ final class Search {
 
     Models run() {
         if (policy.isNarrow() || options.intervals) {
-            int length = options.passes.orElse(policy.passesFor(Constants.LEAST_STEPS));
+            int length = policy.passes(policy.passesFor(Constants.LEAST_STEPS));
             Models warm = Objects.requireNonNullElse(
                     rounds.once(rounds.best, length, rounds.step(length), Round.Part.ALL), rounds.best);
             return new Finish(policy, verdict, map).toOptimum(warm);
@@ -118,7 +118,7 @@ final class Search {
         double share = Math.pow(
                 Math.min(1, (double) source.size() / rounds.best.features() / rounds.best.count()),
                 Constants.EARLIER_STOP);
-        int length = options.passes.orElse(Math.max(4, rounds.made - rounds.made / 4));
+        int length = policy.passes(Math.max(4, rounds.made - rounds.made / 4));
         double step = Math.min(race.winner().candidate().step(), share * rounds.reach / length);
         PreconditionedSample under = race.winner().sample();
         ToDoubleFunction<Models> loss = model -> Measure.of(

@@ -42,7 +42,7 @@ final class Verdict {
         noteNear(newton, newton.part(Constants.CONVERGED / 16));
         if (findings.converged && !options.intervals && newton.separatesSome()) {
             warn(
-                    "some rows are separable, so some weights have no finite optimum and are as large as the solver left them; leave l2 to be chosen");
+                    "some rows are separable, so some weights have no finite optimum and are as large as the solver left them; a penalty would keep them finite");
         }
     }
 
