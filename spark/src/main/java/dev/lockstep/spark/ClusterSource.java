@@ -1,12 +1,14 @@
 package dev.lockstep.spark;
 
 import dev.lockstep.internal.base.Require;
+import dev.lockstep.internal.condition.Dense;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.FixedStep;
 import dev.lockstep.internal.engine.Learner;
 import dev.lockstep.internal.engine.Merge;
 import dev.lockstep.internal.engine.Models;
+import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.format.CheckpointFile;
 import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.rows.Block;
@@ -37,6 +39,8 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.api.java.function.Function;
 import org.apache.spark.api.java.function.Function2;
 import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.ml.PredictorParams;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.storage.StorageLevel;
 import org.jspecify.annotations.Nullable;
 
@@ -67,34 +71,68 @@ final class ClusterSource implements Source, AutoCloseable {
         }
     }
 
+    /** Adds one row's terms to some sums. */
+    interface Terms extends Serializable {
+        void add(double residual, double weight, double[] sums);
+    }
+
+    final FitParams params;
+    final DataSummary summary;
     private final List<Runnable> cleanUp = new ArrayList<>();
     private final TreeSet<String> backends = new TreeSet<>();
-    private final String lossName;
-    private final int classes;
     private final JavaRDD<Parcel<Block>> unscaled;
-    private final DataSummary summary;
     private final double meanWeight;
+    private Loss loss = Loss.squared();
+    private boolean keepsUnscaled;
     private @Nullable JavaRDD<Parcel<Shard>> shards;
 
     /** Runs the job that shuffles the rows and summarises them. */
-    ClusterSource(JavaRDD<Block> unscaled, FitParams plan, Preparation preparation) {
+    static <E extends PredictorParams & LockstepParams<?>> ClusterSource of(E estimator, Dataset<?> data) {
+        FitParams params = FitParams.of(estimator);
+        String weightCol = estimator.getOrDefault(estimator.weightCol());
+        return new ClusterSource(
+                Sharding.of(data, estimator.getLabelCol(), weightCol, estimator.getFeaturesCol(), params), params);
+    }
 
-        this.unscaled = cached(unscaled);
+    private ClusterSource(JavaRDD<Block> blocks, FitParams params) {
+        this.params = params;
+        unscaled = cached(blocks);
         try {
-            summary = reduce(this.unscaled.map(rows -> new DataSummary(rows.content)), DataSummary::merge);
+            summary = reduce(
+                    unscaled.map(rows -> new DataSummary(rows.content, params.penalisesStandardised())),
+                    DataSummary::merge);
             meanWeight = summary.columns.meanWeight();
             Require.that(Double.isFinite(meanWeight), "the sum of the weights", meanWeight, "finite");
             summary.columns.normaliseWeights();
-            classes = plan.loss().isClassification() ? summary.classes() : 0;
-            if (classes > 2) {
-                preparation.takeClasses(classes);
-            }
-            lossName = classes > 2 ? Loss.softmax().toString() : plan.lossName();
-            preparation.scaleFor(summary.columns);
+            summary.dropConstantColumns();
         } catch (Exception e) {
             close();
             throw e;
         }
+    }
+
+    /** Sets the loss of the next run. */
+    void setLoss(Loss next) {
+        loss = next;
+    }
+
+    /** Keeps the unscaled rows cached, for a fit that makes several runs. */
+    void keepUnscaledRows() {
+        keepsUnscaled = true;
+    }
+
+    /** Sums terms of a model's residuals over all rows. */
+    double[] sumOverResiduals(Predictor model, int count, Terms terms) {
+        Broadcast<Parcel<Predictor>> common = broadcast(model);
+        JavaRDD<double[]> each = mapWithIndex((shard, rows) -> {
+            double[] sums = new double[count];
+            Predictor received = common.value().content;
+            rows.forEach(row -> terms.add(received.score(row) - row.label, row.weight, sums));
+            return sums;
+        });
+        double[] total = reduce(each, (one, other) -> Dense.plus(one, 1, other));
+        common.unpersist(false);
+        return total;
     }
 
     @Override
@@ -119,12 +157,14 @@ final class ClusterSource implements Source, AutoCloseable {
 
     @Override
     public Sample sample(Sampling how) {
-
         return reduce(mapWithIndex((shard, rows) -> how.draw(rows, shard).copy()), Sample::merge);
     }
 
     @Override
     public void arrange(Arrangement how) {
+        if (shards != null) {
+            shards.unpersist(false);
+        }
         Broadcast<Parcel<Arrangement>> common = broadcast(how);
         shards = cached(mapWithIndex((shard, rows) -> common.value().content.pack(rows, shard)));
     }
@@ -150,9 +190,9 @@ final class ClusterSource implements Source, AutoCloseable {
     @Override
     public Measure measure(Models model, Round.Part part, Detail detail) {
         Broadcast<Parcel<Models>> common = broadcast(model);
-        String loss = lossName;
+        String name = loss.toString();
         Measure measure = aggregate(
-                shard -> shard.measure(common.value().content, Loss.named(loss), part, detail), Measure::merge);
+                shard -> shard.measure(common.value().content, Loss.named(name), part, detail), Measure::merge);
         common.unpersist(false);
         return measure;
     }
@@ -163,7 +203,7 @@ final class ClusterSource implements Source, AutoCloseable {
     }
 
     private <T> JavaRDD<T> mapWithIndex(Function2<Integer, Block, T> task) {
-        boolean softmax = classes > 2;
+        boolean softmax = loss.equals(Loss.softmax());
         double mean = meanWeight;
         return unscaled.map(rows -> normalised(rows.content, mean))
                 .map(rows -> softmax ? numberedFromZero(rows) : rows)
@@ -192,7 +232,9 @@ final class ClusterSource implements Source, AutoCloseable {
     /** The first such job scales the shards, after which the unscaled rows are no longer needed. */
     private <T> T aggregate(Function<Shard, T> task, TreeReduce.Merger<T> merge) {
         T merged = reduce(Objects.requireNonNull(shards).map(shard -> task.call(shard.content)), merge);
-        unscaled.unpersist(false);
+        if (!keepsUnscaled) {
+            unscaled.unpersist(false);
+        }
         return merged;
     }
 

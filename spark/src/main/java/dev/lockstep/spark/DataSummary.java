@@ -8,7 +8,7 @@ import java.io.Serializable;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
 
-/** What the driver must know of some shards before it can scale them. */
+/** Holds the statistics that the driver needs before training, for one shard or for several that were merged. */
 final class DataSummary implements Serializable {
     private static final long serialVersionUID = 1;
 
@@ -16,15 +16,16 @@ final class DataSummary implements Serializable {
     private static final int MOST_FEATURES = 1 << 24;
 
     final ColumnStatistics columns;
-    private final int features;
-    private double leastLabel;
-    private double mostLabel;
+    final WeightedMoments moments;
+    final int features;
+    double leastLabel, mostLabel;
     int shards = 1;
 
-    DataSummary(Block rows) {
+    DataSummary(Block rows, boolean withDeviations) {
         features = rows.features;
         Require.that(features <= MOST_FEATURES, "the size of the feature vectors", features, "at most 2^24");
         columns = new ColumnStatistics(rows, Columns.all(features));
+        moments = new WeightedMoments(rows, withDeviations);
         DoubleSummaryStatistics labels = Arrays.stream(rows.labels).summaryStatistics();
         leastLabel = labels.getMin();
         mostLabel = labels.getMax();
@@ -33,18 +34,23 @@ final class DataSummary implements Serializable {
     DataSummary merge(DataSummary other) {
         PackedRows.requireSameSize(features, other.features);
         columns.merge(other.columns);
+        moments.merge(other.moments);
         leastLabel = Math.min(leastLabel, other.leastLabel);
         mostLabel = Math.max(mostLabel, other.mostLabel);
         shards += other.shards;
         return this;
     }
 
-    /** One more than the largest label, as Spark counts them. */
-    int classes() {
-        if (leastLabel == mostLabel) {
-            throw new IllegalArgumentException(
-                    "there is one class only: every label is " + (int) Math.max(0, mostLabel));
+    boolean hasOneLabel() {
+        return leastLabel == mostLabel;
+    }
+
+    /** Marks the constant columns as unused, because Spark gives them the coefficient 0 even without an intercept. */
+    void dropConstantColumns() {
+        for (int column = 0; column < features; column++) {
+            if (columns.nonZeros[column] == columns.rows && columns.deviation(column) == 0) {
+                columns.nonZeros[column] = 0;
+            }
         }
-        return (int) mostLabel + 1;
     }
 }

@@ -9,12 +9,12 @@ import org.apache.spark.ml.param.Param;
 
 /** Holds an estimator's params as plain values, which can be sent to the executors. A 0 leaves the choice to the data. */
 record FitParams(
-        String lossName,
+        boolean classifies,
         double l1,
         double l2,
         double step,
         int richardson,
-        int passes,
+        int mostPasses,
         boolean intercept,
         boolean standardization,
         boolean repartition,
@@ -42,11 +42,11 @@ record FitParams(
         return (T) stage.set(param, value);
     }
 
-    static FitParams of(LockstepParams<?> stage, String loss) {
+    static FitParams of(LockstepParams<?> stage) {
         double penalty = (double) stage.getOrDefault(stage.regParam());
         double l1 = penalty * (double) stage.getOrDefault(stage.elasticNetParam());
         return new FitParams(
-                loss,
+                stage instanceof LockstepClassifier,
                 l1,
                 penalty - l1,
                 (double) stage.getOrDefault(stage.stepSize()),
@@ -59,17 +59,20 @@ record FitParams(
                 (long) stage.getOrDefault(stage.seed()));
     }
 
-    Loss loss() {
-        return Loss.named(lossName);
+    boolean penalisesStandardised() {
+        return standardization && l1 + l2 > 0;
     }
 
-    Options options() {
-        Options options = new Options(loss());
+    Options options(Loss loss) {
+        Options options = new Options(loss);
         options.l1 = l1;
         options.l2 = l2;
+        options.l2Given = true;
         options.step = step > 0 ? OptionalDouble.of(step) : OptionalDouble.empty();
         options.richardson = OptionalInt.of(richardson);
-        options.passes = passes > 0 ? OptionalInt.of(passes) : OptionalInt.empty();
+        options.passLimit = mostPasses > 0 ? OptionalInt.of(mostPasses) : OptionalInt.empty();
+        // A given step has no convergence check, so it runs up to the limit.
+        options.passes = step > 0 ? options.passLimit : OptionalInt.empty();
         options.intercept = intercept;
         options.scale = standardization;
         options.seed = seed;

@@ -44,7 +44,7 @@ public final class LockstepClassificationModel
 
     /** Returns the reader of saved models. */
     public static MLReader<LockstepClassificationModel> read() {
-        return ModelData.reader(
+        return Persistence.modelReader(
                 LockstepClassificationModel.class,
                 (empty, data) ->
                         empty.copyValues(new LockstepClassificationModel(empty.uid(), data), ParamMap.empty()));
@@ -123,13 +123,12 @@ public final class LockstepClassificationModel
 
     @Override
     public LockstepClassificationModel copy(ParamMap extra) {
-        return copyValues(new LockstepClassificationModel(uid(), data), extra)
-                .setParent(parent());
+        return copyValues(new LockstepClassificationModel(uid(), data), extra).setParent(parent());
     }
 
     @Override
     public MLWriter write() {
-        return data.writer(DefaultParamsWritable.super.write());
+        return Persistence.writer(this, data);
     }
 
     /** Is for Spark's own use. The two base classes declare it with types that Java can only reconcile when raw. */

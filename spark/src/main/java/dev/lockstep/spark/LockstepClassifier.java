@@ -8,11 +8,13 @@ import org.apache.spark.ml.param.shared.HasWeightCol;
 import org.apache.spark.ml.util.DefaultParamsWritable;
 import org.apache.spark.ml.util.Identifiable;
 import org.apache.spark.ml.util.MLReader;
+import org.apache.spark.ml.util.MLWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Logistic regression on labels 0 and 1, or softmax regression where they go on to 2 and further, below 10,000. See {@link LockstepParams}.
+ * Fits logistic regression to two classes, or softmax regression to up to 10,000. The label's metadata gives their number, or else the
+ * largest label does. See {@link LockstepParams}.
  *
  * <p>{@code fit} reads the data once and caches a packed copy while it trains. A null, a NaN, a bad label or vectors of
  * different sizes make it throw {@link IllegalArgumentException}.
@@ -43,7 +45,7 @@ public final class LockstepClassifier
 
     /** Returns the reader of saved estimators. */
     public static MLReader<LockstepClassifier> read() {
-        return ModelData.paramsReader();
+        return Persistence.estimatorReader(LockstepClassifier.class);
     }
 
     /** Returns the estimator that was saved at this path. */
@@ -67,16 +69,21 @@ public final class LockstepClassifier
 
     @Override
     public StructType transformSchema(StructType schema) {
-        return SparkTrainer.transformSchema(this, schema, super::transformSchema);
+        return Sharding.transformSchema(this, schema, super::transformSchema);
     }
 
     @Override
     public LockstepClassificationModel train(Dataset<?> data) {
-        return new LockstepClassificationModel(uid(), SparkTrainer.fit(this, "logistic", data));
+        return new LockstepClassificationModel(uid(), ClassifierFit.of(this, data));
     }
 
     @Override
     public LockstepClassifier copy(ParamMap extra) {
         return defaultCopy(extra);
+    }
+
+    @Override
+    public MLWriter write() {
+        return Persistence.writer(this, null);
     }
 }

@@ -24,7 +24,7 @@ public interface LockstepParams<T extends LockstepParams<T>> extends Params {
         return new Param<>(uid(), "weightCol", "the column of row weights", String.class);
     }
 
-    /** λ in the penalty λ(α‖θ‖₁ + (1 − α)‖θ‖²/2) on the scaled weights; 0 by default. */
+    /** λ in the penalty λ(α‖θ‖₁ + (1 − α)‖θ‖²/2); 0 by default. As in Spark, least squares divides the L2 part by the label's standard deviation. */
     default DoubleParam regParam() {
         return new DoubleParam(this, "regParam", "the penalty", ParamValidators.inRange(0, Double.MAX_VALUE));
     }
@@ -47,9 +47,9 @@ public interface LockstepParams<T extends LockstepParams<T>> extends Params {
                 this, "richardson", "the chains to extrapolate from", ParamValidators.inRange(1, Richardson.MOST));
     }
 
-    /** The number of passes; 0, the default, makes as many as the rows need, or 2 to 100 if the step is set. */
+    /** The most passes of SGD; a set step makes all of them. 0, the default, makes as many as the rows need, or 2 to 100 if the step is set. */
     default IntParam maxIter() {
-        return new IntParam(this, "maxIter", "the number of passes, or 0 to derive it", ParamValidators.gtEq(0));
+        return new IntParam(this, "maxIter", "the most passes of SGD, or 0 to derive it", ParamValidators.gtEq(0));
     }
 
     /** Whether to fit an intercept; true by default. */
@@ -57,9 +57,9 @@ public interface LockstepParams<T extends LockstepParams<T>> extends Params {
         return new BooleanParam(this, "fitIntercept", "whether to fit an intercept");
     }
 
-    /** Whether to scale the columns; true by default. The model is in the rows' own units either way. */
+    /** Whether the penalty applies to the coefficients of columns that are divided by their standard deviations; true by default. The model is in the rows' own units either way. */
     default BooleanParam standardization() {
-        return new BooleanParam(this, "standardization", "whether to scale the columns");
+        return new BooleanParam(this, "standardization", "whether to standardise the columns");
     }
 
     /** Whether to assign the rows to shards at random; true by default. Only shuffled data may do without. */

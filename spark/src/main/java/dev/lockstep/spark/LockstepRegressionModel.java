@@ -37,10 +37,9 @@ public final class LockstepRegressionModel extends RegressionModel<Vector, Locks
 
     /** Returns the reader of saved models. */
     public static MLReader<LockstepRegressionModel> read() {
-        return ModelData.reader(
+        return Persistence.modelReader(
                 LockstepRegressionModel.class,
-                (empty, data) ->
-                        empty.copyValues(new LockstepRegressionModel(empty.uid(), data), ParamMap.empty()));
+                (empty, data) -> empty.copyValues(new LockstepRegressionModel(empty.uid(), data), ParamMap.empty()));
     }
 
     /** Returns the model that was saved at this path. */
@@ -85,6 +84,6 @@ public final class LockstepRegressionModel extends RegressionModel<Vector, Locks
 
     @Override
     public MLWriter write() {
-        return data.writer(DefaultParamsWritable.super.write());
+        return Persistence.writer(this, data);
     }
 }

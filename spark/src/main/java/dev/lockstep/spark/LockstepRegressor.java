@@ -1,20 +1,21 @@
 package dev.lockstep.spark;
 
-import dev.lockstep.internal.base.Require;
-import dev.lockstep.sgd.Loss;
 import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.ml.param.DoubleParam;
 import org.apache.spark.ml.param.Param;
 import org.apache.spark.ml.param.ParamMap;
+import org.apache.spark.ml.param.ParamValidators;
 import org.apache.spark.ml.param.shared.HasWeightCol;
 import org.apache.spark.ml.regression.Regressor;
 import org.apache.spark.ml.util.DefaultParamsWritable;
 import org.apache.spark.ml.util.Identifiable;
 import org.apache.spark.ml.util.MLReader;
+import org.apache.spark.ml.util.MLWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Linear regression, by the squared or the Huber loss. See {@link LockstepParams}.
+ * Fits linear regression, by the squared or the Huber loss. See {@link LockstepParams}.
  *
  * <p>{@code fit} reads the data once and caches a packed copy while it trains. A null, a NaN, a bad label or vectors of
  * different sizes make it throw {@link IllegalArgumentException}.
@@ -40,12 +41,13 @@ public final class LockstepRegressor extends Regressor<Vector, LockstepRegressor
     private LockstepRegressor(Uid uid) {
         this.uid = uid;
         FitParams.setDefaults(this, CHAINS);
-        setDefault(loss(), "squared");
+        setDefault(loss(), "squaredError");
+        setDefault(epsilon(), 1.35);
     }
 
     /** Returns the reader of saved estimators. */
     public static MLReader<LockstepRegressor> read() {
-        return ModelData.paramsReader();
+        return Persistence.estimatorReader(LockstepRegressor.class);
     }
 
     /** Returns the estimator that was saved at this path. */
@@ -53,9 +55,18 @@ public final class LockstepRegressor extends Regressor<Vector, LockstepRegressor
         return read().load(path);
     }
 
-    /** The loss: {@code squared}, the default, {@code huber} or, for example, {@code huber(0.5)}. */
+    /** The loss: {@code squaredError}, the default; {@code huber}, which estimates a scale as Spark's does; or a fixed threshold, as in {@code huber(0.5)}. */
     public Param<String> loss() {
-        return new Param<>(uid(), "loss", "squared, huber or huber(DELTA)", String.class);
+        return new Param<>(uid(), "loss", RegressorFit.LOSSES, String.class);
+    }
+
+    /** The threshold of {@code huber}, as a multiple of the estimated scale. It must be over 1, and is 1.35 by default. */
+    public DoubleParam epsilon() {
+        return new DoubleParam(
+                this,
+                "epsilon",
+                "the threshold of huber, in scales",
+                ParamValidators.inRange(1, Double.MAX_VALUE, false, true));
     }
 
     /** Sets {@link #loss}, which {@code fit} checks. */
@@ -63,10 +74,9 @@ public final class LockstepRegressor extends Regressor<Vector, LockstepRegressor
         return FitParams.set(this, loss(), value);
     }
 
-    private String regressionLoss() {
-        String name = getOrDefault(loss());
-        Require.that(!Loss.named(name).isClassification(), "the loss", name, "squared, huber or huber(DELTA)");
-        return name;
+    /** Sets {@link #epsilon}. */
+    public LockstepRegressor setEpsilon(double value) {
+        return FitParams.set(this, epsilon(), value);
     }
 
     @Override
@@ -85,16 +95,21 @@ public final class LockstepRegressor extends Regressor<Vector, LockstepRegressor
 
     @Override
     public StructType transformSchema(StructType schema) {
-        return SparkTrainer.transformSchema(this, schema, super::transformSchema);
+        return Sharding.transformSchema(this, schema, super::transformSchema);
     }
 
     @Override
     public LockstepRegressionModel train(Dataset<?> data) {
-        return new LockstepRegressionModel(uid(), SparkTrainer.fit(this, regressionLoss(), data));
+        return new LockstepRegressionModel(uid(), RegressorFit.of(this, data));
     }
 
     @Override
     public LockstepRegressor copy(ParamMap extra) {
         return defaultCopy(extra);
+    }
+
+    @Override
+    public MLWriter write() {
+        return Persistence.writer(this, null);
     }
 }

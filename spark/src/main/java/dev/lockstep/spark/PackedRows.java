@@ -94,8 +94,8 @@ final class PackedRows implements Serializable {
         Block empty = batches.stream().anyMatch(batch -> batch.hasValues)
                 ? Block.allocate(false, Precision.DOUBLE, features, labels, entries)
                 : Block.allocateOnes(features, labels, entries);
-        Block shard =
-                empty.with(labels, batches.stream().anyMatch(batch -> batch.hasWeights) ? new double[labels.length] : null);
+        Block shard = empty.with(
+                labels, batches.stream().anyMatch(batch -> batch.hasWeights) ? new double[labels.length] : null);
         int row = 0;
         for (PackedRows batch : batches.stream()
                 .sorted(Comparator.comparingLong(one -> one.origin))

@@ -47,7 +47,7 @@ final class RowPacker implements Iterator<Tuple2<Integer, Parcel<PackedRows>>> {
         this.rows = rows;
         this.partition = partition;
         this.shards = shards;
-        labels = params.loss().isClassification() ? new Labels(false, SoftmaxRule.MOST_CLASSES) : Labels.NUMBERS;
+        labels = params.classifies() ? new Labels(false, SoftmaxRule.MOST_CLASSES) : Labels.NUMBERS;
         random = RandomStreams.SHARDS.of(params.seed(), 0, partition);
     }
 
@@ -61,8 +61,8 @@ final class RowPacker implements Iterator<Tuple2<Integer, Parcel<PackedRows>>> {
             long origin = (long) partition << 32 | batches++;
             IntStream.range(0, shards)
                     .filter(shard -> stores[shard] != null)
-                    .forEach(shard -> ready.add(
-                            new Tuple2<>(shard, new Parcel<>(new PackedRows(origin, stores[shard].toBlock(features))))));
+                    .forEach(shard -> ready.add(new Tuple2<>(
+                            shard, new Parcel<>(new PackedRows(origin, stores[shard].toBlock(features))))));
         }
         return !ready.isEmpty();
     }

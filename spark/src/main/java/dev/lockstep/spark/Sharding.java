@@ -3,10 +3,12 @@ package dev.lockstep.spark;
 import dev.lockstep.internal.rows.Block;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.function.UnaryOperator;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.Partition;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.ml.param.shared.HasWeightCol;
 import org.apache.spark.rdd.PartitionCoalescer;
 import org.apache.spark.rdd.PartitionGroup;
 import org.apache.spark.rdd.RDD;
@@ -14,6 +16,10 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
 import scala.Option;
 import scala.Tuple2;
 import scala.jdk.javaapi.CollectionConverters;
@@ -27,6 +33,20 @@ final class Sharding {
 
     private Sharding() {}
 
+    /** Spark requires a numeric weight column, but any that casts to double will do here, such as a boolean one. */
+    static StructType transformSchema(HasWeightCol estimator, StructType schema, UnaryOperator<StructType> sparks) {
+        StructField[] given = schema.fields();
+        StructField[] fields = sparks.apply(new StructType(Arrays.stream(given)
+                        .map(field -> field.name().equalsIgnoreCase(estimator.getWeightCol())
+                                        && !(field.dataType() instanceof NumericType)
+                                ? DataTypes.createStructField(field.name(), DataTypes.DoubleType, true)
+                                : field)
+                        .toArray(StructField[]::new)))
+                .fields();
+        System.arraycopy(given, 0, fields, 0, given.length);
+        return new StructType(fields);
+    }
+
     static JavaRDD<Block> of(Dataset<?> data, String labelCol, String weightCol, String featuresCol, FitParams params) {
         Column weight = weightCol.isEmpty()
                 ? functions.lit(1.0)
@@ -35,7 +55,9 @@ final class Sharding {
                         functions.col(labelCol), weight, functions.unwrap_udt(functions.col(featuresCol)))
                 .queryExecution()
                 .toRdd();
-        int shards = !params.repartition() ? 1 : params.shards() > 0 ? params.shards() : Math.max(1, rows.getNumPartitions());
+        int shards = !params.repartition()
+                ? 1
+                : params.shards() > 0 ? params.shards() : Math.max(1, rows.getNumPartitions());
         // The step is marked as order-sensitive, so that Spark redoes the whole shuffle if a retry reorders the rows.
         JavaPairRDD<Integer, Parcel<PackedRows>> packed = JavaPairRDD.fromJavaRDD(rows.mapPartitionsWithIndex(
                         new PackPartition(shards, params),
@@ -43,8 +65,8 @@ final class Sharding {
                         true,
                         ClassTag.<Tuple2<Integer, Parcel<PackedRows>>>apply(Tuple2.class))
                 .toJavaRDD());
-        JavaRDD<PackedRows> shuffled =
-                (params.repartition() ? packed.partitionBy(new HashPartitioner(shards)) : packed).map(pair -> pair._2().content);
+        JavaRDD<PackedRows> shuffled = (params.repartition() ? packed.partitionBy(new HashPartitioner(shards)) : packed)
+                .map(pair -> pair._2().content);
         return (params.repartition() && params.shards() == 0 ? coalesced(shuffled) : shuffled)
                 .glom()
                 .filter(blocks -> !blocks.isEmpty())
@@ -57,7 +79,8 @@ final class Sharding {
         if (count <= cores) {
             return shuffled;
         }
-        // Rows are assigned at random, so one partition gives the size of all. Spark keeps the shuffle's files for the next job.
+        // Rows are assigned at random, so one partition gives the size of all. Spark keeps the shuffle's files for the
+        // next job.
         long first = Jobs.run(() -> shuffled.map(PackedRows::scaledBytes).collectPartitions(new int[] {0})[0].stream()
                 .mapToLong(Long::longValue)
                 .sum());

@@ -1,78 +1,69 @@
 package dev.lockstep.spark;
 
 import dev.lockstep.internal.engine.Predictor;
-import dev.lockstep.internal.rows.Block;
+import dev.lockstep.internal.train.Options;
+import dev.lockstep.internal.train.Outcome;
 import dev.lockstep.internal.train.Preparation;
 import dev.lockstep.internal.train.Training;
-import java.util.ArrayList;
+import dev.lockstep.sgd.Loss;
 import java.util.Arrays;
 import java.util.List;
-import java.util.OptionalInt;
-import java.util.function.UnaryOperator;
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.ml.PredictorParams;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.ml.linalg.Vectors;
-import org.apache.spark.ml.param.shared.HasWeightCol;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.NumericType;
-import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** An estimator's fit: the library's training loop on a {@link ClusterSource}. */
+/** Runs the library's training loop on a cluster, with the penalty on the coefficients that Spark penalises. */
 final class SparkTrainer {
+    private static final Logger LOG = LoggerFactory.getLogger(SparkTrainer.class);
+
     private SparkTrainer() {}
 
-    static <E extends PredictorParams & LockstepParams<?>> ModelData fit(E estimator, String loss, Dataset<?> data) {
-        FitParams plan = FitParams.of(estimator, loss);
-        Preparation preparation = new Preparation(plan.options(), null);
-        preparation.options.l2Given = estimator.isSet(estimator.regParam());
-        JavaRDD<Block> shards = Sharding.of(
-                data,
-                estimator.getLabelCol(),
-                estimator.getOrDefault(estimator.weightCol()),
-                estimator.getFeaturesCol(),
-                plan);
-        try (ClusterSource source = new ClusterSource(shards, plan, preparation)) {
-            if (preparation.options.isSoftmax() && !estimator.isSet(estimator.richardson())) {
-                // Two classes have lanes to spare for more chains. Many do not, and ship all their weights at each
-                // merge.
-                preparation.options.richardson = OptionalInt.of(1);
-            }
-            List<Predictor> models = Training.run(preparation, source).models();
-            preparation.findings.warnings.forEach(LoggerFactory.getLogger(SparkTrainer.class)::warn);
-            return modelData(models, plan, source.backends());
+    /** Returns the model of one run. The options' penalties apply to columns that are divided by their deviations, if the params ask for that. */
+    static Outcome train(ClusterSource source, Options options, int classes, boolean sampleDeviations) {
+        Preparation preparation = new Preparation(options, null);
+        if (classes > 2) {
+            preparation.takeClasses(classes);
         }
+        preparation.scaleFor(source.statistics());
+        // Without a penalty no scaling changes the optimum, and SGD is faster under the library's own.
+        if (source.params.penalisesStandardised()) {
+            preparation.standardiseBy(
+                    source.statistics(), column -> source.summary.moments.deviation(column, sampleDeviations));
+        }
+        source.setLoss(classes > 2 ? Loss.softmax() : options.loss);
+        return Training.run(preparation, source);
     }
 
-    /** Spark checks that a weight column is numeric, where we take any that casts to double, such as a boolean one. */
-    static StructType transformSchema(HasWeightCol estimator, StructType schema, UnaryOperator<StructType> sparks) {
-        StructField[] given = schema.fields();
-        StructField[] fields = sparks.apply(new StructType(Arrays.stream(given)
-                        .map(field -> field.name().equalsIgnoreCase(estimator.getWeightCol())
-                                        && !(field.dataType() instanceof NumericType)
-                                ? DataTypes.createStructField(field.name(), DataTypes.DoubleType, true)
-                                : field)
-                        .toArray(StructField[]::new)))
-                .fields();
-        System.arraycopy(given, 0, fields, 0, given.length);
-        return new StructType(fields);
-    }
-
-    private static ModelData modelData(List<Predictor> models, FitParams plan, String backend) {
+    /** Logs the warnings of a fit's last run, and returns its coefficients. */
+    static ModelData finish(ClusterSource source, Outcome outcome) {
+        outcome.findings().warnings.forEach(LOG::warn);
+        String backend = source.backends();
         if (backend.contains("scalar")) {
-            LoggerFactory.getLogger(SparkTrainer.class)
-                    .warn(
-                            "Lockstep's executors ran: {}. Add --add-modules=jdk.incubator.vector to spark.executor.extraJavaOptions.",
-                            backend);
+            LOG.warn(
+                    "Lockstep's executors ran: {}. Add --add-modules=jdk.incubator.vector to spark.executor.extraJavaOptions.",
+                    backend);
         }
-        List<ModelData.Output> outputs = new ArrayList<>();
-        for (Predictor model : models) {
-            Vector all = Vectors.dense(model.toArray());
-            outputs.add(new ModelData.Output(plan.l1() > 0 || models.size() > 1 ? all.compressed() : all, model.intercept));
-        }
-        return new ModelData(outputs, backend);
+        List<Predictor> models = outcome.models();
+        boolean maybeSparse = source.params.l1() > 0 || models.size() > 1;
+        return new ModelData(
+                models.stream()
+                        .map(model -> {
+                            Vector all = Vectors.dense(model.toArray());
+                            return new ModelData.Output(maybeSparse ? all.compressed() : all, model.intercept);
+                        })
+                        .toList(),
+                backend);
+    }
+
+    /** Returns a model that has only intercepts, for labels that are all the same. */
+    static ModelData constant(ClusterSource source, double... intercepts) {
+        LOG.warn("Every label is the same, so the model has no coefficients other than 0.");
+        Vector zeros = Vectors.sparse(source.summary.features, new int[0], new double[0]);
+        return new ModelData(
+                Arrays.stream(intercepts)
+                        .mapToObj(intercept -> new ModelData.Output(zeros, intercept))
+                        .toList(),
+                "none");
     }
 }

@@ -37,6 +37,7 @@ import org.apache.spark.ml.tuning.ParamGridBuilder;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.io.TempDir;
@@ -49,6 +50,14 @@ class EstimatorsTest {
 
     @TempDir
     Path folder;
+
+    // Each test class gets a new JVM, so these are nested to share this one's Spark session.
+
+    @Nested
+    class SparkOptimum extends SparkOptimumCases {}
+
+    @Nested
+    class ClassCount extends ClassCountCases {}
 
     /** A normal column, one far from 0, one that is never used and one of 0 and 1. Every other row is sparse. */
     private static List<Row> planted(boolean classes) {
@@ -176,11 +185,13 @@ class EstimatorsTest {
 
     @Test
     void moreShardsThanTheTreesFanInMergeInOneOrder() throws Exception {
-        List<String> names =
-                IntStream.range(0, 2 * TreeReduce.FAN_IN + 3).mapToObj(i -> i + " ").toList();
+        List<String> names = IntStream.range(0, 2 * TreeReduce.FAN_IN + 3)
+                .mapToObj(i -> i + " ")
+                .toList();
         assertThat(TreeReduce.reduce(Local.CONTEXT.parallelize(names, names.size() + 2), String::concat))
                 .contains(String.join("", names));
-        assertNearOptimum(new LockstepClassifier().setNumShards(TreeReduce.FAN_IN + 4).fit(Local.frame(CLASSES, 2)));
+        assertNearOptimum(
+                new LockstepClassifier().setNumShards(TreeReduce.FAN_IN + 4).fit(Local.frame(CLASSES, 2)));
     }
 
     @Test
@@ -200,11 +211,14 @@ class EstimatorsTest {
                 .isNotEqualTo(clean.coefficients());
     }
 
-    /** One step of ¼ from 0, with the start left out of the average. */
+    /** Each shard takes one step of ¼ from 0, and the start is left out of the average. */
     @Test
     void evenAShardOfOneRowAveragesOnlyItsSecondHalf() {
-        Dataset<Row> data = Local.frame(List.of(RowFactory.create(8.0, 1.0, Vectors.zeros(1))), 1);
+        Dataset<Row> data = Local.frame(
+                List.of(RowFactory.create(6.0, 1.0, Vectors.zeros(1)), RowFactory.create(10.0, 1.0, Vectors.zeros(1))),
+                2);
         assertThat(new LockstepRegressor()
+                        .setRepartition(false)
                         .setStepSize(0.25)
                         .setMaxIter(1)
                         .fit(data)
@@ -232,7 +246,6 @@ class EstimatorsTest {
                 .toList();
         Dataset<Row> data = Local.frame(normalColumn, 2)
                 .selectExpr("label", "features", "1 + 2 * label as w", "10 + 20 * label as tenfold");
-        // The two scale a column differently, which would change the penalty too.
         LogisticRegressionModel exact = new LogisticRegression()
                 .setStandardization(false)
                 .setWeightCol("tenfold")
@@ -269,8 +282,8 @@ class EstimatorsTest {
 
     @Test
     void theDefaultShardsFollowTheCoresUntilTheRowsNeedMore() {
-        FitParams plan = FitParams.of(classifier(), "logistic");
-        JavaRDD<Block> shards = Sharding.of(Local.frame(CLASSES, 7), "label", "", "features", plan);
+        FitParams params = FitParams.of(classifier());
+        JavaRDD<Block> shards = Sharding.of(Local.frame(CLASSES, 7), "label", "", "features", params);
         assertThat(shards.map(Block::size).collect()).hasSize(2).allMatch(rows -> rows > CLASSES.size() / 3);
         assertThat(Sharding.shards(1 << 30, 100, 4)).isEqualTo(12);
         assertThat(Sharding.shards(1L << 40, 100, 4)).isEqualTo(100);
@@ -364,7 +377,6 @@ class EstimatorsTest {
         assertRefused(classifier().setNumShards(1), widths, "differ in size");
         assertRefused(classifier().setRepartition(false), widths, "differ in size");
         assertRefused(classifier(), Local.frame(List.of(), 2), "no rows");
-        assertRefused(classifier(), Local.frame(CLASSES.subList(0, 50), 2).filter("label = 1"), "one class only");
         assertThatExceptionOfType(DivergenceException.class)
                 .isThrownBy(() -> new LockstepRegressor().setStepSize(100).fit(Local.frame(VALUES, 2)));
     }

@@ -7,6 +7,8 @@ import static org.junit.jupiter.api.Assertions.assertAll;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
+import java.io.StringWriter;
+import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -16,6 +18,11 @@ import java.util.Map;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.logging.log4j.Level;
+import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.core.Appender;
+import org.apache.logging.log4j.core.Logger;
+import org.apache.logging.log4j.core.appender.WriterAppender;
 import org.apache.spark.ml.Model;
 import org.apache.spark.ml.linalg.SQLDataTypes;
 import org.apache.spark.ml.linalg.Vector;
@@ -27,6 +34,8 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.StructType;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -60,7 +69,7 @@ class SavedModelsTest {
                 "0.2.0/regressor"
             })
     void aStageOpensAndPredictsAsInItsRelease(String name) throws Exception {
-        Path saved = Path.of(SavedModelsTest.class.getResource("/" + name).toURI());
+        Path saved = resource(name);
         Map<String, Object> recorded =
                 new ObjectMapper().readValue(Files.readString(Path.of(saved + ".json")), new TypeReference<>() {});
         Map<String, Object> facts = facts(saved);
@@ -75,6 +84,48 @@ class SavedModelsTest {
                 assertThat(facts.get(key)).as(key).isEqualTo(recorded.get(key));
             }
         }));
+    }
+
+    /** Until 0.3.0, plain {@code huber} had the fixed threshold 1. */
+    @Test
+    void anEarlierHuberKeepsItsThresholdAndANewOneItsScale(@TempDir Path folder) throws Exception {
+        Path metadata = Files.createDirectories(folder.resolve("regressor/metadata"));
+        try (Stream<Path> files = Files.list(resource("0.2.0/regressor/metadata"))) {
+            String json = Files.readString(files.findFirst().orElseThrow());
+            Files.writeString(metadata.resolve("part-00000"), json.replace("huber(0.7)", "huber"));
+        }
+        assertThat(facts(metadata.getParent())).containsEntry("param loss", "huber(1)");
+        Path saved = folder.resolve("regressor-new");
+        new LockstepRegressor().setLoss("huber").save(saved.toString());
+        assertThat(facts(saved)).containsEntry("param loss", "huber");
+    }
+
+    @Test
+    void anEarlierEstimatorWarnsThatItsNextFitMayDiffer(@TempDir Path folder) throws Exception {
+        Path saved = folder.resolve("classifier");
+        StringWriter log = new StringWriter();
+        Appender appender =
+                WriterAppender.newBuilder().setName("test").setTarget(log).build();
+        appender.start();
+        // Starting Spark resets the loggers, so it has to come first.
+        assertThat(Local.CONTEXT.isLocal()).isTrue();
+        Logger logger = (Logger) LogManager.getLogger("dev.lockstep.spark.Persistence");
+        logger.addAppender(appender);
+        logger.setLevel(Level.WARN);
+        try {
+            new LockstepClassifier().setRegParam(0.05).save(saved.toString());
+            open(saved);
+            open(resource("0.2.0/classification"));
+            assertThat(log.toString()).isEmpty();
+            open(resource("0.2.0/classifier"));
+            assertThat(log.toString()).contains("0.2.0/classifier", "regParam");
+        } finally {
+            logger.removeAppender(appender);
+        }
+    }
+
+    private static Path resource(String name) throws URISyntaxException {
+        return Path.of(SavedModelsTest.class.getResource("/" + name).toURI());
     }
 
     /** The folder's name starts with the kind of stage. */
