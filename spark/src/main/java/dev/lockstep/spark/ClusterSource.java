@@ -1,7 +1,6 @@
 package dev.lockstep.spark;
 
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.condition.Dense;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.FixedStep;
@@ -71,11 +70,6 @@ final class ClusterSource implements Source, AutoCloseable {
         }
     }
 
-    /** Adds one row's terms to some sums. */
-    interface Terms extends Serializable {
-        void add(double residual, double weight, double[] sums);
-    }
-
     final FitParams params;
     final DataSummary summary;
     private final List<Runnable> cleanUp = new ArrayList<>();
@@ -121,18 +115,21 @@ final class ClusterSource implements Source, AutoCloseable {
         keepsUnscaled = true;
     }
 
-    /** Sums terms of a model's residuals over all rows. */
-    double[] sumOverResiduals(Predictor model, int count, Terms terms) {
+    /** Returns the weighted mean of a model's squared residuals, each clipped at a threshold. */
+    double clippedMeanSquare(Predictor model, double threshold) {
         Broadcast<Parcel<Predictor>> common = broadcast(model);
-        JavaRDD<double[]> each = mapWithIndex((shard, rows) -> {
-            double[] sums = new double[count];
+        JavaRDD<Double> sums = mapWithIndex((shard, rows) -> {
+            double[] sum = {0};
             Predictor received = common.value().content;
-            rows.forEach(row -> terms.add(received.score(row) - row.label, row.weight, sums));
-            return sums;
+            rows.forEach(row -> {
+                double clipped = Math.min(Math.abs(received.score(row) - row.label), threshold);
+                sum[0] += row.weight * clipped * clipped;
+            });
+            return sum[0];
         });
-        double[] total = reduce(each, (one, other) -> Dense.plus(one, 1, other));
+        double total = reduce(sums, Double::sum);
         common.unpersist(false);
-        return total;
+        return total / (double) size();
     }
 
     @Override

@@ -13,7 +13,7 @@ import org.apache.spark.ml.linalg.Vectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs the library's training loop on a cluster, with the penalty on the coefficients that Spark penalises. */
+/** Runs the library's training loop on a cluster, with the columns scaled as Spark's penalty requires. */
 final class SparkTrainer {
     private static final Logger LOG = LoggerFactory.getLogger(SparkTrainer.class);
 

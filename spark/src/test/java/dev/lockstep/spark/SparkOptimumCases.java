@@ -70,7 +70,6 @@ abstract class SparkOptimumCases {
 
     static Stream<Map<String, Object>> hubers() {
         return Stream.of(
-                Map.of("loss", "huber"),
                 Map.of("loss", "huber", "epsilon", 2.0, "regParam", 0.003, "weightCol", "w"),
                 Map.of("loss", "huber", "regParam", 0.003, "standardization", false, "fitIntercept", false));
     }
@@ -149,7 +148,16 @@ abstract class SparkOptimumCases {
                         50 * (Tables.score(x) + random.nextGaussian() + (random.nextInt(10) == 0 ? 20 : 0))));
     }
 
-    /** The optimal scale is 0 here, which no number of alternations reaches. */
+    /** The outliers set the first scale, which is a hundred times too large. */
+    @Test
+    void huberFindsItsScaleAmongManyOutliers() {
+        assertSameRegression(
+                Map.of("loss", "huber"),
+                Tables.of((x, random) ->
+                        50 * (Tables.score(x) + random.nextGaussian() + (random.nextInt(100) < 24 ? 300 : 0))));
+    }
+
+    /** The optimal scale is 0 here, which the search cannot reach. */
     @Test
     void huberRecoversAnExactLineAmongOutliers() {
         Dataset<Row> data = Tables.of((x, random) -> Tables.score(x) + (random.nextInt(20) == 0 ? 1e4 : 0));
