@@ -116,7 +116,8 @@ class ArchitectureTest {
                 .resideInAPackage(INSIDE + "engine.rule")
                 .should()
                 .dependOnClassesThat()
-                .haveNameMatching(".*\\.simd\\.(?!(Lanes|Scalars|LaneStep|ChainStep|MomentumStep|Sigmoid|Slope)\\b).*")
+                .haveNameMatching(
+                        ".*\\.simd\\.(?!(Lanes|Scalars|LaneStep|ChainStep|MomentumStep|Sigmoid|LossKind)\\b).*")
                 .check(LIBRARY);
         noClasses()
                 .that()

@@ -1,7 +1,7 @@
 package dev.lockstep.data;
 
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.Concatenation;
 import dev.lockstep.internal.rows.ExternalRows;
@@ -26,7 +26,7 @@ public final class Rows {
     private static final String NO_VALUES = "these rows hold no values, as all are 1; ask isOnes first";
 
     static {
-        Inside.OF_ROWS.share(rows -> rows.block);
+        Internals.OF_ROWS.share(rows -> rows.block);
     }
 
     private final Block block;

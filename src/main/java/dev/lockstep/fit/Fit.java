@@ -5,7 +5,7 @@ import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.data.Order;
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.engine.Settings;
@@ -43,8 +43,8 @@ import org.jspecify.annotations.Nullable;
 /** A trained model, with its labels, what the {@link Trainer} chose on the way, and the state to go on from. Immutable. */
 public final class Fit {
     static {
-        Inside.OF_FIT.share(fit -> fit.outcome);
-        Inside.NEW_FIT.share(Fit::new);
+        Internals.OF_FIT.share(fit -> fit.outcome);
+        Internals.NEW_FIT.share(Fit::new);
     }
 
     final Outcome outcome;
@@ -71,7 +71,7 @@ public final class Fit {
     public record Point(long steps, double loss) {}
 
     Fit(Outcome outcome) {
-        this(outcome, outcome.models().stream().map(Inside::wrap).toList());
+        this(outcome, outcome.models().stream().map(Internals::wrap).toList());
     }
 
     private Fit(Outcome outcome, List<LinearModel> models) {
@@ -79,7 +79,7 @@ public final class Fit {
         this.models = models;
         predictions = new Predictions(outcome);
         Fourier kernel = outcome.kernel();
-        map = kernel == null ? null : Inside.wrap(kernel);
+        map = kernel == null ? null : Internals.wrap(kernel);
     }
 
     /**
@@ -177,13 +177,13 @@ public final class Fit {
      * @throws IllegalArgumentException for a loss of your own
      */
     public Sgd optimizer() {
-        return Inside.NEW_SGD.get().apply(handOver(List.of(model())));
+        return Internals.NEW_SGD.get().apply(handOver(List.of(model())));
     }
 
     /** The same for the {@link #softmaxModel}. It takes a label's position in {@link #labels}, and not the label itself. */
     public Softmax softmaxOptimizer() {
         SoftmaxModel all = softmaxModel();
-        return Inside.NEW_SOFTMAX
+        return Internals.NEW_SOFTMAX
                 .get()
                 .apply(handOver(
                         IntStream.range(0, all.classes()).mapToObj(all::model).toList()));
@@ -193,13 +193,13 @@ public final class Fit {
         Options options = outcome.options();
         Models first = new Models(
                 each.size(), c -> new Model(each.get(c).weights(), each.get(c).intercept()));
-        DenseRange dense = Inside.of(each.get(0)).denseRange();
+        DenseRange dense = Internals.of(each.get(0)).denseRange();
         return new Tuner(
                 new TunerOptions(
                         options.loss,
                         options.l1,
                         options.l2,
-                        options.scale && !Inside.of(each.get(0)).schema.mapped(),
+                        options.scale && !Internals.of(each.get(0)).schema.mapped(),
                         options.intercept,
                         false,
                         new Settings.Start(first, outcome.findings().allRows),
@@ -323,8 +323,8 @@ public final class Fit {
 
     /** The same for each of the rows, whose own labels are not read. */
     public double[] predictLabels(Rows rows) {
-        double[] labels = new double[Inside.of(rows).size()];
-        predictions.forEach(Inside.of(rows), (scores, row) -> labels[row] = predictions.label(scores));
+        double[] labels = new double[Internals.of(rows).size()];
+        predictions.forEach(Internals.of(rows), (scores, row) -> labels[row] = predictions.label(scores));
         return labels;
     }
 
@@ -346,8 +346,8 @@ public final class Fit {
     /** The same for each of the rows. */
     public double[][] probabilities(Rows rows) {
         predictions.requireProbabilities();
-        double[][] all = new double[Inside.of(rows).size()][];
-        predictions.forEach(Inside.of(rows), (scores, row) -> all[row] = predictions.probabilities(scores));
+        double[][] all = new double[Internals.of(rows).size()][];
+        predictions.forEach(Internals.of(rows), (scores, row) -> all[row] = predictions.probabilities(scores));
         return all;
     }
 
@@ -487,6 +487,6 @@ public final class Fit {
      * @throws IllegalArgumentException if a row is invalid
      */
     public Metrics evaluate(Rows rows) {
-        return new Metrics(outcome.evaluate(Inside.of(rows)));
+        return new Metrics(outcome.evaluate(Internals.of(rows)));
     }
 }

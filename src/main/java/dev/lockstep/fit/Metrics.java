@@ -2,7 +2,7 @@ package dev.lockstep.fit;
 
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.metrics.Tally;
 import dev.lockstep.internal.rows.Labels;
@@ -19,7 +19,7 @@ import java.util.stream.IntStream;
  */
 public final class Metrics {
     static {
-        Inside.NEW_METRICS.share(Metrics::new);
+        Internals.NEW_METRICS.share(Metrics::new);
     }
 
     private final Tally tally;
@@ -35,18 +35,18 @@ public final class Metrics {
      * @throws IllegalArgumentException if a row is unsound
      */
     public static Metrics of(LinearModel model, Loss loss, Rows rows) {
-        return new Metrics(
-                Tally.of(List.of(Inside.of(model)), Require.given("loss", loss), Inside.of(rows), label -> label));
+        return new Metrics(Tally.of(
+                List.of(Internals.of(model)), Require.given("loss", loss), Internals.of(rows), label -> label));
     }
 
     /** The same for softmax, where the labels must be the classes' numbers. */
     public static Metrics of(SoftmaxModel model, Rows rows) {
         List<Predictor> each = IntStream.range(0, Require.given("model", model).classes())
-                .mapToObj(c -> Inside.of(model.model(c)))
+                .mapToObj(c -> Internals.of(model.model(c)))
                 .toList();
         Labels labels = new Labels(false, each.size());
-        Inside.of(rows).forEach(row -> RowCheck.labelAndWeight(row, labels));
-        return new Metrics(Tally.of(each, Loss.softmax(), Inside.of(rows), label -> label));
+        Internals.of(rows).forEach(row -> RowCheck.labelAndWeight(row, labels));
+        return new Metrics(Tally.of(each, Loss.softmax(), Internals.of(rows), label -> label));
     }
 
     /** Returns the metrics of these rows and the other's together, for data that comes in blocks. */

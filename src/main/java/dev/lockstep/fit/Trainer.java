@@ -5,7 +5,7 @@ import dev.lockstep.data.Precision;
 import dev.lockstep.data.RowSource;
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.engine.rule.Decay;
 import dev.lockstep.internal.engine.rule.Richardson;
 import dev.lockstep.internal.rows.Fourier;
@@ -237,8 +237,8 @@ public final class Trainer {
 
     /** Sets the average; by default the uniform one over the second half of the steps, and the linear one for a stream, acceleration or RBF features. */
     public Trainer average(Average average) {
-        unchanged("the average", Inside.of(average).toString(), fit -> fit.outcome.findings().average);
-        options.average = Inside.of(average);
+        unchanged("the average", Internals.of(average).toString(), fit -> fit.outcome.findings().average);
+        options.average = Internals.of(average);
         return this;
     }
 
@@ -320,7 +320,7 @@ public final class Trainer {
      * @throws dev.lockstep.sgd.DivergenceException if the step is too large
      */
     public Fit train(Rows rows) {
-        return new Fit(Training.inMemory(preparation(), Inside.of(rows)));
+        return new Fit(Training.inMemory(preparation(), Internals.of(rows)));
     }
 
     /**
@@ -337,7 +337,7 @@ public final class Trainer {
         Require.given("source", source);
         Order order = orderWasSet ? Objects.requireNonNull(options.order) : Order.GIVEN;
         Require.that(order == Order.GIVEN, "the order", order, "GIVEN, as a stream cannot be reordered");
-        StreamSource.Blocks blocks = sink -> source.forEachBlock(rows -> sink.accept(Inside.of(rows)));
+        StreamSource.Blocks blocks = sink -> source.forEachBlock(rows -> sink.accept(Internals.of(rows)));
         return new Fit(Streaming.run(this::preparation, blocks));
     }
 

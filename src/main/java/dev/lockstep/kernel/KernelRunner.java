@@ -13,7 +13,7 @@ import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Exceptions;
 import dev.lockstep.internal.base.PerThread;
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.engine.kernel.Kernel;
 import dev.lockstep.internal.engine.rule.BlowUpMonitor;
 import dev.lockstep.internal.engine.rule.PlainRule;
@@ -62,7 +62,7 @@ final class KernelRunner {
                 true));
         double[] s = new double[kernel.size], none = {};
         reset(kernel, s, 0);
-        train(kernel, s, 0, Inside.of(Rows.dense(none, 0, new double[2]).withWeights(new double[] {0, 1})), 0, 2);
+        train(kernel, s, 0, Internals.of(Rows.dense(none, 0, new double[2]).withWeights(new double[] {0, 1})), 0, 2);
         step(kernel, s, 0, null, none, null, 0, 0, predict(kernel, s, 0, null, none, null, 0, 0));
         estimateInto(kernel, s, 0, none);
     }

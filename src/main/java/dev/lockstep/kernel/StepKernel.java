@@ -2,7 +2,7 @@ package dev.lockstep.kernel;
 
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.WarmUp;
 import dev.lockstep.internal.engine.kernel.Kernel;
@@ -136,7 +136,7 @@ public final class StepKernel {
      * to rounding, and is faster on dense rows in one array. If a row is refused, those before it stay applied.
      */
     public void train(double[] state, int at, Rows rows, int from, int to) {
-        Block block = Inside.of(rows);
+        Block block = Internals.of(rows);
         Objects.checkFromToIndex(from, to, block.size());
         checkKind(block.isSparse());
         if (from < to) {
@@ -303,7 +303,7 @@ public final class StepKernel {
             chain.requireShrinking();
             Rule rule = new PlainRule(loss, List.of(chain), false);
             return new StepKernel(Kernel.of(
-                    new Kernel.Options(features, sparse, rule, new Decay(0, 1), Inside.of(average), intercept)));
+                    new Kernel.Options(features, sparse, rule, new Decay(0, 1), Internals.of(average), intercept)));
         }
     }
 }

@@ -1,6 +1,6 @@
 package dev.lockstep.sgd;
 
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.engine.rule.Averaging;
 
 /**
@@ -9,7 +9,7 @@ import dev.lockstep.internal.engine.rule.Averaging;
  */
 public final class Average {
     static {
-        Inside.OF_AVERAGE.share(average -> average.averaging);
+        Internals.OF_AVERAGE.share(average -> average.averaging);
     }
 
     final Averaging averaging;

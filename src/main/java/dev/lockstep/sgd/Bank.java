@@ -3,7 +3,7 @@ package dev.lockstep.sgd;
 import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.engine.Copies;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
@@ -95,7 +95,7 @@ public final class Bank extends Optimizer {
      * @throws DivergenceException if that chain has diverged, or a score overflows
      */
     public void predictInto(int chain, Rows rows, int from, int to, double[] scores, int offset) {
-        Block block = Inside.of(rows);
+        Block block = Internals.of(rows);
         Scores.of(engine(), chain, block, from, to, scores, Scores.shift(block, from, to, scores, offset), false);
     }
 

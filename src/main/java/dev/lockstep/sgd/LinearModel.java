@@ -3,7 +3,7 @@ package dev.lockstep.sgd;
 import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.Predictors;
@@ -42,8 +42,8 @@ import java.util.Optional;
  */
 public final class LinearModel {
     static {
-        Inside.OF_MODEL.share(wrapper -> wrapper.model);
-        Inside.NEW_MODEL.share(LinearModel::new);
+        Internals.OF_MODEL.share(wrapper -> wrapper.model);
+        Internals.NEW_MODEL.share(LinearModel::new);
     }
 
     final Predictor model;
@@ -159,7 +159,7 @@ public final class LinearModel {
 
     /** Returns the score of one row of a block. */
     public double predict(Rows rows, int row) {
-        Block block = Inside.of(rows);
+        Block block = Internals.of(rows);
         return Scores.of(model, block, Objects.checkIndex(row, block.size()));
     }
 
@@ -170,7 +170,7 @@ public final class LinearModel {
      * @throws IndexOutOfBoundsException if the buffer is too short
      */
     public void predictInto(Rows rows, double[] scores) {
-        predictInto(rows, 0, Inside.of(rows).size(), scores, 0);
+        predictInto(rows, 0, Internals.of(rows).size(), scores, 0);
     }
 
     /**
@@ -179,7 +179,7 @@ public final class LinearModel {
      * @throws IndexOutOfBoundsException if that is no range of the rows, or the buffer is too short
      */
     public void predictInto(Rows rows, int from, int to, double[] scores, int offset) {
-        Block block = Inside.of(rows);
+        Block block = Internals.of(rows);
         Scores.of(model, block, from, to, scores, Scores.shift(block, from, to, scores, offset), false);
     }
 
@@ -215,13 +215,13 @@ public final class LinearModel {
 
     /** As {@link #predictInto(Rows, double[])}, for each row's {@link #probability}. */
     public void probabilitiesInto(Rows rows, double[] probabilities) {
-        probabilitiesInto(rows, 0, Inside.of(rows).size(), probabilities, 0);
+        probabilitiesInto(rows, 0, Internals.of(rows).size(), probabilities, 0);
     }
 
     /** As {@link #predictInto(Rows, int, int, double[], int)}, for each row's {@link #probability}. */
     public void probabilitiesInto(Rows rows, int from, int to, double[] probabilities, int offset) {
         model.schema.requireProbabilities(false);
-        Block block = Inside.of(rows);
+        Block block = Internals.of(rows);
         int shift = Scores.shift(block, from, to, Require.given("probabilities", probabilities), offset);
         Scores.of(model, block, from, to, probabilities, shift, true);
     }

@@ -3,7 +3,7 @@ package dev.lockstep.sgd;
 import dev.lockstep.internal.base.Require;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.internal.engine.rule.StandardLoss;
-import dev.lockstep.internal.simd.Slope;
+import dev.lockstep.internal.simd.LossKind;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,12 +26,12 @@ public interface Loss {
 
     /** Returns ½(z − y)². */
     static Loss squared() {
-        return new StandardLoss(Slope.SQUARED, 0);
+        return new StandardLoss(LossKind.SQUARED, 0);
     }
 
     /** Returns log(1 + e^(−yz)), for y = ±1. */
     static Loss logistic() {
-        return new StandardLoss(Slope.LOGISTIC, 0);
+        return new StandardLoss(LossKind.LOGISTIC, 0);
     }
 
     /**
@@ -44,7 +44,7 @@ public interface Loss {
 
     /** Returns max(0, 1 − yz), for y = ±1. */
     static Loss hinge() {
-        return new StandardLoss(Slope.HINGE, 0);
+        return new StandardLoss(LossKind.HINGE, 0);
     }
 
     /**
@@ -53,7 +53,7 @@ public interface Loss {
      * @throws IllegalArgumentException unless delta is positive and finite
      */
     static Loss huber(double delta) {
-        return new StandardLoss(Slope.HUBER, Require.positive("delta", delta));
+        return new StandardLoss(LossKind.HUBER, Require.positive("delta", delta));
     }
 
     /**

@@ -2,7 +2,7 @@ package dev.lockstep.sgd;
 
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.engine.FixedStep;
 import dev.lockstep.internal.engine.Learner;
 import dev.lockstep.internal.engine.Snapshots;
@@ -49,7 +49,7 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
 
     /** Learns from all the rows in order: the iterates of single steps to rounding, faster. */
     public void train(Rows rows) {
-        train(rows, 0, Inside.of(rows).size());
+        train(rows, 0, Internals.of(rows).size());
     }
 
     /**
@@ -58,7 +58,7 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
      * @throws IndexOutOfBoundsException if that is no range of the rows
      */
     public void train(Rows rows, int from, int to) {
-        Block block = Inside.of(rows);
+        Block block = Internals.of(rows);
         learner.train(block, Objects.checkFromToIndex(from, to, block.size()), to);
     }
 
@@ -110,7 +110,7 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
      */
     public boolean warmUp() {
         // The first use of the bridge links classes, which allocates.
-        Inside.of(Rows.dense(new double[0], 0, new double[0]));
+        Internals.of(Rows.dense(new double[0], 0, new double[0]));
         return learner instanceof FixedStep fixed
                 ? WarmUp.run(fixed.engine(), snapshots != null)
                 : ((Tuner) learner).warmUp(snapshots != null);

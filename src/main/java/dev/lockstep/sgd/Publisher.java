@@ -2,7 +2,7 @@ package dev.lockstep.sgd;
 
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.engine.Scores;
 import dev.lockstep.internal.engine.Snapshots;
 
@@ -67,13 +67,13 @@ public final class Publisher {
      * @throws IndexOutOfBoundsException if the buffer is too short
      */
     public long predictInto(Rows rows, double[] scores) {
-        return snapshots.score(Inside.of(rows), scores, false);
+        return snapshots.score(Internals.of(rows), scores, false);
     }
 
     /** As {@link #predictInto(Rows, double[])}, for each row's {@link #probability}. */
     public long probabilitiesInto(Rows rows, double[] probabilities) {
         source.requireLogistic();
-        return snapshots.score(Inside.of(rows), Require.given("probabilities", probabilities), true);
+        return snapshots.score(Internals.of(rows), Require.given("probabilities", probabilities), true);
     }
 
     /** As {@link #predictInto(Rows, double[])}, for the candidates of a request. Their context is scored once. */

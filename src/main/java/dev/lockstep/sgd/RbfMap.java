@@ -2,7 +2,7 @@ package dev.lockstep.sgd;
 
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.Fourier;
 import dev.lockstep.internal.rows.FourierWarmUp;
@@ -23,7 +23,7 @@ import java.util.Objects;
  */
 public final class RbfMap {
     static {
-        Inside.NEW_MAP.share(RbfMap::new);
+        Internals.NEW_MAP.share(RbfMap::new);
     }
 
     private final Fourier map;
@@ -87,7 +87,7 @@ public final class RbfMap {
      * is faster than one at a time. Some rows before a refused one may have been written.
      */
     public double[] mapInto(Rows rows, int from, int to, double[] mapped) {
-        Block block = Inside.of(rows);
+        Block block = Internals.of(rows);
         Objects.checkFromToIndex(from, to, block.size());
         map.map(block, from, to, checked(mapped, to - from));
         return mapped;
@@ -105,7 +105,7 @@ public final class RbfMap {
      */
     public boolean warmUp() {
         // The first use of the bridge links classes, which allocates.
-        Inside.of(Rows.dense(new double[0], 0, new double[0]));
+        Internals.of(Rows.dense(new double[0], 0, new double[0]));
         return FourierWarmUp.run(map);
     }
 }

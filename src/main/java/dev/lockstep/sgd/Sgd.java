@@ -6,7 +6,7 @@ import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.FixedStep;
 import dev.lockstep.internal.engine.Learner;
@@ -30,7 +30,7 @@ import dev.lockstep.internal.io.ModelFile;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.DenseRange;
 import dev.lockstep.internal.rows.RowCheck;
-import dev.lockstep.internal.simd.Slope;
+import dev.lockstep.internal.simd.LossKind;
 import dev.lockstep.internal.tune.Tuner;
 import dev.lockstep.internal.tune.TunerOptions;
 import java.io.IOException;
@@ -64,7 +64,7 @@ import org.jspecify.annotations.Nullable;
 public final class Sgd extends Optimizer {
 
     static {
-        Inside.NEW_SGD.share(Sgd::new);
+        Internals.NEW_SGD.share(Sgd::new);
     }
 
     /** Kept outside the learner, because a publisher's threads read it. */
@@ -158,12 +158,12 @@ public final class Sgd extends Optimizer {
      * unlike a model, it refuses an index past the features.
      */
     public void predictInto(Rows rows, double[] scores) {
-        predictInto(rows, 0, Inside.of(rows).size(), scores, 0);
+        predictInto(rows, 0, Internals.of(rows).size(), scores, 0);
     }
 
     /** The same for the rows {@code from} up to {@code to}, whose scores start at an offset in the buffer. */
     public void predictInto(Rows rows, int from, int to, double[] scores, int offset) {
-        Block block = Inside.of(rows);
+        Block block = Internals.of(rows);
         learner.predict(block, from, to, scores, Scores.shift(block, from, to, scores, offset), false);
     }
 
@@ -179,19 +179,19 @@ public final class Sgd extends Optimizer {
 
     /** As {@link #predictInto(Rows, double[])}, for each row's {@link #probability}. */
     public void probabilitiesInto(Rows rows, double[] probabilities) {
-        probabilitiesInto(rows, 0, Inside.of(rows).size(), probabilities, 0);
+        probabilitiesInto(rows, 0, Internals.of(rows).size(), probabilities, 0);
     }
 
     /** As {@link #predictInto(Rows, int, int, double[], int)}, for each row's {@link #probability}. */
     public void probabilitiesInto(Rows rows, int from, int to, double[] probabilities, int offset) {
         requireLogistic();
-        Block block = Inside.of(rows);
+        Block block = Internals.of(rows);
         int shift = Scores.shift(block, from, to, Require.given("probabilities", probabilities), offset);
         learner.predict(block, from, to, probabilities, shift, true);
     }
 
     void requireLogistic() {
-        if (!(loss instanceof StandardLoss standard && standard.slope() == Slope.LOGISTIC)) {
+        if (!(loss instanceof StandardLoss standard && standard.kind() == LossKind.LOGISTIC)) {
             throw new IllegalStateException("probabilities need the logistic loss; this optimizer has " + loss);
         }
     }

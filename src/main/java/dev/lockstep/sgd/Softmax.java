@@ -2,7 +2,7 @@ package dev.lockstep.sgd;
 
 import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.engine.Learner;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.internal.format.CheckpointFile;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Softmax extends Optimizer {
     static {
-        Inside.NEW_SOFTMAX.share(Softmax::new);
+        Internals.NEW_SOFTMAX.share(Softmax::new);
     }
 
     private double[] ownScores;

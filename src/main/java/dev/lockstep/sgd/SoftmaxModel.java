@@ -3,7 +3,7 @@ package dev.lockstep.sgd;
 import dev.lockstep.data.ModelFormatException;
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.engine.Predictor;
 import dev.lockstep.internal.engine.Scores;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
@@ -153,7 +153,7 @@ public final class SoftmaxModel {
      * @throws IndexOutOfBoundsException if the buffer is too short
      */
     public void scoresInto(Rows rows, double[] scores) {
-        Block block = Inside.of(rows);
+        Block block = Internals.of(rows);
         Objects.checkFromIndexSize(0, (long) block.size() * each.size(), Require.given("scores", scores).length);
         Scores.ofClasses(predictors, block, 0, block.size(), scores);
     }

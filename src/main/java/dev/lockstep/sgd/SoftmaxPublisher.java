@@ -2,7 +2,7 @@ package dev.lockstep.sgd;
 
 import dev.lockstep.data.Rows;
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.engine.Snapshots;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 
@@ -65,12 +65,12 @@ public final class SoftmaxPublisher {
      * @return the number of classes in that snapshot, which is the stride of the scores. If classes may be added, leave room for them.
      */
     public int scoresInto(Rows rows, double[] scores) {
-        return (int) snapshots.score(Inside.of(rows), scores, false);
+        return (int) snapshots.score(Internals.of(rows), scores, false);
     }
 
     /** The same for the classes' probabilities. */
     public int probabilitiesInto(Rows rows, double[] probabilities) {
-        return (int) snapshots.score(Inside.of(rows), Require.given("probabilities", probabilities), true);
+        return (int) snapshots.score(Internals.of(rows), Require.given("probabilities", probabilities), true);
     }
 
     /** Returns a copy of the present snapshot, to keep or to save. The calling thread spends O(features) a class on it. */

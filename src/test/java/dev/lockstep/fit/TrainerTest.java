@@ -11,7 +11,7 @@ import dev.lockstep.Table;
 import dev.lockstep.data.Order;
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
@@ -102,7 +102,7 @@ class TrainerTest {
     }
 
     private static double[] firstScaledRow(Rows rows, boolean intercept) {
-        Block block = Inside.of(rows);
+        Block block = Internals.of(rows);
         Scaling scaling = new Scaling(true, 0).settle(new ColumnStatistics(block, Columns.of(block)), intercept);
         Block scaled = scaling.apply(block, block, Precision.DOUBLE, scaling.features, true);
         return Arrays.copyOf(scaled.doubles, scaled.to(0));
@@ -110,7 +110,7 @@ class TrainerTest {
 
     @Test
     void theNormOrderIsUnbiasedAndBounded() {
-        Block rows = Inside.of(Rows.dense(new double[] {0.1, 1, 10}, 1, new double[] {0, 1, 2}));
+        Block rows = Internals.of(Rows.dense(new double[] {0.1, 1, 10}, 1, new double[] {0, 1, 2}));
         Norms norms = new Norms(rows, false);
         Feeder feeder = new Feeder(rows, 0, 3, Order.NORM, norms);
         SplittableRandom random = new SplittableRandom(3);
@@ -133,7 +133,7 @@ class TrainerTest {
     void aShuffledPassVisitsEachRowOnceInAnOrderOfItsOwnWhereverItIsCut() {
         SplittableRandom random = new SplittableRandom(4);
         for (int size : new int[] {9, 511, 1025, 70_001}) {
-            Block rows = Inside.of(Rows.dense(new double[size], 1, new double[size]));
+            Block rows = Internals.of(Rows.dense(new double[size], 1, new double[size]));
             Feeder feeder = new Feeder(rows, 2, size, Order.SHUFFLE, new Norms(rows, true));
             int cut = random.nextInt(size - 2);
             List<Integer> whole = visits(feeder, 1, 0, size - 2), halves = visits(feeder, 1, 0, cut);

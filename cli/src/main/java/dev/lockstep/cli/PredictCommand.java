@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.lockstep.data.LibSvm;
 import dev.lockstep.data.Rows;
 import dev.lockstep.fit.Metrics;
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
@@ -143,7 +143,7 @@ final class PredictCommand extends Subcommand {
 
     private Function<double[], String> chances(Saved saved) {
         boolean many = saved.models().size() > 1;
-        saved.models().forEach(one -> Inside.of(one).schema.requireProbabilities(many));
+        saved.models().forEach(one -> Internals.of(one).schema.requireProbabilities(many));
         if (many) {
             return z -> {
                 SoftmaxLoss.normalise(z, 0, z.length, 0);

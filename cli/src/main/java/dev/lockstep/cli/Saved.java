@@ -6,7 +6,7 @@ import dev.lockstep.data.Rows;
 import dev.lockstep.fit.Fit;
 import dev.lockstep.fit.Metrics;
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Estimates;
 import dev.lockstep.internal.engine.Settings;
@@ -86,7 +86,7 @@ record Saved(
                 .get(0)
                 .hashing()
                 .ifPresent(it -> saved.facts.put("hashing", object("width", it.width(), "seed", it.seed())));
-        if (Inside.of(saved.models.get(0)).schema.bounds() != null) {
+        if (Internals.of(saved.models.get(0)).schema.bounds() != null) {
             saved.facts.put("clampsValues", true);
         }
         return saved;
@@ -94,7 +94,7 @@ record Saved(
 
     private static Saved ofModel(ModelFile file) throws IOException {
         List<LinearModel> models =
-                ModelSection.readAll(file).stream().map(Inside::wrap).toList();
+                ModelSection.readAll(file).stream().map(Internals::wrap).toList();
         boolean many = models.size() > 1;
         return numbered(many ? Loss.softmax() : null, models, object("savedBy", many ? "SoftmaxModel" : "LinearModel"));
     }
@@ -105,7 +105,8 @@ record Saved(
         Map<String, Object> facts =
                 object("savedBy", tuner.classes() > 1 ? "Softmax" : "Sgd", "selfTuning", true, "steps", tuner.steps());
         facts.putAll(object("l1", options.l1(), "l2", options.l2(), "fitsIntercept", options.intercept()));
-        return numbered(tuner.loss(), tuner.models().stream().map(Inside::wrap).toList(), facts);
+        return numbered(
+                tuner.loss(), tuner.models().stream().map(Internals::wrap).toList(), facts);
     }
 
     private static Saved ofOptimizer(ModelFile file, @Nullable Integer named) throws IOException {
@@ -136,7 +137,8 @@ record Saved(
         engine.momentumStep().ifPresent(step -> facts.put("momentumStep", step));
         facts.putAll(object("average", settings.averaging().toString(), "fitsIntercept", settings.intercept()));
         List<LinearModel> models = IntStream.range(0, rule.classes())
-                .mapToObj(c -> Inside.wrap(Estimates.compact(engine.requireStable(chain), chain * rule.classes() + c)))
+                .mapToObj(
+                        c -> Internals.wrap(Estimates.compact(engine.requireStable(chain), chain * rule.classes() + c)))
                 .toList();
         return numbered(own ? null : rule.loss(), models, facts);
     }
@@ -167,7 +169,7 @@ record Saved(
     private static Saved ofFit(ModelFile file) throws IOException {
         boolean own = StoredLoss.isOwn(file, Section.FIT);
         Outcome outcome = FitFile.readWithoutState(file, own ? new OwnLoss(FitFile.hasClasses(file)) : null);
-        Fit fit = Inside.wrap(outcome);
+        Fit fit = Internals.wrap(outcome);
         Options options = outcome.options();
         Map<String, Object> facts =
                 object("savedBy", "Trainer", "rows", fit.rows(), "passes", fit.passes(), "steps", fit.steps());
@@ -217,13 +219,13 @@ record Saved(
 
     static @Nullable IntervalTable intervalsOf(Fit fit) {
         return fit.hasIntervals()
-                ? new IntervalTable(modelsOf(fit), Inside.of(fit).findings().errors, fit.classNames())
+                ? new IntervalTable(modelsOf(fit), Internals.of(fit).findings().errors, fit.classNames())
                 : null;
     }
 
     /** The length of a dense row of the user's. */
     static int columnsOf(Fit fit) {
-        return Inside.of(fit).columns();
+        return Internals.of(fit).columns();
     }
 
     static List<LinearModel> modelsOf(Fit fit) {

@@ -8,7 +8,7 @@ import dev.lockstep.fit.Metrics;
 import dev.lockstep.fit.RefusedLabelException;
 import dev.lockstep.fit.Trainer;
 import dev.lockstep.internal.base.Require;
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.io.AtomicFile;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -122,7 +122,7 @@ final class TrainCommand extends Subcommand {
     /** A given step runs plain SGD alone, so what was chosen is repeated by choosing it again. */
     private List<String> repeatingFlags(Fit fit) {
         Set<String> flags = new LinkedHashSet<>(
-                List.of("--loss=" + fit.loss(), "--seed=" + Inside.of(fit).options().seed));
+                List.of("--loss=" + fit.loss(), "--seed=" + Internals.of(fit).options().seed));
         for (OptionSpec option : spec.commandLine().getParseResult().matchedOptions()) {
             if (!Set.of("--loss", "--seed", "--test", "--model", "--no-state", "--plot", "--json")
                     .contains(option.longestName())) {
@@ -198,7 +198,7 @@ final class TrainCommand extends Subcommand {
         }
         metrics.put("train", fit.evaluate(rows));
         if (testRows != null) {
-            metrics.put("test", Inside.wrap(Inside.of(fit).evaluate(Inside.of(testRows), true)));
+            metrics.put("test", Internals.wrap(Internals.of(fit).evaluate(Internals.of(testRows), true)));
         }
         return fit;
     }
@@ -236,8 +236,8 @@ final class TrainCommand extends Subcommand {
         seconds -= training.secondsWaited();
         metrics.put("train", fit.heldOut().orElseThrow());
         if (test != null) {
-            test.forEachBlock(block ->
-                    metrics.merge("test", Inside.wrap(Inside.of(fit).evaluate(Inside.of(block), true)), Metrics::plus));
+            test.forEachBlock(block -> metrics.merge(
+                    "test", Internals.wrap(Internals.of(fit).evaluate(Internals.of(block), true)), Metrics::plus));
             test.requireSameFirstIndex(training);
             if (fit.loss().isClassification()) {
                 checkLabels(test, fit.labels(), training);

@@ -6,7 +6,7 @@ import static dev.lockstep.cli.Subcommand.object;
 import dev.lockstep.data.Order;
 import dev.lockstep.fit.Fit;
 import dev.lockstep.fit.Metrics;
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.tune.Tuner;
 import dev.lockstep.kernel.Backend;
 import dev.lockstep.sgd.LinearModel;
@@ -77,7 +77,7 @@ record TrainReport(
         if (fit.l2() > 0) {
             lines.add(format(
                     "l2        %.4g%s",
-                    fit.l2(), Inside.of(fit).findings().ridge > 0 ? ", chosen by the evidence" : ""));
+                    fit.l2(), Internals.of(fit).findings().ridge > 0 ? ", chosen by the evidence" : ""));
         }
         lines.add(format("weights   %,d non-zero", nonZeros())
                 + (fit.loss().equals(Loss.softmax())
@@ -115,7 +115,7 @@ record TrainReport(
     }
 
     static String criterion(Fit fit) {
-        String penalised = fit.penalty() > 0 && Inside.of(fit).findings().ridge == 0 ? "penalised " : "";
+        String penalised = fit.penalty() > 0 && Internals.of(fit).findings().ridge == 0 ? "penalised " : "";
         boolean heldOut =
                 fit.heldOut().isPresent() && fit.trials().size() == Tuner.CHAINS && fit.order() == Order.GIVEN;
         return penalised + (heldOut ? "held-out loss" : "loss on a sample");

@@ -7,7 +7,7 @@ import de.bwaldvogel.liblinear.FeatureNode;
 import de.bwaldvogel.liblinear.Problem;
 import dev.lockstep.data.Rows;
 import dev.lockstep.fit.Fit;
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowStore;
 import java.io.IOException;
@@ -38,7 +38,7 @@ record Corpus(Rows train, Rows test, double worstLoss) {
     }
 
     private static Rows split(Rows rows, double lastPositive) {
-        return rows.withLabels(Arrays.stream(Inside.of(rows).labels)
+        return rows.withLabels(Arrays.stream(Internals.of(rows).labels)
                 .map(label -> label <= lastPositive ? 1 : -1)
                 .toArray());
     }
@@ -47,7 +47,7 @@ record Corpus(Rows train, Rows test, double worstLoss) {
         int[] numbers = IntStream.range(0, rows.size())
                 .filter(i -> (i % 7 == 6) == seventh)
                 .toArray();
-        Block copy = RowStore.copyOf(Inside.of(rows).pick(numbers));
+        Block copy = RowStore.copyOf(Internals.of(rows).pick(numbers));
         int[] offsets = IntStream.rangeClosed(0, copy.size())
                 .map(i -> i == 0 ? 0 : copy.to(i - 1))
                 .toArray();
@@ -57,7 +57,7 @@ record Corpus(Rows train, Rows test, double worstLoss) {
 
     /** The training rows as liblinear-java takes them, with a last column of ones for the intercept. */
     Problem problem() {
-        Block rows = Inside.of(train);
+        Block rows = Internals.of(train);
         Problem problem = new Problem();
         problem.l = rows.size();
         problem.n = rows.features;

@@ -3,7 +3,7 @@ package dev.lockstep.bench;
 import dev.lockstep.data.LibSvm;
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
@@ -65,7 +65,7 @@ record OnlineStream(String name, Rows rows, Loss loss, boolean isText) {
 
     /** Takes up to 10⁵ rows, after skipping some. Labels above the threshold are positive, and NaN means a regression. */
     static OnlineStream read(String name, String file, int skipped, double threshold) throws IOException {
-        Block all = Inside.of(file.matches(".*\\.[gx]z") ? Host.read(file) : LibSvm.read(Host.data(file)));
+        Block all = Internals.of(file.matches(".*\\.[gx]z") ? Host.read(file) : LibSvm.read(Host.data(file)));
         List<Integer> order =
                 new ArrayList<>(IntStream.range(0, all.size()).boxed().toList());
         Collections.shuffle(order, new Random(1));
@@ -129,7 +129,7 @@ record OnlineStream(String name, Rows rows, Loss loss, boolean isText) {
 
     /** The rows with each column that is mostly non-zero standardised, and any other divided by its largest magnitude. A regression's labels are centred. */
     Rows standardised() {
-        Block block = Inside.of(rows);
+        Block block = Internals.of(rows);
         if (isText) {
             return rows;
         }

@@ -3,7 +3,7 @@ package dev.lockstep.bench;
 import dev.lockstep.check.Table;
 import dev.lockstep.data.Precision;
 import dev.lockstep.data.Rows;
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.sgd.Average;
@@ -50,7 +50,7 @@ public final class OnlineStudy {
                         Table.number(bestStep(stream.rows(), stream.loss()) / best),
                         stream.loss().isClassification() ? "" : Table.number(leastSquares(stream.rows()) / best)));
                 String file = streams.indexOf(stream) + ".vw";
-                export(Inside.of(stream.rows()), folder.resolve(file));
+                export(Internals.of(stream.rows()), folder.resolve(file));
                 index.write(String.join("\t", stream.name(), file, stream.loss().toString(), best + "\n"));
             }
         }
@@ -64,7 +64,7 @@ public final class OnlineStudy {
     /** Over the iterate and the linear average, at steps a factor of √2 apart. */
     static double bestStep(Rows rows, Loss loss) {
         double[] squares = {0};
-        Inside.of(rows).forEach(row -> {
+        Internals.of(rows).forEach(row -> {
             for (int at = row.from; at < row.to; at++) {
                 squares[0] += row.value(at) * row.value(at);
             }
@@ -85,7 +85,7 @@ public final class OnlineStudy {
 
     /** On the raw columns, at the best of several priors, forgetting at 0.999. */
     static double leastSquares(Rows rows) {
-        Block block = Inside.of(rows);
+        Block block = Internals.of(rows);
         double[] x = new double[rows.features()];
         double best = Double.POSITIVE_INFINITY;
         for (double prior = 1e-2; prior < 1e9; prior *= 100) {

@@ -2,7 +2,7 @@ package dev.lockstep.bench;
 
 import dev.lockstep.data.Order;
 import dev.lockstep.data.Precision;
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.condition.Scaling;
 import dev.lockstep.internal.engine.Engine;
 import dev.lockstep.internal.engine.Settings;
@@ -42,7 +42,7 @@ public class PassBenchmark extends Suite {
 
     @Setup
     public void prepare() throws IOException {
-        Block read = Inside.of(Corpus.of(data).train());
+        Block read = Internals.of(Corpus.of(data).train());
         Scaling scaling = new Scaling(true, 0).settle(new ColumnStatistics(read, Columns.of(read)), true);
         size = read.size();
         Block rows = scaling.apply(

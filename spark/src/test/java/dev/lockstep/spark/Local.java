@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.lockstep.data.LibSvm;
 import dev.lockstep.data.Rows;
 import dev.lockstep.fit.Metrics;
-import dev.lockstep.internal.bridge.Inside;
+import dev.lockstep.internal.bridge.Internals;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.sgd.LinearModel;
 import dev.lockstep.sgd.Loss;
@@ -64,7 +64,7 @@ final class Local {
                 file.toString(),
                 54)) {
             Rows rows = reader.readAll();
-            return rows.withLabels(Arrays.stream(Inside.of(rows).labels)
+            return rows.withLabels(Arrays.stream(Internals.of(rows).labels)
                     .map(label -> label - 1)
                     .toArray());
         }
@@ -72,7 +72,7 @@ final class Local {
 
     /** Sparse rows in their order, cached. */
     static Dataset<Row> cached(Rows rows, int partitions) {
-        var shared = CONTEXT.broadcast(Inside.of(rows));
+        var shared = CONTEXT.broadcast(Internals.of(rows));
         Dataset<Row> data = frame(CONTEXT.parallelize(
                                 IntStream.range(0, partitions).boxed().toList(), partitions)
                         .flatMap(partition -> {
@@ -96,7 +96,7 @@ final class Local {
 
     /** The mean logistic loss on rows with labels 0 and 1. */
     static double loss(Rows rows, Vector coefficients, double intercept) {
-        Rows signed = rows.withLabels(Arrays.stream(Inside.of(rows).labels)
+        Rows signed = rows.withLabels(Arrays.stream(Internals.of(rows).labels)
                 .map(label -> 2 * label - 1)
                 .toArray());
         return Metrics.of(LinearModel.of(coefficients.toArray(), intercept), Loss.logistic(), signed)

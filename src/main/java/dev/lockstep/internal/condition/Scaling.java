@@ -6,9 +6,9 @@ import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.engine.Models;
 import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.ColumnStatistics;
+import dev.lockstep.internal.rows.RowPrefetcher;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.rows.ScaledColumns;
-import dev.lockstep.internal.rows.Toucher;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.function.IntToDoubleFunction;
@@ -24,7 +24,7 @@ public final class Scaling implements Serializable {
     /** A deviation under this share of a column's size is rounding noise. A column of values under the second is tiny. */
     private static final double NOISE = 1e-12, TINY = 0.01;
 
-    private static final int TOUCHED_ROWS = 32;
+    private static final int PREFETCHED_ROWS = 32;
 
     /** Whether to scale at all, or only to leave out unused columns. */
     private final boolean scale;
@@ -191,10 +191,10 @@ public final class Scaling implements Serializable {
                 : Block.allocate(dense, precision, width, arranged.labels, dense ? cells : stored);
         double[] values = new double[alwaysStored.length == 0 ? 0 : alwaysStored[alwaysStored.length - 1] + 1],
                 replacements = decorrelation.offsets.clone();
-        Toucher toucher = new Toucher();
+        RowPrefetcher prefetcher = new RowPrefetcher();
         for (int i = 0, entry = 0; i < rows.size(); i++) {
-            if (i % TOUCHED_ROWS == 0) {
-                toucher.touch(arranged, i, i + Math.min(TOUCHED_ROWS, rows.size() - i));
+            if (i % PREFETCHED_ROWS == 0) {
+                prefetcher.prefetch(arranged, i, i + Math.min(PREFETCHED_ROWS, rows.size() - i));
             }
             entry = put(arranged.load(i, row), alwaysStored, values, replacements, scaled, i, entry);
         }

@@ -72,7 +72,7 @@ public final class Feeder {
         int[] bounds = new int[2 * most];
         double[] weights = new double[most];
         Block batch = rows.view(bounds, new double[most], weights);
-        Toucher toucher = new Toucher();
+        RowPrefetcher prefetcher = new RowPrefetcher();
         for (int visit = 0; visit < from; visit++) {
             draw(random);
         }
@@ -87,7 +87,7 @@ public final class Feeder {
                 weights[count++] = rows.weight(row) * (byNorm == null ? 1 : byNorm.meanMass / masses[row - first]);
                 from++;
             }
-            toucher.touch(batch, 0, count);
+            prefetcher.prefetch(batch, 0, count);
             sink.accept(batch, 0, count);
         }
     }

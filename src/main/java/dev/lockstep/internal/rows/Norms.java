@@ -43,7 +43,7 @@ public final class Norms implements Serializable {
     }
 
     /** Returns the squared norm above which a row is an outlier. */
-    public double farOut() {
+    public double outlierLimit() {
         double[] sorted = Arrays.stream(ofRow).filter(norm -> norm > 0).sorted().toArray();
         return OUTLIER_RATIO * (sorted.length == 0 ? 1 : sorted[sorted.length / 2]);
     }

@@ -10,13 +10,13 @@ public abstract class DoubleDenseLag {
      */
     public static final int RUN = 128;
 
-    record Shape(int features, Slope loss, boolean shrinks) {}
+    record Shape(int features, LossKind loss, boolean shrinks) {}
 
     /**
      * Returns the form for rows of n values, or null if v would leave too few registers for the rest of the step. With
      * v in memory, this loop was slower than {@link DoubleDensePair}.
      */
-    public static @Nullable DoubleDenseLag of(int n, Slope loss, ChainStep step) {
+    public static @Nullable DoubleDenseLag of(int n, LossKind loss, ChainStep step) {
         int vectors = DoubleDenseRow.stride(n) / DoubleDenseRow.L;
         boolean fits =
                 DoubleDenseRow.isInVectors(n) && vectors <= Platform.current().vectorRegisters() / 4;

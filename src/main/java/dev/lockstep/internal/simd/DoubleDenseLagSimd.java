@@ -25,9 +25,9 @@ final class DoubleDenseLagSimd extends DoubleDenseLag {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);
     private static final Class<? extends DoubleVector> EXACT = S.vectorType().asSubclass(DoubleVector.class);
     private static final Shape SHAPE = Clones.constant(MethodHandles.lookup(), Shape.class);
-    private static final Slope LOSS = SHAPE.loss();
+    private static final LossKind LOSS = SHAPE.loss();
     private static final boolean SIGNS = LOSS.takesSigns(),
-            UNBOUNDED = LOSS == Slope.SQUARED,
+            UNBOUNDED = LOSS == LossKind.SQUARED,
             SHRINKS = SHAPE.shrinks();
 
     /** {@code HELD} is the number of vectors before the last one, which may overlap its predecessor. */

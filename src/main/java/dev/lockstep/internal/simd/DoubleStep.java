@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
  */
 public class DoubleStep {
     /** The row's length, the offsets of v and of the scalars in a state, and the loss. */
-    record Shape(int features, int vAt, int scalarsAt, Slope loss) {}
+    record Shape(int features, int vAt, int scalarsAt, LossKind loss) {}
 
-    public static DoubleStep of(int features, int vAt, int scalarsAt, @Nullable Slope loss) {
+    public static DoubleStep of(int features, int vAt, int scalarsAt, @Nullable LossKind loss) {
         boolean isShort =
                 DoubleDenseRow.isInVectors(features) && features <= DoubleDenseRow.MOST_UNROLLED * DoubleDenseRow.L;
         return isShort && loss != null

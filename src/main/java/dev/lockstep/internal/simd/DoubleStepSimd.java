@@ -19,8 +19,8 @@ final class DoubleStepSimd extends DoubleStep {
     private static final int L = S.length(), TAIL = (N - 1) & -L;
     private static final boolean FOUR_SUMS = N > 6 * L;
 
-    private static final Slope LOSS = SHAPE.loss();
-    private static final boolean SIGNS = LOSS.takesSigns(), UNBOUNDED = LOSS == Slope.SQUARED;
+    private static final LossKind LOSS = SHAPE.loss();
+    private static final boolean SIGNS = LOSS.takesSigns(), UNBOUNDED = LOSS == LossKind.SQUARED;
 
     @Override
     public double tryStep(double[] s, int at, double[] x, int from, double label, double weight, ChainStep step) {

@@ -106,9 +106,9 @@ final class TuningSimd extends Tuning {
      * needs neither a table nor a clamp.
      */
     @Override
-    public void addLosses(double[] s, Slope loss, double label, double delta, double weight, double[] sums, int at) {
+    public void addLosses(double[] s, LossKind loss, double label, double delta, double weight, double[] sums, int at) {
         DoubleVector z = fromArray(S, s, SCORE), one = broadcast(S, 1.0), half = broadcast(S, 0.5), value;
-        if (loss == Slope.LOGISTIC) {
+        if (loss == LossKind.LOGISTIC) {
             DoubleVector size = z.abs(),
                     x = size.mul(broadcast(S, 1.0 / 64)),
                     power = broadcast(S, 1.0 / 24).fma(x, broadcast(S, 1.0 / 6));
@@ -131,7 +131,7 @@ final class TuningSimd extends Tuning {
             series = series.fma(q, broadcast(S, 2.0));
             DoubleVector twice = broadcast(S, -label).fma(z, size);
             value = series.fma(r, twice.mul(half));
-        } else if (loss == Slope.HINGE) {
+        } else if (loss == LossKind.HINGE) {
             DoubleVector shortfall = broadcast(S, -label).fma(z, one),
                     twice = shortfall.abs().add(shortfall);
             value = twice.mul(half);
@@ -141,7 +141,7 @@ final class TuningSimd extends Tuning {
                     size = error.abs(),
                     over = size.sub(broadcast(S, delta)),
                     twice = over.abs().add(over);
-            DoubleVector past = twice.mul(broadcast(S, loss == Slope.HUBER ? 0.5 : 0)),
+            DoubleVector past = twice.mul(broadcast(S, loss == LossKind.HUBER ? 0.5 : 0)),
                     below = size.sub(past),
                     above = size.add(past);
             value = below.mul(above).mul(half);

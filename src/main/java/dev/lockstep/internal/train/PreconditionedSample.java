@@ -54,7 +54,7 @@ final class PreconditionedSample {
         curvature = classify
                 ? options.isSoftmax() ? 0.5 : 0.25
                 : secant(mapped.spaced(Constants.RACE_ROWS), start.only(), options.loss);
-        meanNorm = classify && !drawnByNorm ? rows.norms.meanUpTo(rows.norms.farOut()) : rows.norms.mean;
+        meanNorm = classify && !drawnByNorm ? rows.norms.meanUpTo(rows.norms.outlierLimit()) : rows.norms.mean;
         largestStep = (classify ? Constants.LARGEST_STEP : 1 / curvature) / meanNorm;
         leastLimit = drawnByNorm ? Double.POSITIVE_INFINITY : classify ? Constants.UNDAMPED * meanNorm : 0;
 

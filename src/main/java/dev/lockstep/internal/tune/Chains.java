@@ -15,8 +15,8 @@ import dev.lockstep.internal.engine.rule.StepAndPenalty;
 import dev.lockstep.internal.engine.rule.Stepper;
 import dev.lockstep.internal.rows.RowView;
 import dev.lockstep.internal.simd.Lanes;
+import dev.lockstep.internal.simd.LossKind;
 import dev.lockstep.internal.simd.Scalars;
-import dev.lockstep.internal.simd.Slope;
 import dev.lockstep.internal.simd.Tuning;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.IntStream;
@@ -153,7 +153,7 @@ final class Chains {
 
     /** Steps on the row that was scored last. A chain's γ is its multiple times the factor, and its step is γ/(1 + γ·curvature). */
     void step(RowView row, double label, double factor, double curvature) {
-        if (standard != null && standard.slope() == Slope.SQUARED) {
+        if (standard != null && standard.kind() == LossKind.SQUARED) {
             for (double[] s : iterates.groups) {
                 Tuning.SWEEPS.residuals(s, label);
             }
@@ -173,10 +173,10 @@ final class Chains {
     void addLosses(double label, double weight, double[] sums) {
         for (int g = 0; standard != null && g < iterates.groups.length; g++) {
             Tuning.SWEEPS.addLosses(
-                    iterates.groups[g], standard.slope(), label, standard.delta(), weight, sums, g * Lanes.WIDTH);
+                    iterates.groups[g], standard.kind(), label, standard.delta(), weight, sums, g * Lanes.WIDTH);
             Tuning.SWEEPS.addLosses(
                     averages.groups[g],
-                    standard.slope(),
+                    standard.kind(),
                     label,
                     standard.delta(),
                     weight,

@@ -7,7 +7,7 @@ import dev.lockstep.internal.engine.rule.StandardLoss;
 import dev.lockstep.internal.rows.Labels;
 import dev.lockstep.internal.rows.RowCheck;
 import dev.lockstep.internal.rows.RowView;
-import dev.lockstep.internal.simd.Slope;
+import dev.lockstep.internal.simd.LossKind;
 import java.util.function.DoubleUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -72,8 +72,8 @@ final class TunerState {
         labels = chains.rule.labels();
         classWeights =
                 options.classWeights().stream().mapToDouble(weight -> weight).toArray();
-        Slope slope = options.loss() instanceof StandardLoss standard ? standard.slope() : null;
-        curvature = curvature(slope);
+        LossKind kind = options.loss() instanceof StandardLoss standard ? standard.kind() : null;
+        curvature = curvature(kind);
         isRegression = !options.loss().isClassification();
         delta = options.loss() instanceof StandardLoss standard ? standard.delta() : 0;
         reset();
@@ -84,8 +84,8 @@ final class TunerState {
      * still stable. Softmax moves two scores apart, which doubles that. The hinge has none, so it gets the mean change
      * of its derivative between the margins −1 and 1.
      */
-    private static double curvature(@Nullable Slope slope) {
-        return slope == null ? 1.0 / 3 : slope == Slope.LOGISTIC ? 1.0 / 6 : slope == Slope.HINGE ? 0.5 : 1;
+    private static double curvature(@Nullable LossKind kind) {
+        return kind == null ? 1.0 / 3 : kind == LossKind.LOGISTIC ? 1.0 / 6 : kind == LossKind.HINGE ? 0.5 : 1;
     }
 
     void reset() {

@@ -38,16 +38,16 @@ class PlatformTest {
         assertThat(DoubleSparse.SWEEPS.getClass()).hasToString(DoubleSparse.class + ofSparse);
         assertThat(FloatSparse.SWEEPS.getClass()).hasToString(FloatSparse.class + ofSparse);
         ChainStep step = new ChainStep(1, 0, true, 0, 1, 0, false, 1);
-        assertThat(DoubleDenseLag.of(2 * DoubleDenseRow.L, Slope.HINGE, step) != null)
+        assertThat(DoubleDenseLag.of(2 * DoubleDenseRow.L, LossKind.HINGE, step) != null)
                 .isEqualTo(backend.isVector());
-        assertThat(FloatDenseLag.of(2 * FloatDenseRow.L, Slope.HINGE, step) != null)
+        assertThat(FloatDenseLag.of(2 * FloatDenseRow.L, LossKind.HINGE, step) != null)
                 .isEqualTo(backend.isVector());
         assertThat(List.of(
                         DoubleDenseRow.of(16),
                         FloatDenseRow.of(16),
                         MixedDenseRow.of(16),
-                        DoubleStep.of(16, 0, 0, Slope.HINGE),
-                        MixedStep.of(16, 0, 0, Slope.HINGE)))
+                        DoubleStep.of(16, 0, 0, LossKind.HINGE),
+                        MixedStep.of(16, 0, 0, LossKind.HINGE)))
                 .allMatch(sweeps -> sweeps.getClass().isHidden() == backend.isVector());
     }
 

@@ -75,8 +75,8 @@ class RedeployTest {
                     Stream.of(
                                     DoubleDenseRow.of(32),
                                     FloatDenseRow.of(32),
-                                    MixedStep.of(32, 0, 0, Slope.HINGE),
-                                    DoubleStep.of(32, 0, 0, Slope.HINGE))
+                                    MixedStep.of(32, 0, 0, LossKind.HINGE),
+                                    DoubleStep.of(32, 0, 0, LossKind.HINGE))
                             .allMatch(sweeps -> sweeps.getClass().isHidden());
             };
         }

@@ -12,8 +12,8 @@ import dev.lockstep.internal.simd.DoubleDenseLag;
 import dev.lockstep.internal.simd.DoubleDensePair;
 import dev.lockstep.internal.simd.DoubleDenseRow;
 import dev.lockstep.internal.simd.Fma;
+import dev.lockstep.internal.simd.LossKind;
 import dev.lockstep.internal.simd.Scalars;
-import dev.lockstep.internal.simd.Slope;
 import dev.lockstep.internal.simd.Wide;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +45,7 @@ public final class DoubleDenseLoops {
                 : vectors <= DoubleDenseRow.MOST_UNROLLED
                         ? Clones.of(DoubleDensePair.class, vectors)
                         : DoubleDensePair.SWEEPS;
-        Slope loss = rule.inlinableLoss();
+        LossKind loss = rule.inlinableLoss();
         lag = mayLag && loss != null ? DoubleDenseLag.of(n, loss, rule) : null;
     }
 

@@ -9,8 +9,8 @@ import static dev.lockstep.internal.simd.Scalars.setCount;
 import dev.lockstep.data.Precision;
 import dev.lockstep.internal.rows.Labels;
 import dev.lockstep.internal.simd.ChainStep;
+import dev.lockstep.internal.simd.LossKind;
 import dev.lockstep.internal.simd.Sigmoid;
-import dev.lockstep.internal.simd.Slope;
 import dev.lockstep.sgd.Loss;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +25,7 @@ public final class ChainRule extends ChainStep {
     public final boolean monitored;
 
     private final Loss loss;
-    private final @Nullable Slope kind;
+    private final @Nullable LossKind kind;
     private final @Nullable Decay decay;
     private final boolean signs;
 
@@ -44,7 +44,7 @@ public final class ChainRule extends ChainStep {
                 rule.ofLane(0).step() * schedule.decay.factorAfter(1L << 40));
         this.monitorGap = monitorGap;
         loss = rule.loss();
-        kind = loss instanceof StandardLoss standard ? standard.slope() : null;
+        kind = loss instanceof StandardLoss standard ? standard.kind() : null;
         decay = schedule.decay.power() == 0 ? null : schedule.decay;
         labels = rule.labels();
         signs = labels.signs();
@@ -55,7 +55,7 @@ public final class ChainRule extends ChainStep {
      * Returns the loss if a sweep can have it compiled in, which takes a standard loss and a constant step size.
      * Otherwise returns null.
      */
-    public @Nullable Slope inlinableLoss() {
+    public @Nullable LossKind inlinableLoss() {
         return decay == null ? kind : null;
     }
 
@@ -70,7 +70,7 @@ public final class ChainRule extends ChainStep {
      */
     public double step(double[] s, int at, double score, double label, double weight) {
         double gain = decay == null ? minusStep : minusStep * decay.factorAfter(count(s, at + STEPS));
-        if (kind == Slope.LOGISTIC) {
+        if (kind == LossKind.LOGISTIC) {
             // The derivative's sign is moved into the weight, which takes one multiplication off the critical path.
             return move(s, at, Sigmoid.of(-label, score), -label * weight, gain, true);
         }

@@ -1,13 +1,13 @@
 package dev.lockstep.internal.engine.rule;
 
-import dev.lockstep.internal.simd.Slope;
+import dev.lockstep.internal.simd.LossKind;
 import dev.lockstep.sgd.Loss;
 
 /** Represents softmax where a {@link Loss} is needed, and has its arithmetic on a row's scores. */
 public enum SoftmaxLoss implements Loss {
     INSTANCE;
 
-    private static final Loss OF_TWO = new StandardLoss(Slope.LOGISTIC, 0);
+    private static final Loss OF_TWO = new StandardLoss(LossKind.LOGISTIC, 0);
 
     public static boolean is(Loss loss) {
         return loss instanceof SoftmaxLoss;

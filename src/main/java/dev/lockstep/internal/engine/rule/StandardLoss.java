@@ -1,17 +1,17 @@
 package dev.lockstep.internal.engine.rule;
 
+import dev.lockstep.internal.simd.LossKind;
 import dev.lockstep.internal.simd.Sigmoid;
-import dev.lockstep.internal.simd.Slope;
 import dev.lockstep.sgd.Loss;
 import java.util.Locale;
 
 /** The losses that are built in. Only these can be stored, and compiled into a sweep. */
-public record StandardLoss(Slope slope, double delta) implements Loss {
+public record StandardLoss(LossKind kind, double delta) implements Loss {
     @Override
     public double value(double label, double score) {
         double margin = label * score;
         double residual = Math.abs(score - label);
-        return switch (slope) {
+        return switch (kind) {
             case SQUARED -> residual * residual / 2;
             case LOGISTIC -> Math.max(-margin, 0) + Math.log1p(Math.exp(-Math.abs(margin)));
             case HINGE -> Math.max(0, 1 - margin);
@@ -21,12 +21,12 @@ public record StandardLoss(Slope slope, double delta) implements Loss {
 
     @Override
     public double derivative(double label, double score) {
-        return slope.derivative(label, score, delta);
+        return kind.derivative(label, score, delta);
     }
 
     /** Returns ℓ″, wherever it exists. */
     public double curvature(double label, double score) {
-        return switch (slope) {
+        return switch (kind) {
             case SQUARED -> 1;
             case LOGISTIC -> Sigmoid.of(1, score) * Sigmoid.of(-1, score);
             case HINGE -> 0;
@@ -36,11 +36,11 @@ public record StandardLoss(Slope slope, double delta) implements Loss {
 
     @Override
     public boolean isClassification() {
-        return slope.takesSigns();
+        return kind.takesSigns();
     }
 
     @Override
     public String toString() {
-        return slope == Slope.HUBER ? "huber(" + delta + ")" : slope.name().toLowerCase(Locale.ROOT);
+        return kind == LossKind.HUBER ? "huber(" + delta + ")" : kind.name().toLowerCase(Locale.ROOT);
     }
 }

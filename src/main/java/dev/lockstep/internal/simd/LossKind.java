@@ -1,7 +1,7 @@
 package dev.lockstep.internal.simd;
 
 /** The standard losses and their derivatives. In a sweep where the loss is a constant, C2 drops the others. */
-public enum Slope {
+public enum LossKind {
     SQUARED,
     LOGISTIC,
     HINGE,

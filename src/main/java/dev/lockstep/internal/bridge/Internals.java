@@ -20,7 +20,7 @@ import dev.lockstep.sgd.Softmax;
 import java.util.function.Function;
 
 /** Converts between the exported classes and the internal objects that they wrap. */
-public final class Inside {
+public final class Internals {
     public static final SharedAccessor<Function<Rows, Block>> OF_ROWS = new SharedAccessor<>(Rows.class);
     public static final SharedAccessor<Function<Average, Averaging>> OF_AVERAGE = new SharedAccessor<>(Average.class);
     public static final SharedAccessor<Function<LinearModel, Predictor>> OF_MODEL =
@@ -36,7 +36,7 @@ public final class Inside {
     public static final SharedAccessor<Function<Learner, Sgd>> NEW_SGD = new SharedAccessor<>(Sgd.class);
     public static final SharedAccessor<Function<Learner, Softmax>> NEW_SOFTMAX = new SharedAccessor<>(Softmax.class);
 
-    private Inside() {}
+    private Internals() {}
 
     public static Block of(Rows rows) {
         return OF_ROWS.get().apply(Require.given("rows", rows));

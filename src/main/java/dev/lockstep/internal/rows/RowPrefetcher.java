@@ -4,15 +4,15 @@ package dev.lockstep.internal.rows;
  * Prefetches scattered rows by loading from each of their cache lines. These misses overlap, whereas the steps would
  * wait for each in turn.
  */
-public final class Toucher {
+public final class RowPrefetcher {
     private static final int DOUBLES_PER_LINE = 8;
 
     private final RowView view = new RowView();
 
     @SuppressWarnings("UnusedVariable") // Without a use, the JIT would drop the loads.
-    private double touched;
+    private double sink;
 
-    public void touch(Block rows, int from, int to) {
+    public void prefetch(Block rows, int from, int to) {
         double sum = 0;
         for (int i = from; i < to && rows.external == null; i++) {
             RowView row = rows.load(i, view);
@@ -21,6 +21,6 @@ public final class Toucher {
             }
             sum += row.from < row.to ? row.value(row.to - 1) + row.column(row.to - 1) : 0;
         }
-        touched = sum;
+        sink = sum;
     }
 }
