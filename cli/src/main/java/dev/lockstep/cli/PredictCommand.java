@@ -66,7 +66,7 @@ final class PredictCommand extends Subcommand {
         data.forEachBlock(block -> {
             print(saved, block, output);
             requireWritten(spec.commandLine());
-            judge(saved, block, data);
+            measure(saved, block, data);
         });
         report(saved, data);
         return 0;
@@ -95,14 +95,14 @@ final class PredictCommand extends Subcommand {
         out.print(lines);
     }
 
-    private void judge(Saved saved, Rows block, DataFile data) {
+    private void measure(Saved saved, Rows block, DataFile data) {
         rows += block.size();
         unlabelled += IntStream.range(0, block.size())
                 .filter(row -> Double.isNaN(block.label(row)))
                 .count();
-        Function<Rows, Metrics> judge = saved.judge();
-        if (judge != null && unlabelled == 0 && unknown(saved, data).isEmpty()) {
-            metrics = metrics == null ? judge.apply(block) : metrics.plus(judge.apply(block));
+        Function<Rows, Metrics> evaluator = saved.evaluator();
+        if (evaluator != null && unlabelled == 0 && unknown(saved, data).isEmpty()) {
+            metrics = metrics == null ? evaluator.apply(block) : metrics.plus(evaluator.apply(block));
         }
     }
 

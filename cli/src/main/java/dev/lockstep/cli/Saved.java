@@ -43,7 +43,7 @@ import org.jspecify.annotations.Nullable;
  * @param names the classes, in ascending order of label; none where a score is the prediction
  * @param positive which of two classes a score above 0 stands for
  * @param labels those that it was trained on
- * @param judge null where there is no loss to judge by
+ * @param evaluator null where there is no loss to measure by
  * @param kernel what the rows go through before the models
  * @param facts how it was made
  */
@@ -53,12 +53,12 @@ record Saved(
         List<String> names,
         int positive,
         List<Double> labels,
-        @Nullable Function<Rows, Metrics> judge,
+        @Nullable Function<Rows, Metrics> evaluator,
         @Nullable RbfMap kernel,
         @Nullable IntervalTable intervals,
         Map<String, Object> facts) {
 
-    /** Stands in for a loss of the user's own, which no file holds. It lets one be read, and judges nothing. */
+    /** Stands in for a loss of the user's own, which no file holds. It lets one be read, and measures nothing. */
     private record OwnLoss(boolean isClassification) implements Loss {
         @Override
         public double value(double label, double score) {
@@ -149,7 +149,7 @@ record Saved(
         List<Integer> labels = many
                 ? IntStream.range(0, models.size()).boxed().toList()
                 : loss != null && loss.isClassification() ? List.of(-1, 1) : List.of();
-        Function<Rows, Metrics> judge = loss == null
+        Function<Rows, Metrics> evaluator = loss == null
                 ? null
                 : many
                         ? rows -> Metrics.of(SoftmaxModel.of(models), rows)
@@ -160,7 +160,7 @@ record Saved(
                 labels.stream().map(String::valueOf).toList(),
                 1,
                 labels.stream().map(Integer::doubleValue).toList(),
-                judge,
+                evaluator,
                 null,
                 null,
                 facts);

@@ -11,7 +11,7 @@ import org.hipparchus.linear.RealMatrix;
 
 /**
  * The mean loss over a pool of dense rows, with its optimum by Newton's method. It uses none of the library's arithmetic,
- * so that it can judge it.
+ * so that it can check it.
  */
 final class Risk {
     /** Keeps Newton's step finite where columns are collinear. */

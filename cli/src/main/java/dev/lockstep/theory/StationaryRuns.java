@@ -19,7 +19,7 @@ final class StationaryRuns {
     private static final double[] SCALED_STEPS = {1 / 32.0, 1 / 16.0, 1 / 8.0, 1 / 4.0, 1 / 2.0};
 
     /** Small enough for the first order to hold, and large enough to stand clear of the noise. */
-    private static final int JUDGED = 2;
+    private static final int MEASURED = 2;
 
     private static final int SAMPLES = 1000;
 
@@ -47,7 +47,7 @@ final class StationaryRuns {
         double[] bias = IntStream.range(0, sizes.length)
                 .mapToDouble(k -> Vectors.distance(bank.model(k).weights(), risk.optimum))
                 .toArray();
-        double[] judged = Vectors.minus(bank.model(JUDGED).weights(), risk.optimum);
+        double[] measured = Vectors.minus(bank.model(MEASURED).weights(), risk.optimum);
 
         Figure figure = new Figure(
                         "The spread grows as √γ, and the bias as γ", "step γ", "distance from the optimum", true)
@@ -63,10 +63,11 @@ final class StationaryRuns {
                                 Claim.slope(sizes, spread, sizes.length),
                                 0.45,
                                 0.58),
-                        new Claim("bias: size / predicted", norm(judged) / (sizes[JUDGED] * norm(delta)), 0.85, 1.15),
+                        new Claim(
+                                "bias: size / predicted", norm(measured) / (sizes[MEASURED] * norm(delta)), 0.85, 1.15),
                         Claim.atLeast(
                                 "bias: cosine with the predicted direction",
-                                Vectors.dot(judged, delta) / norm(judged) / norm(delta),
+                                Vectors.dot(measured, delta) / norm(measured) / norm(delta),
                                 0.97)),
                 figure);
     }

@@ -5,13 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ManualTest {
     private static final Pattern SNIPPET = Pattern.compile("```java\\R(.*?)```", Pattern.DOTALL);
+    private static final Pattern LINK = Pattern.compile("]\\(([^)#]*)(?:#([^)]*))?\\)");
 
     @ParameterizedTest
     @CsvSource({
@@ -33,6 +38,32 @@ class ManualTest {
                 .allSatisfy(snippet -> assertThat(code.indexOf(squeezed(snippet.group(1))))
                         .as(snippet.group(1))
                         .isNotNegative());
+    }
+
+    @Test
+    void everyLinkHasItsTarget() throws IOException {
+        List<Path> pages;
+        try (Stream<Path> files = Stream.concat(Files.list(Path.of("..")), Files.list(Path.of("../docs")))) {
+            pages = files.filter(path -> path.toString().endsWith(".md")).toList();
+        }
+        assertThat(pages).isNotEmpty();
+        for (Path page : pages) {
+            for (MatchResult link :
+                    LINK.matcher(Files.readString(page)).results().toList()) {
+                Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+                assertThat(target).as("a link of %s", page).exists();
+                if (link.group(2) != null) {
+                    assertThat(anchors(target)).as("%s, from %s", target, page).contains(link.group(2));
+                }
+            }
+        }
+    }
+
+    private static Stream<String> anchors(Path page) throws IOException {
+        return Files.readAllLines(page).stream()
+                .filter(line -> line.startsWith("#"))
+                .map(line ->
+                        line.replaceAll("^#+ |[^\\w -]", "").replace(' ', '-').toLowerCase(Locale.ROOT));
     }
 
     private static String squeezed(String text) {

@@ -116,25 +116,25 @@ public final class ClickStudy {
 
     Table quality() throws IOException {
         Table table = new Table(List.of("learner", "step", "l1", "held-out loss", "non-zeros", "model file, bytes"));
-        Rows judges = heldOut.rows();
+        Rows validation = heldOut.rows();
         for (double step : new double[] {0.005, 0.01, 0.014, 0.02, 0.028, 0.04, 0.08}) {
-            table.add(judge("plain", step, 0, ClickLearner.of(Clicks.plain(step), null), judges));
+            table.add(evaluate("plain", step, 0, ClickLearner.of(Clicks.plain(step), null), validation));
         }
         for (double step : new double[] {0.1, 0.2, 0.4, 0.8, 1.6}) {
             for (double l1 : new double[] {1e-6, 2e-6, 4e-6}) {
-                table.add(judge("l1", step, l1, ClickLearner.of(Clicks.sparse(step, l1), null), judges));
-                table.add(judge("ftrl", step, l1, ClickLearner.ftrl(step, l1 * events, true), judges));
+                table.add(evaluate("l1", step, l1, ClickLearner.of(Clicks.sparse(step, l1), null), validation));
+                table.add(evaluate("ftrl", step, l1, ClickLearner.ftrl(step, l1 * events, true), validation));
             }
         }
         return table;
     }
 
-    private List<String> judge(String name, double step, double l1, ClickLearner learner, Rows judges)
+    private List<String> evaluate(String name, double step, double l1, ClickLearner learner, Rows validation)
             throws IOException {
         learner.pass(clicks, 0, events);
         LinearModel model = learner.model();
         model.save(file);
-        double loss = Metrics.of(model, Loss.logistic(), judges).loss();
+        double loss = Metrics.of(model, Loss.logistic(), validation).loss();
         return row(name, "%s %s %.5f %d %d", step, l1, loss, model.nonZeros(), Files.size(file));
     }
 
