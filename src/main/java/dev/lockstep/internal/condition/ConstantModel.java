@@ -6,11 +6,14 @@ import dev.lockstep.internal.rows.Block;
 import dev.lockstep.sgd.Loss;
 import java.util.Arrays;
 
-/** The best model without features. A clipped gradient would take very long to get there from 0. */
+/** The best intercept-only model. A loss with a bounded derivative would take many steps to reach it from 0. */
 public final class ConstantModel {
     private static final int ROWS = 1024;
 
-    /** A classifier's score needs few digits, and lies within this. Labels may need all of a double's. */
+    /**
+     * The number of bisections for a classifier, which needs few digits, and for a regression, which may need all of a
+     * double's. A classifier's intercept lies within ±{@code LARGEST_SCORE}.
+     */
     private static final int SCORE_BITS = 10, LABEL_BITS = 56, LARGEST_SCORE = 8;
 
     private ConstantModel() {}
@@ -22,7 +25,7 @@ public final class ConstantModel {
         return intercept ? ofClasses(rows, outputs) : Models.zeros(outputs, rows.features);
     }
 
-    /** The logarithms of the classes' shares, around 0. Half a row more keeps that of an absent class finite. */
+    /** Returns the centred log frequencies of the classes. A pseudocount of half a row keeps them finite. */
     private static Models ofClasses(Block rows, int classes) {
         double[] weights = new double[classes], zeros = new double[rows.features];
         rows.forEach(row -> weights[(int) row.label] += row.weight);
@@ -33,20 +36,20 @@ public final class ConstantModel {
         return new Models(classes, c -> new Model(zeros, logarithms[c] - mean));
     }
 
-    /** Bisects on the slope, over some of the rows. */
+    /** Finds the zero of the summed loss derivative by bisection, on a subsample of the rows. */
     private static Model of(Block rows, Loss loss, boolean intercept) {
         int stride = 1 + rows.size() / ROWS;
-        double reach = loss.isClassification() ? LARGEST_SCORE : 0, score = 0;
+        double radius = loss.isClassification() ? LARGEST_SCORE : 0, score = 0;
         for (int i = 0; i < rows.size(); i += stride) {
-            reach = Math.max(reach, Math.abs(rows.labels[i]));
+            radius = Math.max(radius, Math.abs(rows.labels[i]));
         }
         for (int bits = loss.isClassification() ? SCORE_BITS : LABEL_BITS; intercept && bits > 0; bits--) {
-            double slope = 0;
+            double derivative = 0;
             for (int i = 0; i < rows.size(); i += stride) {
-                slope += rows.weight(i) * loss.derivative(rows.labels[i], score);
+                derivative += rows.weight(i) * loss.derivative(rows.labels[i], score);
             }
-            reach /= 2;
-            score += slope < 0 ? reach : slope == 0 ? 0 : -reach;
+            radius /= 2;
+            score += derivative < 0 ? radius : derivative == 0 ? 0 : -radius;
         }
         return new Model(new double[rows.features], score);
     }

@@ -8,15 +8,15 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Replaces each collinear feature by what the features before it leave of it, at its own size. Gram-Schmidt works on the rows themselves, so it keeps the
- * digits that forming XᵀX would lose, as for the powers of a year.
+ * Replaces each collinear feature by its residual on the earlier features, rescaled to its original norm. Gram-Schmidt
+ * works on the rows themselves, so it keeps the digits that forming XᵀX would lose, as for the powers of a year.
  */
 final class Decorrelation implements Serializable {
     static final Decorrelation NONE = new Decorrelation(new int[0], 0, 0);
 
     private static final long serialVersionUID = 1;
 
-    /** What is left of an exactly dependent feature, as a share of the terms that cancel in it. */
+    /** The residual of an exactly dependent feature, relative to the terms that cancel in it. */
     private static final double ROUNDING = 1e-14;
 
     /** The features that take part, and those of them that are replaced. Both ascend. */
@@ -24,7 +24,7 @@ final class Decorrelation implements Serializable {
 
     final int[] replaced;
 
-    /** What the constant 1 adds to each replacement, and the same for each feature that takes part. */
+    /** The constant term of each replacement. {@code parts} holds each feature's coefficients in the replacements. */
     final double[] offsets;
 
     private final double[][] parts;
@@ -40,7 +40,7 @@ final class Decorrelation implements Serializable {
         Arrays.stream(features).forEach(j -> parts[j] = new double[count]);
     }
 
-    /** Takes scaled rows, and how many spreads each of these features has lost by centring. */
+    /** Takes scaled rows, and the centre that was subtracted from each of these features, divided by its spread. */
     static Decorrelation of(Block rows, int[] features, double[] centres, boolean intercept) {
         double[][] columns = columns(rows, features, intercept), sums = new double[columns.length][columns.length];
         double[] sizes = Arrays.stream(columns).mapToDouble(Dense::norm).toArray(), terms = sizes.clone();
@@ -82,7 +82,7 @@ final class Decorrelation implements Serializable {
     private static double[][] columns(Block rows, int[] features, boolean intercept) {
         double[][] columns = new double[features.length + 1][rows.size()];
         rows.forEach(row -> {
-            double largest = Constants.FAR_OUT;
+            double largest = Constants.OUTLIER_SIZE;
             for (int at = row.from; at < row.to; at++) {
                 int k = Arrays.binarySearch(features, row.column(at));
                 if (k >= 0) {
@@ -91,8 +91,8 @@ final class Decorrelation implements Serializable {
                 }
             }
             columns[0][row.number] = intercept ? 1 : 0;
-            for (int k = 0; k < columns.length && largest > Constants.FAR_OUT; k++) {
-                columns[k][row.number] *= Constants.FAR_OUT / largest;
+            for (int k = 0; k < columns.length && largest > Constants.OUTLIER_SIZE; k++) {
+                columns[k][row.number] *= Constants.OUTLIER_SIZE / largest;
             }
         });
         return columns;
@@ -102,7 +102,7 @@ final class Decorrelation implements Serializable {
         return feature < isReplaced.length && isReplaced[feature];
     }
 
-    /** Adds a feature's part to a row's replacements. */
+    /** Adds a feature's contribution to a row's replacements. */
     void add(int feature, double value, double[] replacements) {
         double[] part = feature < parts.length ? parts[feature] : null;
         for (int i = 0; part != null && i < part.length; i++) {

@@ -1,6 +1,6 @@
 package dev.lockstep.internal.condition;
 
-/** Plain loops over arrays. C2 vectorizes what it can, and a short run need not wait for the Vector API's compiler. */
+/** Plain loops over arrays. C2 vectorizes what it can, and a short run need not wait for vector code to be compiled. */
 public final class Dense {
     private Dense() {}
 

@@ -8,9 +8,9 @@ import java.util.Comparator;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
-/** Linear maps under which SGD gets further than under the scale, and Newton's method keeps more digits. */
+/** Builds linear maps of the columns that speed up SGD and reduce rounding error in Newton's method. */
 public final class Preconditioner {
-    /** The interquartile range of a normal law, in deviations. */
+    /** The interquartile range of a normal distribution, in standard deviations. */
     private static final double QUARTILES = 1.35;
 
     /** No outlier is left larger than about this, so that its square fits a float. */
@@ -19,14 +19,14 @@ public final class Preconditioner {
     private Preconditioner() {}
 
     /**
-     * Standardises the columns that are mostly non-zero, and brings the values of the others to a size of about 1.
+     * Standardises the columns that are mostly non-zero, and scales the values of the others to a magnitude of about 1.
      *
-     * @param scale has the features, and keeps its say on those that these rows lack
-     * @param robust whether outliers must not set a size. A classifier gains nothing by them, but least squares must fit them.
-     * @param lifted whether to decorrelate, and to give each of the others its own size times the fourth root of its rarity. If not, they
-     *     share one size, which keeps a weighting such as tf-idf.
-     * @param shrinksTails whether a long-tailed column, such as a count, is made smaller. Among many classes some weight is always wrong, and
-     *     one large value would make that a huge loss.
+     * @param scale defines the features, and still scales those that these rows lack
+     * @param robust whether to ignore outliers when scaling. That suits a classifier, but least squares must fit them.
+     * @param scalesRareUp whether to decorrelate, and to divide each of the other columns by its own magnitude times
+     *     the fourth root of its density. If not, they share one divisor, which preserves a weighting such as tf-idf.
+     * @param shrinksTails whether to scale down a long-tailed column, such as a count. With many classes some weight is
+     *     always wrong, and one large value would turn that into a huge loss.
      */
     public static Scaling of(
             Scaling scale,
@@ -34,7 +34,7 @@ public final class Preconditioner {
             Block sample,
             boolean intercept,
             boolean robust,
-            boolean lifted,
+            boolean scalesRareUp,
             boolean shrinksTails) {
         Scaling map = scale.copy();
         boolean text = Scaling.isText(statistics);
@@ -49,7 +49,7 @@ public final class Preconditioner {
                 map.standardise(j, statistics, true);
             } else if (slot >= 0) {
                 sizes[j] = robust ? statistics.typicalSize(slot) : statistics.size(slot);
-                logarithms += lifted ? 0 : statistics.share(slot) * Math.log(sizes[j]);
+                logarithms += scalesRareUp ? 0 : statistics.share(slot) * Math.log(sizes[j]);
                 shares += statistics.share(slot);
             }
         }
@@ -58,7 +58,7 @@ public final class Preconditioner {
         for (int j = 0; j < map.features; j++) {
             if (sizes[j] > 0) {
                 int slot = map.slotOf(j, statistics);
-                double size = lifted ? sizes[j] * Math.sqrt(Math.sqrt(statistics.share(slot) + floor)) : common;
+                double size = scalesRareUp ? sizes[j] * Math.sqrt(Math.sqrt(statistics.share(slot) + floor)) : common;
                 size *= shrinksTails ? Math.sqrt(Math.max(1, statistics.largestMagnitude[slot] / sizes[j])) : 1;
                 map.set(j, 0, Math.max(size, statistics.largestMagnitude[slot] / WIDEST));
             }
@@ -66,7 +66,7 @@ public final class Preconditioner {
         if (robust) {
             resistOutliers(map, sample, j -> map.centre[j] != 0);
         }
-        int[] frequent = lifted
+        int[] frequent = scalesRareUp
                 ? frequent(map, statistics, Math.min(Constants.MOST_DECORRELATED, sample.size() / 2))
                 : new int[0];
         // Columns of 0 and 1 differ by whole entries or not at all.
@@ -83,7 +83,9 @@ public final class Preconditioner {
         return map;
     }
 
-    /** At most so many of the features that are frequent enough to be decorrelated, ascending. The most frequent have the first claim. */
+    /**
+     * Returns the features that are frequent enough to decorrelate, ascending; at most the {@code most} most frequent.
+     */
     public static int[] frequent(Scaling map, ColumnStatistics statistics, int most) {
         int[] all = IntStream.range(0, map.features)
                 .filter(j -> map.share(j, statistics) >= Constants.FREQUENT)
@@ -103,7 +105,7 @@ public final class Preconditioner {
         return Math.abs(statistics.mean(slot)) > 2 * statistics.deviation(slot);
     }
 
-    /** Where outliers have set the spread of one of these features, takes it from the quartiles of its non-zeros instead. */
+    /** If outliers inflate the spread of one of these features, re-estimates it from the quartiles of its non-zeros. */
     public static void resistOutliers(Scaling map, Block sample, IntPredicate features) {
         double[][] values = new double[map.features][];
         int[] counts = new int[map.features];

@@ -21,7 +21,10 @@ import java.util.stream.IntStream;
 public final class Scaling implements Serializable {
     private static final long serialVersionUID = 1;
 
-    /** A deviation under this share of a column's size is rounding noise. A column of values under the second is tiny. */
+    /**
+     * A standard deviation below {@code NOISE} times a column's magnitude is rounding error. A column whose values are
+     * all below {@code TINY} is scaled up.
+     */
     private static final double NOISE = 1e-12, TINY = 0.01;
 
     private static final int PREFETCHED_ROWS = 32;
@@ -38,7 +41,7 @@ public final class Scaling implements Serializable {
     /** No feature from here on has a centre. */
     private int centredBelow;
 
-    /** Only a preconditioner has one. It follows the centres and spreads. */
+    /** Only a preconditioner has one. It is applied after centring and scaling. */
     Decorrelation decorrelation = Decorrelation.NONE;
 
     /** Starts with no features. */
@@ -54,7 +57,9 @@ public final class Scaling implements Serializable {
         }
     }
 
-    /** Gives a feature to each column in use that has none, and divides it by its largest magnitude if that exceeds 1. */
+    /**
+     * Gives a feature to each column in use that has none, and divides it by its largest magnitude if that exceeds 1.
+     */
     public Scaling extend(ColumnStatistics statistics) {
         widen(statistics.columns.limit);
         int[] bySlot = statistics.columns.toArray();
@@ -84,7 +89,7 @@ public final class Scaling implements Serializable {
         });
     }
 
-    /** Makes this the scale of the rows that have these statistics. Columns that they do not use stay as they are. */
+    /** Fits this scaling to the rows that have these statistics. Columns that they do not use are unchanged. */
     public Scaling settle(ColumnStatistics statistics, boolean intercept) {
         extend(statistics);
         boolean text = isText(statistics);
@@ -100,7 +105,10 @@ public final class Scaling implements Serializable {
         return this;
     }
 
-    /** Divides each column by a given deviation, unless that has left a double's range. Centring a rare column would make the rows dense. */
+    /**
+     * Divides each column by a given deviation, unless that is zero or has overflowed. Centring a rare column would
+     * make the rows dense.
+     */
     public void standardiseBy(ColumnStatistics statistics, boolean intercept, IntToDoubleFunction deviationOfColumn) {
         for (int j = 0; j < features; j++) {
             double deviation = deviationOfColumn.applyAsDouble(columnOf[j]);
@@ -133,7 +141,7 @@ public final class Scaling implements Serializable {
         set(j, intercept ? statistics.mean(slot) : 0, isSpread(deviation, largest) ? deviation : largest);
     }
 
-    /** Whether a column of this size truly varies by so much. Huge values overflow their deviation. */
+    /** Whether a standard deviation is usable: above the rounding error at this magnitude, and not overflowed. */
     static boolean isSpread(double deviation, double size) {
         return deviation > NOISE * size && Double.isFinite(deviation);
     }
@@ -141,7 +149,7 @@ public final class Scaling implements Serializable {
     private void widen(int newColumns) {
         columns = Math.max(columns, newColumns);
         if (columns > featureOf.length) {
-            // The model that comes back has a weight for each column, too.
+            // The final model has a weight for each column, too.
             Heap.require("training on " + columns + " features", (double) columns * (Integer.BYTES + Double.BYTES));
             int old = featureOf.length;
             featureOf = Arrays.copyOf(featureOf, (int) Math.max(columns, Math.min(2L * old, Block.MAX_LENGTH)));
@@ -167,10 +175,10 @@ public final class Scaling implements Serializable {
     }
 
     /**
-     * Returns a scaled copy of the rows, with so many features. No row may repeat a column.
+     * Returns a scaled copy of the rows, with {@code width} features. No row may repeat a column.
      *
      * @param arranged the same rows in the order wanted; reading them in that order only once saves cache misses
-     * @param mayBeDense whether to store them dense if they train faster so
+     * @param mayBeDense whether to store them dense if that trains faster
      */
     public Block apply(Block rows, Block arranged, Precision precision, int width, boolean mayBeDense) {
         int[] alwaysStored = IntStream.range(0, decorrelation.replaced.length > 0 ? features : centredBelow)
@@ -264,7 +272,9 @@ public final class Scaling implements Serializable {
         return slotOf(j, statistics) < 0 ? 0 : statistics.share(slotOf(j, statistics));
     }
 
-    /** Returns the model that gives the same scores here as under a scaling whose features are the first of these. */
+    /**
+     * Converts models from another scaling to this one, keeping their scores. Its features must be a prefix of these.
+     */
     public Models convert(Models models, Scaling from) {
         return models.map(model -> convert(from.decorrelation.undo(model), from));
     }
@@ -291,7 +301,7 @@ public final class Scaling implements Serializable {
         return Model.checked(weights, intercept);
     }
 
-    /** Returns it as it now stands. */
+    /** Returns an immutable copy of the current columns, centres and spreads. */
     public ScaledColumns snapshot() {
         return new ScaledColumns(
                 columns,
@@ -304,7 +314,7 @@ public final class Scaling implements Serializable {
         return new Scaling(scale, snapshot());
     }
 
-    /** The same features in the rows' own units. */
+    /** Returns a scaling with the same features, in their original units. */
     public Scaling unscaled() {
         Scaling plain = copy();
         IntStream.range(0, features).forEach(j -> plain.set(j, 0, 1));

@@ -1,2 +1,5 @@
-/** Linear maps of the columns: the scale, which gives a penalty its meaning, and the preconditioner. Also the trainer's tuned constants. */
+/**
+ * Linear maps of the columns: the scaling, in which penalties are defined, and the preconditioner. It also holds the
+ * trainer's tuned constants.
+ */
 package dev.lockstep.internal.condition;

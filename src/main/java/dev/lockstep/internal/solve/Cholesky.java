@@ -4,27 +4,30 @@ import dev.lockstep.internal.condition.Dense;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** A symmetric matrix as UᵀU. A column that depends on those before it gets a row of zeros, which leaves out the null space. */
+/**
+ * Factors a positive semidefinite matrix as UᵀU. A column that depends on the earlier ones gets a row of zeros in U,
+ * which leaves out the null space.
+ */
 final class Cholesky {
-    /** A column depends on the others if they leave less than this share of its square, which sums over many rows blur. */
+    /** A column is dependent if its pivot is below this fraction of its diagonal, as long sums are no more accurate. */
     private static final double DEPENDENT = 1e-10;
 
-    /** Rounding leaves a gradient along a null vector that would not matter even at this share of the curvature. */
+    /** The relative curvature assumed along a null vector. Even at this, a gradient due to rounding gains nothing. */
     private static final double FLATTEST = 1e-18;
 
     final double[][] upper;
     final double[] diagonal;
     final int size, rank;
 
-    /** Factors the rows and columns at these places. Each inner loop is one that C2 vectorizes. */
-    Cholesky(double[][] matrix, int[] places) {
-        size = places.length;
+    /** Factors the rows and columns at these indices. Each inner loop is one that C2 vectorizes. */
+    Cholesky(double[][] matrix, int[] indices) {
+        size = indices.length;
         upper = new double[size][size];
         diagonal = new double[size];
         for (int i = 0; i < size; i++) {
             double[] row = upper[i];
             for (int j = i; j < size; j++) {
-                row[j] = matrix[places[i]][places[j]];
+                row[j] = matrix[indices[i]][indices[j]];
             }
             diagonal[i] = row[i];
             for (int k = 0; k < i; k++) {
@@ -39,29 +42,29 @@ final class Cholesky {
         this(matrix, IntStream.range(0, matrix.length).toArray());
     }
 
-    /** Returns the x for which the matrix times x is the right side, as far as that lies outside the null space. */
+    /** Solves the linear system, ignoring the part of the right-hand side that lies in the null space. */
     double[] solve(double[] right) {
         double[] x = right.clone();
         solveLower(x);
         return solveUpper(x);
     }
 
-    /** What a Newton step on this gradient might miss by leaving out the null space. */
-    double hiddenGain(double[] gradient) {
+    /** Estimates the decrease that a Newton step on this gradient misses by ignoring the null space. */
+    double nullSpaceGain(double[] gradient) {
         return solveLower(gradient.clone());
     }
 
-    /** Replaces x by U⁻ᵀx, and returns its hidden gain. */
+    /** Replaces x by U⁻ᵀx, and returns its {@link #nullSpaceGain}. */
     private double solveLower(double[] x) {
-        double hidden = 0;
+        double missed = 0;
         for (int i = 0; i < size; i++) {
-            hidden += upper[i][i] > 0 || x[i] == 0 ? 0 : x[i] * (x[i] / (FLATTEST * diagonal[i]));
+            missed += upper[i][i] > 0 || x[i] == 0 ? 0 : x[i] * (x[i] / (FLATTEST * diagonal[i]));
             x[i] = upper[i][i] > 0 ? x[i] / upper[i][i] : 0;
             if (x[i] != 0) {
                 Dense.add(-x[i], upper[i], x, i + 1);
             }
         }
-        return hidden;
+        return missed;
     }
 
     /** Replaces x by U⁻¹x, and returns it. */
@@ -74,7 +77,7 @@ final class Cholesky {
         return x;
     }
 
-    /** Hands over the columns of U⁻¹ in one array. Their squares add up to the matrix's inverse. */
+    /** Passes each column of U⁻¹ in one reused array. Their outer products add up to the matrix's inverse. */
     void forEachOfInverse(Consumer<double[]> action) {
         double[][] rows = new double[size][size];
         for (int i = 0; i < size; i++) {

@@ -8,8 +8,9 @@ import java.util.function.IntFunction;
 import java.util.function.IntToDoubleFunction;
 
 /**
- * Models as one vector: for each output a block of its intercept and then its weights. Adding one model to all classes changes no probability. So for a
- * matrix the first class is the reference: it has no block, and the others are held less it.
+ * Flattens models to one vector, with a block for each output: its intercept and then its weights. Adding one model to
+ * all classes changes no probability, which would make a Hessian singular. So if {@code referenced}, the first class
+ * has no block, and is subtracted from the others.
  */
 public record Coordinates(int outputs, int features, boolean referenced) {
     public Coordinates {
@@ -36,7 +37,7 @@ public record Coordinates(int outputs, int features, boolean referenced) {
         return x;
     }
 
-    /** Joins the blocks as they are, which is right for a gradient. */
+    /** Concatenates the blocks without subtracting the reference class, which is right for a gradient. */
     double[] join(IntToDoubleFunction intercept, IntFunction<double[]> weights) {
         double[] x = new double[size()];
         for (int at = 0, c = outputs - blocks(); c < outputs; c++, at += width()) {
@@ -46,7 +47,7 @@ public record Coordinates(int outputs, int features, boolean referenced) {
         return x;
     }
 
-    /** The classes' models add up to zero, which has the least penalty. */
+    /** Converts a vector to models. With a reference class they are centred, which minimises the L2 penalty. */
     Models models(double[] x) {
         double[] mean = mean(x);
         return new Models(outputs, c -> {

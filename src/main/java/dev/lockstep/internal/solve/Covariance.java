@@ -11,27 +11,30 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** The sandwich covariance H⁻¹CH⁻¹ of the weights, at the optimum that a solver goes on to. */
+/** The sandwich covariance H⁻¹CH⁻¹ of the weights, at the optimum to which it first drives the solver. */
 public final class Covariance {
-    /** A part of a null vector under this share of the whole is no more than a dependent column may differ by. */
-    private static final double NO_PART = 1e-5;
+    /** A component of a null vector below this fraction of the whole is within the tolerance for dependent columns. */
+    private static final double NEGLIGIBLE = 1e-5;
 
     private final Newton newton;
-    private final boolean runsOn;
+    private final boolean stillMoving;
 
-    /** The places by rising diagonal. The column that is found to depend on others is then their largest, and shows it most clearly. */
+    /**
+     * The indices by ascending diagonal. The column found to be dependent is then the largest of its set, and shows the
+     * dependence most clearly.
+     */
     private final int[] order;
 
     private final Cholesky factor;
 
-    /** Takes a solver that sums exactly. */
+    /** Takes a solver that computes the exact Hessian. */
     public Covariance(Newton newton) {
         this.newton = newton;
         newton.minimise(Constants.CONVERGED / 16);
         for (double share = Constants.LOOSEST; share >= Constants.TIGHTEST && isStepLong(); share /= 8) {
             newton.minimise(share);
         }
-        runsOn = isStepLong();
+        stillMoving = isStepLong();
         order = IntStream.range(0, newton.at.x.length)
                 .boxed()
                 .sorted(Comparator.comparingDouble(j -> newton.lossHessian[j][j]))
@@ -45,7 +48,7 @@ public final class Covariance {
     }
 
     public boolean isAtOptimum() {
-        return newton.decrement <= newton.part(Constants.CONVERGED / 16) && !newton.hasSlopeInNullSpace();
+        return newton.decrement <= newton.part(Constants.CONVERGED / 16) && !newton.hasGradientInNullSpace();
     }
 
     /** The model after the last step. */
@@ -58,7 +61,7 @@ public final class Covariance {
         return (double) factor.rank / newton.objective.coordinates.blocks();
     }
 
-    /** The number of rows at which the loss bends. */
+    /** The number of rows at which the loss has positive curvature. */
     public double curvedRows() {
         return newton.sums.curvedRows;
     }
@@ -69,15 +72,15 @@ public final class Covariance {
     }
 
     /**
-     * Returns for each output the variance of its intercept, and then of each weight, in the units that the basis leads to. It is NaN where the rows leave
-     * the weight open, and infinite where it separates the classes.
+     * Returns for each output the variance of its intercept, and then of each weight, in the basis's target units. It
+     * is NaN where the rows do not identify the weight, and infinite where it separates the classes.
      */
     public double[][] variances(Basis toUnits) {
         Coordinates coordinates = newton.objective.coordinates;
         int size = order.length, width = coordinates.width();
         Gram gram = new Gram(size, Math.pow(size, 3) < Constants.VECTOR_WORK);
-        int[] places = IntStream.range(0, size).toArray();
-        factor.forEachOfInverse(column -> gram.add(1 / newton.objective.rows, places, byPlace(column), size));
+        int[] indices = IntStream.range(0, size).toArray();
+        factor.forEachOfInverse(column -> gram.add(1 / newton.objective.rows, indices, unpermuted(column), size));
         double[][] inverse = gram.matrix(),
                 lines = new double[coordinates.outputs() * width][size],
                 variances = new double[coordinates.outputs()][width];
@@ -93,11 +96,12 @@ public final class Covariance {
                 }
             }
             double square = Dense.dot(sum, sum);
-            boolean runs = Dense.dot(sum, lines[k]) * newton.dispersion() > Constants.VAGUE * square
-                    || (runsOn && Math.abs(Dense.dot(sum, newton.step)) > Constants.SHORT_STEP / 8 * Math.sqrt(square));
-            variances[k / width][k % width] = nullVectors.stream().anyMatch(way -> moves(way, sum))
+            boolean unbounded = Dense.dot(sum, lines[k]) * newton.dispersion() > Constants.SEPARABLE_VARIANCE * square
+                    || (stillMoving
+                            && Math.abs(Dense.dot(sum, newton.step)) > Constants.SHORT_STEP / 8 * Math.sqrt(square));
+            variances[k / width][k % width] = nullVectors.stream().anyMatch(direction -> moves(direction, sum))
                     ? Double.NaN
-                    : runs && newton.objective.loss.isClassification() ? Double.POSITIVE_INFINITY : 0;
+                    : unbounded && newton.objective.loss.isClassification() ? Double.POSITIVE_INFINITY : 0;
         }
         double[] forms = requireNonNull(newton.sums.scatter).forms(lines);
         for (int k = 0; k < lines.length; k++) {
@@ -106,40 +110,42 @@ public final class Covariance {
         return variances;
     }
 
-    /** What reads one place of an output's model from the coordinates. */
-    private double[] functional(int output, int place) {
+    /** Returns the linear functional that extracts one coefficient of an output's model from the coordinates. */
+    private double[] functional(int output, int index) {
         Coordinates coordinates = newton.objective.coordinates;
         double[] sum = new double[order.length];
         for (int block = 0, first = coordinates.outputs() - coordinates.blocks();
                 block < coordinates.blocks();
                 block++) {
-            sum[block * coordinates.width() + place] =
+            sum[block * coordinates.width() + index] =
                     (block + first == output ? 1 : 0) - (double) first / coordinates.outputs();
         }
         return sum;
     }
 
-    private double[] byPlace(double[] inOrder) {
-        double[] byPlace = new double[order.length];
-        IntStream.range(0, order.length).forEach(i -> byPlace[order[i]] = inOrder[i]);
-        return byPlace;
+    private double[] unpermuted(double[] inOrder) {
+        double[] unpermuted = new double[order.length];
+        IntStream.range(0, order.length).forEach(i -> unpermuted[order[i]] = inOrder[i]);
+        return unpermuted;
     }
 
-    /** The k-th column less the sum of the earlier ones that makes it up. */
+    /** Returns the null vector that expresses the k-th column as a combination of the earlier ones. */
     private double[] nullVector(int k) {
         double[] x = factor.solveUpper(IntStream.range(0, order.length)
                 .mapToDouble(i -> i < k ? -factor.upper[i][k] : 0)
                 .toArray());
         Arrays.setAll(
                 x,
-                i -> i == k ? 1 : x[i] * x[i] * factor.diagonal[i] > NO_PART * NO_PART * factor.diagonal[k] ? x[i] : 0);
-        return byPlace(x);
+                i -> i == k
+                        ? 1
+                        : x[i] * x[i] * factor.diagonal[i] > NEGLIGIBLE * NEGLIGIBLE * factor.diagonal[k] ? x[i] : 0);
+        return unpermuted(x);
     }
 
-    private static boolean moves(double[] way, double[] sum) {
-        double terms = IntStream.range(0, way.length)
-                .mapToDouble(i -> Math.abs(way[i] * sum[i]))
+    private static boolean moves(double[] direction, double[] sum) {
+        double terms = IntStream.range(0, direction.length)
+                .mapToDouble(i -> Math.abs(direction[i] * sum[i]))
                 .sum();
-        return Math.abs(Dense.dot(way, sum)) > NO_PART * terms;
+        return Math.abs(Dense.dot(direction, sum)) > NEGLIGIBLE * terms;
     }
 }

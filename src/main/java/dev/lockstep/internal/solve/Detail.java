@@ -5,9 +5,10 @@ import java.io.Serializable;
 /**
  * What a pass over the rows sums besides the loss.
  *
- * @param hessianShare about what share of the rows the Hessian takes, or 0 for none
- * @param exact whether it is the loss's own Hessian, with the gradients' scatter, or else one that is safe to step by
- * @param small whether it is too little work for vector code
+ * @param hessianShare the approximate fraction of the rows to sample for the Hessian, or 0 for no Hessian
+ * @param exact whether to sum the true Hessian and the gradients' outer products. Otherwise the curvature has a floor,
+ *     which keeps Newton steps bounded.
+ * @param small whether the Hessian is too little work to be worth vector code
  */
 public record Detail(boolean gradient, double hessianShare, boolean exact, boolean small) implements Serializable {
     public static final Detail LOSS = new Detail(false, 0, false, true);

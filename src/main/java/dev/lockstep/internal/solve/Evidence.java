@@ -7,23 +7,24 @@ import dev.lockstep.internal.condition.Dense;
 import java.util.stream.IntStream;
 
 /**
- * Chooses the ridge penalty by MacKay's evidence rule, which needs no validation rows. With γ the number of weights that the rows determine and φ their
- * dispersion, the penalty on the summed loss settles at α = φγ/‖θ‖². The secant method finds that fixed point in log α.
+ * Chooses the ridge penalty by MacKay's evidence rule, which needs no validation rows. With γ the effective number of
+ * weights and φ the dispersion, the penalty on the summed loss satisfies α = φγ/‖θ‖². The secant method finds that
+ * fixed point in log α.
  */
 public final class Evidence {
     private static final int MOST_UPDATES = 60;
 
-    /** The bounds on α: rows without noise ask for 0, and rows without signal for infinity. */
+    /** The bounds on α: it tends to 0 on rows without noise, and to infinity on rows without signal. */
     private static final double LEAST = 1e-9, MOST = 1e9;
 
-    /** An update goes at most so many times as far as the rule says, and so far in log α. */
+    /** The limits on an update: as a multiple of the fixed-point iteration's, and as a distance in log α. */
     private static final double MOST_EXTRAPOLATION = 8, LONGEST_UPDATE = 3;
 
     private Evidence() {}
 
     /**
-     * Call this before the first pass. The ridge starts at α = 1, and spares a column whose scale an outlier has set: the huge weight
-     * that it needs would drag α to 0.
+     * Call this before the first pass. The ridge starts at α = 1, and is relaxed on a column whose scale an outlier has
+     * set: the huge weight that it needs would drag α to 0.
      */
     public static void prepare(Objective objective, double meanWeight) {
         objective.meanWeight = meanWeight;
@@ -31,12 +32,12 @@ public final class Evidence {
         Basis basis = objective.basis;
         IntStream.range(1, basis == null ? 0 : objective.coordinates.width())
                 .filter(j -> !requireNonNull(basis).mixes(j) && cost(objective, j) > Constants.FAR_OVERPENALISED)
-                .forEach(objective.spared::set);
+                .forEach(objective.relaxed::set);
     }
 
-    /** The penalty on a unit of the preconditioned feature at a place, over that on a unit of a scaled one. */
-    private static double cost(Objective objective, int place) {
-        return objective.ridge(Basis.unit(place, objective.coordinates.size()))[place];
+    /** The penalty on a unit of the preconditioned feature at an index, divided by that on a unit of a scaled one. */
+    private static double cost(Objective objective, int index) {
+        return objective.ridge(Basis.unit(index, objective.coordinates.size()))[index];
     }
 
     /** Leaves the solver at the optimum, and returns the penalty on the mean loss. */
@@ -44,7 +45,9 @@ public final class Evidence {
         Objective objective = newton.objective;
         double tightest = Math.max(newton.tolerance, Constants.TIGHTEST_EVIDENCE),
                 loosest =
-                        objective.rows < Constants.FEW_FOR_EVIDENCE && newton.sharpen() ? tightest : Constants.LOOSEST;
+                        objective.rows < Constants.FEW_FOR_EVIDENCE && newton.refineHessian()
+                                ? tightest
+                                : Constants.LOOSEST;
         double tolerance = loosest, update = 0, lastError = 0, secant = 1;
         for (int updates = 0; updates < MOST_UPDATES; updates++) {
             newton.minimise(tolerance);
@@ -54,19 +57,19 @@ public final class Evidence {
             update = error * (secant > 0 ? Math.min(MOST_EXTRAPOLATION, secant) : MOST_EXTRAPOLATION);
             update = Math.max(-LONGEST_UPDATE, Math.min(LONGEST_UPDATE, update));
             lastError = error;
-            double[] push = Dense.times(objective.l2 * Math.expm1(update), objective.ridge(newton.at.x));
-            double gain = Dense.dot(push, newton.factor().solve(push)) / 2;
+            double[] gradientChange = Dense.times(objective.l2 * Math.expm1(update), objective.ridge(newton.at.x));
+            double gain = Dense.dot(gradientChange, newton.factor().solve(gradientChange)) / 2;
             boolean rough = newton.decrement > newton.part(tightest);
             tolerance = Math.max(tightest, Math.min(loosest, gain / newton.part(1) / Constants.INEXACT));
-            if (Math.abs(update) > Constants.SETTLED_PENALTY && gain > newton.part(newton.tolerance)) {
+            if (Math.abs(update) > Constants.PENALTY_TOLERANCE && gain > newton.part(newton.tolerance)) {
                 objective.l2 = Math.max(LEAST, Math.min(MOST, alpha * Math.exp(update)))
                         * objective.meanWeight
                         / objective.rows;
-            } else if ((newton.penalty() > newton.part(Constants.STRONG_RIDGE) && newton.sharpen())
+            } else if ((newton.penalty() > newton.part(Constants.STRONG_RIDGE) && newton.refineHessian())
                     || (rough && updates < MOST_UPDATES / 2)) {
                 tolerance = tightest;
                 update = 0;
-            } else if (spareWhatTheRowsShow(newton)) {
+            } else if (relaxSignificantWeights(newton)) {
                 objective.l2 = objective.meanWeight / objective.rows;
                 update = 0;
                 secant = 1;
@@ -96,20 +99,23 @@ public final class Evidence {
         return alpha < MOST ? Math.max(LEAST, alpha) : MOST;
     }
 
-    /** A ridge on the scale would erase the small difference of collinear columns. Returns whether a score test found one that matters. */
-    private static boolean spareWhatTheRowsShow(Newton newton) {
+    /**
+     * A ridge in scaled coordinates would erase the small difference of collinear columns. This relaxes it where a
+     * score test finds such a difference significant, and returns whether it found any.
+     */
+    private static boolean relaxSignificantWeights(Newton newton) {
         Objective objective = newton.objective;
-        int before = objective.spared.cardinality(), width = objective.coordinates.width();
+        int before = objective.relaxed.cardinality(), width = objective.coordinates.width();
         for (int i = 0; i < newton.at.x.length; i++) {
-            double slope = newton.at.lossGradient[i],
+            double partial = newton.at.lossGradient[i],
                     curvature = newton.sums.curvatures / (double) newton.at.measure.rows;
             curvature = objective.intercept ? newton.lossHessian[i - i % width][i - i % width] : curvature;
             if (objective.isWeight(i)
-                    && objective.rows * slope * slope > Constants.SIGNIFICANT * newton.dispersion() * curvature
+                    && objective.rows * partial * partial > Constants.SIGNIFICANT * newton.dispersion() * curvature
                     && cost(objective, i) > Constants.OVERPENALISED) {
-                objective.spared.set(i % width);
+                objective.relaxed.set(i % width);
             }
         }
-        return objective.spared.cardinality() > before;
+        return objective.relaxed.cardinality() > before;
     }
 }

@@ -15,20 +15,26 @@ import java.io.Serializable;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** The sum H = Σ wℓ″xxᵀ in {@link Coordinates} with a reference class, and for intervals the scatter C = Σ (wℓ′)²xxᵀ too. */
+/**
+ * The sum H = Σ wℓ″xxᵀ in {@link Coordinates} with a reference class, and for intervals the scatter C = Σ (wℓ′)²xxᵀ
+ * too.
+ */
 final class Hessian implements Serializable {
     private static final long serialVersionUID = 1;
 
-    /** Rows that are fitted without error keep this trace of curvature for intervals, which tells their weights from collinear ones. */
-    private static final double TRACE = 1e-6;
+    /**
+     * Rows that are fitted without error keep this much curvature for intervals, which distinguishes their weights from
+     * collinear ones.
+     */
+    private static final double CURVATURE_FLOOR = 1e-6;
 
     final Gram sums;
     final @Nullable Gram scatter;
 
-    /** The rows that have each place. */
+    /** The number of rows that are non-zero at each index. */
     final double[] entries;
 
-    /** The rows at which the loss bends, and their Σ wℓ″. */
+    /** The number of rows with positive curvature, and their Σ wℓ″. */
     double curvedRows, curvatures;
 
     private final Detail detail;
@@ -36,10 +42,10 @@ final class Hessian implements Serializable {
     private final transient Models models;
     private final transient Loss loss;
 
-    /** A row's places and values, and then the same for each class. */
-    private final transient int[] places, allPlaces;
+    /** A row's indices and values, and the same repeated for each class. */
+    private final transient int[] indices, allIndices;
 
-    private final transient double[] values, allValues, chances;
+    private final transient double[] values, allValues, probabilities;
 
     Hessian(Models models, Loss loss, boolean intercept, Detail detail) {
         this.models = models;
@@ -50,24 +56,29 @@ final class Hessian implements Serializable {
         sums = new Gram(size, detail.small());
         scatter = detail.exact() ? new Gram(size, detail.small()) : null;
         entries = new double[width];
-        places = new int[width];
+        indices = new int[width];
         values = new double[width];
-        allPlaces = new int[size];
+        allIndices = new int[size];
         allValues = new double[size];
-        chances = new double[models.count()];
+        probabilities = new double[models.count()];
     }
 
-    /** What stands for ℓ″ at a score. */
-    double curvature(double label, double score, double value, double slope) {
+    /** Returns ℓ″ at a score, raised to a floor. */
+    double curvature(double label, double score, double value, double derivative) {
         boolean logistic = loss.isClassification();
-        double own = logistic ? Math.abs(slope) * (1 - Math.abs(slope)) : ((StandardLoss) loss).curvature(label, score);
+        double own = logistic
+                ? Math.abs(derivative) * (1 - Math.abs(derivative))
+                : ((StandardLoss) loss).curvature(label, score);
         double least = detail.exact()
-                ? logistic ? TRACE / (1 + score * score) : 0
-                : value > 0 ? Constants.LEAST_CURVATURE * slope * slope / (2 * value) : 0;
+                ? logistic ? CURVATURE_FLOOR / (1 + score * score) : 0
+                : value > 0 ? Constants.LEAST_CURVATURE * derivative * derivative / (2 * value) : 0;
         return Math.max(own, least);
     }
 
-    /** Adds a share of the rows, drawn by their curvature and their leverage, so that no rare column or outlier is missed. */
+    /**
+     * Adds an importance sample of the rows, drawn by their curvature and their leverage, so that no rare column or
+     * outlier is missed.
+     */
     void add(Block rows, int from, double[] ofRows) {
         RowView row = new RowView();
         double[] diagonal = new double[entries.length - 1];
@@ -108,11 +119,12 @@ final class Hessian implements Serializable {
         if (models.count() > 1) {
             addClasses(row, count, copies * row.weight);
         } else {
-            sums.add(copies * curvature, places, values, count);
+            sums.add(copies * curvature, indices, values, count);
         }
         if (scatter != null && models.count() == 1) {
-            double slope = row.weight * loss.derivative(row.label, models.get(0).score(row));
-            scatter.add(slope * slope, places, values, count);
+            double derivative =
+                    row.weight * loss.derivative(row.label, models.get(0).score(row));
+            scatter.add(derivative * derivative, indices, values, count);
         }
         curvedRows += curvature > 0 ? copies : 0;
         curvatures += copies * curvature;
@@ -121,50 +133,56 @@ final class Hessian implements Serializable {
     /** A row adds (diag(p) − ppᵀ) ⊗ xxᵀ. */
     private void addClasses(RowView row, int count, double weight) {
         int label = (int) row.label;
-        double value = SoftmaxLoss.normalise(models.score(row, chances), 0, chances.length, label);
+        double value = SoftmaxLoss.normalise(models.score(row, probabilities), 0, probabilities.length, label);
         if (scatter != null) {
-            chances[label]--;
-            addProduct(scatter, weight * weight, count, 1, chances.length);
-            chances[label]++;
+            probabilities[label]--;
+            addProduct(scatter, weight * weight, count, 1, probabilities.length);
+            probabilities[label]++;
         }
         double blend = detail.exact()
-                ? TRACE * TRACE
-                : Math.max(0, Constants.LEAST_CURVATURE / (2 + 2 * value) - chances[label]);
+                ? CURVATURE_FLOOR * CURVATURE_FLOOR
+                : Math.max(0, Constants.LEAST_CURVATURE / (2 + 2 * value) - probabilities[label]);
         Arrays.setAll(
-                chances,
-                c -> (1 - blend) * chances[c] + (detail.exact() ? blend / chances.length : c == label ? blend : 0));
-        addProduct(sums, -weight, count, 1, chances.length);
-        for (int c = 1; c < chances.length; c++) {
-            addProduct(sums, chances[c] > Double.MIN_NORMAL * weight ? weight / chances[c] : 0, count, c, c + 1);
+                probabilities,
+                c -> (1 - blend) * probabilities[c]
+                        + (detail.exact() ? blend / probabilities.length : c == label ? blend : 0));
+        addProduct(sums, -weight, count, 1, probabilities.length);
+        for (int c = 1; c < probabilities.length; c++) {
+            addProduct(
+                    sums,
+                    probabilities[c] > Double.MIN_NORMAL * weight ? weight / probabilities[c] : 0,
+                    count,
+                    c,
+                    c + 1);
         }
     }
 
-    /** Adds the square of p ⊗ x, for a range of the classes. */
+    /** Adds the outer product of p ⊗ x with itself, for a range of the classes. */
     private void addProduct(Gram gram, double factor, int count, int first, int end) {
         int at = 0;
         for (int c = first; c < end; c++) {
             for (int i = 0; i < count; i++, at++) {
-                allPlaces[at] = (c - 1) * entries.length + places[i];
-                allValues[at] = chances[c] * values[i];
+                allIndices[at] = (c - 1) * entries.length + indices[i];
+                allValues[at] = probabilities[c] * values[i];
             }
         }
-        gram.add(factor, allPlaces, allValues, at);
+        gram.add(factor, allIndices, allValues, at);
     }
 
-    /** Lists a row's non-zeros by ascending place, and returns their count. They are nearly in order already. */
+    /** Lists a row's non-zeros by ascending index, and returns their count. They are nearly in order already. */
     private int gather(RowView row) {
         int count = 1;
         values[0] = intercept ? 1 : 0;
         for (int at = row.from; at < row.to; at++) {
             if (row.value(at) != 0) {
-                int place = row.column(at) + 1, i = count++;
-                for (; places[i - 1] > place; i--) {
-                    places[i] = places[i - 1];
+                int index = row.column(at) + 1, i = count++;
+                for (; indices[i - 1] > index; i--) {
+                    indices[i] = indices[i - 1];
                     values[i] = values[i - 1];
                 }
-                places[i] = place;
+                indices[i] = index;
                 values[i] = row.value(at);
-                entries[place]++;
+                entries[index]++;
             }
         }
         return count;

@@ -5,8 +5,8 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /**
- * The minimum of a quadratic model and an L1 penalty, which spares place 0. Coordinate descent finds which weights are not zero. It crawls on collinear
- * columns, so linear solves on those weights finish the work.
+ * Minimises a quadratic model plus an L1 penalty on all but index 0, the intercept. Coordinate descent finds the
+ * support. It converges slowly on collinear columns, so linear solves on the support finish the work.
  */
 final class Lasso {
     private static final int SWEEPS = 20;
@@ -14,10 +14,13 @@ final class Lasso {
     /** The multiply-adds after which it gives up. */
     private static final double MOST_WORK = 0x1p33;
 
-    /** A sweep that gains under this share of the penalty has found nothing new. */
-    private static final double SETTLED = 1e-13;
+    /** Coordinate descent has converged when a sweep lowers the objective by less than this fraction of the penalty. */
+    private static final double TOLERANCE = 1e-13;
 
-    /** This much more diagonal turns a null direction into a long step, which ends where a weight reaches 0. */
+    /**
+     * This relative damping of the diagonal turns a null direction into a long step, which ends where a weight reaches
+     * 0.
+     */
     private static final double DAMPING = 1e-10;
 
     final double[] x;
@@ -25,31 +28,36 @@ final class Lasso {
     final boolean solved;
 
     private final double[][] hessian;
-    private final double[] slopes;
+    private final double[] currentGradient;
     private double work;
 
-    /** @param warm whether the start has about the right zeros. If not, the penalty falls step by step from where all weights are 0. */
+    /**
+     * @param warm whether the start has about the right support. If not, it follows a path of decreasing penalties,
+     *     from the one at which all weights are 0.
+     */
     Lasso(double[][] hessian, double[] gradient, double[] start, double l1, boolean warm) {
         this.hessian = hessian;
         x = start.clone();
-        slopes = gradient.clone();
+        currentGradient = gradient.clone();
         if (!warm) {
             sweep(Double.MAX_VALUE);
             sweep(Double.MAX_VALUE);
-            for (double edge = Arrays.stream(slopes).map(Math::abs).max().orElseThrow() / 2;
-                    edge > l1 && work < MOST_WORK;
-                    edge /= 2) {
-                descend(edge);
+            for (double pathPenalty =
+                            Arrays.stream(currentGradient).map(Math::abs).max().orElseThrow() / 2;
+                    pathPenalty > l1 && work < MOST_WORK;
+                    pathPenalty /= 2) {
+                descend(pathPenalty);
             }
         }
-        boolean settled = false;
-        while (!settled && work < MOST_WORK) {
+        boolean converged = false;
+        while (!converged && work < MOST_WORK) {
             descend(l1);
             while (work < MOST_WORK && !solveOnSupport(l1)) {}
-            settled = !(sweep(l1) > SETTLED * l1 * norm(x));
+            converged = !(sweep(l1) > TOLERANCE * l1 * norm(x));
         }
-        solved = settled;
-        gain = l1 * (norm(start) - norm(x)) - Dense.dot(Dense.plus(gradient, 1, slopes), Dense.plus(x, -1, start)) / 2;
+        solved = converged;
+        gain = l1 * (norm(start) - norm(x))
+                - Dense.dot(Dense.plus(gradient, 1, currentGradient), Dense.plus(x, -1, start)) / 2;
     }
 
     private static double norm(double[] x) {
@@ -57,14 +65,14 @@ final class Lasso {
     }
 
     private void descend(double l1) {
-        for (int i = 0; i < SWEEPS && sweep(l1) > SETTLED * l1 * norm(x); i++) {}
+        for (int i = 0; i < SWEEPS && sweep(l1) > TOLERANCE * l1 * norm(x); i++) {}
     }
 
-    /** Returns a lower bound on what the weights gained. */
+    /** Updates each coordinate once, and returns a lower bound on the decrease of the objective. */
     private double sweep(double l1) {
         double gained = 0;
         for (int i = 0; i < x.length; i++) {
-            double curvature = hessian[i][i], pull = curvature * x[i] - slopes[i];
+            double curvature = hessian[i][i], pull = curvature * x[i] - currentGradient[i];
             double next = curvature > 0
                     ? Math.copySign(Math.max(0, Math.abs(pull) - (i == 0 ? 0 : l1)), pull) / curvature
                     : i == 0 ? x[i] : 0;
@@ -77,7 +85,7 @@ final class Lasso {
 
     private void move(int i, double to) {
         if (to != x[i]) {
-            Dense.add(to - x[i], hessian[i], slopes);
+            Dense.add(to - x[i], hessian[i], currentGradient);
             x[i] = to;
             work += x.length;
         }
@@ -94,7 +102,7 @@ final class Lasso {
                 .toArray(double[][]::new);
         double[] step = new Cholesky(part)
                 .solve(Arrays.stream(support)
-                        .mapToDouble(i -> -slopes[i] - (i == 0 ? 0 : Math.copySign(l1, x[i])))
+                        .mapToDouble(i -> -currentGradient[i] - (i == 0 ? 0 : Math.copySign(l1, x[i])))
                         .toArray());
         work += Math.pow(support.length, 3) / 6;
         double length = 1;

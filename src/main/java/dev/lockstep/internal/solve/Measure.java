@@ -21,25 +21,25 @@ import org.jspecify.annotations.Nullable;
 public final class Measure implements Serializable {
     private static final long serialVersionUID = 1;
 
-    /** Softmax takes so many scores at a time, class by class, so that one class's weights stay in cache. */
+    /** Softmax computes this many scores at a time, class by class, so that one class's weights stay in cache. */
     private static final int BATCH_SCORES = 1 << 16;
 
-    /** For each output. */
+    /** The gradient for each output's weights. {@code derivativeSums} holds that for its intercept. */
     final double[][] gradients;
 
-    final double[] slopes;
+    final double[] derivativeSums;
     final @Nullable Hessian hessian;
     double losses, weights, squaredLabels;
 
     /** Σ (wℓ′)² and Σ wℓ′². Under softmax, ℓ′ is that of the row's own class. */
-    double squaredSlopes, squaredErrors;
+    double squaredDerivatives, squaredErrors;
 
     long rows, misses;
 
     /** Measures the ranges of rows that are handed to a sink. */
     public Measure(Consumer<Feeder.Sink> ranges, Models models, Loss loss, boolean intercept, Detail detail) {
         gradients = new double[models.count()][detail.gradient() ? models.features() : 0];
-        slopes = new double[models.count()];
+        derivativeSums = new double[models.count()];
         hessian = detail.hessianShare() > 0 ? new Hessian(models, loss, intercept, detail) : null;
         ranges.accept((block, from, to) -> Stage.inBatches(
                 block, from, to, (batch, first, end) -> add(batch, first, end, models, loss, detail.gradient())));
@@ -73,18 +73,18 @@ public final class Measure implements Serializable {
         weights += row.weight;
         losses += row.weight * value;
         if (withGradient) {
-            double slope = loss.derivative(row.label, score);
-            addSlope(row, 0, row.weight * slope);
-            addSquares(row.weight, slope);
+            double derivative = loss.derivative(row.label, score);
+            addGradient(row, 0, row.weight * derivative);
+            addSquares(row.weight, derivative);
             squaredLabels += row.weight * row.label * row.label;
             misses += row.label * score > 0 ? 0 : 1;
             if (hessian != null) {
-                curvatures[at] = row.weight * hessian.curvature(row.label, score, value, slope);
+                curvatures[at] = row.weight * hessian.curvature(row.label, score, value, derivative);
             }
         }
     }
 
-    /** A row's curvature counts each class by its rarity here, as it serves only to draw the rows for the Hessian. */
+    /** The curvatures serve only to sample rows for the Hessian, so they give rare classes more weight. */
     private void addClasses(Block block, int from, int to, Models models, boolean withGradient, double[] curvatures) {
         int classes = models.count(), batch = Math.min(to - from, BATCH_SCORES / classes);
         double[] p = new double[batch * classes], counts = new double[classes];
@@ -106,22 +106,22 @@ public final class Measure implements Serializable {
             }
             for (int c = 0; c < classes && withGradient; c++) {
                 for (int i = start; i < end; i++) {
-                    addSlope(block.load(i, row), c, block.weight(i) * p[(i - start) * classes + c]);
+                    addGradient(block.load(i, row), c, block.weight(i) * p[(i - start) * classes + c]);
                 }
             }
         }
     }
 
-    private void addSquares(double weight, double slope) {
-        squaredSlopes += weight * slope * weight * slope;
-        squaredErrors += weight * slope * slope;
+    private void addSquares(double weight, double derivative) {
+        squaredDerivatives += weight * derivative * weight * derivative;
+        squaredErrors += weight * derivative * derivative;
     }
 
-    private void addSlope(RowView row, int output, double slope) {
+    private void addGradient(RowView row, int output, double derivative) {
         double[] gradient = gradients[output];
-        slopes[output] += slope;
+        derivativeSums[output] += derivative;
         for (int at = row.from; at < row.to; at++) {
-            gradient[row.column(at)] += slope * row.value(at);
+            gradient[row.column(at)] += derivative * row.value(at);
         }
     }
 
@@ -129,14 +129,14 @@ public final class Measure implements Serializable {
         for (int output = 0; output < gradients.length; output++) {
             Dense.add(1, other.gradients[output], gradients[output]);
         }
-        Dense.add(1, other.slopes, slopes);
+        Dense.add(1, other.derivativeSums, derivativeSums);
         if (hessian != null) {
             hessian.merge(requireNonNull(other.hessian));
         }
         losses += other.losses;
         weights += other.weights;
         squaredLabels += other.squaredLabels;
-        squaredSlopes += other.squaredSlopes;
+        squaredDerivatives += other.squaredDerivatives;
         squaredErrors += other.squaredErrors;
         rows += other.rows;
         misses += other.misses;
@@ -148,7 +148,7 @@ public final class Measure implements Serializable {
         return losses / weights;
     }
 
-    /** What the steps descend: the mean of wℓ, and the penalty. Infinite, not NaN, where that overflows. */
+    /** Returns the mean of wℓ plus the penalty. An overflow gives infinity, and never NaN. */
     public double objective(Models model, Penalty penalty) {
         double objective = losses / (double) rows + (penalty.isNone() ? 0 : penalty.of(model));
         return Double.isNaN(objective) ? Double.POSITIVE_INFINITY : objective;

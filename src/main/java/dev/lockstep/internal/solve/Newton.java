@@ -12,16 +12,22 @@ import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Newton's method with a line search. The gradient comes from all rows. The Hessian may come from a share of them, and serves for as long as the steps go well. */
+/**
+ * Newton's method with a line search. The gradient comes from all rows. The Hessian may come from a sample, and is
+ * reused while the steps make good progress.
+ */
 public final class Newton {
     private static final int MOST_STEPS = 200;
 
-    /** A line search ends where the slope has shrunk to this share. Each Newton step on a separable row leaves 1/e, so the search goes on there. */
-    private static final double FLATTER = 0.3;
+    /**
+     * A line search ends when the directional derivative has shrunk to this fraction. A Newton step on a separable row
+     * shrinks it only to 1/e, so the search extends such a step.
+     */
+    private static final double WOLFE_CURVATURE = 0.3;
 
     final Objective objective;
 
-    /** The decrement at which this many rows need go no further, as a share of the objective. */
+    /** The stopping tolerance on the decrement, relative to the objective. It depends on the number of rows. */
     public final double tolerance;
 
     Objective.Point at;
@@ -31,7 +37,7 @@ public final class Newton {
 
     Hessian sums;
 
-    /** The next step, and what the quadratic model says it gains: Newton's decrement. */
+    /** The next step. {@code decrement} is the decrease that the quadratic model predicts for it. */
     double[] step = {};
 
     double decrement;
@@ -39,7 +45,7 @@ public final class Newton {
     private Detail detail;
     private double[][] matrix = {};
     private @Nullable Cholesky factor, firstFactor;
-    private double gainedSince, stillFresh = Constants.STILL_FRESH;
+    private double gainedSince, reuseLimit = Constants.HESSIAN_REUSE;
     private boolean solved = true, moved;
 
     /**
@@ -82,13 +88,13 @@ public final class Newton {
         takeHessian();
     }
 
-    /** From here on the Hessian has more rows and is taken anew sooner. Returns false if that was so already. */
-    boolean sharpen() {
-        if (stillFresh < Constants.STILL_FRESH) {
+    /** Samples more rows for the Hessian from now on, and recomputes it sooner. Returns false if already called. */
+    boolean refineHessian() {
+        if (reuseLimit < Constants.HESSIAN_REUSE) {
             return false;
         }
-        stillFresh = Constants.SHARPLY_FRESH;
-        takeHessian(Constants.SHARPER * detail.hessianShare());
+        reuseLimit = Constants.REFINED_HESSIAN_REUSE;
+        takeHessian(Constants.REFINED_HESSIAN_FACTOR * detail.hessianShare());
         return true;
     }
 
@@ -119,7 +125,7 @@ public final class Newton {
         }
     }
 
-    /** Steps until the decrement is under a share of the objective, or no step gains. */
+    /** Steps until the decrement is below this fraction of the objective, or no step lowers the objective. */
     public Newton minimise(double share) {
         double before = Double.POSITIVE_INFINITY;
         for (int steps = 0; steps < MOST_STEPS && !separatesAll(); steps++) {
@@ -127,8 +133,8 @@ public final class Newton {
             // Only a step gives an L1 penalty's exact zeros.
             boolean near = decrement <= at.part(share) && (moved || objective.l1 == 0);
             boolean fresh = objective.loss.equals(Loss.squared())
-                    || gainedSince <= (near ? stillFresh * at.part(Math.max(share, 1e-7)) : 0);
-            if (detail.hessianShare() < 1 && near && hasSlopeInNullSpace()) {
+                    || gainedSince <= (near ? reuseLimit * at.part(Math.max(share, 1e-7)) : 0);
+            if (detail.hessianShare() < 1 && near && hasGradientInNullSpace()) {
                 takeHessian(1);
             } else if (!fresh && (near || detail.exact() || decrement > Constants.SLOW_PROGRESS * before)) {
                 takeHessian();
@@ -144,7 +150,7 @@ public final class Newton {
         return this;
     }
 
-    /** Returns whether the step gained. */
+    /** Returns whether the step lowered the objective. */
     boolean advance() {
         Objective.Point from = at;
         double[] direction = step;
@@ -152,7 +158,7 @@ public final class Newton {
                 from,
                 direction,
                 length -> Dense.plus(from.x, length, direction),
-                FLATTER,
+                WOLFE_CURVATURE,
                 detail.exact() ? detail : Detail.GRADIENT);
         gainedSince += from.value() - at.value();
         moved = true;
@@ -162,9 +168,12 @@ public final class Newton {
         return at.value() < from.value();
     }
 
-    /** Whether the loss falls along a direction in which the Hessian shows no curvature, so that the decrement misses it. */
-    public boolean hasSlopeInNullSpace() {
-        return objective.l1 > 0 ? !solved : !(factor().hiddenGain(at.gradient()) <= at.part(Constants.CONVERGED));
+    /**
+     * Whether the loss falls along a direction in which the Hessian shows no curvature, so that the decrement misses
+     * it.
+     */
+    public boolean hasGradientInNullSpace() {
+        return objective.l1 > 0 ? !solved : !(factor().nullSpaceGain(at.gradient()) <= at.part(Constants.CONVERGED));
     }
 
     private boolean isUnpenalisedClassifier() {
@@ -179,17 +188,20 @@ public final class Newton {
     /** Whether some weight has no finite optimum, although the loss is as low as it gets. */
     public boolean separatesSome() {
         double[][] last = factor().upper, first = requireNonNull(firstFactor).upper;
-        double row = Constants.COLLAPSE * dispersion() / objective.rows;
+        double row = Constants.SEPARABLE_PIVOT * dispersion() / objective.rows;
         return isUnpenalisedClassifier()
                 && IntStream.range(0, last.length)
                         .anyMatch(i -> last[i][i] * last[i][i]
-                                < Math.min(row, Constants.COLLAPSE * first[i][i] * first[i][i]));
+                                < Math.min(row, Constants.SEPARABLE_PIVOT * first[i][i] * first[i][i]));
     }
 
-    /** C over H, which for least squares is the variance of the errors. A classifier's is the mean weight of the rows that it has errors on. */
+    /**
+     * Returns the scalar ratio of C to H. For least squares that is the variance of the residuals, and for a classifier
+     * the mean weight of the rows on which it has errors.
+     */
     double dispersion() {
-        double under = objective.loss.isClassification() ? at.measure.squaredErrors : sums.curvatures;
-        return under > 0 ? at.measure.squaredSlopes / under : objective.meanWeight;
+        double denominator = objective.loss.isClassification() ? at.measure.squaredErrors : sums.curvatures;
+        return denominator > 0 ? at.measure.squaredDerivatives / denominator : objective.meanWeight;
     }
 
     public Models model() {
@@ -201,7 +213,7 @@ public final class Newton {
         return at.value();
     }
 
-    /** What fitting all weights to the rows would gain by chance alone, as a bound that chance rarely passes. */
+    /** Returns a high-probability bound on the decrease that fitting all weights to pure noise would achieve. */
     public double gainByChance() {
         return objective.share
                 * (2 * at.x.length + Constants.SIGNIFICANT)
@@ -209,12 +221,15 @@ public final class Newton {
                 / (2 * (double) at.measure.rows);
     }
 
-    /** A share of the objective, and what rounding leaves. */
+    /** Returns this fraction of the objective, plus an allowance for rounding error. */
     public double part(double share) {
         return at.part(share);
     }
 
-    /** The few features whose move from another model would by itself change the loss by more than this, the largest first. */
+    /**
+     * Returns up to three features whose difference from another model would alone change the loss by over half of
+     * {@code gain}, the largest first.
+     */
     public IntStream furthestFrom(Models other, double gain) {
         double[] move = Dense.plus(at.x, -1, objective.coordinates.of(other));
         IntToDoubleFunction cost = i -> move[i] * move[i] * lossHessian[i][i] / 2;
@@ -227,12 +242,15 @@ public final class Newton {
                 .limit(3);
     }
 
-    /** Whether the model is measured to have less than this left to gain. */
+    /** Whether the decrement is reliable here, and is at most {@code gain}. */
     public boolean isWithin(double gain) {
-        return !separatesAll() && decrement <= gain && Double.isFinite(value()) && !hasSlopeInNullSpace();
+        return !separatesAll() && decrement <= gain && Double.isFinite(value()) && !hasGradientInNullSpace();
     }
 
-    /** Whether the model has moved so far that the quadratic model of the earlier rows no longer holds. For least squares it always does. */
+    /**
+     * Whether the model has moved so far that the quadratic model of the earlier rows no longer holds. For least
+     * squares it always does.
+     */
     public boolean isFarFromPrior() {
         if (objective.earlier == null || objective.loss.equals(Loss.squared())) {
             return false;
@@ -249,7 +267,10 @@ public final class Newton {
         return objective.penalty(at.x);
     }
 
-    /** What all rows behind the model leave for a later run. The bases go between these coordinates and the scale's. */
+    /**
+     * Returns the quadratic model of all rows so far, for a run that resumes this one. The bases convert between the
+     * solver's coordinates and the scaled ones.
+     */
     public Prior prior(Basis toScale, Basis fromScale) {
         double[][] root = Arrays.stream(new Cholesky(lossHessian).upper)
                 .map(row -> fromScale.times(row, true))

@@ -10,9 +10,11 @@ import java.util.function.BiFunction;
 import java.util.function.DoubleFunction;
 import org.jspecify.annotations.Nullable;
 
-/** What is minimised: the mean of wℓ over this run's rows and any earlier ones, and the penalties on the scaled weights. */
+/**
+ * What is minimised: the mean of wℓ over this run's rows and any earlier ones, and the penalties on the scaled weights.
+ */
 public final class Objective {
-    /** Rounding leaves a perfect fit about this share of its squared labels. */
+    /** Rounding leaves a perfect fit with a loss of about this fraction of its mean squared label. */
     private static final double ROUNDING = 1e-24;
 
     private static final int MOST_TRIALS = 40;
@@ -29,15 +31,17 @@ public final class Objective {
     /** The number of all rows, and this run's share of them. */
     final double rows, share;
 
-    /** From the solver's coordinates to the scale; null where they are the same. */
+    /** From the solver's coordinates to the scaled ones; null where they are the same. */
     final @Nullable Basis basis;
 
-    /** The places of a block that are penalised in the solver's own units, and not in the scale's. */
-    final BitSet spared = new BitSet();
+    /**
+     * The indices of a block at which the ridge is relaxed: it applies in the solver's units, and not the scaled ones.
+     */
+    final BitSet relaxed = new BitSet();
 
     Prior.@Nullable Quadratic earlier;
 
-    /** The times that the rows have been read. */
+    /** The number of times that the rows have been read. */
     int passes;
 
     private final BiFunction<Models, Detail, Measure> source;
@@ -62,7 +66,7 @@ public final class Objective {
         share = (double) newRows / rows;
     }
 
-    /** Counts the earlier rows by their prior. Call this before the first pass. */
+    /** Adds the quadratic model of the earlier rows. Call this before the first pass. */
     public void add(Prior prior, Basis fromScale) {
         earlier = new Prior.Quadratic(prior, coordinates, requireNonNull(basis), fromScale);
     }
@@ -83,7 +87,7 @@ public final class Objective {
             measure = source.apply(coordinates.models(x), detail);
             double unit = share / (double) measure.rows;
             lossGradient = Dense.times(
-                    unit, coordinates.join(c -> intercept ? measure.slopes[c] : 0, c -> measure.gradients[c]));
+                    unit, coordinates.join(c -> intercept ? measure.derivativeSums[c] : 0, c -> measure.gradients[c]));
             meanLoss = unit * measure.losses + (earlier == null ? 0 : earlier.addGradient(x, 1 - share, lossGradient));
         }
 
@@ -92,12 +96,12 @@ public final class Objective {
             return Double.isNaN(value) ? Double.POSITIVE_INFINITY : value;
         }
 
-        /** That of all but the L1 penalty. */
+        /** Returns the gradient of the smooth part, which is all but the L1 penalty. */
         double[] gradient() {
             return l2 == 0 ? lossGradient : Dense.plus(lossGradient, l2, ridge(x));
         }
 
-        /** A share of the objective, and what rounding leaves. */
+        /** Returns this fraction of the objective, plus an allowance for rounding error. */
         double part(double relative) {
             return relative * Math.abs(value()) + ROUNDING * measure.squaredLabels / (double) measure.rows;
         }
@@ -108,8 +112,8 @@ public final class Objective {
         }
     }
 
-    boolean isWeight(int place) {
-        return place % coordinates.width() != 0;
+    boolean isWeight(int index) {
+        return index % coordinates.width() != 0;
     }
 
     double penalty(double[] x) {
@@ -127,29 +131,30 @@ public final class Objective {
         for (int i = 0; i < x.length && coordinates.referenced(); i++) {
             centred[i] -= mean[i % width];
         }
-        double[] y = spared.isEmpty() ? centred : centred.clone();
-        copySpared(y, new double[spared.isEmpty() ? 0 : x.length]);
+        double[] y = relaxed.isEmpty() ? centred : centred.clone();
+        copyRelaxed(y, new double[relaxed.isEmpty() ? 0 : x.length]);
         y = basis == null ? y : basis.times(y, false);
         for (int at = 0; at < x.length; at += width) {
             y[at] = 0;
         }
-        return copySpared(basis == null ? y : basis.times(y, true), centred);
+        return copyRelaxed(basis == null ? y : basis.times(y, true), centred);
     }
 
-    /** Copies the spared places to y, and returns it. */
-    private double[] copySpared(double[] y, double[] from) {
-        for (int i = 0; i < y.length && !spared.isEmpty(); i++) {
-            y[i] = spared.get(i % coordinates.width()) ? from[i] : y[i];
+    /** Copies the entries at the relaxed indices to y, and returns it. */
+    private double[] copyRelaxed(double[] y, double[] from) {
+        for (int i = 0; i < y.length && !relaxed.isEmpty(); i++) {
+            y[i] = relaxed.get(i % coordinates.width()) ? from[i] : y[i];
         }
         return y;
     }
 
     /**
-     * Returns the lowest point found along a line. The search ends where the slope has shrunk to a share of the first, or under an L1 penalty at any gain.
+     * Returns the lowest point found along a line. The search ends at the first decrease that meets the strong Wolfe
+     * curvature condition, or under an L1 penalty at any decrease.
      *
-     * @param path the point at each length, which follows the direction but for kinks
+     * @param path the point at each step length, which follows the direction except where it is projected
      */
-    Point search(Point from, double[] direction, DoubleFunction<double[]> path, double flatter, Detail detail) {
+    Point search(Point from, double[] direction, DoubleFunction<double[]> path, double wolfeCurvature, Detail detail) {
         Point best = from;
         double first = Dense.dot(from.gradient(), direction), length = 1;
         double low = 0,
@@ -162,7 +167,7 @@ public final class Objective {
             Point at = new Point(path.apply(length), detail);
             double value = at.value(), slope = l1 > 0 ? Double.NaN : Dense.dot(at.gradient(), direction);
             best = value < best.value() ? at : best;
-            if (value < from.value() && !(Math.abs(slope) > -flatter * first)) {
+            if (value < from.value() && !(Math.abs(slope) > -wolfeCurvature * first)) {
                 break;
             }
             if (slope < 0 && value <= lowValue) {

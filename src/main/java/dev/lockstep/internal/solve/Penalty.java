@@ -5,7 +5,7 @@ import dev.lockstep.internal.engine.Model;
 import dev.lockstep.internal.engine.Models;
 import java.util.Arrays;
 
-/** λ₁‖θ‖₁ + (λ₂/2)‖θ‖², which spares the intercept. */
+/** λ₁‖θ‖₁ + (λ₂/2)‖θ‖², which excludes the intercept. */
 public record Penalty(double l1, double l2) {
 
     public boolean isNone() {

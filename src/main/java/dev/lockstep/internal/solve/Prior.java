@@ -8,10 +8,11 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /**
- * What earlier rows leave for a run that resumes them: the quadratic model of their mean loss around a point, in the scale's {@link Coordinates}. It
- * is exact for least squares. No one changes the arrays.
+ * A summary of the earlier rows for a resumed run: the quadratic model of their mean loss around a point, in scaled
+ * {@link Coordinates}. It is exact for least squares. No one changes the arrays.
  *
- * @param root rows whose squares add up to the Hessian. Unlike that, they keep the digits of collinear columns.
+ * @param root a matrix R for which RᵀR is the Hessian. It keeps the precision that the Hessian loses on collinear
+ *     columns.
  */
 @SuppressWarnings("ArrayRecordComponent") // No one compares two.
 public record Prior(int features, double[] centre, double[] gradient, double meanLoss, double[][] root) {
@@ -27,25 +28,25 @@ public record Prior(int features, double[] centre, double[] gradient, double mea
             centre = fromScale.times(prior.padded(prior.centre, coordinates), false);
             gradient = toScale.times(prior.padded(prior.gradient, coordinates), true);
             Gram gram = new Gram(centre.length, Math.pow(centre.length, 3) < Constants.VECTOR_WORK);
-            int[] places = IntStream.range(0, centre.length).toArray();
+            int[] indices = IntStream.range(0, centre.length).toArray();
             Arrays.stream(prior.root)
                     .forEach(row ->
-                            gram.add(1, places, toScale.times(prior.padded(row, coordinates), true), places.length));
+                            gram.add(1, indices, toScale.times(prior.padded(row, coordinates), true), indices.length));
             hessian = gram.matrix();
         }
 
         /** Adds a share of the gradient at x to a sum, and returns that share of the loss. */
         double addGradient(double[] x, double share, double[] sum) {
-            double[] move = Dense.plus(x, -1, centre), slopes = gradient.clone();
+            double[] move = Dense.plus(x, -1, centre), newGradient = gradient.clone();
             for (int i = 0; i < x.length; i++) {
-                Dense.add(move[i], hessian[i], slopes);
+                Dense.add(move[i], hessian[i], newGradient);
             }
-            Dense.add(share, slopes, sum);
-            return share * (meanLoss + Dense.dot(Dense.plus(gradient, 1, slopes), move) / 2);
+            Dense.add(share, newGradient, sum);
+            return share * (meanLoss + Dense.dot(Dense.plus(gradient, 1, newGradient), move) / 2);
         }
     }
 
-    /** Stands in where no Hessian was kept: the model is taken to be its rows' optimum, and the features to be uncorrelated. */
+    /** Approximates a prior where no Hessian was stored. It assumes an optimal model and uncorrelated features. */
     public static Prior guess(Models model, Penalty penalty, double[] curvatures) {
         Coordinates coordinates = new Coordinates(model.count(), model.features(), true);
         double[] gradient = coordinates.join(
@@ -57,7 +58,10 @@ public record Prior(int features, double[] centre, double[] gradient, double mea
                 .withClasses(coordinates.of(model), gradient, curvatures);
     }
 
-    /** Adds a pull towards a model of zeros, at this intercept, for each class that is new. The curvatures may have further features. */
+    /**
+     * Adds a diagonal prior for each new class, centred on zero weights and this intercept. The curvatures may cover
+     * more features than this prior has.
+     */
     public Prior withClasses(int outputs, double intercept, double[] curvatures) {
         double[] centres = new double[Math.max(1, outputs - 1) * (features + 1)],
                 mean = new Coordinates(centre.length / (features + 1) + 1, features, true).mean(centre);
@@ -66,15 +70,15 @@ public record Prior(int features, double[] centre, double[] gradient, double mea
         return withClasses(centres, Arrays.copyOf(gradient, centres.length), curvatures);
     }
 
-    private Prior withClasses(double[] centres, double[] slopes, double[] curvatures) {
+    private Prior withClasses(double[] centres, double[] newGradient, double[] curvatures) {
         double[][] rows = Arrays.copyOf(root, centres.length);
         for (int i = root.length; i < rows.length; i++) {
             rows[i] = Dense.times(Math.sqrt(curvatures[i % (features + 1)]), Basis.unit(i, rows.length));
         }
-        return new Prior(features, centres, slopes, meanLoss, rows);
+        return new Prior(features, centres, newGradient, meanLoss, rows);
     }
 
-    /** The same for the opposite scores. */
+    /** Returns the prior for the model with negated scores. */
     public Prior negated() {
         return new Prior(features, Dense.times(-1, centre), Dense.times(-1, gradient), meanLoss, root);
     }

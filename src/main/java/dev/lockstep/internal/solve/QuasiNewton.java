@@ -10,19 +10,20 @@ import java.util.Deque;
 import java.util.List;
 
 /**
- * Bounds the gap of a wide, penalised problem by duality. SGD's noise along the steepest directions costs little loss, but makes that bound useless. So
- * steps of L-BFGS remove the noise first. Under an L1 penalty they keep to one orthant, as in Andrew and Gao's OWL-QN.
+ * Bounds the suboptimality of a wide, penalised problem by the duality gap. SGD's noise in directions of high curvature
+ * adds little loss, but makes that bound useless. So steps of L-BFGS remove the noise first. Under an L1 penalty they
+ * keep to one orthant, as in Andrew and Gao's OWL-QN.
  */
 public final class QuasiNewton {
     private static final int MEMORY = 5;
-    private static final double FLATTER = 0.9;
+    private static final double WOLFE_CURVATURE = 0.9;
 
     private final Objective objective;
 
     /** The inverse of the Hessian's diagonal, roughly. */
     private final double[] scales;
 
-    /** The latest moves, each with its change of the gradient and their product, the newest first. */
+    /** The latest correction pairs, newest first: each step s, its change of the gradient y, and ⟨s, y⟩. */
     private final Deque<double[][]> history = new ArrayDeque<>();
 
     private Objective.Point at;
@@ -38,7 +39,7 @@ public final class QuasiNewton {
         raiseBound();
     }
 
-    /** Steps until the gap is well under what counts as converged, or for so many passes. */
+    /** Steps until the gap is half the convergence threshold, or until the rows have been read {@code passes} times. */
     public QuasiNewton minimise(int passes) {
         while (objective.passes < passes && gap() > Constants.CONVERGED / 2) {
             Objective.Point from = at;
@@ -47,7 +48,7 @@ public final class QuasiNewton {
                     from,
                     direction,
                     length -> inOrthant(from.x, steepest, Dense.plus(from.x, length, direction)),
-                    FLATTER,
+                    WOLFE_CURVATURE,
                     Detail.GRADIENT);
             double[] move = Dense.plus(at.x, -1, from.x), change = Dense.plus(at.gradient(), -1, gradient);
             double product = Dense.dot(move, change);
@@ -63,14 +64,17 @@ public final class QuasiNewton {
         return this;
     }
 
-    /** The direction of steepest descent, in which a weight of 0 moves only if its slope beats the L1 penalty. */
+    /**
+     * The direction of steepest descent, in which a weight of 0 moves only if its partial derivative exceeds the L1
+     * penalty.
+     */
     private double[] steepest(double[] gradient) {
         double[] steepest = Dense.times(-1, gradient);
         for (int i = 0; i < steepest.length && objective.l1 > 0; i++) {
-            double edge = at.x[i] != 0
+            double subgradient = at.x[i] != 0
                     ? Math.copySign(objective.l1, at.x[i])
                     : Math.max(-objective.l1, Math.min(objective.l1, steepest[i]));
-            steepest[i] -= objective.isWeight(i) ? edge : 0;
+            steepest[i] -= objective.isWeight(i) ? subgradient : 0;
         }
         return steepest;
     }
@@ -106,7 +110,7 @@ public final class QuasiNewton {
         return y;
     }
 
-    /** Clears the places whose weights the L1 penalty holds at 0. */
+    /** Zeroes the entries whose weights the L1 penalty holds at 0. */
     private double[] free(double[] x, double[] steepest) {
         for (int i = 0; i < x.length && objective.l1 > 0; i++) {
             x[i] = at.x[i] == 0 && steepest[i] == 0 ? 0 : x[i];
@@ -123,16 +127,18 @@ public final class QuasiNewton {
     }
 
     /**
-     * The loss lies above its tangent, and above any share of that. With the penalty those have minima in closed form. The intercept has no
-     * penalty, and is taken to be within a usual error of its optimum.
+     * Tightens the lower bound on the optimum. The loss is convex and non-negative, so it lies above its tangent plane,
+     * and above any fraction of that. Adding the penalty to either gives a minimum in closed form. The intercept has no
+     * penalty, so it is assumed to be within one typical residual of its optimum.
      */
     private void raiseBound() {
         double tangent = at.meanLoss, excess = 0, largest = objective.l1;
-        for (int i = 0, place = 0;
+        for (int i = 0, inBlock = 0;
                 i < at.x.length;
-                i++, place = place == objective.coordinates.features() ? 0 : place + 1) {
-            double slope = at.lossGradient[i], beyond = place == 0 ? 0 : Math.max(0, Math.abs(slope) - objective.l1);
-            tangent -= place == 0 ? Math.abs(slope) * Math.sqrt(2 * at.measure.loss()) : slope * at.x[i];
+                i++, inBlock = inBlock == objective.coordinates.features() ? 0 : inBlock + 1) {
+            double partial = at.lossGradient[i],
+                    beyond = inBlock == 0 ? 0 : Math.max(0, Math.abs(partial) - objective.l1);
+            tangent -= inBlock == 0 ? Math.abs(partial) * Math.sqrt(2 * at.measure.loss()) : partial * at.x[i];
             excess += beyond * beyond;
             largest = Math.max(largest, objective.l1 + beyond);
         }
@@ -140,7 +146,7 @@ public final class QuasiNewton {
         lowerBound = Math.max(lowerBound, objective.l1 > 0 ? tangent * objective.l1 / largest : 0);
     }
 
-    /** The largest share of the objective that may be left to gain. */
+    /** Returns the duality gap relative to the objective, which bounds the relative suboptimality. */
     public double gap() {
         return Math.max(0, at.value() - lowerBound - at.part(0)) / at.part(1);
     }

@@ -1,2 +1,2 @@
-/** Solvers that take the gradient of all rows at once. They finish what SGD began, measure what is left, and give the covariance. */
+/** Full-batch solvers. They finish the optimisation after SGD, measure convergence, and compute the covariance. */
 package dev.lockstep.internal.solve;

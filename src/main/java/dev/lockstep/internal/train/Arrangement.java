@@ -10,7 +10,10 @@ import java.io.Serializable;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** How each shard packs its rows: mapped, and shuffled once and for all, so that later passes read memory in order. A kernel's features are made as they are read. */
+/**
+ * How each shard stores its rows: scaled, and shuffled once, so that later passes read memory in order. RBF features
+ * are not stored, but computed as each row is read.
+ */
 public record Arrangement(
         Scaling map,
         @Nullable Fourier kernel,
@@ -22,7 +25,7 @@ public record Arrangement(
         double heldShare,
         long seed)
         implements Serializable {
-    /** A shard's rows at random. Those that are held out come last. */
+    /** Returns a random permutation of a shard's rows. The held-out rows come last. */
     static int[] order(int size, long seed, int shard) {
         return Feeder.permutation(size, RandomStreams.STORE.of(seed, 0, shard));
     }

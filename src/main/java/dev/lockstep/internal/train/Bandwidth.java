@@ -28,21 +28,27 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
-/** Chooses a kernel's bandwidth. Candidates around the usual distance between two rows each train a bank on a sample, whose last fifth validates. */
+/**
+ * Chooses the bandwidth of the RBF features. Each candidate near the median distance between rows trains a bank on four
+ * fifths of a sample, and is validated on the rest.
+ */
 final class Bandwidth {
     private static final int PAIRS = 512, MOST_PASSES = 16, FEWEST_ROWS = 20;
 
-    /** Candidates count in half octaves from the usual distance. These are tried first, and none beyond the last. */
-    private static final int NARROW = -8, WIDE = 2, FURTHEST = 20;
+    /**
+     * A candidate is an offset from the median distance, in half octaves. The initial grid spans the first two values,
+     * and the search widens it up to the third.
+     */
+    private static final int GRID_FROM = -8, GRID_TO = 2, FURTHEST = 20;
 
     private final Options options;
 
     private final Block kept, validation;
-    private final Fourier usual;
+    private final Fourier atMedian;
     private final int outputs;
     private final NavigableMap<Integer, Double> losses = new TreeMap<>();
 
-    /** Takes the map at any bandwidth, and a sample that is not scaled. */
+    /** Takes an RBF map, whose bandwidth is ignored, and a sample of unscaled rows. */
     Bandwidth(Preparation preparation, Fourier map, Block sample) {
         options = preparation.options;
 
@@ -51,11 +57,11 @@ final class Bandwidth {
         int split = order.length - order.length / 5;
         kept = sample.pick(Arrays.copyOf(order, split));
         validation = sample.pick(Arrays.copyOfRange(order, split, order.length));
-        usual = map.with(map.inputs, usualDistance(preparation.scale, kept.spaced(PAIRS + 1)));
+        atMedian = map.with(map.inputs, medianDistance(preparation.scale, kept.spaced(PAIRS + 1)));
     }
 
-    /** The median over neighbours that differ, of rows in random order. */
-    private static double usualDistance(Scaling scale, Block rows) {
+    /** Returns the median non-zero distance between consecutive rows, which must be in random order. */
+    private static double medianDistance(Scaling scale, Block rows) {
         Block scaled = scale.apply(rows, rows, Precision.DOUBLE, scale.features, false);
         double[] gaps = new double[scale.features];
         double[] distances = IntStream.range(1, rows.size())
@@ -82,9 +88,9 @@ final class Bandwidth {
 
     Fourier choose() {
         if (kept.size() < FEWEST_ROWS) {
-            return usual;
+            return atMedian;
         }
-        validate(IntStream.iterate(NARROW, k -> k <= WIDE, k -> k + 2).toArray());
+        validate(IntStream.iterate(GRID_FROM, k -> k <= GRID_TO, k -> k + 2).toArray());
         for (int best = best();
                 Math.abs(best) < FURTHEST && (best == losses.firstKey() || best == losses.lastKey());
                 best = best()) {
@@ -97,7 +103,7 @@ final class Bandwidth {
         return candidate(close ? best + 1 : best);
     }
 
-    /** Of equal losses, the one nearest to the usual distance. */
+    /** Returns the candidate with the lowest loss. A tie goes to the one nearest the median distance. */
     private int best() {
         return Collections.min(
                         losses.entrySet(),
@@ -106,7 +112,7 @@ final class Bandwidth {
     }
 
     private Fourier candidate(int halfOctaves) {
-        return usual.with(usual.inputs, usual.bandwidth * StrictMath.pow(2, halfOctaves / 2.0));
+        return atMedian.with(atMedian.inputs, atMedian.bandwidth * StrictMath.pow(2, halfOctaves / 2.0));
     }
 
     private void validate(int... candidates) {
@@ -114,7 +120,7 @@ final class Bandwidth {
         IntStream.range(0, candidates.length).forEach(i -> losses.put(candidates[i], found.get(i)));
     }
 
-    /** The features cost more to make than a few chains' steps, so a bank tries several steps at once. */
+    /** Computing the features costs more than a few chains' steps, so a bank tries several step sizes at once. */
     private double lossOf(Fourier map) {
         Block rows = map.view(kept);
         Models start = ConstantModel.of(rows, options.loss, outputs, options.intercept);

@@ -7,9 +7,9 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Joins a stream's small blocks, so that each that comes through tells what its rows are like. */
+/** Joins a stream's small blocks, so that each block has enough rows for reliable column statistics. */
 final class BlockJoiner {
-    /** A first block of more entries is not copied to wait for a second. */
+    /** A first block with more entries than this is passed on at once, as buffering would copy it. */
     private static final int MOST_WAITING = 1 << 24;
 
     private final Consumer<Block> sink;
@@ -17,7 +17,7 @@ final class BlockJoiner {
     private int features;
     private boolean waits;
 
-    /** @param waits whether the first block waits until more rows come */
+    /** @param waits whether to buffer the first block until more rows arrive */
     BlockJoiner(Consumer<Block> sink, boolean waits) {
         this.sink = sink;
         this.waits = waits;
@@ -48,7 +48,7 @@ final class BlockJoiner {
         }
     }
 
-    /** Hands on what is left at the end of the stream. If that is the first block, it returns it instead. */
+    /** Passes on the buffered rows at the end of the stream. If they are the first block, returns them instead. */
     @Nullable
     Block finish() {
         if (waits) {

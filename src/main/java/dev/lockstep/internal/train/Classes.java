@@ -16,21 +16,21 @@ import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 
 /**
- * Turns a data set's own labels into what the loss needs: −1 and +1, or for softmax their numbers in order of appearance. It leaves
- * the labels of a regression alone.
+ * Encodes a data set's labels for the loss: as −1 and +1, or for softmax as indices in order of appearance. Regression
+ * labels are unchanged.
  *
- * <p>Of two labels the larger is positive, but a sorted stream shows the second only late. So the optimizer's +1 is fixed
- * by the first block, and the model is negated at the end if that turns out to be the negative class.
+ * <p>Of two labels the larger is positive, but in a sorted stream the second appears late. So the optimizer's +1 is
+ * fixed by the first block, and the model is negated at the end if that turns out to be the negative class.
  */
 public final class Classes {
     private static final int MAX_LISTED = 25, MAX_KEPT = 1000;
 
     private static final String MEASUREMENTS = ", so the labels look like measurements; use the squared loss";
 
-    private final boolean classify, many;
+    private final boolean classify, softmax;
     private final OptionalDouble chosen;
 
-    /** In order of appearance. */
+    /** The distinct labels, in order of appearance. */
     public final Set<Double> seen = new LinkedHashSet<>();
 
     /** How a file wrote each label. */
@@ -42,13 +42,13 @@ public final class Classes {
     private final Set<Double> seenOnce = new LinkedHashSet<>();
 
     /** The labels that this run's rows have had. */
-    private final Set<Double> met = new HashSet<>();
+    private final Set<Double> seenInThisRun = new HashSet<>();
 
     public Classes(Options options) {
         classify = options.loss.isClassification();
-        many = options.isSoftmax();
+        softmax = options.isSoftmax();
         chosen = options.positive;
-        if (many && chosen.isPresent()) {
+        if (softmax && chosen.isPresent()) {
             throw new IllegalArgumentException("a positive label makes two classes; it does not go with softmax");
         }
         if (!classify && chosen.isPresent()) {
@@ -64,17 +64,17 @@ public final class Classes {
         return copy;
     }
 
-    /** Notes the labels of rows that have weight, and returns those for the optimizer. */
+    /** Records the labels of rows with positive weight, and returns them encoded for the optimizer. */
     double[] relabel(double[] given) {
-        if (many) {
-            noteMany(given);
+        if (softmax) {
+            recordMulticlass(given);
         } else if (classify) {
-            noteTwo(given);
+            recordBinary(given);
         }
         return relabelAgain(given);
     }
 
-    /** The same for labels that have been noted. It changes nothing. */
+    /** Encodes labels that are already recorded, and changes no state. */
     double[] relabelAgain(double[] given) {
         Map<Double, Integer> numbers = new HashMap<>();
         seen.forEach(label -> numbers.put(label, numbers.size()));
@@ -82,16 +82,17 @@ public final class Classes {
         double[] labels = new double[given.length];
         for (int row = 0; row < labels.length; row++) {
             double label = given[row] + 0.0;
-            labels[row] = many ? numbers.getOrDefault(label, 0) : !classify ? label : label == positive ? sign : -sign;
+            labels[row] =
+                    softmax ? numbers.getOrDefault(label, 0) : !classify ? label : label == positive ? sign : -sign;
         }
         return labels;
     }
 
-    /** The share of the first so many classes that this run's rows lack. */
+    /** Returns the fraction of the first {@code classes} classes that do not occur in this run's rows. */
     double absentShare(int classes) {
         return (double) seen.stream()
                         .limit(classes)
-                        .filter(label -> !met.contains(label))
+                        .filter(label -> !seenInThisRun.contains(label))
                         .count()
                 / classes;
     }
@@ -110,25 +111,25 @@ public final class Classes {
         return all.size() > 2;
     }
 
-    /** The sign that the optimizer has had for the first label, which softmax numbers 0. */
+    /** Returns the ±1 encoding of the first label, which becomes class 0 under softmax. */
     double signOfFirst() {
         return seen.isEmpty() || seen.iterator().next() == trainedAsPositive ? 1 : -1;
     }
 
-    /** The classes so far, for softmax. */
+    /** Returns the classes seen so far, encoded for softmax. */
     Classes asMany(Options options) {
         Classes all = new Classes(options);
         seen.forEach(all::add);
         all.seenOnce.clear();
-        all.met.addAll(met);
+        all.seenInThisRun.addAll(seenInThisRun);
         all.spellings.putAll(spellings);
         return all;
     }
 
-    private void noteMany(double[] given) {
+    private void recordMulticlass(double[] given) {
         for (double each : given) {
             Double label = each + 0.0;
-            met.add(label);
+            seenInThisRun.add(label);
             if (seen.contains(label)) {
                 seenOnce.remove(label);
             } else {
@@ -151,22 +152,22 @@ public final class Classes {
         seenOnce.add(label);
     }
 
-    /** The scores that a row has. A stream may have shown only one class so far. */
+    /** Returns the number of scores per row. Softmax has at least two, even if a stream has had only one class. */
     public int outputs() {
-        return many ? Math.max(2, seen.size()) : 1;
+        return softmax ? Math.max(2, seen.size()) : 1;
     }
 
-    /** For each output of the optimizer, its place in ascending order of label. */
+    /** For each output of the optimizer, its rank in ascending order of label. */
     int[] ranks() {
         List<Double> sorted = labels();
-        return many
+        return softmax
                 ? seen.stream()
                         .mapToInt(label -> Collections.binarySearch(sorted, label))
                         .toArray()
                 : new int[1];
     }
 
-    /** Returns what has one entry for each output, in that order. */
+    /** Reorders a list with one entry per output into ascending order of label. */
     <T> List<T> ascending(List<T> byOutput) {
         List<T> sorted = new ArrayList<>(byOutput);
         int[] ranks = ranks();
@@ -176,7 +177,7 @@ public final class Classes {
         return List.copyOf(sorted);
     }
 
-    private void noteTwo(double[] given) {
+    private void recordBinary(double[] given) {
         double last = Double.NaN, beforeLast = Double.NaN;
         for (double label : given) {
             if (label != last && label != beforeLast) {
@@ -184,7 +185,7 @@ public final class Classes {
                 last = label + 0.0;
                 if (seen.size() < MAX_KEPT || last == chosen.orElse(Double.NaN)) {
                     seen.add(last);
-                    met.add(last);
+                    seenInThisRun.add(last);
                 }
             }
         }
@@ -219,12 +220,12 @@ public final class Classes {
 
     public OptionalDouble positive() {
         DoubleStream all = seen.stream().mapToDouble(label -> label);
-        return many || chosen.isPresent() ? chosen : all.max();
+        return softmax || chosen.isPresent() ? chosen : all.max();
     }
 
-    /** What turns the optimizer's scores into the user's: ±1. */
+    /** Returns the factor, ±1, that converts the optimizer's scores to the user's. */
     double orientation() {
-        return !many && !seen.isEmpty() && trainedAsPositive != positive().orElseThrow() ? -1 : 1;
+        return !softmax && !seen.isEmpty() && trainedAsPositive != positive().orElseThrow() ? -1 : 1;
     }
 
     public List<Double> labels() {
@@ -248,15 +249,18 @@ public final class Classes {
     public String name(boolean positive) {
         double plus = positive()
                 .orElseThrow(() -> new IllegalStateException(
-                        many ? "softmax has no positive class" : "regression has no classes"));
+                        softmax ? "softmax has no positive class" : "regression has no classes"));
         List<Double> labels =
                 labels().stream().filter(label -> (label == plus) == positive).toList();
         return labels.size() == 1 ? spelling(labels.get(0)) : "other";
     }
 
-    /** The label that each of a model's classes stands for, ascending. Several negative labels are together NaN, which comes first. */
+    /**
+     * The label that each of a model's classes stands for, ascending. Several negative labels are together NaN, which
+     * comes first.
+     */
     public List<Double> predicted() {
-        return many || seen.size() <= 2
+        return softmax || seen.size() <= 2
                 ? labels()
                 : List.of(Double.NaN, positive().orElseThrow());
     }

@@ -3,7 +3,7 @@ package dev.lockstep.internal.train;
 import dev.lockstep.internal.condition.Constants;
 
 /**
- * Notices that a series is not in random order, by analysis of variance: in random order, the means of batches vary no
+ * Detects that a series is not in random order, by analysis of variance: in random order, the means of batches vary no
  * more than the variation within them explains, and the ratio F of the two is near 1.
  */
 final class Drift {

@@ -14,16 +14,16 @@ import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the runs before a resumed one have learnt, and how that counts by their rows. Nothing holds a new class back, unless the new rows lack earlier
- * classes to tell it from.
+ * The result of the runs that this one resumes, which is weighted by their number of rows. A new class is constrained
+ * only as far as the new rows lack the earlier classes to contrast it with.
  *
- * @param model under the scale
- * @param stored null for a wide problem, a stream, or a file of an earlier release
+ * @param model the earlier model, in scaled coordinates
+ * @param stored the saved quadratic model; null for a wide problem, a stream, or a file of an earlier release
  */
 record Earlier(Models model, long rows, @Nullable Prior stored) {
     private static final double LEAST_CUT = 0x1p-10;
 
-    /** A logistic model as a softmax with the same probabilities. The sign is that which it had for the first class. */
+    /** Converts a logistic model to a softmax with the same probabilities. The sign encodes the first class. */
     static Models asTwoClasses(Models logistic, double sign) {
         return new Models(2, c -> logistic.only().times(c == 0 ? sign / 2 : -sign / 2));
     }
@@ -37,7 +37,7 @@ record Earlier(Models model, long rows, @Nullable Prior stored) {
         Arrays.fill(curvatures, options.usualCurvature());
         for (int j = 0; j < scale.features; j++) {
             double square = Math.max(1.0 / (double) statistics.rows, scale.meanSquare(j, statistics));
-            // No earlier column was larger than its scale.
+            // The earlier rows had no value larger than its column's divisor.
             curvatures[j + 1] *= scale.centre[j] != 0 ? 1 : options.scale ? Math.min(1, square) : square;
         }
         int known = Math.min(model.features(), scale.features);
@@ -54,10 +54,12 @@ record Earlier(Models model, long rows, @Nullable Prior stored) {
     }
 
     /**
-     * The mean of this model and that of the new rows, under one map. New rows of one class have their optimum at infinity, so the move is cut back until
-     * their loss bends along it about as little as a parabola would.
+     * Returns a weighted mean of the earlier and the new model, which must be in the same coordinates. If the new rows
+     * have only one class, their optimum is at infinity, so the move is halved until their loss is nearly quadratic
+     * along it.
      *
-     * @param shares the share of the new rows that has each feature, by which rare ones learn more; null to weigh all alike
+     * @param shares the fraction of the new rows that have each feature, which lets rare features move further; null to
+     *     treat all features alike
      */
     Models mean(
             Models before,
@@ -68,9 +70,12 @@ record Earlier(Models model, long rows, @Nullable Prior stored) {
             ToDoubleFunction<Models> loss) {
         double share = (double) newRows / (double) (newRows + rows), first = loss.applyAsDouble(before), cut = 1;
         DoubleUnaryOperator secant =
-                part -> (loss.applyAsDouble(moved(before, after, j -> share, part, 1)) - first) / part;
-        double due = secant.applyAsDouble(LEAST_CUT) * (1 - Constants.BEND * share);
-        while (due < 0 && cut > LEAST_CUT && after.count() == model.count() && secant.applyAsDouble(cut) > due) {
+                part -> (loss.applyAsDouble(interpolate(before, after, j -> share, part, 1)) - first) / part;
+        double requiredSlope = secant.applyAsDouble(LEAST_CUT) * (1 - Constants.SECANT_DECLINE * share);
+        while (requiredSlope < 0
+                && cut > LEAST_CUT
+                && after.count() == model.count()
+                && secant.applyAsDouble(cut) > requiredSlope) {
             cut /= 2;
         }
 
@@ -84,14 +89,18 @@ record Earlier(Models model, long rows, @Nullable Prior stored) {
             double count = (double) newRows * shares.applyAsDouble(j);
             return 1 - (1 - share) * count / (share * share * Constants.IMPLICIT_ROWS + count);
         };
-        return moved(before, after, ofFeature, cut, classes.absentShare(model.count()));
+        return interpolate(before, after, ofFeature, cut, classes.absentShare(model.count()));
     }
 
-    /** Moves each weight its share of the way, where feature −1 is the intercept. For a new class, {@code holdsNew} scales the part that stays. */
-    private Models moved(Models from, Models to, IntToDoubleFunction shares, double cut, double holdsNew) {
+    /**
+     * Interpolates each weight by its own fraction, where feature −1 is the intercept. For a new class,
+     * {@code newClassPull} scales the coefficient of the earlier model.
+     */
+    private Models interpolate(Models from, Models to, IntToDoubleFunction shares, double cut, double newClassPull) {
         return new Models(to.count(), c -> {
             Model start = from.get(c), end = to.get(c);
-            IntToDoubleFunction kept = j -> (c < model.count() ? 1 : holdsNew) * (1 - cut * shares.applyAsDouble(j));
+            IntToDoubleFunction kept =
+                    j -> (c < model.count() ? 1 : newClassPull) * (1 - cut * shares.applyAsDouble(j));
             double[] weights = new double[to.features()];
             Arrays.setAll(weights, j -> end.weights[j] + kept.applyAsDouble(j) * (start.weights[j] - end.weights[j]));
             return new Model(weights, end.intercept + kept.applyAsDouble(-1) * (start.intercept - end.intercept));

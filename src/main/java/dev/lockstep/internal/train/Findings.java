@@ -6,11 +6,11 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a run counted and noticed. A file keeps only the counts and the standard errors. */
+/** The counts, diagnostics and warnings of a run. A file stores only the counts and the standard errors. */
 public final class Findings {
     public long rows;
 
-    /** These include the runs that this one resumed. Only rows that have weight count in the last. */
+    /** These include the runs that this one resumed. {@code allRows} counts only rows with positive weight. */
     public long steps, passes, allRows;
 
     /** The average that was used, in words. */
@@ -27,7 +27,7 @@ public final class Findings {
     public final List<String> warnings = new ArrayList<>();
     public @Nullable Tally heldOut;
 
-    /** For each output, in ascending order of label; none unless intervals were asked for. */
+    /** The standard errors of each output, in ascending order of label; empty unless intervals were asked for. */
     public List<Errors> errors = List.of();
 
     /** Returns the findings that a run starts with when it resumes this one. */

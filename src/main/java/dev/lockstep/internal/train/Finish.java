@@ -17,7 +17,10 @@ import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Sets up the solvers that take all rows at once, on rows that are packed under one map. They finish a run, or only measure it. */
+/**
+ * Runs the full-batch solvers, either to finish the optimisation or only to measure convergence. The source's rows must
+ * already be stored in the coordinates of {@code map}.
+ */
 final class Finish {
     private final Policy policy;
     private final Preparation preparation;
@@ -73,10 +76,13 @@ final class Finish {
         preparation.nextPrior = newton.prior(new Basis(map, preparation.scale), new Basis(preparation.scale, map));
     }
 
-    /** Goes from SGD's model to the optimum. A resumed run goes from the earlier model, as that is right where the new rows say nothing. */
+    /**
+     * Runs Newton's method from SGD's model to the optimum. A resumed run starts from the earlier model instead, as
+     * that is already optimal in the directions that the new rows do not determine.
+     */
     Models toOptimum(Models warm) {
-        Models start = options.intervals ? warm : Objects.requireNonNullElse(preparation.learntUnder(map), warm);
-        // Each pass over a stream reads it again, so the first already sums all that intervals need.
+        Models start = options.intervals ? warm : Objects.requireNonNullElse(preparation.warmStartIn(map), warm);
+        // Each pass rereads a stream, so even the first accumulates everything that intervals need.
         Newton newton = newton(start, Round.Part.ALL, policy.choosesRidge(), policy.streams);
         if (policy.choosesRidge()) {
             preparation.findings.ridge = Evidence.choose(newton);
@@ -101,7 +107,10 @@ final class Finish {
         return model;
     }
 
-    /** Measures a narrow model, and leaves it as it is. Only steps that are really taken count as left to gain. */
+    /**
+     * Checks a narrow model's convergence without changing it. The suboptimality is the decrease that Newton's method
+     * really achieves, and not the one that it predicts.
+     */
     void check(Models model) {
         Newton newton = newton(model, policy.streams ? Round.Part.HELD_OUT : Round.Part.ALL, false, false);
         double before = newton.value(),
@@ -111,8 +120,8 @@ final class Finish {
                                 + (policy.streams ? newton.gainByChance() : 0);
         double gain =
                 before - newton.minimise(Math.min(1, allowed / before) / 8).value();
-        if (preparation.hasUnseenRows() || newton.isFarFromPrior()) {
-            verdict.noteUnseen();
+        if (preparation.lacksEarlierHessian() || newton.isFarFromPrior()) {
+            verdict.warnOfApproximatePrior();
         } else if (newton.separatesAll() && options.l2Given && !policy.streams) {
             verdict.noteNear(newton, 0);
         } else if (gain > allowed) {
@@ -127,7 +136,10 @@ final class Finish {
         }
     }
 
-    /** Bounds what a wide model has left to gain, after at most so many passes that tighten the bound. Takes a sample of the packed rows. */
+    /**
+     * Bounds a wide model's suboptimality by the duality gap, after up to {@code passes} passes of L-BFGS, and returns
+     * the improved model. The sample, in the same coordinates, estimates the Hessian's diagonal.
+     */
     Models boundGap(Models model, @Nullable Block sample, int passes) {
         double[] curvatures = new double[model.features() + 1];
         if (sample != null) {

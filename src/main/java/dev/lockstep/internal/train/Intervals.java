@@ -16,7 +16,7 @@ import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the covariance into standard errors in the rows' own units, and says why any weight has none. */
+/** Turns the covariance into standard errors in the columns' original units, and says why any weight has none. */
 final class Intervals {
     private static final int LONG_RUN = 10;
 
@@ -34,7 +34,9 @@ final class Intervals {
         options = preparation.options;
     }
 
-    /** Returns those of each output, in ascending order of label. A null covariance stands for separable classes. */
+    /**
+     * Returns the errors of each output, in ascending order of label. A null covariance stands for separable classes.
+     */
     List<Errors> of(@Nullable Covariance covariance) {
         if (preparation.newRows < preparation.earlierRows) {
             preparation.findings.warnings.add("intervals make the model the optimum of these " + preparation.newRows
@@ -62,15 +64,15 @@ final class Intervals {
         double[][] variances = covariance.variances(new Basis(map, map.unscaled()));
         drop(
                 variances,
-                (place, variance) -> Double.isNaN(variance),
+                (index, variance) -> Double.isNaN(variance),
                 "the rows cannot identify such a weight, as when columns are constant or sum to others");
         drop(
                 variances,
-                (place, variance) -> variance == Double.POSITIVE_INFINITY,
+                (index, variance) -> variance == Double.POSITIVE_INFINITY,
                 "some rows are separable, so such a weight has no finite optimum");
         drop(
                 variances,
-                (place, variance) -> variance >= 0 && place > 0 && covariance.hasOneRow(place - 1),
+                (index, variance) -> variance >= 0 && index > 0 && covariance.hasOneRow(index - 1),
                 "a column that only one row has shows no noise");
         preparation.findings.warnings.addAll(notes);
         return preparation.classes.ascending(
@@ -83,23 +85,24 @@ final class Intervals {
         return new Errors(errors, Math.sqrt(variances[0]), List.copyOf(notes));
     }
 
-    /** Takes away some variances, and says why. Place 0 is the intercept's. */
+    /** Sets the variances that fail a test to NaN, and records the cause. Index 0 is the intercept. */
     private void drop(double[][] variances, BiPredicate<Integer, Double> fails, String cause) {
-        BitSet places = new BitSet();
+        BitSet indices = new BitSet();
         for (double[] ofOutput : variances) {
-            for (int place : IntStream.range(0, ofOutput.length)
+            for (int index : IntStream.range(0, ofOutput.length)
                     .filter(j -> fails.test(j, ofOutput[j]))
                     .toArray()) {
-                ofOutput[place] = Double.NaN;
-                places.set(place);
+                ofOutput[index] = Double.NaN;
+                indices.set(index);
             }
         }
-        int[] columns = places.stream()
-                .filter(place -> place > 0)
-                .map(place -> map.columnOf[place - 1])
+        int[] columns = indices.stream()
+                .filter(index -> index > 0)
+                .map(index -> map.columnOf[index - 1])
                 .sorted()
                 .toArray();
-        List<String> names = new ArrayList<>(options.intercept && places.get(0) ? List.of("the intercept") : List.of());
+        List<String> names =
+                new ArrayList<>(options.intercept && indices.get(0) ? List.of("the intercept") : List.of());
         if (columns.length > 0) {
             names.add((columns.length == 1 ? "column " : "columns ") + listed(columns));
         }
@@ -108,7 +111,7 @@ final class Intervals {
         }
     }
 
-    /** Ascending columns, with a long run as its ends. */
+    /** Formats ascending columns, and abbreviates a long consecutive range to its ends. */
     private static String listed(int[] columns) {
         StringJoiner list = new StringJoiner(", ");
         for (int from = 0, to; from < columns.length; from = to) {

@@ -25,7 +25,7 @@ import java.util.function.IntFunction;
 import java.util.function.ObjLongConsumer;
 import java.util.function.Supplier;
 
-/** Rows in memory, dealt at random to threads that share nothing they write. */
+/** Rows in memory, partitioned at random among threads that share no mutable state. */
 final class MemorySource implements Source {
     private static final AtomicBoolean WARM = new AtomicBoolean();
 
@@ -46,7 +46,7 @@ final class MemorySource implements Source {
         }
         preparation.classes.requireTwo();
         count = Math.min(options.threads, rows.size());
-        parts = count == 1 ? List.of(rows) : dealt(rows);
+        parts = count == 1 ? List.of(rows) : partition(rows);
         Columns columns = Columns.of(rows);
         statistics = Task.map(executor, count, i -> new ColumnStatistics(parts.get(i), columns)).stream()
                 .reduce(ColumnStatistics::merge)
@@ -54,7 +54,7 @@ final class MemorySource implements Source {
         preparation.scaleFor(statistics);
     }
 
-    private List<Block> dealt(Block rows) {
+    private List<Block> partition(Block rows) {
         int run = Math.max(1, Math.min(Constants.LONGEST_RUN, rows.size() / count / Constants.LEAST_RUNS));
         int[][] runs = Feeder.deal((rows.size() - 1) / run + 1, count, RandomStreams.SHARDS.of(options.seed, 0, 0));
         return each(i -> {

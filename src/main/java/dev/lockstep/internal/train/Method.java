@@ -23,7 +23,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
-/** All that the trainer knows of the update rule: which steps to try, and how to make an engine that takes one. */
+/** The trainer's only link to the update rule. It lists the candidate step sizes, and builds their engines. */
 final class Method {
     /** @param momentum α/γ, under acceleration */
     record Candidate(double step, double momentum) {
@@ -34,7 +34,10 @@ final class Method {
 
     private final Options options;
 
-    /** Fresh pages for a large engine or model cost more than a pass. The race may run on several threads. */
+    /**
+     * Large engines and models are reused, as faulting in new pages costs more than a pass. The queues are concurrent
+     * because the step-size search may run on several threads.
+     */
     private final Queue<Engine> spareEngines = new ConcurrentLinkedQueue<>();
 
     private final Queue<Models> spareModels = new ConcurrentLinkedQueue<>();
@@ -43,14 +46,14 @@ final class Method {
         this.options = options;
     }
 
-    /** Steps that fall by a ratio from the largest that could suit these rows. */
+    /** Returns step sizes that decrease geometrically from the largest that could suit these rows. */
     List<Candidate> candidates(PreconditionedSample sample, int ratio) {
         double largest = options.adapts() ? adaptiveStep(sample) : Math.min(sample.largestStep, 0.5 / options.l2);
         List<Candidate> all = new ArrayList<>();
-        for (double less = 1; less < 1 << Constants.RACED_STEPS && !options.accelerated; less *= ratio) {
-            all.add(new Candidate(largest / less, 0));
+        for (double divisor = 1; divisor < 1 << Constants.RACED_STEPS && !options.accelerated; divisor *= ratio) {
+            all.add(new Candidate(largest / divisor, 0));
         }
-        // No momentum is over the theory's, as the sample would end before that showed itself unstable.
+        // No momentum exceeds the theoretical value, as the sample is too short to reveal its instability.
         double momentum = AcceleratedRule.usualMomentum(sample.start.features(), options.intercept);
         for (int k = 0; k < 2 * Constants.RACED_STEPS && options.accelerated; k++) {
             all.add(new Candidate(Math.scalb(largest, -1 - k / 4), Math.scalb(momentum, -3 * (k % 4))));
@@ -58,16 +61,19 @@ final class Method {
         return all;
     }
 
-    /** A first adaptive step moves a weight by about γ·min(1, |gx|). The unit is the γ at which those of one row take its score as far as its slope asks. */
+    /**
+     * Returns the largest adaptive step size to try. The first update moves a weight by about γ·min(1, |gx|), so the
+     * unit is the γ at which one row's update moves its score by ℓ′/ℓ″, as a Newton step would.
+     */
     private double adaptiveStep(PreconditionedSample sample) {
         double[] sums = new double[2];
         sample.rows.rows.spaced(Constants.RACE_ROWS).forEach(row -> {
             double
-                    slope =
+                    derivative =
                             Math.abs(options.loss.derivative(
                                     row.label, sample.start.only().score(row))),
-                    g = row.weight * slope;
-            sums[0] += slope;
+                    g = row.weight * derivative;
+            sums[0] += derivative;
             sums[1] += options.intercept ? g / (1 + g) : 0;
             for (int at = row.from; at < row.to; at++) {
                 double x = Math.abs(row.value(at));
@@ -78,25 +84,28 @@ final class Method {
         return Constants.LARGEST_ADAPTIVE_STEP * (unit > 0 && Double.isFinite(unit) ? unit : 1);
     }
 
-    /** The power of a round's length by which its step falls, since a longer average has more of its error from the step's bias. */
+    /**
+     * Returns the exponent by which the step size decays with a round's length. It decays because the step's bias makes
+     * up more of the error of a longer average.
+     */
     double decay() {
         return options.decay > 0 ? options.decay : options.adapts() || options.kernel || options.accelerated ? 0 : 0.5;
     }
 
-    /** The w‖x‖² past which a row would overshoot at a step. */
+    /** Returns the w‖x‖² above which a row's update would overshoot at this step size. */
     double limit(PreconditionedSample sample, Candidate candidate) {
         return options.adapts()
                 ? Double.POSITIVE_INFINITY
                 : Math.max(sample.leastLimit, 1 / (candidate.step * sample.curvature));
     }
 
-    /** The first of the chains whose largest step is this, or else what the penalty allows. */
+    /** Returns the smallest chain's step size, given the largest chain's, which the L2 penalty may cap. */
     double firstStep(double largest) {
         return Math.scalb(
                 options.adapts() ? largest : Math.min(largest, 0.5 / options.l2), 1 - options.richardson.orElse(1));
     }
 
-    /** The rule at a first step. Acceleration lowers its own momentum if that proves unstable, unless it was given. */
+    /** Returns the rule for a step size. Acceleration lowers an unstable momentum, unless the user set it. */
     Rule rule(double step, double momentum, int outputs) {
         if (options.accelerated) {
             return AcceleratedRule.of(step, options.momentumStep.orElse(step * momentum))
@@ -127,7 +136,7 @@ final class Method {
         return new Engine(settings, start.features(), spareEngines.poll());
     }
 
-    /** Whether a stream can go to the self-tuning learner, which has no other rule, average or decay than its own. */
+    /** Whether a stream can go to the self-tuning learner, which has a fixed rule, average and decay. */
     boolean mayTuneItself() {
         return options.step.isEmpty()
                 && PlainRule.isStandard(options.loss)
@@ -143,14 +152,14 @@ final class Method {
         }
     }
 
-    /** Likewise a model that {@link #estimate} returned. */
+    /** Takes back a model that {@link #estimate} returned and that no one will use again. */
     void recycle(Models model) {
         if (model.count() > 1) {
             spareModels.add(model);
         }
     }
 
-    /** Weights whose squares overflow have diverged too, as their scores may. */
+    /** Returns the learner's estimate. Weights whose squares overflow count as diverged, as scores could overflow. */
     Models estimate(Learner learner) {
         Models model = learner instanceof Tuner tuner
                 ? tuner.average(tuner.leadingChain())

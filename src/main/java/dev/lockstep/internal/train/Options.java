@@ -19,7 +19,7 @@ import java.util.concurrent.Executor;
 import java.util.function.DoubleConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** What a trainer was told. Whatever is empty or null is chosen from the data; a fit's own copy has it settled. */
+/** A trainer's options. Those that are empty or null are chosen from the data; a fit's copy records the choices. */
 public final class Options implements Cloneable {
     public Loss loss;
 
@@ -36,7 +36,7 @@ public final class Options implements Cloneable {
     /** Whether l2 was set, even to 0. */
     public boolean l2Given;
 
-    /** Each label's factor on its rows' weights. NaN stands for all labels that have none. */
+    /** The factor on the row weights for each label. The key NaN stands for all labels that are not listed. */
     public Map<Double, Double> classWeights = Map.of();
 
     public Optional<Boolean> adaptive = Optional.empty();
@@ -44,7 +44,7 @@ public final class Options implements Cloneable {
     public OptionalDouble momentumStep = OptionalDouble.empty(), bandwidth = OptionalDouble.empty();
     public OptionalInt kernelFeatures = OptionalInt.empty();
 
-    /** Whether the step was searched for; and whether it comes from a fit that is resumed, and not from the user. */
+    /** Whether the step size was chosen by search, and whether it was inherited from a resumed fit. */
     public boolean automatic, inherited;
 
     public @Nullable Order order;
@@ -73,7 +73,7 @@ public final class Options implements Cloneable {
         return loss.isClassification() ? Constants.USUAL_CURVATURE : 1;
     }
 
-    /** Runs tasks that need no shard of their own. */
+    /** Returns the executor for tasks that are not tied to a shard. */
     Executor helpers() {
         return threads > 1 ? executor : Runnable::run;
     }
@@ -82,7 +82,7 @@ public final class Options implements Cloneable {
         return new Penalty(l1, l2);
     }
 
-    /** Steps that are chosen for an L1 penalty adapt, unless they were told not to. */
+    /** Whether steps are adaptive. By default they are if the step size is to be chosen under an L1 penalty. */
     public boolean adapts() {
         return adaptive.orElse(l1 > 0 && step.isEmpty());
     }
@@ -92,7 +92,7 @@ public final class Options implements Cloneable {
         return DualAveraging.of(l1, adapts());
     }
 
-    /** Refuses options that do not go together, and settles whether steps adapt. */
+    /** Refuses options that do not go together, and decides whether steps are adaptive. */
     public Options checked() {
         DualAveraging dual = dual();
         if (dual != null) {

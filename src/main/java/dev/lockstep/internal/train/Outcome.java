@@ -13,7 +13,10 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What training leaves. No one changes any of it once it is here. The models are in the rows' own units, or else on the kernel's features: one, or for softmax one for each label, ascending. */
+/**
+ * The result of training, which must not be modified. There is one model, or for softmax one per label in ascending
+ * order. The models apply to the original columns, or to the RBF features if there are any.
+ */
 public record Outcome(
         List<Predictor> models,
         @Nullable Fourier kernel,
@@ -21,7 +24,7 @@ public record Outcome(
         Classes classes,
         Findings findings,
         @Nullable State state) {
-    /** What it takes to go on. Only a narrow problem has a prior. */
+    /** The state needed to resume training. Only a narrow problem has a prior. */
     public record State(
             ScaledColumns scale, Engine engine, @Nullable Prior prior) {}
 
@@ -75,7 +78,7 @@ public record Outcome(
         return evaluate(given, false);
     }
 
-    /** The same, where a third label may be a miss instead, unless a positive label was set. */
+    /** As {@link #evaluate(Block)}. If strict, an unknown label is an error, unless a positive label was set. */
     public Tally evaluate(Block given, boolean strict) {
         double[] labels = classes.labels().stream().mapToDouble(label -> label).toArray();
         double positive = classes.positive().orElse(Double.NaN);

@@ -12,7 +12,7 @@ import dev.lockstep.internal.solve.Coordinates;
 import java.util.Objects;
 import java.util.function.Supplier;
 
-/** The choices that the options leave open, as far as the rows' number and shape settle them. */
+/** Chooses the settings that the options leave open and that depend only on the number and shape of the rows. */
 final class Policy {
     final Preparation preparation;
     final Options options;
@@ -28,7 +28,7 @@ final class Policy {
         streams = source.size() == Source.UNKNOWN;
     }
 
-    /** Whether Newton's method is cheap: the loss has a Hessian, that is small, and the rows are stored and not made. */
+    /** Whether Newton's method is cheap: the loss is smooth, the Hessian is small, and there are no RBF features. */
     boolean isNarrow() {
         return options.isSmooth()
                 && !options.kernel
@@ -36,7 +36,10 @@ final class Policy {
                         <= Constants.NARROW;
     }
 
-    /** Least squares is what users expect of a regression with over two rows for each column. Two rows cannot tell noise from signal. */
+    /**
+     * Whether to choose a ridge penalty. With over two rows per column, users expect a regression to be unpenalised.
+     * Two rows or fewer cannot separate noise from signal.
+     */
     boolean choosesRidge() {
         long rows = source.size() + preparation.earlierRows;
         return !options.l2Given
@@ -45,7 +48,7 @@ final class Policy {
                 && (options.loss.isClassification() || (rows > 2 && rows <= 2L * preparation.scale.features));
     }
 
-    /** Draws by norm bound the rows of a regression, which adaptive steps and RBF features do by themselves. */
+    /** Sampling by norm keeps a regression's updates bounded. Adaptive steps and RBF features do that already. */
     Order order() {
         Order usual =
                 options.loss.isClassification() || options.adapts() || options.kernel ? Order.SHUFFLE : Order.NORM;
@@ -56,7 +59,10 @@ final class Policy {
         return (double) source.size() / source.shards();
     }
 
-    /** With a given step: enough for 10⁷ steps, or a tenth of that on RBF features; on a cluster, 1.5 million on each shard. A resumed run reads its rows as often as the earlier ones were. */
+    /**
+     * Returns the number of passes for a given step size. It aims at 10⁷ steps, 10⁶ with RBF features, or 1.5 million
+     * per shard on a cluster. A resumed run makes as many passes as the earlier rows had.
+     */
     int plannedPasses() {
         double wanted = source.isRemote() ? 1.5e6 / shardSize() : (options.kernel ? 1e6 : 1e7) / (double) source.size();
         double usual = source.isRemote() ? Math.max(2, Math.min(100, wanted)) : Math.max(5, Math.min(50, wanted));
@@ -65,12 +71,15 @@ final class Policy {
         return options.passes.orElse(streams ? 1 : (int) (preparation.earlier != null ? asBefore : usual));
     }
 
-    /** The passes that give each shard so many steps. */
+    /** Returns the number of passes that gives each shard at least this many steps. */
     int passesFor(double steps) {
         return (int) Math.max(1, Math.ceil(steps / shardSize()));
     }
 
-    /** The passes that take so little time that they need no other limit. RBF features are made in vector code, so four count as one. */
+    /**
+     * Returns the number of passes that are cheap enough to need no other limit. RBF features are computed in vector
+     * code, so four of them count as one entry.
+     */
     int cheapPasses() {
         double rowLength =
                 options.kernel ? preparation.width() / 4.0 : source.statistics().rowLength();
@@ -89,7 +98,10 @@ final class Policy {
         return options.passes.orElse(Math.min(wanted, options.passLimit.orElse(wanted)));
     }
 
-    /** The second half of a shard's steps. The linear average forgets the start without knowing the end, and suits acceleration and few passes. */
+    /**
+     * The default is the uniform average over the second half of a shard's steps. Streams, acceleration and RBF
+     * features use the linear average, which forgets the start without knowing the run's length and suits few passes.
+     */
     Averaging averaging(double steps) {
         boolean linear = streams || options.accelerated || options.kernel;
         long half = linear || source.isRemote() ? 0 : (long) steps / 2;
@@ -108,14 +120,14 @@ final class Policy {
         return new Sampling(Math.min(1, Math.max(Constants.SMALL_SAMPLE, size) / rows), share, options.seed);
     }
 
-    /** Has the source pack its rows under a map, for about so many passes. */
+    /** Tells the source to store its rows in the map's coordinates, in a layout that suits this many passes. */
     void arrange(Scaling map, int width, double heldShare, int passes) {
         boolean mayBeDense = options.isSoftmax() || (double) source.size() * width * passes >= Constants.VECTOR_WORK;
         Precision precision = options.intervals ? Precision.DOUBLE : options.precision;
         boolean shuffled = options.order != Order.GIVEN;
         source.arrange(new Arrangement(
                 map,
-                preparation.kernel,
+                preparation.rbfMap,
                 width,
                 precision,
                 mayBeDense,
@@ -125,21 +137,21 @@ final class Policy {
                 options.seed));
     }
 
-    /** The first sample, which is not scaled, settles the RBF features. */
-    void settleKernel(Supplier<Block> drawn) {
-        if (options.kernel && preparation.kernel == null) {
+    /** Chooses the RBF map from an unscaled sample, unless there is a map already. */
+    void chooseRbfMap(Supplier<Block> drawn) {
+        if (options.kernel && preparation.rbfMap == null) {
             Block sample = drawn.get();
-            // One wild cell must not squeeze the rest of its column into a point.
+            // A single outlier must not scale the rest of its column down to nearly a constant.
             Preconditioner.resistOutliers(
                     preparation.scale,
                     sample,
                     j -> options.scale && preparation.scale.share(j, source.statistics()) >= Constants.FREQUENT);
-            Fourier map = preparation.newKernel();
-            preparation.kernel = options.bandwidth.isPresent() ? map : new Bandwidth(preparation, map, sample).choose();
+            Fourier map = preparation.newRbfMap();
+            preparation.rbfMap = options.bandwidth.isPresent() ? map : new Bandwidth(preparation, map, sample).choose();
         }
     }
 
-    Scaling preconditioner(Block sample, boolean lifted) {
+    Scaling preconditioner(Block sample, boolean scalesRareUp) {
         boolean shrinksTails = options.isSoftmax() && !isNarrow() && !options.intervals;
         return Preconditioner.of(
                 preparation.scale,
@@ -147,7 +159,7 @@ final class Policy {
                 sample,
                 options.intercept,
                 options.loss.isClassification(),
-                lifted,
+                scalesRareUp,
                 shrinksTails);
     }
 }

@@ -36,32 +36,35 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** What a run starts from and adds to: labels, scale and findings, an earlier run's if there is one. */
+/** The state that a run builds up: its labels, scaling and findings. A resumed run starts from the earlier run's. */
 public final class Preparation {
-    /** The estimate, its gradient, and the same in the rows' own units. */
+    /** The arrays of a model's size that a run holds: the estimate and its gradient, scaled and in original units. */
     private static final int MODELS_KEPT = 4;
 
-    /** Intervals keep so many matrices at once: the sums of two passes, their factors and the inverse. */
+    /**
+     * The most weights that can get intervals, and the number of matrices that intervals hold at once: the sums of two
+     * passes, their factors and the inverse.
+     */
     private static final int MOST_INTERVALS = 4096, MATRICES = 12;
 
-    private static final int KERNEL_FEATURES = 1024;
+    private static final int RBF_FEATURES = 1024;
 
     public final Options options;
     public final Findings findings;
     Classes classes;
 
-    /** What a penalty and a step apply to. */
+    /** Defines the <i>scaled coordinates</i>, in which penalties and a given step size apply. */
     final Scaling scale;
 
-    /** Once it is settled, the engines see its features of the scaled rows, and so does a penalty. */
+    /** The RBF map of the scaled rows, once it is chosen. The engines and the penalties then work on its features. */
     @Nullable
-    Fourier kernel;
+    Fourier rbfMap;
 
-    /** The engine to go on with, where the earlier run's step was given and still is. */
+    /** The engine to continue, if the earlier run had a given step size and this run has the same. */
     @Nullable
     Engine earlier;
 
-    /** The rows with weight that earlier runs had, and that this one has. */
+    /** The number of rows with positive weight in the earlier runs. {@code newRows} counts those of this run. */
     final long earlierRows;
 
     long newRows;
@@ -69,10 +72,13 @@ public final class Preparation {
     /** What the earlier runs have learnt. */
     private @Nullable Earlier resumed;
 
-    /** Where this run starts, under the scale: the earlier model, or a stream's own when it turns to softmax or changes its scale. */
-    private @Nullable Models learnt;
+    /**
+     * The warm start, in scaled coordinates. It is the earlier model, or a stream's model at the point where it
+     * switched to softmax or was rescaled.
+     */
+    private @Nullable Models warmStart;
 
-    /** What this run leaves for the next. */
+    /** The prior that this run saves for a run that resumes it. */
     @Nullable
     Prior nextPrior;
 
@@ -96,9 +102,9 @@ public final class Preparation {
         if (before != null) {
             dense = before.denseRange().equals(new DenseRange(0, before.columns())) ? null : before.denseRange();
             allSparse = dense != null;
-            kernel = before.kernel();
-            learnt = Estimates.models(before.resumable().engine(), 0);
-            resumed = new Earlier(learnt, earlierRows, before.resumable().prior());
+            rbfMap = before.kernel();
+            warmStart = Estimates.models(before.resumable().engine(), 0);
+            resumed = new Earlier(warmStart, earlierRows, before.resumable().prior());
             boolean sameSteps = options.step.equals(before.options().step)
                     && options.momentumStep.equals(before.options().momentumStep);
             earlier = sameSteps && !before.options().automatic
@@ -126,7 +132,7 @@ public final class Preparation {
 
     /** For a source that numbers its classes itself, from 0. */
     public void takeClasses(int count) {
-        turnToSoftmax(learnt);
+        turnToSoftmax(warmStart);
         IntStream.range(0, count).forEach(label -> classes.seen.add((double) label));
         requirePlainStepsForMany();
     }
@@ -139,31 +145,31 @@ public final class Preparation {
                 && classes.wouldPassTwo(rows.labels);
     }
 
-    /** Makes that turn. What two classes have learnt so far keeps its probabilities. */
+    /** Switches from the logistic loss to softmax. The model so far keeps its probabilities. */
     void turnToSoftmax(@Nullable Models reached) {
-        learnt = reached == null ? null : Earlier.asTwoClasses(reached, classes.signOfFirst());
+        warmStart = reached == null ? null : Earlier.asTwoClasses(reached, classes.signOfFirst());
         resumed = resumed == null ? null : resumed.asTwoClasses(classes.signOfFirst());
         earlier = null;
         options.loss = SoftmaxLoss.INSTANCE;
         classes = classes.asMany(options);
     }
 
-    /** Notes the rows' labels, and returns the rows as the loss takes them. */
+    /** Records the rows' labels, and returns the rows with encoded labels and class weights applied. */
     Block relabel(Block rows) {
         if (needsSoftmax(rows)) {
-            turnToSoftmax(learnt);
+            turnToSoftmax(warmStart);
         }
         double[] labels = classes.relabel(rows.labels);
         requirePlainStepsForMany();
-        return weighed(rows, labels);
+        return withClassWeights(rows, labels);
     }
 
-    /** The same for rows whose labels have been noted. */
+    /** The same for rows whose labels are already recorded. */
     Block relabelAgain(Block rows) {
-        return weighed(rows, classes.relabelAgain(rows.labels));
+        return withClassWeights(rows, classes.relabelAgain(rows.labels));
     }
 
-    private Block weighed(Block rows, double[] labels) {
+    private Block withClassWeights(Block rows, double[] labels) {
         Map<Double, Double> weights = options.classWeights;
         double rest = weights.getOrDefault(Double.NaN, 1.0);
         return rows.with(
@@ -185,14 +191,14 @@ public final class Preparation {
         }
     }
 
-    /** Settles the scale on the first rows, or extends that of an earlier run. */
+    /** Fits the scaling to the first rows, or extends an earlier run's scaling to new columns. */
     public void scaleFor(ColumnStatistics statistics) {
         if (resumed == null) {
             scale.settle(statistics, options.intercept);
         }
         scale.extend(statistics);
         if (resumed != null && hasOutgrown(statistics)) {
-            if (kernel != null) {
+            if (rbfMap != null) {
                 findings.warnings.add(
                         "these rows have outgrown the scale of the resumed model's kernel, which cannot change; train anew");
             } else if (options.inherited) {
@@ -201,15 +207,18 @@ public final class Preparation {
                 options.step = options.momentumStep = OptionalDouble.empty();
             }
         }
-        followScale();
+        followNewColumns();
     }
 
-    /** Replaces the settled scale by one that divides each column by a given deviation, for a penalty that is defined so. */
+    /** Rescales each column by a given standard deviation, for a penalty that is defined in those units. */
     public void standardiseBy(ColumnStatistics statistics, IntToDoubleFunction deviationOfColumn) {
         scale.standardiseBy(statistics, options.intercept, deviationOfColumn);
     }
 
-    /** Settles the scale anew on a stream's rows, and goes on from the model so far unless it does far worse on them than zeros. */
+    /**
+     * Refits the scaling to a stream's latest rows. Training continues from the current model, unless its loss on those
+     * rows is over twice that of the zero model.
+     */
     void rescale(ColumnStatistics statistics, Models reached, Block rows) {
         Scaling before = scale.copy();
         scale.settle(statistics, options.intercept);
@@ -217,24 +226,27 @@ public final class Preparation {
         Block scaled = mapped(relabelAgain(rows), scale, Precision.DOUBLE, scale.features, false);
         ToDoubleFunction<Models> loss = model ->
                 Measure.of(scaled, 0, scaled.size(), model, options.loss).loss();
-        learnt = loss.applyAsDouble(kept) <= 2 * loss.applyAsDouble(Models.zeros(kept.count(), scale.features))
+        warmStart = loss.applyAsDouble(kept) <= 2 * loss.applyAsDouble(Models.zeros(kept.count(), scale.features))
                 ? kept
                 : null;
         resumed = resumed == null ? null : new Earlier(scale.convert(resumed.model(), before), earlierRows, null);
         earlier = null;
     }
 
-    /** A standardised column is due a mean square of 1, even where a few rows show no spread. */
+    /**
+     * Whether these rows are far too large for the earlier scaling. A standardised column is expected to have a mean
+     * square of 1, even if it is constant in a few new rows.
+     */
     private boolean hasOutgrown(ColumnStatistics statistics) {
         Scaling own = scale.copy().settle(statistics, options.intercept);
-        double due = IntStream.range(0, scale.features)
+        double expected = IntStream.range(0, scale.features)
                 .mapToDouble(j -> Math.max(own.meanSquare(j, statistics), scale.centre[j] == 0 ? 0 : 1))
                 .sum();
-        return 1 + scale.meanNorm(statistics) > Constants.OUTGROWN * (1 + due);
+        return 1 + scale.meanNorm(statistics) > Constants.OUTGROWN * (1 + expected);
     }
 
-    /** Call this when the scale may have gained columns. */
-    void followScale() {
+    /** Call this when the scaling may have gained columns. */
+    void followNewColumns() {
         if (options.intervals) {
             long weights = (long) scale.features * Math.max(1, classes.outputs() - 1);
             Require.that(
@@ -246,12 +258,12 @@ public final class Preparation {
                     "finding intervals on " + weights + " weights",
                     (double) MATRICES * Double.BYTES * (double) (weights * weights));
         }
-        if (kernel != null && (kernel.inputs.count() < scale.features || kernel.inputs.scale.columns < scale.columns)) {
-            kernel = kernel.with(inputs(), kernel.bandwidth);
+        if (rbfMap != null && (rbfMap.inputs.count() < scale.features || rbfMap.inputs.scale.columns < scale.columns)) {
+            rbfMap = rbfMap.with(inputs(), rbfMap.bandwidth);
         }
     }
 
-    /** What the user has said of dense rows holds for as long as they have every column in use. */
+    /** The range that the user declared for dense rows stays valid while it covers every column in use. */
     private DenseRange denseRange() {
         if (dense != null && dense.isKnown()) {
             return Arrays.stream(scale.columnOf, 0, scale.features).allMatch(dense::contains)
@@ -266,39 +278,39 @@ public final class Preparation {
         return new Inputs(scale.snapshot(), denseRange());
     }
 
-    /** Returns a kernel's map of the scale, at the bandwidth that was given, or else at any. */
-    Fourier newKernel() {
+    /** Returns an RBF map of the scaled columns, with the given bandwidth or else a placeholder. */
+    Fourier newRbfMap() {
         return new Fourier(inputs(), width(), options.bandwidth.orElse(1), options.seed);
     }
 
-    /** Returns rows as the engines see them under a map, with so many features. */
+    /** Returns the rows as the engines see them: as RBF features, or else in the map's coordinates. */
     Block mapped(Block rows, Scaling map, Precision precision, int width, boolean mayBeDense) {
-        return kernel != null ? kernel.view(rows) : map.apply(rows, rows, precision, width, mayBeDense);
+        return rbfMap != null ? rbfMap.view(rows) : map.apply(rows, rows, precision, width, mayBeDense);
     }
 
-    /** Takes a model of such rows to the scale. */
-    Models underScale(Models model, Scaling map) {
+    /** Converts a model from the map's coordinates to the scaled ones. A model of RBF features is unchanged. */
+    Models toScaled(Models model, Scaling map) {
         return options.kernel ? model : scale.convert(model, map);
     }
 
-    /** What has been learnt before, under a map and with all classes; null if nothing has. */
+    /** Returns the warm start in the map's coordinates, padded to all classes, or null if there is none. */
     @Nullable
-    Models learntUnder(Scaling map) {
-        return learnt == null ? null : under(map, learnt);
+    Models warmStartIn(Scaling map) {
+        return warmStart == null ? null : convertTo(map, warmStart);
     }
 
-    private Models under(Scaling map, Models model) {
+    private Models convertTo(Scaling map, Models model) {
         return (options.kernel ? model : map.convert(model, scale)).padded(classes.outputs());
     }
 
-    /** What stands for the earlier rows in Newton's method, if there are any. */
+    /** Returns the quadratic model that replaces the earlier rows in Newton's method, or null if there are none. */
     @Nullable
     Prior prior(ColumnStatistics statistics) {
         return resumed == null ? null : resumed.prior(options, classes, scale, statistics, newRows);
     }
 
-    /** Has the earlier rows count in a model of the new ones, where there is no Hessian to do that. */
-    Models weighedWithEarlier(Models model, Scaling map, Source source) {
+    /** Averages a model of the new rows with the earlier model, for runs in which no Hessian can combine them. */
+    Models blendWithEarlier(Models model, Scaling map, Source source) {
         if (resumed == null) {
             return model;
         }
@@ -306,7 +318,7 @@ public final class Preparation {
         Round.Part part = source.size() == Source.UNKNOWN ? Round.Part.HELD_OUT : Round.Part.ALL;
         boolean byColumn = !options.kernel && options.penalty().isNone();
         return resumed.mean(
-                under(map, resumed.model()),
+                convertTo(map, resumed.model()),
                 model,
                 classes,
                 newRows,
@@ -314,12 +326,14 @@ public final class Preparation {
                 mean -> source.measure(mean, part, Detail.LOSS).loss());
     }
 
-    /** Whether this run resumes a fit that stored no Hessian, so that nothing can measure the model on the earlier rows. */
-    boolean hasUnseenRows() {
+    /**
+     * Whether this run resumes a fit that stored no Hessian, so that nothing can measure the model on the earlier rows.
+     */
+    boolean lacksEarlierHessian() {
         return resumed != null && resumed.stored() == null && !options.intervals;
     }
 
-    /** Refuses at once a softmax that would run out of heap, with so many chains in all its engines and so many further models. */
+    /** Fails early if a softmax would exhaust the heap, given the total number of chains and of extra models. */
     void requireRoom(int features, int chains, int models) {
         int count = classes.outputs();
         double bytes = chains * Settings.bytesOfClasses(count, features)
@@ -327,14 +341,14 @@ public final class Preparation {
         Heap.require("training " + count + " classes on " + features + " features", count > 1 ? bytes : 0);
     }
 
-    /** The engine's features, which may be more than the scale has. */
+    /** Returns the number of the engine's features, which may exceed the scaling's. */
     int width() {
         return options.kernel
-                ? options.kernelFeatures.orElse(KERNEL_FEATURES)
+                ? options.kernelFeatures.orElse(RBF_FEATURES)
                 : Math.max(scale.features, earlier == null ? 0 : earlier.features);
     }
 
-    /** The way back: takes the model of the scaled rows to the rows' own units. */
+    /** Converts the model from scaled coordinates to the original units, and builds the run's result. */
     Outcome outcome(Models scaled, Engine engine) {
         findings.penalty += options.penalty().of(scaled);
         options.classWeights.keySet().stream()
@@ -343,19 +357,19 @@ public final class Preparation {
                 .forEach(label -> findings.warnings.add(
                         "a class weight names the label " + classes.spelling(label) + ", which no row has"));
         findings.allRows = newRows + (options.intervals ? 0 : earlierRows);
-        if (kernel != null) {
-            options.bandwidth = OptionalDouble.of(kernel.bandwidth);
-            options.kernelFeatures = OptionalInt.of(kernel.features);
+        if (rbfMap != null) {
+            options.bandwidth = OptionalDouble.of(rbfMap.bandwidth);
+            options.kernelFeatures = OptionalInt.of(rbfMap.features);
         }
         double sign = classes.orientation();
         Schema schema =
-                new Schema(null, Rules.nameOf(options.loss), kernel != null, kernel != null ? null : denseRange());
+                new Schema(null, Rules.nameOf(options.loss), rbfMap != null, rbfMap != null ? null : denseRange());
         List<Predictor> models = scaled.list().stream()
-                .map(model -> kernel != null
+                .map(model -> rbfMap != null
                         ? Predictors.withSchema(model.times(sign), schema)
                         : Predictors.of(scale.restore(model, sign), schema))
                 .toList();
-        Fourier map = kernel == null ? null : kernel.with(inputs(), kernel.bandwidth);
+        Fourier map = rbfMap == null ? null : rbfMap.with(inputs(), rbfMap.bandwidth);
         return new Outcome(
                 classes.ascending(models),
                 map,

@@ -16,14 +16,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Chooses the step by successive halving: all candidates run on the sample, and each time their steps have doubled, the worse half drops out. */
+/**
+ * Chooses the step size by successive halving. All candidates train on the sample, and the worse half is dropped each
+ * time their number of steps doubles. For large models, three quarters are dropped at a time.
+ */
 final class Race {
-    /** The models that it holds at once. */
+    /** The most models that the search holds at once. */
     static final int MOST_KEPT = 2 * Constants.RACED_STEPS;
 
-    record Runner(PreconditionedSample sample, Method.Candidate candidate, Models model, double loss) {
-        Runner at(Models reached, double itsLoss) {
-            return new Runner(sample, candidate, reached, itsLoss);
+    record Arm(PreconditionedSample sample, Method.Candidate candidate, Models model, double loss) {
+        Arm at(Models reached, double itsLoss) {
+            return new Arm(sample, candidate, reached, itsLoss);
         }
     }
 
@@ -31,44 +34,47 @@ final class Race {
     private final Policy policy;
     private final Method method;
 
-    /** Each as it last stood, the best first. */
-    private final List<Runner> runners = new ArrayList<>();
+    /** Each arm is one candidate on one sample, with its latest model and loss. The best comes first. */
+    private final List<Arm> arms = new ArrayList<>();
 
     /** The steps that the winner has taken. */
     final double steps;
 
-    /** The samples are the same rows under different maps. Their validation rows rank the runners, if there are any. */
+    /**
+     * The samples are the same rows under different preconditioners. The arms are ranked on the validation rows, or on
+     * the last training rows if there are none.
+     */
     Race(Policy policy, List<PreconditionedSample> samples) {
         this.policy = policy;
         options = policy.options;
         method = policy.method;
         Shard rows = samples.get(0).rows;
         Models start = samples.get(0).start;
-        // Where models are large, no runner keeps one between halvings.
+        // Arms with large models keep no model between stages, and so restart at each.
         boolean afresh = (long) start.count() * start.features() > Constants.MANY_WEIGHTS && !options.accelerated;
         int ratio = afresh ? 4 : 2;
         samples.forEach(sample ->
-                method.candidates(sample, ratio).forEach(it -> runners.add(new Runner(sample, it, sample.start, 0))));
+                method.candidates(sample, ratio).forEach(it -> arms.add(new Arm(sample, it, sample.start, 0))));
         double passes =
                 policy.isNarrow() && !policy.streams ? 1 : Math.max(1, (double) Constants.LEAST_STEPS / rows.firstHeld);
-        Comparator<Runner> byLoss = Comparator.<Runner>comparingDouble(
-                        it -> it.loss * (it.sample.lifted ? Constants.LIFT_MARGIN : 1))
+        Comparator<Arm> byLoss = Comparator.<Arm>comparingDouble(
+                        it -> it.loss * (it.sample.scalesRareUp ? Constants.RARE_SCALING_MARGIN : 1))
                 .thenComparingDouble(it -> it.candidate.step());
-        for (int left = runners.size(); left > 1; left /= ratio) {
+        for (int left = arms.size(); left > 1; left /= ratio) {
             boolean last = left <= ratio;
-            double to = last ? passes : 2 * passes / left, from = afresh || left == runners.size() ? 0 : to / 2;
-            List<Runner> ran = Task.map(options.helpers(), left, i -> run(runners.get(i), from, to, last || !afresh));
-            runners.subList(0, left).clear();
-            runners.addAll(0, ran.stream().sorted(byLoss).toList());
-            runners.subList(Math.max(1, left / ratio), left).replaceAll(it -> it.at(it.sample.start, it.loss));
+            double to = last ? passes : 2 * passes / left, from = afresh || left == arms.size() ? 0 : to / 2;
+            List<Arm> ran = Task.map(options.helpers(), left, i -> run(arms.get(i), from, to, last || !afresh));
+            arms.subList(0, left).clear();
+            arms.addAll(0, ran.stream().sorted(byLoss).toList());
+            arms.subList(Math.max(1, left / ratio), left).replaceAll(it -> it.at(it.sample.start, it.loss));
         }
         steps = passes * rows.firstHeld;
     }
 
-    private Runner run(Runner runner, double from, double to, boolean keepsModel) {
-        Shard rows = runner.sample.rows;
+    private Arm run(Arm arm, double from, double to, boolean keepsModel) {
+        Shard rows = arm.sample.rows;
         Averaging tail = new Averaging(Averaging.Kind.UNIFORM, 1, (long) ((to - from) * rows.firstHeld / 2));
-        Engine engine = method.engine(runner.candidate, new Decay(0, 1), tail, runner.model);
+        Engine engine = method.engine(arm.candidate, new Decay(0, 1), tail, arm.model);
         try {
             rows.train(
                     engine,
@@ -79,7 +85,7 @@ final class Race {
                             from,
                             to,
                             Round.Part.KEPT,
-                            method.limit(runner.sample, runner.candidate)));
+                            method.limit(arm.sample, arm.candidate)));
             Models model = method.estimate(new FixedStep(engine));
             int end = rows.rows.size(),
                     first = rows.firstHeld < end ? rows.firstHeld : Math.max(0, end - Constants.RACE_ROWS);
@@ -87,30 +93,30 @@ final class Race {
             if (!keepsModel) {
                 method.recycle(model);
             }
-            return runner.at(keepsModel ? model : runner.sample.start, loss);
+            return arm.at(keepsModel ? model : arm.sample.start, loss);
         } catch (DivergenceException e) {
-            return runner.at(runner.sample.start, Double.POSITIVE_INFINITY);
+            return arm.at(arm.sample.start, Double.POSITIVE_INFINITY);
         } finally {
             method.recycle(engine);
         }
     }
 
-    Runner winner() {
-        return runners.get(0);
+    Arm winner() {
+        return arms.get(0);
     }
 
-    /** A runner's candidate at the step that would move a score as far under the scale. */
-    static Method.Candidate underScale(Runner runner) {
-        return runner.candidate.times(runner.sample.meanNorm / runner.sample.meanNormUnderScale);
+    /** Converts an arm's step size to the one that moves a score equally far in scaled coordinates. */
+    static Method.Candidate toScaled(Arm arm) {
+        return arm.candidate.times(arm.sample.meanNorm / arm.sample.scaledMeanNorm);
     }
 
-    /** The best runner at each step, under the winner's map. */
+    /** Returns the best arm at each step size, among those with the winner's preconditioner. */
     List<Fit.Trial> trials() {
         Map<Double, Fit.Trial> byStep = new TreeMap<>();
-        for (Runner runner : runners) {
-            double step = method.firstStep(underScale(runner).step());
-            if (runner.sample.equals(winner().sample)) {
-                byStep.putIfAbsent(step, new Fit.Trial(step, options.richardson.orElse(1), runner.loss));
+        for (Arm arm : arms) {
+            double step = method.firstStep(toScaled(arm).step());
+            if (arm.sample.equals(winner().sample)) {
+                byStep.putIfAbsent(step, new Fit.Trial(step, options.richardson.orElse(1), arm.loss));
             }
         }
         return List.copyOf(byStep.values());

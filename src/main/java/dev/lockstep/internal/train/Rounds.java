@@ -12,7 +12,10 @@ import dev.lockstep.sgd.DivergenceException;
 import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Rounds of passes at the race's step. Each starts from the best average so far, and is twice as long as the last, until one gains too little. */
+/**
+ * Runs rounds of passes at the step size that the search chose. Each round starts from the best average so far and is
+ * twice as long as the last, until one improves too little.
+ */
 final class Rounds {
     private final Policy policy;
     private final Passes passes;
@@ -20,13 +23,16 @@ final class Rounds {
 
     Models best;
 
-    /** The passes made, and the sum of their steps' sizes over one pass's rows. Stopping at that sum acts like a penalty of its inverse. */
+    /**
+     * The number of passes made. {@code stepSum} adds up the step size of each accepted pass, and stopping early acts
+     * like a ridge penalty that is inversely proportional to it.
+     */
     int made;
 
-    double reach;
+    double stepSum;
 
-    /** The share of the loss that the last round gained or lost, and the sum of the sizes of all its steps. */
-    double lastChange = Double.POSITIVE_INFINITY, lastReach;
+    /** The relative change of the loss in the last round, and the sum of the sizes of all that round's steps. */
+    double lastChange = Double.POSITIVE_INFINITY, lastStepSum;
 
     /** Whether the loss had stopped falling when the rounds ended. */
     boolean stalled;
@@ -36,13 +42,13 @@ final class Rounds {
         this.passes = passes;
         this.race = race;
         best = race.winner().model();
-        reach = race.winner().candidate().step() * race.steps / policy.shardSize();
+        stepSum = race.winner().candidate().step() * race.steps / policy.shardSize();
     }
 
     /**
-     * A round that loses is undone, and the next takes half the step.
+     * A round that does not lower the loss is discarded, and the step size is halved.
      *
-     * @param loss that of the race's model
+     * @param loss the loss of the model that won the step-size search
      * @param inFull whether to make all the passes that are allowed
      */
     void run(Round.Part part, ToDoubleFunction<Models> objective, double loss, double smallGain, boolean inFull) {
@@ -50,35 +56,35 @@ final class Rounds {
         int length = Math.min(
                 policy.passesFor((policy.source.isRemote() ? Constants.CLUSTER_FACTOR : 1) * Constants.LEAST_STEPS),
                 Math.max(1, most / 8));
-        for (double caution = 1; made < most && (inFull || !stalled); ) {
+        for (double backoff = 1; made < most && (inFull || !stalled); ) {
             length = most - made < 2 * length ? most - made : length;
-            double step = caution * step(length);
+            double step = backoff * step(length);
             Models next = once(best, length, step, part);
             double reached = next == null ? Double.POSITIVE_INFINITY : objective.applyAsDouble(next),
                     gain = loss - reached;
             made += length;
             lastChange = gain == 0 ? 0 : Math.abs(gain / reached);
-            lastReach = step * length * policy.shardSize();
+            lastStepSum = step * length * policy.shardSize();
             stalled = gain > 0
-                    ? lastChange <= smallGain * Math.min(Constants.IMPATIENCE, 1 + made / Math.max(2.0, cheap))
-                    : caution < 1 && Double.isFinite(reached);
-            Models spent = gain > 0 ? best : next;
-            if (spent != null && !spent.equals(race.winner().model())) {
-                policy.method.recycle(spent);
+                    ? lastChange <= smallGain * Math.min(Constants.MOST_GAIN_FACTOR, 1 + made / Math.max(2.0, cheap))
+                    : backoff < 1 && Double.isFinite(reached);
+            Models discarded = gain > 0 ? best : next;
+            if (discarded != null && !discarded.equals(race.winner().model())) {
+                policy.method.recycle(discarded);
             }
             if (gain > 0) {
                 best = requireNonNull(next);
                 loss = reached;
-                reach += length * step;
+                stepSum += length * step;
                 // Where one pass is expensive, only the total doubles.
                 length = cheap < 4 ? made : 2 * length;
             } else {
-                caution /= 2;
+                backoff /= 2;
             }
         }
     }
 
-    /** The step for a round of so many passes. */
+    /** Returns the step size for a round of {@code length} passes. */
     double step(int length) {
         return race.winner().candidate().step()
                 * Math.pow(Math.min(1, race.steps / (length * policy.shardSize())), policy.method.decay());

@@ -4,7 +4,7 @@ import dev.lockstep.internal.rows.Block;
 import dev.lockstep.internal.rows.Sample;
 import java.io.Serializable;
 
-/** How each shard draws its share of the sample. It holds out the rows that an {@link Arrangement} will. */
+/** How each shard draws its share of the sample. It holds out the same rows as an {@link Arrangement}. */
 public record Sampling(double share, double heldShare, long seed) implements Serializable {
     public Sample draw(Block rows, int shard) {
         int[] order = Arrangement.order(rows.size(), seed, shard);

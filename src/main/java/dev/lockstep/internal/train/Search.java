@@ -11,7 +11,10 @@ import java.util.Objects;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 
-/** The automatic run on rows that can be read again. A race chooses the step, and the problem's shape decides what ends the passes. */
+/**
+ * A run with no given step size, on rows that can be read repeatedly. Successive halving chooses the step size, and the
+ * kind of problem decides the stopping rule.
+ */
 final class Search {
     private final Policy policy;
     private final Options options;
@@ -23,7 +26,7 @@ final class Search {
     private final Race race;
     private final Rounds rounds;
 
-    /** What the models are under. */
+    /** The coordinates of the models in this search. */
     final Scaling map;
 
     Search(Policy policy, Passes passes, Verdict verdict) {
@@ -34,25 +37,25 @@ final class Search {
         source = policy.source;
         Sample drawn = source.sample(policy.sampling());
         sample = drawn.joined();
-        policy.settleKernel(() -> sample);
+        policy.chooseRbfMap(() -> sample);
         validates = !policy.isNarrow()
                 && !options.intervals
                 && options.penalty().isNone()
                 && drawn.heldOut().size() >= Constants.FEWEST_VALIDATION_ROWS;
         int kept = validates ? drawn.kept().size() : sample.size();
-        // A penalty applies to the scaled weights, and so leaves no choice of map. RBF features need none.
+        // A penalty applies to the scaled weights, which rules out a preconditioner. RBF features need none.
         boolean fixed = !options.penalty().isNone() || options.kernel;
         race = new Race(
                 policy,
                 (fixed ? Stream.of(false) : validates ? Stream.of(false, true) : Stream.of(true))
-                        .map(lifted -> new PreconditionedSample(
+                        .map(scalesRareUp -> new PreconditionedSample(
                                 policy.preparation,
                                 source.statistics(),
                                 policy.order(),
                                 sample,
                                 kept,
-                                fixed ? null : policy.preconditioner(sample, lifted),
-                                lifted))
+                                fixed ? null : policy.preconditioner(sample, scalesRareUp),
+                                scalesRareUp))
                         .toList());
         policy.preparation.findings.trials.addAll(race.trials());
         map = race.winner().sample().map;
@@ -61,9 +64,9 @@ final class Search {
                 map, rounds.best.features(), validates ? policy.sampling().heldShare() : 0, policy.passes(4));
     }
 
-    /** The step that was chosen, under the scale. */
+    /** Returns the chosen step size, in scaled coordinates. */
     Method.Candidate step() {
-        return Race.underScale(race.winner());
+        return Race.toScaled(race.winner());
     }
 
     Models run() {
@@ -73,10 +76,10 @@ final class Search {
                     rounds.once(rounds.best, length, rounds.step(length), Round.Part.ALL), rounds.best);
             return new Finish(policy, verdict, map).toOptimum(warm);
         }
-        return policy.preparation.weighedWithEarlier(validates ? stopEarly() : descend(), map, source);
+        return policy.preparation.blendWithEarlier(validates ? stopEarly() : descend(), map, source);
     }
 
-    /** With a penalty, the objective decides when the rounds end. */
+    /** With a penalty or too few validation rows, the training objective decides when the rounds end. */
     private Models descend() {
         double smallGain = options.isSmooth() ? Constants.SMALL_GAIN : Constants.TINY_GAIN;
         rounds.run(
@@ -90,9 +93,9 @@ final class Search {
             return new Finish(policy, verdict, map)
                     .boundGap(rounds.best, race.winner().sample().rows.rows, most);
         }
-        // Along every direction the penalty alone closes this share of the gap in a round.
+        // The L2 penalty alone shrinks the gap by the fraction 1 − exp(−2λΣγ) in a round, in every direction.
         verdict.noteGap(
-                options.l2 == 0 ? Double.NaN : rounds.lastChange / -Math.expm1(-2 * options.l2 * rounds.lastReach));
+                options.l2 == 0 ? Double.NaN : rounds.lastChange / -Math.expm1(-2 * options.l2 * rounds.lastStepSum));
         return rounds.best;
     }
 
@@ -100,39 +103,42 @@ final class Search {
         return source.measure(model, part, Detail.LOSS).objective(model, options.penalty());
     }
 
-    /** Validation rows say how far to go. All rows then go as far from the start, since the race's large steps have left noise in rare columns. */
+    /**
+     * Stops early on the validation rows, and then usually retrains on all rows to about the same sum of step sizes.
+     * The retraining starts afresh, since the search's large steps have left noise in the weights of rare columns.
+     */
     private Models stopEarly() {
-        boolean again = options.passes.isPresent() || policy.sampling().heldShare() > Constants.SPARE_ROWS;
-        passes.count = !again;
+        boolean retrains = options.passes.isPresent() || policy.sampling().heldShare() > Constants.SPARE_ROWS;
+        passes.contributes = !retrains;
         rounds.run(
                 Round.Part.KEPT,
                 model -> objective(model, Round.Part.HELD_OUT),
                 objective(rounds.best, Round.Part.HELD_OUT),
                 Constants.SMALL_GAIN,
                 false);
-        passes.count = true;
+        passes.contributes = true;
         verdict.noteValidation(rounds.stalled);
-        if (!again) {
+        if (!retrains) {
             return rounds.best;
         }
         double share = Math.pow(
                 Math.min(1, (double) source.size() / rounds.best.features() / rounds.best.count()),
                 Constants.EARLIER_STOP);
         int length = policy.passes(Math.max(4, rounds.made - rounds.made / 4));
-        double step = Math.min(race.winner().candidate().step(), share * rounds.reach / length);
-        PreconditionedSample under = race.winner().sample();
+        double step = Math.min(race.winner().candidate().step(), share * rounds.stepSum / length);
+        PreconditionedSample preconditioned = race.winner().sample();
         ToDoubleFunction<Models> loss = model -> Measure.of(
-                        under.rows.rows, 0, Math.min(sample.size(), Constants.RACE_ROWS), model, options.loss)
+                        preconditioned.rows.rows, 0, Math.min(sample.size(), Constants.RACE_ROWS), model, options.loss)
                 .loss();
-        // A few validation rows may favour a step whose noise undoes all that it learns.
+        // A few validation rows may favour a step whose noise outweighs its progress.
         for (int halvings = 0; halvings < Constants.RACED_STEPS; halvings++) {
-            Models model = rounds.once(under.start, length, Math.scalb(step, -halvings), Round.Part.ALL);
+            Models model = rounds.once(preconditioned.start, length, Math.scalb(step, -halvings), Round.Part.ALL);
             if (model != null
                     && (sample.size() > Constants.RACE_ROWS
-                            || loss.applyAsDouble(model) <= loss.applyAsDouble(under.start))) {
+                            || loss.applyAsDouble(model) <= loss.applyAsDouble(preconditioned.start))) {
                 return model;
             }
         }
-        return under.start;
+        return preconditioned.start;
     }
 }

@@ -15,7 +15,7 @@ import java.io.Serializable;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
-/** Packed rows on a thread or an executor. Its work depends on the arguments alone, so a retry gives the same bits. */
+/** The stored rows of one thread or executor. Results depend only on the arguments, so a retry gives the same bits. */
 public final class Shard implements Serializable {
     private static final long serialVersionUID = 1;
 

@@ -12,8 +12,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says which of a stream's blocks set the scale: the first, and any that is unlike the last to set it. One odd block must not
- * do so, so it waits to see whether the next is like it.
+ * Detects distribution shift in a stream, to decide which blocks set the scaling: the first, and any that differs from
+ * the last one that did. A single anomalous block must not, so it is buffered until the next confirms it.
  */
 final class ShiftWatch {
     private record Probed(Block rows, ColumnStatistics probe) {}
@@ -24,7 +24,7 @@ final class ShiftWatch {
     /** The latest blocks, if they are unlike the reference. */
     private final Deque<Probed> waiting = new ArrayDeque<>();
 
-    /** The values that have been learnt since the scale was set. */
+    /** The number of non-zeros that have been trained on since the scaling was set. */
     private double values;
 
     ShiftWatch(Consumer<Block> setScale, Consumer<Block> learn) {
@@ -47,15 +47,18 @@ final class ShiftWatch {
         }
     }
 
-    /** At the stream's end, odd blocks set the scale if they are a fair part of all. */
+    /**
+     * At the stream's end, buffered blocks set the scaling if they have over a quarter as many values as were trained
+     * on under the current one.
+     */
     void flush() {
-        double odd = waiting.stream()
+        double buffered = waiting.stream()
                 .mapToDouble(block -> block.rows.to(block.rows.size() - 1))
                 .sum();
-        release(0, 4 * odd > values);
+        release(0, 4 * buffered > values);
     }
 
-    /** The block in which a change falls is like neither side, so each gets a scale of its own. */
+    /** A block that straddles a shift resembles neither side, so each released block gets its own scaling. */
     private void release(int kept, boolean rescaled) {
         while (waiting.size() > kept) {
             pass(waiting.remove(), rescaled);

@@ -33,14 +33,14 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Blocks as they come, in memory that depends on the features and not on the rows. A round is one pass. */
+/** A stream of blocks. Its memory grows with the features, and not with the rows. A round is one pass. */
 public final class StreamSource implements Source {
     /** Hands each block of a pass to the sink. */
     public interface Blocks {
         void forEach(Consumer<Block> sink) throws IOException;
     }
 
-    /** Ends the first pass of a stream that had only one block. Nothing has been done with its rows but to admit them. */
+    /** Ends the first pass of a stream that had only one block. Its rows have been checked, but not trained on. */
     static final class OneBlock extends RuntimeException {
         private static final long serialVersionUID = 1;
         final Block rows;
@@ -65,10 +65,10 @@ public final class StreamSource implements Source {
 
     private @Nullable Scaling map;
     private @Nullable Models latest;
-    private long passes, deals, steps, nextCheckpoint;
+    private long passes, partitions, steps, nextCheckpoint;
     private int averagedClasses;
 
-    /** A row whose w‖x‖² is above this is weighed down. */
+    /** A row whose w‖x‖² is above this is down-weighted. */
     double limit = Double.POSITIVE_INFINITY;
 
     /** The estimate after a quarter to a half of the steps, if a step was chosen. */
@@ -113,19 +113,20 @@ public final class StreamSource implements Source {
         return new Sample(rows, rows.spaced(0));
     }
 
-    /** Each block is packed as it comes. */
+    /** Each block is scaled as it arrives. */
     @Override
     public void arrange(Arrangement how) {
         map = how.map();
     }
 
-    /** All rows take another pass. */
+    /** Measuring all rows costs another pass over the stream. */
     @Override
     public Measure measure(Models model, Round.Part part, Detail detail) {
-        Scaling under = Objects.requireNonNullElse(map, scale);
+        Scaling coordinates = Objects.requireNonNullElse(map, scale);
         Consumer<Feeder.Sink> ranges = sink -> {
             Consumer<Block> whole = rows -> sink.accept(
-                    preparation.mapped(preparation.relabelAgain(rows), under, Precision.DOUBLE, under.features, false),
+                    preparation.mapped(
+                            preparation.relabelAgain(rows), coordinates, Precision.DOUBLE, coordinates.features, false),
                     0,
                     rows.size());
             if (part == Round.Part.ALL) {
@@ -161,13 +162,13 @@ public final class StreamSource implements Source {
 
     @Override
     public Learner train(Supplier<Learner> start, Round round, ObjLongConsumer<Learner> listener) {
-        // Every pass draws the same tickets, and so leaves out the same rows.
-        SplittableRandom tickets = RandomStreams.HOLDOUT.of(options.seed, 0, 0);
+        // Every pass draws the same random keys, and so leaves out the same rows.
+        SplittableRandom keys = RandomStreams.HOLDOUT.of(options.seed, 0, 0);
         shards.clear();
         Consumer<Block> learner = block -> {
             prepareFor(block, start);
             long before = steps;
-            learn(block, tickets);
+            learn(block, keys);
             listener.accept(shards.get(0), steps - before);
         };
         ShiftWatch watch = new ShiftWatch(this::setScale, learner);
@@ -184,7 +185,7 @@ public final class StreamSource implements Source {
         return shards.get(0);
     }
 
-    /** What RBF features have learnt has no form under another scale, so they keep the first. */
+    /** A model of RBF features cannot be converted to another scaling, so it keeps the first. */
     private void setScale(Block block) {
         ColumnStatistics statistics = new ColumnStatistics(block, Columns.of(block));
         if (heldOut.size() == 0) {
@@ -200,7 +201,7 @@ public final class StreamSource implements Source {
         heldOut = RowStore.copyOf(block.spaced(Constants.SAMPLE_ROWS));
     }
 
-    /** Makes the learners, or has them grow to a block's columns and classes. */
+    /** Creates the learners, or widens them to a block's columns and classes. */
     private void prepareFor(Block block, Supplier<Learner> start) {
         if (preparation.needsSoftmax(block) && !shards.isEmpty()) {
             preparation.turnToSoftmax(method.estimate(merged()));
@@ -209,7 +210,7 @@ public final class StreamSource implements Source {
         }
         Block rows = preparation.relabel(block);
         scale.extend(block);
-        preparation.followScale();
+        preparation.followNewColumns();
         int had = shards.isEmpty() ? 0 : shards.get(0).features();
         // Widening costs O(features), so it leaves room.
         int width = preparation.width() > had ? Math.max(preparation.width(), had + had / 4) : had;
@@ -238,15 +239,15 @@ public final class StreamSource implements Source {
         }
     }
 
-    private void learn(Block block, SplittableRandom tickets) {
+    private void learn(Block block, SplittableRandom keys) {
         IntStream.Builder kept = IntStream.builder();
         RowStore released = new RowStore();
         block.forEach(row -> {
-            double ticket = tickets.nextDouble();
-            if (!holdout.wants(ticket)) {
+            double key = keys.nextDouble();
+            if (!holdout.wants(key)) {
                 kept.add(row.number);
             } else if (passes == 0) {
-                holdout.add(ticket, row, released);
+                holdout.add(key, row, released);
             }
             if (passes == 0) {
                 watchOrder(row);
@@ -262,7 +263,7 @@ public final class StreamSource implements Source {
     }
 
     private void step(Block rows) {
-        int[][] parts = Feeder.deal(rows.size(), shards.size(), RandomStreams.SHARDS.of(options.seed, deals++, 0));
+        int[][] parts = Feeder.deal(rows.size(), shards.size(), RandomStreams.SHARDS.of(options.seed, partitions++, 0));
         Task.map(options.executor, shards.size(), i -> {
             Block part = preparation.mapped(
                     rows.pick(parts[i]), scale, options.precision, shards.get(i).features(), true);
@@ -273,7 +274,7 @@ public final class StreamSource implements Source {
         steps += rows.size();
     }
 
-    /** The features are watched through their sum under fixed random signs. */
+    /** Tests the labels for drift, and the features through one random projection with fixed signs. */
     private void watchOrder(RowView row) {
         double sum = 0;
         for (int at = row.from; at < row.to; at++) {
@@ -284,7 +285,7 @@ public final class StreamSource implements Source {
         featureDrift.add(sum);
     }
 
-    /** What shows that the rows are not in random order, if anything does. */
+    /** Returns whether the "labels" or the "features" show drift, or null if neither does. */
     @Nullable
     String drift() {
         return labelDrift.isFound() ? "labels" : featureDrift.isFound() ? "features" : null;

@@ -27,7 +27,10 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A run on a stream. The self-tuning learner takes it, or else one engine: at the given step, or at one that raced on the first block. */
+/**
+ * A run on a stream. It uses the self-tuning learner if it can, and otherwise one engine, whose step size is given or
+ * is chosen on the first block.
+ */
 public final class Streaming {
     private final Preparation preparation;
     private final Options options;
@@ -44,7 +47,7 @@ public final class Streaming {
         policy = training.policy;
     }
 
-    /** Takes what makes a new preparation each time. */
+    /** The supplier must return a new preparation on each call. */
     public static Outcome run(Supplier<Preparation> preparations, StreamSource.Blocks blocks) throws IOException {
         Preparation preparation = preparations.get();
         try {
@@ -58,7 +61,10 @@ public final class Streaming {
         }
     }
 
-    /** A stream promises figures on rows that were not trained on. A short one's model takes every row, so they come from a second model. */
+    /**
+     * A stream must report held-out metrics. A stream of one block trains on every row, so the metrics come from a
+     * second model that leaves some out.
+     */
     private static Tally heldOut(Preparation second, Block rows, Outcome first) {
         int[] order = Arrangement.order(rows.size(), second.options.seed, 0);
         int split = Arrangement.firstHeld(order.length, Constants.HELD_SHARE);
@@ -72,7 +78,7 @@ public final class Streaming {
                         .evaluate(rows.pick(Arrays.copyOfRange(order, split, order.length)));
             }
         } catch (RefusedLabelException e) {
-            // The rows that are left lack a class.
+            // The remaining training rows lack a class.
         }
         first.findings()
                 .warnings
@@ -98,15 +104,15 @@ public final class Streaming {
         return outcome;
     }
 
-    /** The first block calls this, and so does one that brings a third class. */
+    /** This is called for the first block, and again after a rescaling or a switch to softmax. */
     private Learner start() {
-        policy.settleKernel(training::sample);
+        policy.chooseRbfMap(training::sample);
         if (options.step.isPresent()) {
             return training.start();
         }
         if (policy.method.mayTuneItself()) {
             Models start = Objects.requireNonNullElse(
-                    preparation.learntUnder(preparation.scale), Models.zeros(preparation.classes.outputs(), 0));
+                    preparation.warmStartIn(preparation.scale), Models.zeros(preparation.classes.outputs(), 0));
             return new Tuner(
                     new TunerOptions(
                             options.loss,
@@ -122,7 +128,7 @@ public final class Streaming {
                     preparation.width());
         }
         race = new Race(policy, List.of(scaledSample()));
-        Race.Runner winner = race.winner();
+        Race.Arm winner = race.winner();
         source.limit = policy.method.limit(winner.sample(), winner.candidate());
         return new FixedStep(policy.method.engine(
                 winner.candidate(),
@@ -137,7 +143,10 @@ public final class Streaming {
                 preparation, source.statistics(), policy.order(), rows, rows.size(), null, false);
     }
 
-    /** The held-out rows choose among a self-tuning learner's averages, as they see more than its recent losses do. */
+    /**
+     * The held-out rows choose among a self-tuning learner's averages, as they cover more of the stream than its recent
+     * losses do.
+     */
     private Outcome chosen(Learner learner) {
         List<Fit.Trial> trials = preparation.findings.trials;
         Models model;
@@ -161,9 +170,9 @@ public final class Streaming {
         }
         boolean stalled = !policy.isNarrow()
                 && source.halfway != null
-                && objective(source.halfway) <= (1 + Constants.IMPATIENCE * Constants.SMALL_GAIN) * objective(model);
-        model = preparation.weighedWithEarlier(
-                preparation.underScale(model, preparation.scale), preparation.scale, source);
+                && objective(source.halfway)
+                        <= (1 + Constants.MOST_GAIN_FACTOR * Constants.SMALL_GAIN) * objective(model);
+        model = preparation.blendWithEarlier(preparation.toScaled(model, preparation.scale), preparation.scale, source);
         if (options.intervals) {
             model = training.withIntervals(model);
         } else if (policy.isNarrow()) {
@@ -177,7 +186,7 @@ public final class Streaming {
     }
 
     private double objective(Models model) {
-        Models full = preparation.underScale(model, preparation.scale).padded(preparation.classes.outputs());
+        Models full = preparation.toScaled(model, preparation.scale).padded(preparation.classes.outputs());
         return source.measure(full, Round.Part.HELD_OUT, Detail.LOSS).objective(full, options.penalty());
     }
 }

@@ -15,7 +15,7 @@ import java.util.Objects;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 
-/** A training run: it follows a given step or searches for one, measures the result, and leaves a state to resume. */
+/** A training run. It uses a given step size or searches for one, checks convergence, and saves a state to resume. */
 public final class Training {
     final Policy policy;
     final Passes passes;
@@ -36,7 +36,7 @@ public final class Training {
         return run(preparation, new MemorySource(rows, preparation));
     }
 
-    /** Settles the preparation's options on what it chooses. */
+    /** Trains, and records its choices in the preparation's options. */
     public static Outcome run(Preparation preparation, Source source) {
         Options options = preparation.options;
         preparation.newRows = source.size();
@@ -47,15 +47,15 @@ public final class Training {
                 options.step.isPresent() ? 0 : Race.MOST_KEPT);
         Training training = new Training(preparation, source);
         if (options.step.isPresent()) {
-            return training.follow();
+            return training.runAtGivenStep();
         }
         Search search = new Search(training.policy, training.passes, training.verdict);
-        return training.chosen(preparation.underScale(search.run(), search.map), search.step());
+        return training.chosen(preparation.toScaled(search.run(), search.map), search.step());
     }
 
-    /** One engine makes all passes under the scale. */
-    private Outcome follow() {
-        policy.settleKernel(this::sample);
+    /** Runs all passes on one engine, at the given step size and in scaled coordinates. */
+    private Outcome runAtGivenStep() {
+        policy.chooseRbfMap(this::sample);
         passes.planned = policy.plannedPasses();
         policy.arrange(preparation.scale, preparation.width(), 0, passes.planned);
         return given(passes.make(passes.planned, Round.Part.ALL, Double.POSITIVE_INFINITY, this::start));
@@ -65,7 +65,7 @@ public final class Training {
         return policy.source.sample(policy.sampling()).joined();
     }
 
-    /** The engine at the given step. */
+    /** Returns the initial learner for the given step size. */
     Learner start() {
         if (preparation.earlier != null) {
             return new FixedStep(Copies.withClasses(
@@ -75,7 +75,7 @@ public final class Training {
         Averaging averaging = policy.averaging(passes.planned * policy.shardSize());
         preparation.findings.average = averaging.toString();
         Models start = Objects.requireNonNullElseGet(
-                preparation.learntUnder(preparation.scale),
+                preparation.warmStartIn(preparation.scale),
                 () -> Models.zeros(preparation.classes.outputs(), preparation.width()));
         Rule rule = policy.method.rule(
                 options.step.orElseThrow(),
@@ -84,13 +84,13 @@ public final class Training {
         return new FixedStep(policy.method.engine(rule, new Decay(options.decay, 1), averaging, start));
     }
 
-    /** Ends a run at a given step. An engine that went on from the earlier one has weighed the earlier rows by itself. */
+    /** Ends a run at a given step. An engine that continues the earlier one already accounts for the earlier rows. */
     Outcome given(Learner learner) {
         Engine engine = FixedStep.engineOf(learner.requireStable());
-        Models model = preparation.underScale(policy.method.estimate(learner), preparation.scale);
+        Models model = preparation.toScaled(policy.method.estimate(learner), preparation.scale);
         if (preparation.earlier == null && preparation.earlierRows > 0) {
-            model = preparation.weighedWithEarlier(model, preparation.scale, policy.source);
-            engine = standingFor(model, engine.settings.rule());
+            model = preparation.blendWithEarlier(model, preparation.scale, policy.source);
+            engine = resumableEngine(model, engine.settings.rule());
         }
         if (options.intervals) {
             model = withIntervals(model);
@@ -104,11 +104,11 @@ public final class Training {
         return outcome(model, engine);
     }
 
-    /** Packs the rows anew, for a model that was trained under the scale. */
+    /** Preconditions the rows, takes a model in scaled coordinates to the optimum, and computes its intervals. */
     Models withIntervals(Models model) {
         Scaling map = policy.preconditioner(sample(), true);
         policy.arrange(map, map.features, 0, 1);
-        return preparation.underScale(
+        return preparation.toScaled(
                 new Finish(policy, verdict, map).toOptimum(map.convert(model, preparation.scale)), map);
     }
 
@@ -120,11 +120,11 @@ public final class Training {
         preparation.findings.average = policy.averaging(0).toString();
         return outcome(
                 model,
-                standingFor(model, policy.method.rule(options.step.getAsDouble(), step.momentum(), model.count())));
+                resumableEngine(model, policy.method.rule(options.step.getAsDouble(), step.momentum(), model.count())));
     }
 
-    /** An engine whose average is this model, as if all steps so far had led to it. */
-    private Engine standingFor(Models model, Rule rule) {
+    /** Returns an engine whose average is this model, as if all steps so far had led to it. */
+    private Engine resumableEngine(Models model, Rule rule) {
         Engine engine = policy.method.engine(rule, new Decay(options.decay, 1), policy.averaging(0), model);
         engine.emphasiseAverage((double) Math.max(1, preparation.findings.steps));
         return engine;
@@ -134,7 +134,7 @@ public final class Training {
         options.momentumStep = engine.momentumStep();
         options.richardson = OptionalInt.of(options.richardson.orElse(1));
         options.order = policy.streams ? null : policy.order();
-        passes.tell(1);
+        passes.reportProgress(1);
         return preparation.outcome(model, engine);
     }
 }

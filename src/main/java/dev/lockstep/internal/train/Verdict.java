@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
 
-/** Notes whether a run has converged, and otherwise says why not. It has not, until a measure says so. */
+/** Records whether a run has converged, or else warns why not. A run counts as unconverged until a check passes. */
 final class Verdict {
     private final Policy policy;
     private final Options options;
@@ -19,16 +19,16 @@ final class Verdict {
         findings = policy.preparation.findings;
     }
 
-    /** Call this when the new rows' measure has found nothing left to gain. */
+    /** Call this when the convergence check on the new rows has passed. */
     void converged() {
-        if (policy.preparation.hasUnseenRows()) {
-            noteUnseen();
+        if (policy.preparation.lacksEarlierHessian()) {
+            warnOfApproximatePrior();
         } else {
             findings.converged = true;
         }
     }
 
-    void noteUnseen() {
+    void warnOfApproximatePrior() {
         warn(
                 "training may not have converged: the earlier rows count only through an approximation here, so the model cannot be measured on them");
     }
@@ -37,7 +37,7 @@ final class Verdict {
         findings.warnings.add(String.format(Locale.ROOT, format, values));
     }
 
-    /** For a solver that has gone as far as it can. */
+    /** Records the result of a solver that has run to its end. */
     void noteOptimum(Newton newton) {
         noteNear(newton, newton.part(Constants.CONVERGED / 16));
         if (findings.converged && !options.intervals && newton.separatesSome()) {
@@ -48,7 +48,7 @@ final class Verdict {
 
     void noteNear(Newton newton, double allowed) {
         if (newton.isFarFromPrior()) {
-            noteUnseen();
+            warnOfApproximatePrior();
         } else if (newton.isWithin(allowed)) {
             converged();
         } else if (newton.separatesAll()) {
@@ -58,13 +58,13 @@ final class Verdict {
         } else {
             warn(
                     "training may not have converged: Newton's method %s",
-                    newton.hasSlopeInNullSpace()
+                    newton.hasGradientInNullSpace()
                             ? "cannot tell some columns apart in double precision; centre them, or drop those that nearly repeat others"
                             : "stopped short of the optimum");
         }
     }
 
-    /** For a model from which Newton's method has gained this share, most of all in these columns. */
+    /** Warns that Newton's method lowered the model's loss by this fraction, mostly through these columns. */
     void noteDistance(double share, IntStream furthest) {
         List<String> columns = furthest.mapToObj(String::valueOf).toList();
         String blame = columns.isEmpty()
@@ -75,7 +75,7 @@ final class Verdict {
                 100 * share, policy.streams ? "on the held-out rows " : "", blame, advice());
     }
 
-    /** Takes a bound on the share that is left to gain, or NaN if there is none. */
+    /** Takes an upper bound on the relative suboptimality, or NaN if there is none. */
     void noteGap(double share) {
         if (share <= Constants.CONVERGED) {
             converged();
@@ -89,14 +89,17 @@ final class Verdict {
         }
     }
 
-    /** A validation loss also stalls where columns are collinear, so it tells nothing if not all could be checked for that. */
+    /**
+     * The validation loss also stalls on collinear columns, so a stall shows convergence only if all frequent columns
+     * could be checked for collinearity.
+     */
     void noteValidation(boolean stalled) {
         long frequent = options.kernel
                 ? 0
                 : Preconditioner.frequent(policy.preparation.scale, policy.source.statistics(), Integer.MAX_VALUE)
                         .length;
-        if (policy.preparation.hasUnseenRows()) {
-            noteUnseen();
+        if (policy.preparation.lacksEarlierHessian()) {
+            warnOfApproximatePrior();
         } else if (!stalled) {
             warn("training has not converged: the validation loss was still falling; %s", advice());
         } else if (frequent > Constants.MOST_DECORRELATED) {
