@@ -40,7 +40,10 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A trained model, with its labels, what the {@link Trainer} chose on the way, and the state to go on from. Immutable. */
+/**
+ * A trained model, with its labels, the settings that the {@link Trainer} chose, and the state needed to resume.
+ * Immutable.
+ */
 public final class Fit {
     static {
         Internals.OF_FIT.share(fit -> fit.outcome);
@@ -57,8 +60,8 @@ public final class Fit {
      *
      * @param step γ, the smallest of its chains' steps
      * @param richardson the number of chains
-     * @param loss its mean loss, with any penalty, on the validation rows, when it won or dropped out; infinite if it
-     *     diverged
+     * @param loss its mean loss, with any penalty, on the validation rows or else on some training rows, when it won or
+     *     dropped out; infinite if it diverged
      */
     public record Trial(double step, int richardson, double loss) {}
 
@@ -83,7 +86,8 @@ public final class Fit {
     }
 
     /**
-     * Reads what {@link #save} wrote. Trials, curve, held-out metrics and all warnings but those of intervals are not stored.
+     * Reads what {@link #save} wrote. Trials, curve, held-out metrics and all warnings but those of intervals are not
+     * stored.
      *
      * @throws ModelFormatException if the file is no fit, is damaged, has a newer format, or needs your own loss
      */
@@ -106,7 +110,9 @@ public final class Fit {
         return new Fit(FitFile.read(ModelFile.read(in), loss));
     }
 
-    /** Writes the model, labels, options and any state, up to 2 GiB. A crash leaves the file as it was, or else whole. */
+    /**
+     * Writes the model, labels, options and any state, up to 2 GiB. A crash leaves the file as it was, or else whole.
+     */
     public void save(Path path) throws IOException {
         FitFile.of(outcome).save(path);
     }
@@ -116,7 +122,9 @@ public final class Fit {
         FitFile.of(outcome).save(out);
     }
 
-    /** Returns this fit without the optimizer's state: smaller, and no longer {@linkplain Trainer#resuming resumable}. */
+    /**
+     * Returns this fit without the optimizer's state: smaller, and no longer {@linkplain Trainer#resuming resumable}.
+     */
     public Fit withoutState() {
         return new Fit(outcome.withState(null), models);
     }
@@ -130,9 +138,11 @@ public final class Fit {
     }
 
     /**
-     * As {@link LinearModel#withDenseRows}, for this fit's predictions, its models, its feature map, and any run that resumes it.
+     * As {@link LinearModel#withDenseRows}, for this fit's predictions, its models, its feature map, and any run that
+     * resumes it.
      *
-     * @throws IllegalArgumentException unless firstFeature is 0 or 1, or if such rows leave out a feature that the model uses
+     * @throws IllegalArgumentException unless firstFeature is 0 or 1, or if such rows leave out a feature that the
+     *     model uses
      */
     public Fit withDenseRows(int firstFeature, int length) {
         return new Fit(outcome.withDenseRows(firstFeature, length));
@@ -141,7 +151,8 @@ public final class Fit {
     /**
      * Returns the model, in the units of the rows that were given.
      *
-     * @throws IllegalStateException for softmax, which has {@link #softmaxModel}; or with RBF features, which have {@link #onMappedRows}
+     * @throws IllegalStateException for softmax, which has {@link #softmaxModel}; or with RBF features, which have
+     *     {@link #onMappedRows}
      */
     public LinearModel model() {
         requireLinear();
@@ -166,12 +177,13 @@ public final class Fit {
     }
 
     /**
-     * Returns a new self-tuning optimizer that goes on from the {@link #model}, with this fit's loss, class weights and given
-     * penalties. A ridge that the trainer chose is left behind, as it suits only that number of rows. The fit's rows still count in
-     * the average.
+     * Returns a new self-tuning optimizer that continues from the {@link #model}, with this fit's loss, class weights
+     * and given penalties. A ridge that the trainer chose is dropped, as it suits only that number of rows. The fit's
+     * rows still count in the average.
      *
-     * <p>It takes rows in their own units, and clamps outliers, so it scores those differently from the model. Its label +1 stands
-     * for the {@link #positiveLabel}. Its dense rows start at feature 0, so put a 0 before those that start at feature 1.
+     * <p>It takes rows in their own units, and clamps outliers, so it scores those differently from the model. Its
+     * label +1 stands for the {@link #positiveLabel}. Its dense rows start at feature 0, so put a 0 before those that
+     * start at feature 1.
      *
      * @throws IllegalStateException if {@link #model} does
      * @throws IllegalArgumentException for a loss of your own
@@ -180,7 +192,9 @@ public final class Fit {
         return Internals.NEW_SGD.get().apply(handOver(List.of(model())));
     }
 
-    /** The same for the {@link #softmaxModel}. It takes a label's position in {@link #labels}, and not the label itself. */
+    /**
+     * The same for the {@link #softmaxModel}. It takes a label's position in {@link #labels}, and not the label itself.
+     */
     public Softmax softmaxOptimizer() {
         SoftmaxModel all = softmaxModel();
         return Internals.NEW_SOFTMAX
@@ -208,8 +222,7 @@ public final class Fit {
                                 : outcome.state().scale(),
                         null,
                         weightOfEachClass()),
-                // Room for a column 0 makes it refuse a dense row that starts at feature 1, and not read it one column
-                // off.
+                // Reserving column 0 makes it refuse a dense row that starts at feature 1, instead of misreading it.
                 Math.max(first.features(), dense.first() + dense.length()));
     }
 
@@ -234,16 +247,17 @@ public final class Fit {
     }
 
     /**
-     * Returns the RBF feature map, if it was trained with one. It takes rows in their own units, scales them first, and counts
-     * columns that training never saw as zero. {@link #predictLabel}, {@link #probabilities} and {@link #evaluate} apply it themselves.
+     * Returns the RBF feature map, if it was trained with one. It takes rows in their own units, scales them first, and
+     * counts columns that training never saw as zero. {@link #predictLabel}, {@link #probabilities} and
+     * {@link #evaluate} apply it themselves.
      */
     public Optional<RbfMap> featureMap() {
         return Optional.ofNullable(map);
     }
 
     /**
-     * Returns the linear fit, with no state, that takes the rows which the {@link #featureMap} makes; this one if there is no map. Mapped
-     * rows are dense, so it refuses sparse ones.
+     * Returns the linear fit, with no state, that takes the rows which the {@link #featureMap} makes; this one if there
+     * is no map. Mapped rows are dense, so it refuses sparse ones.
      */
     public Fit onMappedRows() {
         return map == null ? this : new Fit(outcome.withoutKernel(), models);
@@ -262,7 +276,8 @@ public final class Fit {
     }
 
     /**
-     * Returns a weight's confidence interval. It is empty if the column was always zero, or for a cause that {@link #warnings} names.
+     * Returns a weight's confidence interval. It is empty if the column was always zero, or for a cause that
+     * {@link #warnings} names.
      *
      * @throws IllegalStateException unless it {@link #hasIntervals}
      * @throws IndexOutOfBoundsException if the model has no such feature
@@ -278,8 +293,8 @@ public final class Fit {
     }
 
     /**
-     * The same for a weight of softmax. A class's index is its label's position in {@link #labels}. Each feature's weights add up to 0
-     * over the classes.
+     * The same for a weight of softmax. A class's index is its label's position in {@link #labels}. Each feature's
+     * weights add up to 0 over the classes.
      */
     public Optional<Interval> interval(int classIndex, int feature) {
         LinearModel model = softmaxModel().model(classIndex);
@@ -309,8 +324,9 @@ public final class Fit {
     }
 
     /**
-     * Returns a row's predicted label: a class's own, or for regression the score. It is NaN for the class that several negative
-     * labels make together. Rows are taken and refused as by a {@link LinearModel}. Unlike its methods, those here allocate.
+     * Returns a row's predicted label: a class's own, or for regression the score. It is NaN for the class that several
+     * negative labels make together. Rows are taken and refused as by a {@link LinearModel}. Unlike its methods, those
+     * here allocate.
      */
     public double predictLabel(Row row) {
         return predictions.label(scores(row));
@@ -365,7 +381,10 @@ public final class Fit {
         return outcome.options().loss;
     }
 
-    /** Returns the distinct training labels, ascending; none for regression. If a positive label was set, only about the first thousand are kept. */
+    /**
+     * Returns the distinct training labels, ascending; none for regression. If a positive label was set, only about the
+     * first thousand are kept.
+     */
     public List<Double> labels() {
         return outcome.classes().labels();
     }
@@ -376,7 +395,8 @@ public final class Fit {
     }
 
     /**
-     * Returns the name of the positive or the negative class. Several negative labels are together called {@code other}.
+     * Returns the name of the positive or the negative class. Several negative labels are together called
+     * {@code other}.
      *
      * @throws IllegalStateException for regression and softmax
      */
@@ -402,12 +422,18 @@ public final class Fit {
         return outcome.options().classWeights;
     }
 
-    /** Returns whether the step was chosen. To repeat such a fit, leave it to be chosen again with the same seed, since a given step runs plain SGD alone. */
+    /**
+     * Returns whether the step was chosen. To repeat such a fit, leave it to be chosen again with the same seed, since
+     * a given step runs plain SGD alone.
+     */
     public boolean stepWasChosen() {
         return outcome.options().automatic;
     }
 
-    /** Returns the first step size γ for the scaled features. If it {@linkplain #stepWasChosen was chosen}, it is the nearest equivalent of a step on preconditioned rows. */
+    /**
+     * Returns the first step size γ for the scaled features. If it {@linkplain #stepWasChosen was chosen}, it is the
+     * nearest equivalent of a step on preconditioned rows.
+     */
     public double step() {
         return outcome.options().step.orElseThrow();
     }
@@ -417,12 +443,15 @@ public final class Fit {
         return outcome.options().momentumStep;
     }
 
-    /** Returns the number of chains behind the model: 1 for a plain average, 2 or 3 for an extrapolation. */
+    /** Returns the number of chains that make up the model: 1 for a plain average, 2 or 3 for an extrapolation. */
     public int richardson() {
         return outcome.options().richardson.orElse(1);
     }
 
-    /** Returns λ₁‖θ‖₁ + (λ₂/2)‖θ‖² of the scaled weights. With the mean loss of unweighted training rows it makes up the objective. */
+    /**
+     * Returns λ₁‖θ‖₁ + (λ₂/2)‖θ‖² of the scaled weights. With the mean loss of unweighted training rows it makes up the
+     * objective.
+     */
     public double penalty() {
         return outcome.findings().penalty;
     }
@@ -442,12 +471,12 @@ public final class Fit {
         return outcome.findings().rows;
     }
 
-    /** Returns the number of SGD's passes behind the model, those of resumed runs included. */
+    /** Returns the number of SGD passes that led to the model, those of resumed runs included. */
     public long passes() {
         return outcome.findings().passes;
     }
 
-    /** Returns the number of steps behind the model, on all threads and in resumed runs too. */
+    /** Returns the number of steps that led to the model, on all threads and in resumed runs too. */
     public long steps() {
         return outcome.findings().steps;
     }
@@ -463,8 +492,9 @@ public final class Fit {
     }
 
     /**
-     * Returns whether Newton's decrement, a bound on the gap or the validation loss showed that little is left to gain. If not, {@link
-     * #warnings} says why, though a file does not keep them. False for a file of release 0.1.0, which did not measure it.
+     * Returns whether Newton's decrement, the duality gap or the validation loss showed convergence. If not,
+     * {@link #warnings} says why, though a file does not keep them. False for a file of release 0.1.0, which did not
+     * measure it.
      */
     public boolean converged() {
         return outcome.findings().converged;
@@ -475,14 +505,17 @@ public final class Fit {
         return List.copyOf(outcome.findings().warnings);
     }
 
-    /** Returns the metrics on the rows that were held out from a stream; empty for rows in memory. A stream of one block is trained whole, so its metrics come from a second model that left those rows out. */
+    /**
+     * Returns the metrics on the rows that were held out from a stream; empty for rows in memory. A stream of one block
+     * is trained whole, so its metrics come from a second model that left those rows out.
+     */
     public Optional<Metrics> heldOut() {
         return Optional.ofNullable(outcome.findings().heldOut).map(Metrics::new);
     }
 
     /**
-     * Scores rows labelled like the training rows, in O(entries). Any label but the positive one counts as negative. Under softmax, a
-     * label that training never saw counts as a miss, and is left out of the loss.
+     * Scores rows labelled like the training rows, in O(entries). Any label but the positive one counts as negative.
+     * Under softmax, a label that training never saw counts as a miss, and is left out of the loss.
      *
      * @throws IllegalArgumentException if a row is invalid
      */

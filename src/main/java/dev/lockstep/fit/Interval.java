@@ -3,8 +3,8 @@ package dev.lockstep.fit;
 import dev.lockstep.internal.base.Require;
 
 /**
- * A weight or an intercept with its confidence interval, in the units of the rows. The estimate is about normal around the truth, so
- * another level takes another multiple of the standard error. Immutable.
+ * A weight or an intercept with its confidence interval, in the units of the rows. The estimate is approximately normal
+ * around the true value, so another level takes another multiple of the standard error. Immutable.
  */
 public final class Interval {
     private static final double NORMAL_QUANTILE = 1.959963984540054;
@@ -31,7 +31,10 @@ public final class Interval {
         return estimate;
     }
 
-    /** Returns the sandwich estimate (HC0), which needs independent rows, but no even noise and no correct model. */
+    /**
+     * Returns the sandwich estimate (HC0), which needs independent rows, but neither constant variance nor a correct
+     * model.
+     */
     public double standardError() {
         return standardError;
     }

@@ -14,8 +14,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * How well a model fits some rows. Each figure is a mean weighted by the rows' weights, and NaN if they have none or it is for another kind of loss. Immutable. For two
- * classes it keeps 24 bytes a row, and a sum of many blocks at most 16 MB.
+ * How well a model fits some rows. Each figure is a mean weighted by the rows' weights, and NaN if they have none or it
+ * is for another kind of loss. Immutable. For two classes it keeps 24 bytes a row, and a sum of many blocks at most 16
+ * MB.
  */
 public final class Metrics {
     static {
@@ -29,10 +30,10 @@ public final class Metrics {
     }
 
     /**
-     * Scores every row that has weight, in O(entries). For a classification loss the labels must be −1 and +1; {@link Fit#evaluate}
-     * takes a data set's own labels.
+     * Scores every row with positive weight, in O(entries). For a classification loss the labels must be −1 and +1;
+     * {@link Fit#evaluate} takes a data set's own labels.
      *
-     * @throws IllegalArgumentException if a row is unsound
+     * @throws IllegalArgumentException if a row is invalid
      */
     public static Metrics of(LinearModel model, Loss loss, Rows rows) {
         return new Metrics(Tally.of(
@@ -59,24 +60,27 @@ public final class Metrics {
         return tally.loss();
     }
 
-    /** Returns, for classification, the share of rows classed rightly, where a score above 0 means the positive class, and under softmax the highest wins. */
+    /**
+     * Returns, for classification, the share of rows classified correctly, where a score above 0 means the positive
+     * class, and under softmax the highest wins.
+     */
     public double accuracy() {
         return tally.accuracy();
     }
 
     /**
-     * Returns the accuracy on each class's rows, or NaN where there are none: for softmax in ascending order of label, and for other
-     * classifiers the negative class's and then the positive's. It is empty for regression.
+     * Returns the accuracy on each class's rows, or NaN where there are none: for softmax in ascending order of label,
+     * and for other classifiers the negative class's and then the positive's. It is empty for regression.
      */
     public double[] classAccuracies() {
         return tally.classAccuracies();
     }
 
     /**
-     * Returns, for two classes, the area under the ROC curve: the share of pairs of a positive and a negative row in which the
-     * positive one scores higher. A pair weighs the product of its weights, and a tie counts half. It is NaN unless both classes have
-     * rows. Takes O(n log n). It is exact, except that {@link #plus} ties near neighbours once it holds over 262,144 distinct scores,
-     * which moves the area by less than 10⁻⁴.
+     * Returns, for two classes, the area under the ROC curve: the share of pairs of a positive and a negative row in
+     * which the positive one scores higher. A pair weighs the product of its weights, and a tie counts half. It is NaN
+     * unless both classes have rows. Takes O(n log n). It is exact, except that {@link #plus} ties near neighbours once
+     * it holds over 262,144 distinct scores, which moves the area by less than 10⁻⁴.
      */
     public double auc() {
         return tally.auc();
@@ -87,7 +91,9 @@ public final class Metrics {
         return tally.rmse();
     }
 
-    /** Returns, for regression, the share of the labels' variance that the model explains; NaN if they are all alike. */
+    /**
+     * Returns, for regression, the share of the labels' variance that the model explains; NaN if they are all alike.
+     */
     public double r2() {
         return tally.r2();
     }

@@ -13,7 +13,7 @@ import java.util.function.ObjIntConsumer;
 
 /** Turns a fit's scores into its labels and their probabilities. */
 final class Predictions {
-    /** So many scores of a block are taken at a time. */
+    /** The number of a block's scores that are computed at a time. */
     private static final int BATCH_SCORES = 1 << 16;
 
     private final Outcome fit;
@@ -58,7 +58,7 @@ final class Predictions {
         return new double[] {Scores.probability(-second), Scores.probability(second)};
     }
 
-    /** Hands over each row's scores, in a new array, with the row's number. */
+    /** Passes on each row's scores, in a new array, with the row's number. */
     void forEach(Block rows, ObjIntConsumer<double[]> action) {
         int[] done = {0};
         Stage.inBatches(

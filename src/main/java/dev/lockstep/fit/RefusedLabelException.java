@@ -18,7 +18,10 @@ public final class RefusedLabelException extends IllegalArgumentException {
         this.label = label;
     }
 
-    /** Returns the label at fault: the only one, the third to appear, a positive label that never appeared, or one that looks like a measurement. */
+    /**
+     * Returns the label at fault: the only one, the third to appear, a positive label that never appeared, or one that
+     * looks like a measurement.
+     */
     public double label() {
         return label;
     }

@@ -32,8 +32,8 @@ import org.jspecify.annotations.Nullable;
  * Trains on a whole data set: scales its columns, chooses what was left open, and makes the passes. The result depends
  * on the rows, the options and the seed, never on timing, and on the storage only by rounding.
  *
- * <p>A problem is <i>narrow</i> if it has at most 1,200 weights, no RBF features, and a loss with a second derivative. Unless the step is
- * given, Newton's method then takes it to its optimum.
+ * <p>A problem is <i>narrow</i> if it has at most 1,200 weights, no RBF features, and a loss with a second derivative.
+ * Unless the step is given, Newton's method then takes it to its optimum.
  *
  * <p>Each setter changes this trainer and returns it; a bad value throws {@link IllegalArgumentException}. Threads may
  * train with one instance while none calls a setter.
@@ -54,12 +54,12 @@ public final class Trainer {
     }
 
     /**
-     * Returns a trainer that goes on from a fit, with its scaling, labels and class weights. The earlier rows count by their number,
-     * and what the fit chose is chosen again. A logistic fit that meets a new label becomes a softmax, unless {@link #positiveLabel}
-     * was set.
+     * Returns a trainer that continues from a fit, with its scaling, labels and class weights. The earlier rows count
+     * by their number, and what the fit chose is chosen again. A logistic fit that meets a new label becomes a softmax,
+     * unless {@link #positiveLabel} was set.
      *
-     * <p>Both step sizes, passes, order, seed, threads, class weights, intervals, progress and trace may be set anew, and {@code l2(0)}
-     * removes a ridge that was chosen. Any other setter accepts only the value that the fit has.
+     * <p>Both step sizes, passes, order, seed, threads, class weights, intervals, progress and trace may be set anew,
+     * and {@code l2(0)} removes a ridge that was chosen. Any other setter accepts only the value that the fit has.
      *
      * @throws IllegalArgumentException if the fit has no state
      */
@@ -89,17 +89,18 @@ public final class Trainer {
     }
 
     /**
-     * Returns a trainer for softmax regression on 2 to 10,000 classes. Their labels are any whole numbers; it refuses fractions, and
-     * labels of which most occur only once, as those are measurements. It takes no positive label, no l1 and no adaptive steps. A
-     * stream or a resumed run may bring new classes. Training that the heap cannot hold is refused before it starts.
+     * Returns a trainer for softmax regression on 2 to 10,000 classes. Their labels are any whole numbers; it refuses
+     * fractions, and labels of which most occur only once, as those are measurements. It takes no positive label, no l1
+     * and no adaptive steps. A stream or a resumed run may bring new classes. Training that the heap cannot hold is
+     * refused before it starts.
      */
     public static Trainer softmax() {
         return of(Loss.softmax());
     }
 
     /**
-     * Returns a trainer for {@link #logistic} regression if there are two labels or a positive one is set, and otherwise for {@link
-     * #softmax}. A stream changes over when its third label comes.
+     * Returns a trainer for {@link #logistic} regression if there are two labels or a positive one is set, and
+     * otherwise for {@link #softmax}. A stream switches when its third label appears.
      */
     public static Trainer classifier() {
         Trainer trainer = logistic();
@@ -107,7 +108,10 @@ public final class Trainer {
         return trainer;
     }
 
-    /** Sets the first step size γ, for the scaled features. A given step runs that SGD and nothing else. By default the trainer chooses it, and may also precondition the rows and end with Newton's method. */
+    /**
+     * Sets the first step size γ, for the scaled features. A given step runs that SGD and nothing else. By default the
+     * trainer chooses it, and may also precondition the rows and end with Newton's method.
+     */
     public Trainer step(double step) {
         options.step = OptionalDouble.of(Require.positive("step", step));
         options.automatic = options.inherited = false;
@@ -127,15 +131,19 @@ public final class Trainer {
         return this;
     }
 
-    /** Sets α, from 0 to 1, in the step γ·k^(−α); 0 by default. A chosen step falls so from one round of passes to the next. */
+    /**
+     * Sets α, from 0 to 1, in the step γ·k^(−α); 0 by default. A chosen step decays by this exponent from one round of
+     * passes to the next.
+     */
     public Trainer decay(double decay) {
         options.decay = unchanged("decay", new Decay(decay, 1).power(), fit -> fit.outcome.options().decay);
         return this;
     }
 
     /**
-     * Sets λ in the penalty (λ/2)‖θ‖² on the scaled weights. By default it is {@linkplain Fit#l2 chosen} for a {@linkplain Trainer narrow} problem with no step, l1 or intervals, unless that is a
-     * regression with over two rows for each column. Otherwise it is 0.
+     * Sets λ in the penalty (λ/2)‖θ‖² on the scaled weights. By default it is {@linkplain Fit#l2 chosen} for a
+     * {@linkplain Trainer narrow} problem with no step, l1 or intervals, unless that is a regression with over two rows
+     * for each column. Otherwise it is 0.
      */
     public Trainer l2(double l2) {
         Require.notNegative("l2", l2);
@@ -145,8 +153,8 @@ public final class Trainer {
     }
 
     /**
-     * Sets λ in the penalty λ‖θ‖₁ on the scaled weights, which makes many of them exactly 0; 0 by default. With {@link #l2} it is
-     * the elastic net. It takes no decay and no richardson.
+     * Sets λ in the penalty λ‖θ‖₁ on the scaled weights, which makes many of them exactly 0; 0 by default. With
+     * {@link #l2} it is the elastic net. It takes no decay and no richardson.
      */
     public Trainer l1(double l1) {
         options.l1 = unchanged("l1", Require.notNegative("l1", l1) + 0.0, fit -> fit.outcome.options().l1);
@@ -154,8 +162,8 @@ public final class Trainer {
     }
 
     /**
-     * Sets whether each feature has a {@linkplain dev.lockstep.sgd.Sgd.Builder#adaptive step of its own}; by default only where
-     * the step is chosen for an {@link #l1} penalty. It takes no decay and no richardson.
+     * Sets whether each feature has a {@linkplain dev.lockstep.sgd.Sgd.Builder#adaptive step of its own}; by default
+     * only where the step is chosen for an {@link #l1} penalty. It takes no decay and no richardson.
      */
     public Trainer adaptive(boolean adaptive) {
         options.adaptive = Optional.of(unchanged("adaptive", adaptive, Fit::adaptive));
@@ -163,8 +171,9 @@ public final class Trainer {
     }
 
     /**
-     * Sets whether to {@linkplain dev.lockstep.sgd.Sgd.Builder#accelerated accelerate} least squares; false by default. A step that is
-     * chosen is chosen together with its momentum step. It takes no penalty, decay, adaptive steps or richardson.
+     * Sets whether to {@linkplain dev.lockstep.sgd.Sgd.Builder#accelerated accelerate} least squares; false by default.
+     * A step that is chosen is chosen together with its momentum step. It takes no penalty, decay, adaptive steps or
+     * richardson.
      */
     public Trainer accelerated(boolean accelerated) {
         unchanged(
@@ -175,7 +184,10 @@ public final class Trainer {
         return this;
     }
 
-    /** Fixes acceleration's α, beside a given {@link #step}. By default it {@linkplain dev.lockstep.sgd.Sgd.Builder#momentumStep adapts}. */
+    /**
+     * Fixes acceleration's α, beside a given {@link #step}. By default it
+     * {@linkplain dev.lockstep.sgd.Sgd.Builder#momentumStep adapts}.
+     */
     public Trainer momentumStep(double step) {
         options.momentumStep = OptionalDouble.of(Require.positive("momentumStep", step));
         momentumWasSet = true;
@@ -185,7 +197,7 @@ public final class Trainer {
 
     /**
      * Sets whether to train on the {@linkplain dev.lockstep.sgd.RbfMap RBF features} of the scaled rows; false by
-     * default. They are made as they are needed, always in double, and a step or a penalty applies to their weights.
+     * default. They are computed on demand, always in double, and a step or a penalty applies to their weights.
      */
     public Trainer rbfKernel(boolean kernel) {
         unchanged("the kernel", kernel ? "rbf" : "none", fit -> fit.featureMap().isPresent() ? "rbf" : "none");
@@ -212,30 +224,40 @@ public final class Trainer {
     }
 
     /**
-     * Sets whether to find {@linkplain Fit#interval confidence intervals}; false by default. They need the squared, logistic, softmax or Huber
-     * loss, no penalty and no RBF features. The columns in use, times one less than the classes, may be at most 4,096. Newton's method then takes the model the rest of the way to the
-     * optimum of this run's rows. That reads a stream once more, or a few times if training had not come near.
+     * Sets whether to find {@linkplain Fit#interval confidence intervals}; false by default. They need the squared,
+     * logistic, softmax or Huber loss, no penalty and no RBF features. The columns in use, times one less than the
+     * classes, may be at most 4,096. Newton's method then takes the model the rest of the way to the optimum of this
+     * run's rows. That reads a stream once more, or a few times if training had not come near.
      */
     public Trainer intervals(boolean intervals) {
         options.intervals = intervals;
         return this;
     }
 
-    /** Sets the number of SGD's passes, which Newton's method or L-BFGS may follow unless the step is given. By default it is as many as the rows need; 5 to 50 if the step is set; and 1 for a stream. */
+    /**
+     * Sets the number of SGD's passes, which Newton's method or L-BFGS may follow unless the step is given. By default
+     * it is as many as the rows need; 5 to 50 if the step is set; and 1 for a stream.
+     */
     public Trainer passes(int passes) {
         Require.that(passes > 0, "passes", passes, "1 or more");
         options.passes = OptionalInt.of(passes);
         return this;
     }
 
-    /** Sets the order; by default {@code SHUFFLE} for classification, adaptive steps or RBF features, and otherwise {@code NORM}. */
+    /**
+     * Sets the order; by default {@code SHUFFLE} for classification, adaptive steps or RBF features, and otherwise
+     * {@code NORM}.
+     */
     public Trainer order(Order order) {
         options.order = Require.given("order", order);
         orderWasSet = true;
         return this;
     }
 
-    /** Sets the average; by default the uniform one over the second half of the steps, and the linear one for a stream, acceleration or RBF features. */
+    /**
+     * Sets the average; by default the uniform one over the second half of the steps, and the linear one for a stream,
+     * acceleration or RBF features.
+     */
     public Trainer average(Average average) {
         unchanged("the average", Internals.of(average).toString(), fit -> fit.outcome.findings().average);
         options.average = Internals.of(average);
@@ -263,8 +285,9 @@ public final class Trainer {
     }
 
     /**
-     * Sets a factor on the weight of each class's rows, by its label. The key NaN stands for all labels that are not named, which otherwise have 1. A fit
-     * keeps the factors for the runs that resume it, and warns of a label that no row has.
+     * Sets a factor on the weight of each class's rows, by its label. The key NaN stands for all labels that are not
+     * named, which otherwise have 1. A fit keeps the factors for the runs that resume it, and warns of a label that no
+     * row has.
      */
     public Trainer classWeights(Map<Double, Double> weights) {
         Map<Double, Double> checked = new HashMap<>();
@@ -289,9 +312,9 @@ public final class Trainer {
     }
 
     /**
-     * Splits the rows at random into so many shards, which train at once on the executor and are merged between passes. The
-     * result depends on their number, not on the executor. A decay or an average's first step counts one shard's steps. The
-     * default, 1, is the sequential algorithm on the calling thread.
+     * Splits the rows at random into this many shards, which train at once on the executor and are merged between
+     * passes. The result depends on their number, not on the executor. A decay or an average's first step counts one
+     * shard's steps. The default, 1, is the sequential algorithm on the calling thread.
      */
     public Trainer threads(int threads, Executor executor) {
         Require.given("executor", executor);
@@ -300,13 +323,19 @@ public final class Trainer {
         return this;
     }
 
-    /** Sets a listener, which gets the approximate share of the work that is done. It runs on the calling thread, between passes. */
+    /**
+     * Sets a listener, which gets the approximate share of the work that is done. It runs on the calling thread,
+     * between passes.
+     */
     public Trainer progress(DoubleConsumer listener) {
         options.progress = Require.given("listener", listener);
         return this;
     }
 
-    /** Sets whether to record the {@linkplain Fit#curve loss during the run}, which costs a pass for each point and candidate; false by default. */
+    /**
+     * Sets whether to record the {@linkplain Fit#curve loss during the run}, which costs a pass for each point; false
+     * by default.
+     */
     public Trainer trace(boolean trace) {
         options.trace = trace;
         return this;
@@ -324,10 +353,11 @@ public final class Trainer {
     }
 
     /**
-     * Trains on rows as they come, in memory that does not grow with their number. The first block, of a thousand rows or more, fixes
-     * the scaling, and a stream that ends there is trained as in memory. With no step, the self-tuning optimizer learns the rows, on one thread. A random tenth of
-     * them, but at most 50,000, is held out to choose among its averages and to give {@link Fit#heldOut}. The rows should be in random order;
-     * {@link Fit#warnings} says if they are not.
+     * Trains on rows as they come, in memory that does not grow with their number. The first block, of a thousand rows
+     * or more, sets the scaling, which is refitted if the columns shift greatly. A stream that ends with that block is
+     * trained as in memory. With no step, the self-tuning optimizer learns the rows on one thread, if the other options
+     * allow it. A random tenth of the rows, but at most 50,000, is held out to choose among its averages and to give
+     * {@link Fit#heldOut}. The rows should be in random order; {@link Fit#warnings} says if they are not.
      *
      * @throws IllegalArgumentException as {@link #train} does, if an order other than {@code GIVEN} was set, or if the
      *     passes bring different numbers of rows

@@ -26,8 +26,8 @@ import java.util.stream.IntStream;
  * equals an {@link Sgd} of its step size and L2, to rounding. {@link Sgd.Builder#buildBank} makes one.
  *
  * <p>See {@link Optimizer} for costs and threads. A chain that blows up is marked and left out, and the others go on;
- * asking for its weights throws {@link DivergenceException}. Chains are numbered from 0, and a number that is none of
- * them throws {@link IndexOutOfBoundsException}.
+ * asking for its weights throws {@link DivergenceException}. Chains are numbered from 0, and any other number throws
+ * {@link IndexOutOfBoundsException}.
  */
 public final class Bank extends Optimizer {
     private final List<Chain> chains;
@@ -74,7 +74,7 @@ public final class Bank extends Optimizer {
         return chains;
     }
 
-    /** Has every chain learn from the row in view. */
+    /** Steps every chain on the row in view. */
     public void step(Row row) {
         engine().step(Row.viewOf(row));
     }
@@ -99,7 +99,9 @@ public final class Bank extends Optimizer {
         Scores.of(engine(), chain, block, from, to, scores, Scores.shift(block, from, to, scores, offset), false);
     }
 
-    /** Returns whether a chain has been seen to blow up, or {@linkplain DivergenceException seems to be} doing so now. */
+    /**
+     * Returns whether a chain has been seen to blow up, or {@linkplain DivergenceException seems to be} doing so now.
+     */
     public boolean hasDiverged(int chain) {
         return engine().divergedAt[chain] != 0 || engine().isSuspect(chain);
     }
@@ -115,7 +117,7 @@ public final class Bank extends Optimizer {
     }
 
     /**
-     * Returns an optimizer that goes on from where one chain stands, or that extrapolates from it and the next one or two.
+     * Returns an optimizer that continues from one chain's state, or that extrapolates from it and the next one or two.
      * Takes O(features), and leaves this bank as it is.
      *
      * @param richardson how many chains to take: 1, 2 or 3

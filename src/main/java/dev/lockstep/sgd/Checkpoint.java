@@ -9,8 +9,8 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * An optimizer's whole state at one step, which any thread may write while training goes on. {@link Optimizer#checkpoint} makes
- * one. It takes as much memory as the optimizer.
+ * An optimizer's whole state at one step, which any thread may write while training goes on.
+ * {@link Optimizer#checkpoint} makes one. It takes as much memory as the optimizer.
  */
 public final class Checkpoint {
     private final Optimizer source;
@@ -23,11 +23,11 @@ public final class Checkpoint {
     }
 
     /**
-     * On the optimizer's thread: takes its present state in place of this one, in O(features). It never waits, and allocates
-     * only if the optimizer has gained features or classes.
+     * On the optimizer's thread: takes its present state in place of this one, in O(features). It never waits, and
+     * allocates only if the optimizer has gained features or classes.
      *
-     * @return false, having changed nothing, while another thread is in {@link #save(Path)}, or while the optimizer seems to be
-     *     {@linkplain DivergenceException blowing up}
+     * @return false, having changed nothing, while another thread is in {@link #save(Path)}, or while the optimizer
+     *     seems to be {@linkplain DivergenceException blowing up}
      * @throws DivergenceException if the optimizer has been seen to diverge, which changes nothing
      */
     public boolean retake() {

@@ -3,11 +3,11 @@ package dev.lockstep.sgd;
 import dev.lockstep.internal.base.Exceptions;
 
 /**
- * The weights blew up: the errors doubled again and again, far past the labels, or a number overflowed. The optimizer refuses to go
- * on, predict or give a model until it is reset.
+ * The weights blew up: the errors doubled again and again, far past the labels, or a number overflowed. The optimizer
+ * refuses to train, predict or give a model until it is reset.
  *
- * <p>Shortly before that is sure, the calls that hand out weights throw this already and change nothing, and a publisher or a
- * checkpoint keeps what it has. If the errors stop growing, they work again.
+ * <p>While a blow-up is only suspected, the calls that return weights already throw this and change nothing, and a
+ * publisher or a checkpoint keeps what it has. If the errors stop growing, they work again.
  */
 public final class DivergenceException extends IllegalStateException {
     private static final long serialVersionUID = 1;

@@ -9,9 +9,9 @@ import java.util.Objects;
  * Fills a sparse {@link Row} from named features. A name's index and sign come from the MurmurHash3 of its UTF-8, as in
  * scikit-learn's {@code FeatureHasher}. The signs make names that share an index cancel on average.
  *
- * <p>Each adding method returns the number of its entry, which {@link #addCross} takes. It keeps no argument, and allocates only
- * to outgrow the longest row so far, from 256 entries and 4 KiB of names up to 2²⁴ and 256 MiB. One that throws adds nothing. Each
- * thread needs a hasher of its own.
+ * <p>Each adding method returns the number of its entry, which {@link #addCross} takes. It keeps no argument, and
+ * allocates only to outgrow the longest row so far, from 256 entries and 4 KiB of names up to 2²⁴ and 256 MiB. One that
+ * throws adds nothing. Each thread needs a hasher of its own.
  */
 public final class Hasher {
     private static final int FIRST_ROOM = 256, MOST_ENTRIES = 1 << 24;
@@ -20,7 +20,7 @@ public final class Hasher {
     private final Row row = new Row();
     private int[] indices = new int[FIRST_ROOM];
 
-    /** With the hash's sign, and as given. */
+    /** Each entry's value with the hash's sign, and its value as given. */
     private double[] values = new double[FIRST_ROOM], given = new double[FIRST_ROOM];
 
     /** Entry i's name runs from {@code bounds[i]} to {@code bounds[i + 1]}. */
@@ -42,7 +42,10 @@ public final class Hasher {
         row.label(Double.NaN).weight(1);
     }
 
-    /** Makes the entries so far the context, and drops any candidates. Those entries keep their numbers, so later ones can cross with them. */
+    /**
+     * Makes the entries so far the context, and drops any candidates. Those entries keep their numbers, so later ones
+     * can cross with them.
+     */
     public void mark() {
         marked = count;
         candidates.rows.start(indices, values, count);
@@ -54,8 +57,9 @@ public final class Hasher {
     }
 
     /**
-     * Keeps the row as the next of the {@link #candidates}, and {@linkplain #rewind rewinds}. {@link #mark} the context first, or it is dropped too. Returns the candidate's number. It allocates only to outgrow the largest
-     * request so far, up to 2²⁸ entries.
+     * Keeps the row as the next of the {@link #candidates}, and {@linkplain #rewind rewinds}. {@link #mark} the context
+     * first, or it is dropped too. Returns the candidate's number. It allocates only to outgrow the largest request so
+     * far, up to 2²⁸ entries.
      */
     public int addCandidate() {
         candidates.rows.add(indices, values, marked, count);

@@ -3,8 +3,8 @@ package dev.lockstep.sgd;
 import dev.lockstep.internal.base.Require;
 
 /**
- * Where names land among the features; a {@link Hasher} fills rows by it. An optimizer {@linkplain Sgd#builder(Hashing) built
- * on it} hands it on to its models and files, so that whoever serves them can hash alike.
+ * How a {@link Hasher} maps names to features. An optimizer {@linkplain Sgd#builder(Hashing) built on it} records it in
+ * its models and files, so that whoever serves them can hash alike.
  *
  * @param width the number of features
  * @param seed MurmurHash3's seed; scikit-learn's {@code FeatureHasher} has 0

@@ -27,18 +27,20 @@ import java.util.Optional;
  * Weights θ and an intercept b, which score a row as ⟨θ, x⟩ + b. Immutable, so any thread may use it.
  *
  * <p>Predictions take O(values in the row) and do not allocate, but for a few hundred bytes when a thread first scores
- * a dense block, and its room for {@linkplain Rows buffers}. A sparse index past the model's features counts as a
- * zero weight. A negative index, a value that is not finite or a dense row of the wrong length throws
+ * a dense block, and its scratch space for {@linkplain Rows buffers}. A sparse index past the model's features counts
+ * as a zero weight. A negative index, a value that is not finite or a dense row of the wrong length throws
  * {@link RefusedRowException}.
  *
- * <p>The model of a self-tuning optimizer clamps each value as that optimizer did, and takes NaN as {@linkplain Sgd.Builder#missingValues missing} if it did. That makes it
- * slower, and three times as large. {@code LinearModel.of(model.weights(), model.intercept())} leaves the clamps out. If an index repeats in a row, the
+ * <p>The model of a self-tuning optimizer clamps each value as that optimizer did, and takes NaN as
+ * {@linkplain Sgd.Builder#missingValues missing} if it did. That makes it slower, and three times as large. {@code
+ * LinearModel.of(model.weights(), model.intercept())} leaves the clamps out. If an index repeats in a row, the
  * optimizer clamps the sum of its values, and the model each value.
  *
- * <p>Entry j of a dense row is feature j. A model that a {@code Trainer} has fitted to sparse rows with no feature 0, such as those
- * of a one-based LIBSVM file, refuses dense rows until {@link #withDenseRows} has said where they start.
+ * <p>Entry j of a dense row is feature j. A model that a {@code Trainer} has fitted to sparse rows with no feature 0,
+ * such as those of a one-based LIBSVM file, refuses dense rows until {@link #withDenseRows} has said where they start.
  *
- * <p>Past 4,096 features, a model of which at most an eighth of the weights are non-zero holds only those, in memory and on disk.
+ * <p>Past 4,096 features, a model of which at most an eighth of the weights are non-zero holds only those, in memory
+ * and on disk.
  */
 public final class LinearModel {
     static {
@@ -94,10 +96,12 @@ public final class LinearModel {
     }
 
     /**
-     * Returns this model for dense rows of so many values, whose first is feature 0 or 1. Any that lie past the model's features
-     * count as zero weights. Sparse rows and the weights keep their numbers. The new model's file remembers this. Takes O(features).
+     * Returns this model for dense rows of {@code length} values, whose first is feature 0 or 1. Any that lie past the
+     * model's features count as zero weights. Sparse rows and the weights keep their numbers. The new model's file
+     * remembers this. Takes O(features).
      *
-     * @throws IllegalArgumentException unless firstFeature is 0 or 1, or if such rows leave out a feature that has a weight
+     * @throws IllegalArgumentException unless firstFeature is 0 or 1, or if such rows leave out a feature that has a
+     *     weight
      */
     public LinearModel withDenseRows(int firstFeature, int length) {
         return new LinearModel(Predictors.withDenseRows(model, firstFeature, length));
@@ -206,7 +210,8 @@ public final class LinearModel {
     /**
      * Returns 1 / (1 + e^(−score)), the probability that the row has the label +1.
      *
-     * @throws IllegalStateException if it was trained on another loss than the logistic one, or is one class of a softmax
+     * @throws IllegalStateException if it was trained on another loss than the logistic one, or is one class of a
+     *     softmax
      */
     public double probability(Row row) {
         model.schema.requireProbabilities(false);
@@ -226,7 +231,10 @@ public final class LinearModel {
         Scores.of(model, block, from, to, probabilities, shift, true);
     }
 
-    /** Returns whether the other is a model with the same bits in its weights and intercept, and the same hashing, clamps and first feature of a dense row. */
+    /**
+     * Returns whether the other is a model with the same bits in its weights and intercept, and the same hashing,
+     * clamps and first feature of a dense row.
+     */
     @Override
     public boolean equals(Object other) {
         return other instanceof LinearModel that

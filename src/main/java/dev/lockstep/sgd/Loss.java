@@ -35,8 +35,9 @@ public interface Loss {
     }
 
     /**
-     * Returns −log p of the right class among many, where p is the softmax of a score for each class. A trainer takes it, and
-     * {@link Sgd.Builder#buildSoftmax} implies it. Its two methods give the case of two classes, which is the logistic loss.
+     * Returns −log p of the right class among many, where p is the softmax of a score for each class. A trainer takes
+     * it, and {@link Sgd.Builder#buildSoftmax} implies it. Its two methods give the case of two classes, which is the
+     * logistic loss.
      */
     static Loss softmax() {
         return SoftmaxLoss.INSTANCE;
@@ -57,8 +58,8 @@ public interface Loss {
     }
 
     /**
-     * Returns the standard loss whose {@code toString} is this: {@code logistic}, {@code softmax}, {@code squared}, {@code hinge} or, for
-     * example, {@code huber(0.5)}. Plain {@code huber} has δ = 1.
+     * Returns the standard loss whose {@code toString} is this: {@code logistic}, {@code softmax}, {@code squared},
+     * {@code hinge} or, for example, {@code huber(0.5)}. Plain {@code huber} has δ = 1.
      *
      * @throws IllegalArgumentException if there is no such loss
      */

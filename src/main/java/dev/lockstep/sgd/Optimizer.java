@@ -18,17 +18,19 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an {@link Sgd}, a {@link Bank} and a {@link Softmax} share: training on blocks of rows, folds, shards and checkpoints.
+ * What an {@link Sgd}, a {@link Bank} and a {@link Softmax} share: training on blocks of rows, folds, shards and
+ * checkpoints.
  *
- * <p>A step or prediction takes O(features) on a dense row and O(entries) on a sparse one, for each chain and class. No method
- * allocates unless it says so or returns a new object, and no caller's array is kept after a call. One thread at a time
- * may use an instance, predictions included. A row that breaks a rule throws {@link RefusedRowException} and changes
+ * <p>A step or prediction takes O(features) on a dense row and O(entries) on a sparse one, for each chain and class. No
+ * method allocates unless it says so or returns a new object, and no caller's array is kept after a call. One thread at
+ * a time may use an instance, predictions included. An invalid row throws {@link RefusedRowException} and changes
  * nothing. No model, merge or checkpoint takes weights that have blown up: see {@link DivergenceException}.
  *
- * <p>A feature takes 24 bytes in an {@code Sgd} of one chain, or 40 in float. Otherwise it takes 24 a chain, and 16 for each
- * lane that the chains leave idle in their last vector. Under dual averaging it takes 32 for each chain and idle
- * lane. Up to 65,536 features, each takes 8 more once a block has been scored. Each class of a softmax counts as a chain.
- * Acceleration counts as two, and takes 48 more. A self-tuning optimizer takes about 200 bytes a feature, and 64 for each further class.
+ * <p>A feature takes 24 bytes in an {@code Sgd} of one chain, or 40 in float. Otherwise it takes 24 a chain, and 16 for
+ * each lane that the chains leave idle in their last vector. Under dual averaging it takes 32 for each chain and idle
+ * lane. Up to 65,536 features, each takes 8 more once a block has been scored. Each class of a softmax counts as a
+ * chain. Acceleration counts as two, and takes 48 more. A self-tuning optimizer takes about 200 bytes a feature, and 64
+ * for each further class.
  */
 public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
     final Learner learner;
@@ -72,7 +74,10 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
         return Optional.ofNullable(learner.hashing());
     }
 
-    /** Returns whether it was built with no step size. Such an optimizer reports its progress, and cannot merge or take a step size. */
+    /**
+     * Returns whether it was built with no step size. Such an optimizer reports its progress, and cannot merge or take
+     * a step size.
+     */
     public boolean isSelfTuning() {
         return learner instanceof Tuner;
     }
@@ -83,27 +88,28 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
     }
 
     /**
-     * Returns how many more steps are sure to pass without a {@linkplain #fold fold}, as long as rows keep their kind.
-     * It is astronomically large when nothing calls for one. The few restarts of the {@linkplain Sgd.Builder#momentumStep default
-     * momentum} cost as much as a fold, and are not foreseen.
+     * Returns how many more steps are sure to pass without a {@linkplain #fold fold}, as long as rows do not change
+     * between dense and sparse. It is astronomically large when nothing calls for one. The few restarts of the
+     * {@linkplain Sgd.Builder#momentumStep default momentum} cost as much as a fold, and are not foreseen.
      */
     public long stepsUntilFold() {
         return learner.stepsToFold() - 1;
     }
 
     /**
-     * Applies the pending L2 and averaging to the weights, in O(features); the results change only by rounding. A
-     * step does this by itself about every 8/(γλ) steps, every 177/(1 − forget) for the exponential average, more often
-     * on float weights or rows of extreme size, and when rows change between dense and sparse. Call it early to choose the moment. A self-tuning optimizer never folds.
+     * Applies the pending L2 and averaging to the weights, in O(features); the results change only by rounding. A step
+     * does this by itself about every 8/(γλ) steps, every 177/(1 − forget) for the exponential average, more often on
+     * float weights or rows of extreme size, and when rows change between dense and sparse. Call it early to choose the
+     * moment. A self-tuning optimizer never folds.
      */
     public void fold() {
         learner.fold();
     }
 
     /**
-     * Gets the JIT to compile what this optimizer and its models run, on scratch copies and synthetic rows; this one does
-     * not change. Until then, steps and predictions allocate and are many times slower. It leaves out the scoring of dense
-     * rows in the other precision. Allocates, takes a second or two, and gives up after 20. A virtual thread's
+     * Gets the JIT to compile what this optimizer and its models run, on scratch copies and synthetic rows; this one
+     * does not change. Until then, steps and predictions allocate and are many times slower. It leaves out the scoring
+     * of dense rows in the other precision. Allocates, takes a second or two, and gives up after 20. A virtual thread's
      * allocation is not counted, so there it starts a platform thread and waits for it.
      *
      * @return whether the steps were seen to have stopped allocating; false on a JVM that counts no allocation
@@ -141,12 +147,14 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
     public abstract Optimizer fork();
 
     /**
-     * Pools another shard with this one, in O(features), and leaves the other as it is. Iterates, averages and step counts
-     * become their means, weighted by the steps that each side has taken or merged in since it was forked or built. Any
-     * grouping of merges gives the same estimate, to rounding. The rows must have been assigned to the shards at random.
-     * Acceleration takes the means of its two sequences, which make the mean iterate where the shards have taken as many steps.
+     * Pools another shard with this one, in O(features), and leaves the other as it is. Iterates, averages and step
+     * counts become their means, weighted by the steps that each side has taken or merged in since it was forked or
+     * built. Any grouping of merges gives the same estimate, to rounding. The rows must have been assigned to the
+     * shards at random. Acceleration takes the means of its two sequences, which make the mean iterate if the shards
+     * have taken equally many steps.
      *
-     * @throws IllegalArgumentException unless the other has the same features and options, but for precision and start; or if either tunes itself
+     * @throws IllegalArgumentException unless the other has the same features and options, but for precision and start;
+     *     or if either tunes itself
      * @throws DivergenceException if the weights of either {@link Sgd} have blown up, which changes neither
      */
     public void merge(Optimizer shard) {
@@ -154,8 +162,9 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
     }
 
     /**
-     * Streams the options and the whole state, in O(features) and under 1 MB of heap, and changes nothing. A crash leaves the file as it was, or
-     * else whole. Once loaded, it goes on with the same bits on this machine and JDK, and to rounding on any other.
+     * Streams the options and the whole state, in O(features) and under 1 MB of heap, and changes nothing. A crash
+     * leaves the file as it was, or else whole. Once loaded, it goes on with the same bits on this machine and JDK, and
+     * to rounding on any other.
      *
      * @throws IllegalStateException if that would pass 2 GiB; a feature takes about as much as in memory
      */
@@ -173,7 +182,10 @@ public abstract sealed class Optimizer permits Sgd, Bank, Softmax {
         return CheckpointFile.of(learner.requireStable()).toBytes();
     }
 
-    /** Copies the whole state in memory, at about its speed, for another thread to {@linkplain Checkpoint#save(Path) save}. */
+    /**
+     * Copies the whole state in memory, at about the speed of a memory copy, for another thread to
+     * {@linkplain Checkpoint#save(Path) save}.
+     */
     public Checkpoint checkpoint() {
         return new Checkpoint(this);
     }

@@ -4,12 +4,16 @@ import dev.lockstep.internal.engine.Learner;
 import dev.lockstep.internal.tune.Tuner;
 
 /**
- * How a self-tuning optimizer has done on its last 1,000 to 2,000 rows. The losses are weighted means without any penalty, and NaN before the first step.
+ * How a self-tuning optimizer has done on its last 1,000 to 2,000 rows. The losses are weighted means without any
+ * penalty, and NaN before the first step.
  *
  * @param loss the progressive loss: that of each row's prediction before the row was learnt
- * @param constantLoss the loss of a model that knows only the recent labels: their mean, robust under the Huber loss, or how often each class came
- * @param leadingStep the leading chain's step size, as a multiple of 1/(R²L), where R² is the mean squared norm of the scaled rows and L the loss's curvature; at most 4
- * @param averaged whether that chain's average predicts, as on a steady stream. Otherwise its iterate does, as under drift.
+ * @param constantLoss the loss of a model that knows only the recent labels: their mean, robust under the Huber loss,
+ *     or the class frequencies
+ * @param leadingStep the leading chain's step size, as a multiple of 1/(R²L), where R² is the mean squared norm of the
+ *     scaled rows and L the loss's curvature; at most 4
+ * @param averaged whether that chain's average predicts, as on a steady stream. Otherwise its iterate does, as under
+ *     drift.
  */
 public record Progress(double loss, double constantLoss, double leadingStep, boolean averaged) {
     static Progress of(Learner learner) {

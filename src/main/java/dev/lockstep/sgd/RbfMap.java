@@ -14,12 +14,14 @@ import java.util.Objects;
  *
  * <pre>φᵢ(x) = √(2/m)·cos(⟨ωᵢ, x⟩/s + τᵢ),   i = 1 … m</pre>
  *
- * and ⟨φ(x), φ(x′)⟩ is the Gaussian kernel exp(−‖x − x′‖²/2s²), within about 1/√m. So a linear model of φ(x) fits any smooth function
- * of x. Mapped rows are dense, with ‖φ‖² near 1. The map of a {@code Fit} first scales x as training did, so only that fit's file can restore it.
+ * and ⟨φ(x), φ(x′)⟩ is the Gaussian kernel exp(−‖x − x′‖²/2s²), within about 1/√m. So a linear model of φ(x) fits any
+ * smooth function of x. Mapped rows are dense, with ‖φ‖² near 1. The map of a {@code Fit} first scales x as training
+ * did, so only that fit's file can restore it.
  *
- * <p>Immutable, and threads may share one. A row takes O(m) for each non-zero, and allocates only to outgrow the longest that its
- * thread has mapped. The same arguments give the same map on every JDK and in every release, and the same bits on all vector back
- * ends with FMA. An invalid row throws {@link RefusedRowException}, as does one that is 10¹⁴ bandwidths long.
+ * <p>Immutable, and threads may share one. A row takes O(m) for each non-zero, and allocates only to outgrow the
+ * longest that its thread has mapped. The same arguments give the same map on every JDK and in every release, and the
+ * same bits on all vector back ends with FMA. An invalid row throws {@link RefusedRowException}, as does one that is
+ * 10¹⁴ bandwidths long.
  */
 public final class RbfMap {
     static {
@@ -37,8 +39,10 @@ public final class RbfMap {
      *
      * @param inputs the length of a dense row, and the bound on a sparse one's indices
      * @param features m, from 1 to 2²⁰
-     * @param bandwidth s, the distance over which the function may change; try the usual one between two rows, and halves of that
-     * @throws IllegalArgumentException if one is out of range, inputs times features is over 2²⁸, or the heap is too small
+     * @param bandwidth s, the distance over which the function may change; try the median distance between two rows,
+     *     and repeated halvings of it
+     * @throws IllegalArgumentException if one is out of range, inputs times features is over 2²⁸, or the heap is too
+     *     small
      */
     public static RbfMap of(int inputs, int features, double bandwidth, long seed) {
         Require.that(inputs >= 0, "inputs", inputs, "0 or more");
@@ -46,7 +50,9 @@ public final class RbfMap {
         return new RbfMap(new Fourier(Inputs.plain(inputs), features, bandwidth, seed));
     }
 
-    /** Returns the number of columns that it maps. A dense row has as many values, unless its fit was told otherwise. */
+    /**
+     * Returns the number of columns that it maps. A dense row has as many values, unless its fit was told otherwise.
+     */
     public int inputs() {
         return map.inputs.scale.columns;
     }
@@ -83,8 +89,8 @@ public final class RbfMap {
     }
 
     /**
-     * The same for the rows {@code from} up to {@code to}, end to end, as {@link Rows#dense(double[], int, double[])} takes them. That
-     * is faster than one at a time. Some rows before a refused one may have been written.
+     * The same for the rows {@code from} up to {@code to}, end to end, as {@link Rows#dense(double[], int, double[])}
+     * takes them. That is faster than one at a time. Some rows before a refused one may have been written.
      */
     public double[] mapInto(Rows rows, int from, int to, double[] mapped) {
         Block block = Internals.of(rows);
@@ -99,7 +105,8 @@ public final class RbfMap {
     }
 
     /**
-     * Gets the JIT to compile the map, as {@link Optimizer#warmUp} does for steps, and makes this thread's room for it. The results have the same bits before.
+     * Gets the JIT to compile the map, as {@link Optimizer#warmUp} does for steps, and makes this thread's scratch
+     * space for it. The results have the same bits with or without it.
      *
      * @return whether it had stopped allocating
      */

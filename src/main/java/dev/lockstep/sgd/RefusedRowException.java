@@ -1,6 +1,6 @@
 package dev.lockstep.sgd;
 
-/** A row broke a rule, and changed nothing. In a block of rows, those before it stay applied. */
+/** A row was invalid, and changed nothing. In a block of rows, those before it stay applied. */
 public final class RefusedRowException extends IllegalArgumentException {
     private static final long serialVersionUID = 1;
 

@@ -45,21 +45,22 @@ import org.jspecify.annotations.Nullable;
 /**
  * Online averaged SGD on a linear model.
  *
- * <p><b>With no step size it tunes itself.</b> It scales the columns as they come, and runs four chains whose steps cannot blow up. Its estimate is whichever
- * iterate or average has had the lowest loss lately, and its iterate is that chain's. It clamps a value that is far from its column's mean: 12 to 50 standard
- * deviations, as the labels suggest. Its models and snapshots are in the rows' own units, and clamp as it does.
+ * <p><b>With no step size it tunes itself.</b> It scales the columns as they come, and runs four chains whose steps
+ * cannot blow up. Its estimate is whichever iterate or average has had the lowest loss lately, and its iterate is that
+ * chain's. It clamps a value that is far from its column's mean: 12 to 50 standard deviations, as the labels suggest.
+ * Its models and snapshots are in the rows' own units, and clamp as it does.
  *
  * <p><b>With a step size γ</b> it never scales. For each row x with label y and weight w it takes the step
  *
  * <pre>z = ⟨θ, x⟩ + b,   g = w·ℓ′(y, z),   θ ← (1 − γλ)θ − γgx,   b ← b − γg</pre>
  *
- * and keeps the {@linkplain Average average} of the iterates, which is the <i>estimate</i>. With
- * {@link Builder#l1} or {@link Builder#adaptive} it takes the steps of dual averaging instead, and
- * with {@link Builder#accelerated} steps with momentum.
+ * and keeps the {@linkplain Average average} of the iterates, which is the <i>estimate</i>. With {@link Builder#l1} or
+ * {@link Builder#adaptive} it takes the steps of dual averaging instead, and with {@link Builder#accelerated} steps
+ * with momentum.
  *
- * <p>See {@link Optimizer} for costs and threads; hand other threads a {@link #model} or the {@link #publisher}. A blow-up, in any chain of an
- * extrapolation, throws {@link DivergenceException}, as does every later use until {@link #reset}. A prediction
- * that overflows throws it too, and changes nothing.
+ * <p>See {@link Optimizer} for costs and threads; hand other threads a {@link #model} or the {@link #publisher}. A
+ * blow-up, in any chain of an extrapolation, throws {@link DivergenceException}, as does every later use until
+ * {@link #reset}. A prediction that overflows throws it too, and changes nothing.
  */
 public final class Sgd extends Optimizer {
 
@@ -78,9 +79,10 @@ public final class Sgd extends Optimizer {
     }
 
     /**
-     * Starts building an optimizer for rows of so many features.
+     * Starts building an optimizer for rows of this many features.
      *
-     * @throws IllegalArgumentException unless features is from 0 to 2²⁹; dual averaging allows 2²⁸, and several chains or self-tuning 2²⁵
+     * @throws IllegalArgumentException unless features is from 0 to 2²⁹; dual averaging allows 2²⁸, and several chains
+     *     or self-tuning 2²⁵
      */
     public static Builder builder(int features) {
         return new Builder(Require.within("features", features, 0, Engine.MAX_FEATURES), null);
@@ -121,7 +123,10 @@ public final class Sgd extends Optimizer {
         return new Sgd(CheckpointFile.read(bytes, loss, CheckpointFile.Kind.SGD));
     }
 
-    /** Learns from a dense row. Returns z, the iterate's score before the update; {@link #predictThenStep} returns the estimate's. */
+    /**
+     * Learns from a dense row. Returns z, the iterate's score before the update; {@link #predictThenStep} returns the
+     * estimate's.
+     */
     public double step(double[] x, double label) {
         return learner.step(null, Require.given("x", x), label);
     }
@@ -154,8 +159,8 @@ public final class Sgd extends Optimizer {
     }
 
     /**
-     * As {@link LinearModel#predictInto(Rows, double[])}, by the estimate. It changes nothing. Like every call here, and
-     * unlike a model, it refuses an index past the features.
+     * As {@link LinearModel#predictInto(Rows, double[])}, by the estimate. It changes nothing. Like every call here,
+     * and unlike a model, it refuses an index past the features.
      */
     public void predictInto(Rows rows, double[] scores) {
         predictInto(rows, 0, Internals.of(rows).size(), scores, 0);
@@ -196,7 +201,9 @@ public final class Sgd extends Optimizer {
         }
     }
 
-    /** Returns the estimate's score of the row and then learns from it, with a sweep fewer than two calls. */
+    /**
+     * Returns the estimate's score of the row and then learns from it, in one sweep fewer than two separate calls take.
+     */
     public double predictThenStep(Row row) {
         return learner.predictThenStep(Row.viewOf(row));
     }
@@ -238,7 +245,8 @@ public final class Sgd extends Optimizer {
     }
 
     /**
-     * Goes on at another step size, from the same iterate and average. A decay counts the steps that have been taken. Takes O(features), and allocates new weights.
+     * Continues at another step size, from the same iterate and average. A decay counts the steps that have been taken.
+     * Takes O(features), and allocates new weights.
      *
      * @throws IllegalArgumentException if the builder would refuse it beside the other options
      * @throws IllegalStateException if this optimizer {@linkplain #isSelfTuning tunes itself}
@@ -290,25 +298,28 @@ public final class Sgd extends Optimizer {
         }
 
         /**
-         * Sets the step size. Without one the optimizer tunes itself, which needs a built-in loss, and takes no average, richardson, adaptive steps, acceleration
-         * or float precision.
+         * Sets the step size. Without one the optimizer tunes itself, which needs a built-in loss, and takes no
+         * average, richardson, adaptive steps, acceleration or float precision.
          */
         public Builder stepSize(StepSize stepSize) {
             this.stepSize = Require.given("stepSize", stepSize);
             return this;
         }
 
-        /** Sets λ in the penalty (λ/2)‖θ‖², which spares the intercept; 0 by default. Plain SGD needs γλ below 1. Without a step size, both penalties
-         * apply as if each column that is mostly non-zero were standardised, unless it is 0 or 1. */
+        /**
+         * Sets λ in the penalty (λ/2)‖θ‖², which excludes the intercept; 0 by default. Plain SGD needs γλ below 1.
+         * Without a step size, both penalties apply as if each column that is mostly non-zero were standardised, unless
+         * it is 0 or 1.
+         */
         public Builder l2(double l2) {
             this.l2 = Require.notNegative("l2", l2);
             return this;
         }
 
         /**
-         * Sets λ in the penalty λ‖θ‖₁, which spares the intercept and makes weights exactly 0; 0 by default. With {@link #l2} it
-         * is the elastic net. Above 0 an optimizer with a step size does dual averaging, always in double. That takes a constant step, and no
-         * richardson, start or startStep.
+         * Sets λ in the penalty λ‖θ‖₁, which excludes the intercept and makes weights exactly 0; 0 by default. With
+         * {@link #l2} it is the elastic net. Above 0 an optimizer with a step size does dual averaging, always in
+         * double. That takes a constant step, and no richardson, start or startStep.
          */
         public Builder l1(double l1) {
             this.l1 = Require.notNegative("l1", l1);
@@ -316,8 +327,9 @@ public final class Sgd extends Optimizer {
         }
 
         /**
-         * Sets whether each feature has a step of its own, γ/(1 + √n) with n the sum of its squared gradients; false by default.
-         * That suits rows of rare and common features, and with {@link #l1} it is FTRL-Proximal. It too is dual averaging.
+         * Sets whether each feature has a step of its own, γ/(1 + √n) with n the sum of its squared gradients; false by
+         * default. That suits rows of rare and common features, and with {@link #l1} it is FTRL-Proximal. It too is
+         * dual averaging.
          */
         public Builder adaptive(boolean adaptive) {
             this.adaptive = adaptive;
@@ -325,13 +337,14 @@ public final class Sgd extends Optimizer {
         }
 
         /**
-         * Sets whether to accelerate least squares; false by default. A second sequence q, from the same start, makes step k
+         * Sets whether to accelerate least squares; false by default. A second sequence q, from the same start, makes
+         * step k
          *
          * <pre>q ← q − αkgx,   θ ← (k(θ − γgx) + q)/(k + 1)</pre>
          *
-         * That forgets the start far sooner on ill-conditioned rows, and lets in more noise. With R² the mean of w‖x‖², take
-         * γ = 1/(3R²). It needs the squared loss and a constant step, takes no penalty, adaptive steps or richardson, and is always
-         * in double.
+         * That forgets the start far sooner on ill-conditioned rows, and lets in more noise. With R² the mean of w‖x‖²,
+         * take γ = 1/(3R²). It needs the squared loss and a constant step, takes no penalty, adaptive steps or
+         * richardson, and is always in double.
          */
         public Builder accelerated(boolean accelerated) {
             this.accelerated = accelerated;
@@ -339,10 +352,10 @@ public final class Sgd extends Optimizer {
         }
 
         /**
-         * Fixes α for {@link #accelerated}, whose steps are then exactly those given there. By default α starts at the theory's γ
-         * over the number of features, the intercept included, and adapts to outliers, long tails and rare columns. Whenever the
-         * errors rise, q restarts from θ with an eighth of α; that takes O(features), at most six times. A row with an unusually large
-         * error is also weighed down, if its step would overshoot.
+         * Fixes α for {@link #accelerated}, whose steps are then exactly those given there. By default α starts at the
+         * theory's γ over the number of features, the intercept included, and adapts to outliers, long tails and rare
+         * columns. Whenever the errors rise, q restarts from θ with an eighth of α; that takes O(features), at most six
+         * times. A row with an unusually large error is also down-weighted, if its step would overshoot.
          */
         public Builder momentumStep(double step) {
             momentumStep = OptionalDouble.of(Require.positive("momentumStep", step));
@@ -350,8 +363,8 @@ public final class Sgd extends Optimizer {
         }
 
         /**
-         * Runs 1, 2 or 3 chains, at γ, 2γ and 4γ, and extrapolates their averages towards γ = 0; 1 by default. This cancels
-         * the bias of a constant step on a smooth loss. The largest step must be stable, and its γλ below 1.
+         * Runs 1, 2 or 3 chains, at γ, 2γ and 4γ, and extrapolates their averages towards γ = 0; 1 by default. This
+         * cancels the bias of a constant step on a smooth loss. The largest step must be stable, and its γλ below 1.
          */
         public Builder richardson(int chains) {
             this.richardson = Richardson.check(chains);
@@ -365,8 +378,9 @@ public final class Sgd extends Optimizer {
         }
 
         /**
-         * Sets whether NaN in a dense row means that the value is missing; false by default, which refuses the row. A missing value counts as its column's
-         * running mean, or as 0 without an intercept, in the optimizer's models and snapshots too. It needs a self-tuning optimizer.
+         * Sets whether NaN in a dense row means that the value is missing; false by default, which refuses the row. A
+         * missing value counts as its column's running mean, or as 0 without an intercept, in the optimizer's models
+         * and snapshots too. It needs a self-tuning optimizer.
          */
         public Builder missingValues(boolean missingValues) {
             this.missingValues = missingValues;
@@ -408,14 +422,15 @@ public final class Sgd extends Optimizer {
             return first.model;
         }
 
-        /** Counts so many steps as already taken, up to 2⁶², for the decay and the average; 0 by default. */
+        /** Counts this many steps as already taken, up to 2⁶², for the decay and the average; 0 by default. */
         public Builder startStep(long steps) {
             this.startStep = steps;
             return this;
         }
 
         /**
-         * Returns a new optimizer, with all the memory that its steps will need for rows on the heap. One that tunes itself makes more room if a row has over 32,768 values.
+         * Returns a new optimizer, with all the memory that its steps will need for rows on the heap. One that tunes
+         * itself makes more room if a row has over 32,768 values.
          *
          * @throws IllegalArgumentException if options do not go together
          */
@@ -441,16 +456,20 @@ public final class Sgd extends Optimizer {
         }
 
         /**
-         * Returns softmax regression on labels from 0 to {@code classes} − 1. It takes no other loss, no start and no adaptive steps, and l1 only if it tunes itself.
+         * Returns softmax regression on labels from 0 to {@code classes} − 1. It takes no other loss, no start and no
+         * adaptive steps, and l1 only if it tunes itself.
          *
-         * @throws IllegalArgumentException unless there are 2 to 10,000 classes; if options do not go together; or if the heap cannot
-         *     hold the weights
+         * @throws IllegalArgumentException unless there are 2 to 10,000 classes; if options do not go together; or if
+         *     the heap cannot hold the weights
          */
         public Softmax buildSoftmax(int classes) {
             return softmax(Models.zeros(SoftmaxRule.checkClasses(classes), 0), Model.ZERO);
         }
 
-        /** The same with the classes of a model, which is the first iterate. It may have fewer features than the optimizer. */
+        /**
+         * The same with the classes of a model, which is the first iterate. It may have fewer features than the
+         * optimizer.
+         */
         public Softmax buildSoftmax(SoftmaxModel first) {
             return softmax(
                     new Models(Require.given("first", first).classes(), c -> full(fitting(first.model(c)))),

@@ -15,12 +15,13 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Online averaged SGD on softmax regression, with the classes side by side in the vector lanes. With p the softmax of the scores
- * z_c = ⟨θ_c, x⟩ + b_c, each class takes the step of an {@link Sgd} with g_c = w·(p_c − [c = y]). Labels are the classes' numbers,
- * from 0. {@link Sgd.Builder#buildSoftmax} makes one.
+ * Online averaged SGD on softmax regression, with the classes side by side in the vector lanes. With p the softmax of
+ * the scores z_c = ⟨θ_c, x⟩ + b_c, each class takes the step of an {@link Sgd} with g_c = w·(p_c − [c = y]). Labels are
+ * the classes' numbers, from 0. {@link Sgd.Builder#buildSoftmax} makes one.
  *
- * <p>See {@link Optimizer} for costs and threads, and {@link Sgd} for overflow; hand other threads a {@link #model} or the {@link #publisher}. A number
- * that is no class throws {@link RefusedRowException} as a label, and otherwise {@link IndexOutOfBoundsException}.
+ * <p>See {@link Optimizer} for costs and threads, and {@link Sgd} for overflow; hand other threads a {@link #model} or
+ * the {@link #publisher}. A class number out of range throws {@link RefusedRowException} as a label, and otherwise
+ * {@link IndexOutOfBoundsException}.
  */
 public final class Softmax extends Optimizer {
     static {
@@ -60,10 +61,11 @@ public final class Softmax extends Optimizer {
     }
 
     /**
-     * Grows to more classes, for a label that has just come up. The new ones start at zero, and have been so throughout the
-     * average; {@link #restartAverage} forgets that. Allocates new weights.
+     * Grows to more classes, for a label that has just come up. The new ones start at zero, and have been so throughout
+     * the average; {@link #restartAverage} forgets that. Allocates new weights.
      *
-     * @throws IllegalArgumentException if that is fewer classes than now, or more than {@link Sgd.Builder#buildSoftmax} allows
+     * @throws IllegalArgumentException if that is fewer classes than now, or more than {@link Sgd.Builder#buildSoftmax}
+     *     allows
      */
     public void widenClasses(int classes) {
         Require.that(classes >= classes(), "classes", classes, "at least " + classes());
@@ -132,7 +134,8 @@ public final class Softmax extends Optimizer {
     }
 
     /**
-     * Goes on at another step size, from the same iterate and average. A decay counts the steps that have been taken. Takes O(features), and allocates new weights.
+     * Continues at another step size, from the same iterate and average. A decay counts the steps that have been taken.
+     * Takes O(features), and allocates new weights.
      *
      * @throws IllegalArgumentException if the builder would refuse it beside the other options
      * @throws IllegalStateException if this optimizer tunes itself

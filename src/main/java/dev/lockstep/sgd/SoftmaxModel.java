@@ -21,8 +21,9 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * A {@link LinearModel} for each of the classes 0, 1, 2 and so on. The softmax of their scores gives the probabilities. Immutable,
- * so any thread may use it. It takes and refuses rows as they do, and allocates no more, but for 32 KiB when a thread first scores a block.
+ * A {@link LinearModel} for each of the classes 0, 1, 2 and so on. The softmax of their scores gives the probabilities.
+ * Immutable, so any thread may use it. It takes and refuses rows as they do, and allocates no more, but for 32 KiB when
+ * a thread first scores a block.
  */
 public final class SoftmaxModel {
     private final List<LinearModel> each;
@@ -53,8 +54,8 @@ public final class SoftmaxModel {
     }
 
     /**
-     * Reads the model of any file that a {@code SoftmaxModel}, a {@link Softmax} or a {@code Fit} of softmax has saved. A fit's labels are
-     * left behind: class c stands for the c-th smallest.
+     * Reads the model of any file that a {@code SoftmaxModel}, a {@link Softmax} or a {@code Fit} of softmax has saved.
+     * A fit's labels are dropped: class c stands for the c-th smallest.
      *
      * @throws ModelFormatException if the file is no such model, is damaged, or has a newer format
      */
@@ -106,7 +107,10 @@ public final class SoftmaxModel {
         return each.get(0).features();
     }
 
-    /** Returns one class's weights and intercept. Only differences between the classes' scores have a meaning, so it gives no probability of its own. */
+    /**
+     * Returns one class's weights and intercept. Only differences between the classes' scores have a meaning, so it
+     * gives no probability of its own.
+     */
     public LinearModel model(int classIndex) {
         return each.get(Objects.checkIndex(classIndex, each.size()));
     }
@@ -139,7 +143,8 @@ public final class SoftmaxModel {
     /**
      * As {@link #scoresInto(Row, double[])}, for the classes' probabilities.
      *
-     * @throws IllegalStateException if it was made {@linkplain #of of} models that were trained on a loss that gives none
+     * @throws IllegalStateException if it was made {@linkplain #of of} models that were trained on a loss that gives
+     *     none
      */
     public void probabilitiesInto(Row row, double[] probabilities) {
         requireProbabilities();
@@ -148,7 +153,8 @@ public final class SoftmaxModel {
     }
 
     /**
-     * Writes row i's score for class c to {@code scores[i * classes() + c]}. If a row is refused, the scores mean nothing.
+     * Writes row i's score for class c to {@code scores[i * classes() + c]}. If a row is refused, the scores mean
+     * nothing.
      *
      * @throws IndexOutOfBoundsException if the buffer is too short
      */

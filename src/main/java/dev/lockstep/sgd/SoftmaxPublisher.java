@@ -7,8 +7,9 @@ import dev.lockstep.internal.engine.Snapshots;
 import dev.lockstep.internal.engine.rule.SoftmaxLoss;
 
 /**
- * A {@link Publisher} for a {@link Softmax}, with the same rules for threads. Each call reads all classes from one snapshot, and takes rows as a {@link
- * SoftmaxModel} does. {@link Softmax#publisher} makes one; a feature takes 16 bytes a class, and 32 more if the optimizer tunes itself.
+ * A {@link Publisher} for a {@link Softmax}, with the same rules for threads. Each call reads all classes from one
+ * snapshot, and takes rows as a {@link SoftmaxModel} does. {@link Softmax#publisher} makes one; a feature takes 16
+ * bytes a class, and 32 more if the optimizer tunes itself.
  */
 public final class SoftmaxPublisher {
     private final Softmax source;
@@ -19,7 +20,10 @@ public final class SoftmaxPublisher {
         snapshots = source.snapshots();
     }
 
-    /** As {@link Publisher#refresh}. Each of the next steps copies 4,096 weights over all classes, and at least 64 features. */
+    /**
+     * As {@link Publisher#refresh}. Each of the next steps copies 4,096 weights over all classes, and at least 64
+     * features.
+     */
     public boolean refresh() {
         return snapshots.refresh();
     }
@@ -29,12 +33,15 @@ public final class SoftmaxPublisher {
         source.learner.finishCapture();
     }
 
-    /** Returns the number of steps behind the present snapshot. */
+    /** Returns the number of steps that led to the present snapshot. */
     public long steps() {
         return snapshots.steps();
     }
 
-    /** Returns the number of classes in the present snapshot. It grows with the first refresh after {@link Softmax#widenClasses}. */
+    /**
+     * Returns the number of classes in the present snapshot. It grows with the first refresh after
+     * {@link Softmax#widenClasses}.
+     */
     public int classes() {
         return snapshots.classes();
     }
@@ -62,7 +69,8 @@ public final class SoftmaxPublisher {
     /**
      * As {@link SoftmaxModel#scoresInto(Rows, double[])}, all by one snapshot.
      *
-     * @return the number of classes in that snapshot, which is the stride of the scores. If classes may be added, leave room for them.
+     * @return the number of classes in that snapshot, which is the stride of the scores. If classes may be added, leave
+     *     room for them.
      */
     public int scoresInto(Rows rows, double[] scores) {
         return (int) snapshots.score(Internals.of(rows), scores, false);
@@ -73,7 +81,9 @@ public final class SoftmaxPublisher {
         return (int) snapshots.score(Internals.of(rows), Require.given("probabilities", probabilities), true);
     }
 
-    /** Returns a copy of the present snapshot, to keep or to save. The calling thread spends O(features) a class on it. */
+    /**
+     * Returns a copy of the present snapshot, to keep or to save. The calling thread spends O(features) a class on it.
+     */
     public SoftmaxModel model() {
         return SoftmaxModel.wrap(snapshots.models());
     }

@@ -1,4 +1,4 @@
-/** The online optimizer and the model it gives, with hashing before it and snapshots for other threads. */
+/** The online optimizer and the model it gives, with feature hashing and with snapshots for other threads. */
 @NullMarked
 package dev.lockstep.sgd;
 
