@@ -43,7 +43,7 @@ public final class AtomicFile {
         Path draft = createDraft(path, target);
         try {
             // An interrupt would close a FileChannel, but leaves this stream open.
-            try (OutputStream out = Files.newOutputStream(draft, StandardOpenOption.WRITE)) {
+            try (OutputStream out = Files.newOutputStream(draft)) {
                 contents.writeTo(out);
             }
             force(draft, StandardOpenOption.WRITE);
@@ -102,7 +102,7 @@ public final class AtomicFile {
         return Files.isDirectory(folder) ? folder.toRealPath().resolve(target.getFileName()) : target;
     }
 
-    /** Makes an empty file beside the target, with the target's owner, group and permissions if it exists. */
+    /** Makes a file beside the target, with the target's owner, group and permissions if it exists. */
     private static Path createDraft(Path path, Path target) throws IOException {
         boolean exists = Files.exists(target);
         if (exists && !Files.isWritable(target)) {
@@ -117,13 +117,18 @@ public final class AtomicFile {
             if (old == null) {
                 return Files.createFile(draft);
             }
-            Files.createFile(draft, PosixFilePermissions.asFileAttribute(Set.of(OWNER_READ, OWNER_WRITE)));
+            if (dependsOnGroup(old)) {
+                // The group's bits may be the mask of an access control list, which Java can carry over only in a copy.
+                Files.copy(target, draft, StandardCopyOption.COPY_ATTRIBUTES);
+            } else {
+                Files.createFile(draft, PosixFilePermissions.asFileAttribute(Set.of(OWNER_READ, OWNER_WRITE)));
+            }
         } catch (IOException e) {
             boolean hasFolder = Files.isDirectory(draft.resolveSibling("."));
             throw new IOException(
                     "cannot write " + path + ": "
                             + (Files.isSymbolicLink(path) ? "the folder of its target " + target + " " : "its folder ")
-                            + (hasFolder ? "is not writable" : "does not exist"),
+                            + (hasFolder ? "is not writable, or is full" : "does not exist"),
                     e);
         }
         try {
@@ -138,6 +143,13 @@ public final class AtomicFile {
         }
     }
 
+    /** Whether the group has other rights than everyone else, so that it matters who is in it. */
+    private static boolean dependsOnGroup(PosixFileAttributes file) {
+        Set<PosixFilePermission> bits = file.permissions();
+        return bits.contains(GROUP_READ) != bits.contains(OTHERS_READ)
+                || bits.contains(GROUP_WRITE) != bits.contains(OTHERS_WRITE);
+    }
+
     private static void copyAccess(PosixFileAttributes old, Path draft) throws IOException {
         // Root must not follow a link that someone has put in the draft's place.
         PosixFileAttributeView view =
@@ -145,10 +157,7 @@ public final class AtomicFile {
         try {
             view.setGroup(old.group());
         } catch (FileSystemException notAMember) {
-            // Another group will do only if that changes nobody's access.
-            Set<PosixFilePermission> bits = old.permissions();
-            if (bits.contains(GROUP_READ) != bits.contains(OTHERS_READ)
-                    || bits.contains(GROUP_WRITE) != bits.contains(OTHERS_WRITE)) {
+            if (dependsOnGroup(old)) {
                 throw notAMember;
             }
         }
