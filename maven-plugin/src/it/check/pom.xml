@@ -34,4 +34,19 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- It breaks the build, unless the plugin passes on that it was switched off. -->
+    <profile>
+      <id>broken</id>
+      <activation>
+        <property>
+          <name>broken</name>
+        </property>
+      </activation>
+      <properties>
+        <maven.compiler.release>1</maven.compiler.release>
+      </properties>
+    </profile>
+  </profiles>
 </project>

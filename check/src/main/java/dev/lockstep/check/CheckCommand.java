@@ -135,7 +135,8 @@ final class CheckCommand implements Callable<Integer> {
         Path product = folder.resolve(jar == null ? OWN_JAR : jar);
         // A jar outside the copies would be the same for both sides.
         if (!Files.isRegularFile(product) || !product.toRealPath().startsWith(workspace.root.toRealPath())) {
-            throw new IOException("the build of " + name + " made no " + (jar == null ? OWN_JAR : jar));
+            throw new IOException("the build of " + name + " made no " + (jar == null ? OWN_JAR : jar)
+                    + "; the option jar must name what it makes");
         }
         return new JmhJar(workspace, name, folder, product, options);
     }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -34,14 +35,7 @@ final class CompareCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         judge.checkOptions();
         List<Result> before = read(oldFile), after = read(newFile);
-        // Entries that read alike are merged runs, or else variants whose values differ only in what JMH's JSON drops.
-        // Pooling variants hides a change, so those that pooling leaves open are compared one by one.
-        Set<Key> open = changes(before, after, Set.of()).stream()
-                .filter(change -> change.verdict() == Verdict.INCONCLUSIVE
-                        && !change.key().parameters().isEmpty())
-                .map(change -> change.key().withoutSettings())
-                .collect(Collectors.toSet());
-        List<Change> changes = changes(before, after, open);
+        List<Change> changes = changes(before, after, notToPool(before, after));
         Differences differences = new Differences(changes, oldFile.toString(), newFile.toString());
         judge.admit(differences);
         for (Setting setting : List.of(Setting.JDK, Setting.CPU)) {
@@ -53,6 +47,26 @@ final class CompareCommand implements Callable<Integer> {
             }
         }
         return judge.report(changes, differences, spec.commandLine());
+    }
+
+    /**
+     * Entries that read alike are merged runs, or else variants whose values differ only in what JMH's JSON drops. Pooling variants
+     * can hide a change, so they stay apart if pooling is inconclusive, or if one of them has clearly regressed.
+     */
+    private Set<Key> notToPool(List<Result> before, List<Result> after) {
+        Set<Key> candidates = before.stream()
+                .map(Result::key)
+                .filter(key -> !key.parameters().isEmpty())
+                .collect(Collectors.toSet());
+        Stream<Change> open =
+                changes(before, after, Set.of()).stream().filter(change -> change.verdict() == Verdict.INCONCLUSIVE);
+        Stream<Change> worse = changes(before, after, candidates).stream()
+                .filter(change -> change.verdict() == Verdict.ALLOCATES
+                        || (change.verdict() == Verdict.SLOWER && !change.isWeak()));
+        return Stream.concat(open, worse)
+                .map(change -> change.key().withoutSettings())
+                .filter(candidates::contains)
+                .collect(Collectors.toSet());
     }
 
     private List<Change> changes(List<Result> before, List<Result> after, Set<Key> byPosition) {

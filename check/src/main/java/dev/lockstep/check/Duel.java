@@ -48,6 +48,9 @@ final class Duel {
         for (String name : sides.benchmarks()) {
             progress.accept(name + ": fork 1");
             Sides.Pair pair = sides.forks(name, null, false);
+            if (pair.before().isEmpty() && pair.after().isEmpty() && !judge.allowMissing) {
+                throw new IOException(name + " failed on both sides; fix it, filter it out, or give --allow-missing");
+            }
             before.putAll(pair.before());
             after.putAll(pair.after());
             judge.admit(differences(changes()));

@@ -51,6 +51,13 @@ record JmhJar(Workspace workspace, String name, Path folder, Path jar, JmhOption
 
     /** Starts one fork of each of a benchmark's variants, or only of the one given. With {@code turns}, they wait for those. */
     Started start(String benchmark, @Nullable Key variant, @Nullable Turns turns) throws IOException {
+        // The workspace is removed under its lock, so no file can appear in it meanwhile.
+        synchronized (workspace) {
+            return startFork(benchmark, variant, turns);
+        }
+    }
+
+    private Started startFork(String benchmark, @Nullable Key variant, @Nullable Turns turns) throws IOException {
         List<String> arguments = new ArrayList<>(
                 List.of("-Djmh.ignoreLock=true", "-cp", Profilers.install(workspace) + File.pathSeparator + jar));
         try (JarFile file = new JarFile(jar.toFile())) {

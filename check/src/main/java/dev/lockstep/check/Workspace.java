@@ -18,6 +18,7 @@ final class Workspace implements AutoCloseable {
 
     final Path root = Files.createTempDirectory("lockstep-check");
     private final Thread cleaner = new Thread(this::clean);
+    private boolean closed;
 
     Workspace() throws IOException {
         Runtime.getRuntime().addShutdownHook(cleaner);
@@ -28,7 +29,12 @@ final class Workspace implements AutoCloseable {
         return start(folder, command, Map.of(), "").finish(failure);
     }
 
-    Program start(Path folder, List<String> command, Map<String, String> variables, String input) throws IOException {
+    /** After a signal, the main thread runs on while the folder is removed, and must not refill it. */
+    synchronized Program start(Path folder, List<String> command, Map<String, String> variables, String input)
+            throws IOException {
+        if (closed) {
+            throw new IOException("the check was stopped");
+        }
         Path logs = Files.createTempDirectory(root, "program");
         Path out = logs.resolve("out"), err = logs.resolve("err");
         ProcessBuilder builder = new ProcessBuilder(command)
@@ -41,7 +47,11 @@ final class Workspace implements AutoCloseable {
         return new Program(builder.start(), out, err);
     }
 
-    private void clean() {
+    private synchronized void clean() {
+        if (closed) {
+            return;
+        }
+        closed = true;
         ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
         try (Stream<Path> files = Files.walk(root)) {
             for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
@@ -54,7 +64,11 @@ final class Workspace implements AutoCloseable {
 
     @Override
     public void close() {
-        Runtime.getRuntime().removeShutdownHook(cleaner);
         clean();
+        try {
+            Runtime.getRuntime().removeShutdownHook(cleaner);
+        } catch (IllegalStateException shuttingDown) {
+            // The hook has nothing left to do.
+        }
     }
 }

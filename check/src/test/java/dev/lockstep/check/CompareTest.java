@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -72,6 +73,10 @@ class CompareTest {
         String before = time("a", 1, empty) + "," + time("a", 100, empty);
         compare(before, time("a", 5, empty) + "," + time("a", 500, empty)).assertIs(1, "2 slower");
         compare(before, time("a", 1, empty) + "," + time("a", 150, empty)).assertIs(1, "1 slower, 1 same");
+        String fast = time("a", 30, empty) + ",", even = (time("a", 100, empty) + ",").repeat(7);
+        compare(even + time("a", 100, empty), fast.repeat(7) + time("a", 150, empty))
+                .assertIs(1, "1 slower");
+        compare(even + time("a", 100, empty), even + time("a", 120, empty)).assertIs(1, "1 slower");
         String twice = time("a", 1, empty) + "," + time("a", 1, empty);
         compare(twice, twice).assertIs(0, "| 6 ", ": 1 same.");
     }
@@ -259,6 +264,7 @@ class CompareTest {
         var runs = new Runner(new OptionsBuilder()
                         .include("Variants.threeModes$")
                         .mode(Mode.All)
+                        .timeUnit(TimeUnit.NANOSECONDS)
                         .forks(2)
                         .warmupIterations(0)
                         .measurementIterations(2)

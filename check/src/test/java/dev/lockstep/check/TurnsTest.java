@@ -1,6 +1,7 @@
 package dev.lockstep.check;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import java.io.File;
@@ -87,6 +88,27 @@ class TurnsTest {
             assertThat(sides.forks(name, keys.get(0), true).after()).containsKey(keys.get(0));
             assertThat(warnings).isEmpty();
         }
+    }
+
+    @Test
+    @Tag("slow")
+    void aBenchmarkThatRunsOnNeitherSideIsNoPass() throws IOException, InterruptedException {
+        try (Workspace workspace = new Workspace()) {
+            Sides sides =
+                    new JmhSides(jar(workspace, "o"), jar(workspace, "n"), "Variants.broken", true, warnings::add);
+            assertThatIOException()
+                    .isThrownBy(() -> new Duel(sides, new Judge(), 0, line -> {}).run(() -> 1))
+                    .withMessageContaining("Variants.broken failed on both sides");
+        }
+    }
+
+    @Test
+    void aClosedWorkspaceStartsNothing() throws IOException {
+        Workspace workspace = new Workspace();
+        workspace.close();
+        assertThatIOException()
+                .isThrownBy(() -> workspace.start(Path.of("."), List.of("true"), Map.of(), ""))
+                .withMessageContaining("stopped");
     }
 
     @Test

@@ -8,7 +8,7 @@ import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.infra.Blackhole;
 
-/** Benchmarks whose variants JMH's output does not tell apart. */
+/** Benchmarks whose variants JMH's output does not tell apart, or leaves out. */
 public class Variants {
     /** Values that JMH's JSON or its command line would change. */
     @State(Scope.Thread)
@@ -20,6 +20,11 @@ public class Variants {
     @Benchmark
     public int text(Text text) {
         return text.value.length();
+    }
+
+    @Benchmark
+    public void broken() {
+        throw new IllegalStateException("no data");
     }
 
     @Benchmark

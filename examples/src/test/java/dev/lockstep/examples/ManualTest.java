@@ -43,8 +43,11 @@ class ManualTest {
     @Test
     void everyLinkHasItsTarget() throws IOException {
         List<Path> pages;
-        try (Stream<Path> files = Stream.concat(Files.list(Path.of("..")), Files.list(Path.of("../docs")))) {
-            pages = files.filter(path -> path.toString().endsWith(".md")).toList();
+        try (Stream<Path> top = Files.list(Path.of(".."));
+                Stream<Path> docs = Files.list(Path.of("../docs"))) {
+            pages = Stream.concat(top, docs)
+                    .filter(path -> path.toString().endsWith(".md"))
+                    .toList();
         }
         assertThat(pages).isNotEmpty();
         for (Path page : pages) {

@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Collectors;
 import org.apache.maven.plugins.annotations.LifecyclePhase;
@@ -56,6 +57,18 @@ public final class CheckMojo extends ReportMojo {
     @Parameter(defaultValue = "${session.request.userSettingsFile}", readonly = true)
     File settingsFile;
 
+    @Parameter(defaultValue = "${session.request.globalSettingsFile}", readonly = true)
+    File globalSettingsFile;
+
+    @Parameter(defaultValue = "${session.request.userToolchainsFile}", readonly = true)
+    File toolchainsFile;
+
+    @Parameter(defaultValue = "${project.file}", readonly = true)
+    File projectFile;
+
+    @Parameter(defaultValue = "${session.request.inactiveProfiles}", readonly = true)
+    List<String> inactiveProfiles;
+
     @Parameter(defaultValue = "${session.request.activeProfiles}", readonly = true)
     List<String> profiles;
 
@@ -85,13 +98,17 @@ public final class CheckMojo extends ReportMojo {
         List<String> words = new ArrayList<>(
                 List.of(Path.of(System.getProperty("maven.home"), "bin", "mvn").toString(), "-B", "-q"));
         words.addAll(List.of("-f", basedir.toPath().relativize(topmostPom()).toString()));
-        if (settingsFile.isFile()) {
-            words.addAll(List.of("-s", settingsFile.getAbsolutePath()));
-        }
+        Map.of("-s", settingsFile, "-gs", globalSettingsFile, "-t", toolchainsFile)
+                .forEach((flag, file) -> {
+                    if (file.isFile()) {
+                        words.addAll(List.of(flag, file.getAbsolutePath()));
+                    }
+                });
         if (offline) {
             words.add("-o");
         }
         profiles.forEach(profile -> words.add("-P" + profile));
+        inactiveProfiles.forEach(profile -> words.add("-P!" + profile));
         userProperties.forEach((name, value) -> words.add("-D" + name + "=" + value));
         words.addAll(List.of("-Dmaven.repo.local=" + localRepository, "-DskipTests", "package"));
         return words.stream()
@@ -101,13 +118,11 @@ public final class CheckMojo extends ReportMojo {
 
     /** A module that is built alone takes its siblings from the local repository, so both sides would time the same code. */
     private Path topmostPom() {
-        Path pom = basedir.toPath().resolve("pom.xml");
-        for (Path folder = basedir.toPath(); folder != null; folder = folder.getParent()) {
+        Path pom = projectFile.toPath(), folder = basedir.toPath();
+        while (!Files.exists(folder.resolve(".git")) && folder.getParent() != null) {
+            folder = folder.getParent();
             if (Files.exists(folder.resolve("pom.xml"))) {
                 pom = folder.resolve("pom.xml");
-            }
-            if (Files.exists(folder.resolve(".git"))) {
-                break;
             }
         }
         return pom;

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.apache.maven.plugin.AbstractMojo;
 import org.apache.maven.plugin.MojoExecutionException;
 import org.apache.maven.plugin.MojoFailureException;
@@ -65,6 +66,7 @@ abstract class ReportMojo extends AbstractMojo {
             Path target = report.toPath(), draft = target.resolveSibling(target.getFileName() + ".tmp");
             Files.deleteIfExists(target);
             Files.createDirectories(report.getAbsoluteFile().getParentFile().toPath());
+            draft.toFile().deleteOnExit();
             try {
                 int exit = run(draft);
                 if (exit > 1 || Files.size(draft) == 0) {
@@ -109,12 +111,14 @@ abstract class ReportMojo extends AbstractMojo {
     }
 
     private List<String> command() {
-        File jar = plugin.getArtifactMap()
-                .get(plugin.getGroupId() + ":lockstep-check")
+        File jar = Objects.requireNonNull(plugin.getArtifactMap().get(plugin.getGroupId() + ":lockstep-check"))
                 .getFile();
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Dfile.encoding=UTF-8",
+                // By default the JVM logs to standard output, which is the report.
+                "-Xlog:disable",
+                "-Xlog:all=warning:stderr",
                 "-jar",
                 jar.toString()));
         command.addAll(arguments());
