@@ -262,7 +262,8 @@ class CompareTest {
     void realOutputIsReadInEveryMode() throws IOException, RunnerException {
         Path output = folder.resolve("real.json");
         var runs = new Runner(new OptionsBuilder()
-                        .include("Variants.threeModes$")
+                        .include("Variants.text$")
+                        .param("value", "a")
                         .mode(Mode.All)
                         .timeUnit(TimeUnit.NANOSECONDS)
                         .forks(2)
