@@ -231,8 +231,7 @@ public final class Fit {
         if (classWeights().isEmpty()) {
             return List.of();
         }
-        ToDoubleFunction<Double> weight =
-                label -> classWeights().getOrDefault(label, classWeights().getOrDefault(Double.NaN, 1.0));
+        ToDoubleFunction<Double> weight = outcome.options()::classWeight;
         if (positiveLabel().isEmpty()) {
             return labels().stream().map(weight::applyAsDouble).toList();
         }

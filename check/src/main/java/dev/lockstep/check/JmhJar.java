@@ -2,13 +2,13 @@ package dev.lockstep.check;
 
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.regex.Pattern;
@@ -50,16 +50,9 @@ record JmhJar(Workspace workspace, String name, Path folder, Path jar, JmhOption
     }
 
     /** Starts one fork of each of a benchmark's variants, or only of the one given. With {@code turns}, they wait for those. */
-    Started start(String benchmark, @Nullable Key variant, @Nullable Turns turns) throws IOException {
-        // The workspace is removed under its lock, so no file can appear in it meanwhile.
-        synchronized (workspace) {
-            return startFork(benchmark, variant, turns);
-        }
-    }
-
-    private Started startFork(String benchmark, @Nullable Key variant, @Nullable Turns turns) throws IOException {
-        List<String> arguments = new ArrayList<>(
-                List.of("-Djmh.ignoreLock=true", "-cp", Profilers.install(workspace) + File.pathSeparator + jar));
+    Started start(String benchmark, @Nullable Key variant, Path profilers, @Nullable Turns turns) throws IOException {
+        List<String> arguments =
+                new ArrayList<>(List.of("-Djmh.ignoreLock=true", "-cp", profilers + File.pathSeparator + jar));
         try (JarFile file = new JarFile(jar.toFile())) {
             arguments.add(file.getManifest().getMainAttributes().getValue(Attributes.Name.MAIN_CLASS));
         }
@@ -67,7 +60,8 @@ record JmhJar(Workspace workspace, String name, Path folder, Path jar, JmhOption
         if (turns != null) {
             arguments.addAll(List.of("-prof", turns.profiler()));
         }
-        Path results = Files.createTempFile(workspace.root, "fork", ".json");
+        // JMH creates the file, so nothing is added to a workspace that is being removed.
+        Path results = workspace.root.resolve(UUID.randomUUID() + ".json");
         arguments.addAll(List.of("-prof", Profilers.PARAMETERS, "-rf", "json", "-rff", results.toString()));
         arguments.add("^" + Pattern.quote(benchmark) + "$");
         arguments.addAll(options.forOneFork(variant));

@@ -73,8 +73,8 @@ final class JmhOptions {
         List<String> options = new ArrayList<>(List.of("-f", "1", "-prof", gc));
         List<String> values = new ArrayList<>(parameters);
         if (variant != null) {
-            // JMH splits a value at commas, and only ASCII is sure to survive a command line. Any other value runs with
-            // the rest.
+            // JMH splits a value at commas, and only ASCII is sure to survive a command line.
+            // For any other value, all of that parameter's values run.
             variant.parameters().forEach((name, value) -> {
                 if (value.matches("[\\p{Print}&&[^,]]+")) {
                     values.removeIf(given -> given.startsWith(name + "="));

@@ -1,6 +1,7 @@
 package dev.lockstep.check;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -21,6 +22,7 @@ final class JmhSides implements Sides {
     private final JmhJar oldJar, newJar;
     private final List<String> oldNames, newNames;
 
+    private final Path profilers;
     private final Consumer<String> warnings;
 
     /** The benchmarks whose forks run one after the other. */
@@ -33,6 +35,7 @@ final class JmhSides implements Sides {
         this.warnings = warnings;
         oldNames = oldJar.benchmarks(filter);
         newNames = newJar.benchmarks(filter);
+        profilers = Profilers.install(oldJar.workspace());
         if (allApart) {
             apart.addAll(oldNames);
         }
@@ -72,8 +75,9 @@ final class JmhSides implements Sides {
         try (Turns oldTurns = new Turns();
                 Turns newTurns = new Turns()) {
             List<Turns> turns = List.of(oldTurns, newTurns);
-            List<JmhJar.Started> sides =
-                    List.of(oldJar.start(benchmark, variant, oldTurns), newJar.start(benchmark, variant, newTurns));
+            List<JmhJar.Started> sides = List.of(
+                    oldJar.start(benchmark, variant, profilers, oldTurns),
+                    newJar.start(benchmark, variant, profilers, newTurns));
             // A side moves only while the other stands still. Old, new, new, old cancels a steady drift.
             boolean[] running = {true, true};
             for (int turn = newFirst ? 2 : 0; running[0] || running[1]; turn++) {
@@ -105,7 +109,7 @@ final class JmhSides implements Sides {
 
     private Map<Key, Measurement> alone(JmhJar jar, String benchmark, @Nullable Key variant)
             throws IOException, InterruptedException {
-        JmhJar.Run run = jar.start(benchmark, variant, null).finish();
+        JmhJar.Run run = jar.start(benchmark, variant, profilers, null).finish();
         run.failure().ifPresent(cause -> warnings.accept("in " + jar.name() + ", " + benchmark + " failed: " + cause));
         return unpaired(run.results());
     }

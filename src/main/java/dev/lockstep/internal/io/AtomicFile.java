@@ -43,7 +43,8 @@ public final class AtomicFile {
         Path draft = createDraft(path, target);
         try {
             // An interrupt would close a FileChannel, but leaves this stream open.
-            try (OutputStream out = Files.newOutputStream(draft)) {
+            try (OutputStream out =
+                    Files.newOutputStream(draft, StandardOpenOption.WRITE, StandardOpenOption.TRUNCATE_EXISTING)) {
                 contents.writeTo(out);
             }
             force(draft, StandardOpenOption.WRITE);

@@ -133,4 +133,9 @@ public final class Options implements Cloneable {
             throw new AssertionError(e);
         }
     }
+
+    /** Returns the factor on the weight of a row with this label. */
+    public double classWeight(double label) {
+        return classWeights.getOrDefault(label + 0.0, classWeights.getOrDefault(Double.NaN, 1.0));
+    }
 }

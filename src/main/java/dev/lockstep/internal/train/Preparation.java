@@ -27,7 +27,6 @@ import dev.lockstep.internal.solve.Measure;
 import dev.lockstep.internal.solve.Prior;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.concurrent.Executor;
@@ -170,14 +169,12 @@ public final class Preparation {
     }
 
     private Block withClassWeights(Block rows, double[] labels) {
-        Map<Double, Double> weights = options.classWeights;
-        double rest = weights.getOrDefault(Double.NaN, 1.0);
         return rows.with(
                 labels,
-                weights.isEmpty()
+                options.classWeights.isEmpty()
                         ? rows.weights
                         : IntStream.range(0, labels.length)
-                                .mapToDouble(i -> rows.weight(i) * weights.getOrDefault(rows.labels[i] + 0.0, rest))
+                                .mapToDouble(i -> rows.weight(i) * options.classWeight(rows.labels[i]))
                                 .toArray());
     }
 
