@@ -4,8 +4,6 @@ import static java.nio.file.attribute.PosixFilePermission.GROUP_READ;
 import static java.nio.file.attribute.PosixFilePermission.GROUP_WRITE;
 import static java.nio.file.attribute.PosixFilePermission.OTHERS_READ;
 import static java.nio.file.attribute.PosixFilePermission.OTHERS_WRITE;
-import static java.nio.file.attribute.PosixFilePermission.OWNER_READ;
-import static java.nio.file.attribute.PosixFilePermission.OWNER_WRITE;
 
 import dev.lockstep.internal.base.Require;
 import java.io.IOException;
@@ -20,7 +18,6 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -109,6 +106,9 @@ public final class AtomicFile {
         if (exists && !Files.isWritable(target)) {
             throw new IOException("cannot write " + path + ": it is read-only");
         }
+        if (exists && !Files.isReadable(target)) {
+            throw new IOException("cannot write " + path + ": it must be readable too, to keep its permissions");
+        }
         PosixFileAttributeView view = exists ? Files.getFileAttributeView(target, PosixFileAttributeView.class) : null;
         PosixFileAttributes old = view == null ? null : view.readAttributes();
         // A new file gets the default permissions, which createTempFile would not give it.
@@ -118,12 +118,8 @@ public final class AtomicFile {
             if (old == null) {
                 return Files.createFile(draft);
             }
-            if (dependsOnGroup(old)) {
-                // The group's bits may be the mask of an access control list, which Java can carry over only in a copy.
-                Files.copy(target, draft, StandardCopyOption.COPY_ATTRIBUTES);
-            } else {
-                Files.createFile(draft, PosixFilePermissions.asFileAttribute(Set.of(OWNER_READ, OWNER_WRITE)));
-            }
+            // Java cannot see a POSIX access control list, and carries one over only in a copy.
+            Files.copy(target, draft, StandardCopyOption.COPY_ATTRIBUTES);
         } catch (IOException e) {
             boolean hasFolder = Files.isDirectory(draft.resolveSibling("."));
             throw new IOException(
