@@ -89,10 +89,7 @@ final class DoubleDenseLagSimd extends DoubleDenseLag {
             DoubleVector even = none, odd = none, pq = none, xq, xa = fromArray(S, x, p - L);
             vLast = xa.fma(cs, vLast);
             uLast = xa.fma(es, uLast);
-            for (int i = 3 * L; i < TAIL; i += L) {
-                EXACT.cast(fromArray(S, x, a + i).fma(es, fromArray(S, w, uAt + i)))
-                        .intoArray(w, uAt + i);
-            }
+            // Written out, since an inner loop over the rest of u made streamed rows take up to twice as long.
             if (HELD > 0) {
                 xq = fromArray(S, x, q);
                 xa = fromArray(S, x, a);
@@ -119,25 +116,33 @@ final class DoubleDenseLagSimd extends DoubleDenseLag {
             }
             if (HELD > 3) {
                 xq = fromArray(S, x, q + 3 * L);
-                v3 = fromArray(S, x, a + 3 * L).fma(cs, v3);
+                xa = fromArray(S, x, a + 3 * L);
+                v3 = xa.fma(cs, v3);
+                EXACT.cast(xa.fma(es, fromArray(S, w, uAt + 3 * L))).intoArray(w, uAt + 3 * L);
                 odd = xq.fma(v3, odd);
                 pq = fromArray(S, x, p + 3 * L).fma(xq, pq);
             }
             if (HELD > 4) {
                 xq = fromArray(S, x, q + 4 * L);
-                v4 = fromArray(S, x, a + 4 * L).fma(cs, v4);
+                xa = fromArray(S, x, a + 4 * L);
+                v4 = xa.fma(cs, v4);
+                EXACT.cast(xa.fma(es, fromArray(S, w, uAt + 4 * L))).intoArray(w, uAt + 4 * L);
                 even = xq.fma(v4, even);
                 pq = fromArray(S, x, p + 4 * L).fma(xq, pq);
             }
             if (HELD > 5) {
                 xq = fromArray(S, x, q + 5 * L);
-                v5 = fromArray(S, x, a + 5 * L).fma(cs, v5);
+                xa = fromArray(S, x, a + 5 * L);
+                v5 = xa.fma(cs, v5);
+                EXACT.cast(xa.fma(es, fromArray(S, w, uAt + 5 * L))).intoArray(w, uAt + 5 * L);
                 odd = xq.fma(v5, odd);
                 pq = fromArray(S, x, p + 5 * L).fma(xq, pq);
             }
             if (HELD > 6) {
                 xq = fromArray(S, x, q + 6 * L);
-                v6 = fromArray(S, x, a + 6 * L).fma(cs, v6);
+                xa = fromArray(S, x, a + 6 * L);
+                v6 = xa.fma(cs, v6);
+                EXACT.cast(xa.fma(es, fromArray(S, w, uAt + 6 * L))).intoArray(w, uAt + 6 * L);
                 even = xq.fma(v6, even);
                 pq = fromArray(S, x, p + 6 * L).fma(xq, pq);
             }
