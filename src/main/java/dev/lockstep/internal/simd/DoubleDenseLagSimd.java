@@ -68,12 +68,14 @@ final class DoubleDenseLagSimd extends DoubleDenseLag {
             // method large.
 
             @Wide double known = (SHRINKS ? s[at + Scalars.SIGMA] : 1) * sumLanes(w, qvAt) + bias;
+            @Wide double label = labels[row], weight = rowWeights == null ? 1 : rowWeights[row];
+            // A branch between the two sums keeps C2 from loading all their lanes at once, which spills the weights.
+            if (SIGNS ? Math.abs(label) != 1 : Double.isNaN(label)) {
+                break;
+            }
             // Only this multiply-add depends on the previous step's derivative.
             @Wide double score = Fma.of(derivative, gain * (sumLanes(w, pqAt) + step.intercept), known);
-            @Wide double label = labels[row], weight = rowWeights == null ? 1 : rowWeights[row];
-            boolean usual = SIGNS
-                    ? Math.abs(label) == 1
-                    : !UNBOUNDED || Math.abs(score - label) <= s[at + Scalars.DERIVATIVE_LIMIT];
+            boolean usual = !UNBOUNDED || Math.abs(score - label) <= s[at + Scalars.DERIVATIVE_LIMIT];
             if (!usual || !step.fitsFastPath(s, at, score, label, weight)) {
                 break;
             }
@@ -89,7 +91,8 @@ final class DoubleDenseLagSimd extends DoubleDenseLag {
             DoubleVector even = none, odd = none, pq = none, xq, xa = fromArray(S, x, p - L);
             vLast = xa.fma(cs, vLast);
             uLast = xa.fma(es, uLast);
-            // Written out, since an inner loop over the rest of u made streamed rows take up to twice as long.
+            // An inner loop over u's vectors in memory would be shorter, but takes up to twice as long on streamed
+            // rows.
             if (HELD > 0) {
                 xq = fromArray(S, x, q);
                 xa = fromArray(S, x, a);

@@ -30,6 +30,12 @@ final class DoubleLanesSimd extends DoubleLanes {
     private static final int GROUPS = Clones.count(MethodHandles.lookup()), GAP = 2 * WIDTH;
 
     /**
+     * With 512-bit vectors, u has cache lines of its own. A clone loads from them in place of a prefetch, so that their
+     * misses overlap those of v.
+     */
+    private static final int PREFETCHED = WIDTH == 8 ? GROUPS : 0;
+
+    /**
      * Writes to {@code groups[g][out]} the row's dot product with the vectors that start at
      * {@code w[start + j * stride]} for feature j, or NaN if an index is out of range. A clone does the same for the
      * following groups.
@@ -48,6 +54,7 @@ final class DoubleLanesSimd extends DoubleLanes {
             int g,
             int out) {
         DoubleVector s0 = zero(S), other = s0, s1 = s0, s2 = s0, s3 = s0, s4 = s0, s5 = s0;
+        double loaded = 0;
         for (int i = from; i < to; i++) {
             int j = indices == null ? i - from : indices[i];
             if (j < 0 || j >= features) {
@@ -56,6 +63,9 @@ final class DoubleLanesSimd extends DoubleLanes {
             }
             // C2 unswitches the loop on this test, so for a bank the stride is a constant and needs no register.
             int at = start + (stride == GAP ? j * GAP : j * stride);
+            for (int k = 0; k < PREFETCHED; k++) {
+                loaded += w[at + k * GAP + WIDTH];
+            }
             // The first group has two alternating accumulators, to hide the latency of the multiply-add.
             DoubleVector xi = broadcast(S, x[i]), sum = fromArray(S, w, at).fma(xi, other);
             other = s0;
@@ -69,6 +79,8 @@ final class DoubleLanesSimd extends DoubleLanes {
         double[] s = groups[g];
         EXACT.cast(EXACT.cast(s0).add(other)).intoArray(s, out);
         if (GROUPS > 1) {
+            // This keeps C2 from dropping the loads. Classes never go in blocks, so nothing reads a second row's slot.
+            s[Lanes.ON_V + WIDTH] = loaded;
             s = groups[g + 1];
             EXACT.cast(s1).intoArray(s, out);
         }

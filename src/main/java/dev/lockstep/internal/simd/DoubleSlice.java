@@ -13,8 +13,11 @@ import java.util.List;
 public final class DoubleSlice {
     private static final int HEADER = 16 / Double.BYTES, LINE = 64 / Double.BYTES, PAGE = 4096 / Double.BYTES;
 
-    /** Shorter slices gain too little, and get an array of their own. */
-    private static final int SHORTEST = 12 * LINE;
+    /**
+     * Shorter slices gain too little, and get an array of their own. But every unaligned 512-bit store spans two cache
+     * lines, which defeats store forwarding and can double the time of a short step.
+     */
+    private static final int SHORTEST = DoubleDenseRow.L == LINE ? 0 : 12 * LINE;
 
     /**
      * Avoids 4K aliasing: a load waits for any recent store to the same offset in another page. A large array of rows

@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * scalars at {@code s[at]}.
  */
 public final class DoubleDenseLoops {
+    /** From these sizes on, a row is long, and a block is too large for the caches. */
+    private static final int LONG_ROW = 768, STREAMED_VALUES = (32 << 20) / Double.BYTES;
+
     public final DoubleDenseRow one;
     public final ChainRule rule;
 
@@ -82,6 +85,12 @@ public final class DoubleDenseLoops {
 
     /** Steps through fast-path rows, and returns the first row that it did not take. */
     public int run(Block rows, int row, int to, double[] w, int vAt, @Wide double[] s, int at) {
+        if (isStreamed(rows)) {
+            while (row < to && tryStep(requireNonNull(rows.doubles), rows, row, w, vAt, s, at)) {
+                row++;
+            }
+            return row;
+        }
         // A kernel has no scratch space, so the loops borrow the first two totals, which no step reads.
         int spare = at - gapToTotals;
         @Wide double first = s[spare], second = s[spare + 1];
@@ -94,6 +103,14 @@ public final class DoubleDenseLoops {
             s[spare] = first;
             s[spare + 1] = second;
         }
+    }
+
+    /** With 512-bit vectors, memory sets the pace on long rows, and the prefetcher follows one row at a time better than two. */
+    private boolean isStreamed(Block rows) {
+        return DoubleDenseRow.L * Double.BYTES == 64
+                && n >= LONG_ROW
+                && rows.isContiguous()
+                && (long) rows.size() * n > STREAMED_VALUES;
     }
 
     /**
