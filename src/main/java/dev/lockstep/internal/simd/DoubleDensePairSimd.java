@@ -13,6 +13,7 @@ import jdk.incubator.vector.VectorSpecies;
 /**
  * The fused sweep for two rows at a time: two updates, the next two rows' dot products with v, and their product with
  * each other, in one pass over the weights.
+ * Three, four or six rows a sweep, deferring u, and loading ahead were no faster.
  */
 final class DoubleDensePairSimd extends DoubleDensePair {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);

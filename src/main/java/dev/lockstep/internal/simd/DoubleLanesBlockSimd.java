@@ -13,6 +13,7 @@ import jdk.incubator.vector.VectorSpecies;
 /**
  * The sweep of one group of {@link Lanes} over four dense rows at a time, which cuts the weights' memory traffic to a
  * quarter.
+ * Smaller tiles, and unrolling over the features, were no faster.
  */
 final class DoubleLanesBlockSimd extends DoubleLanesBlock {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);

@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
  * Sweeps over sparse rows. Feature j keeps v at {@code w[vAt + 2j]} and u beside it, so the update finds in cache the
  * lines that the dot product fetched. Entries are visited in order, which sums a repeated index correctly. The products are scalar
  * on both back ends, as gathers were no faster.
+ * Nor were masks, unrolling, or checking the indices in a pass of their own.
  */
 public class DoubleSparse {
     /** The vector form has 128 bits. Before JDK 25, a second species of doubles in the JVM makes other sweeps box. */

@@ -18,6 +18,7 @@ import jdk.incubator.vector.VectorSpecies;
  * Dual averaging for a single lane, vectorized across a row's entries. A feature stores γs and √n, so reading its
  * weight takes one division, and stepping it one square root. Nothing here branches on a weight: whether L1 has zeroed
  * it is unpredictable, and is known only after a cache miss.
+ * Compacting the row before the gather, and loading its cache lines first, were no faster.
  */
 final class DualSimd extends Dual {
     private static final VectorSpecies<Double> S = VectorSpecies.of(double.class, Species.SHAPE);

@@ -20,6 +20,7 @@ import java.util.Arrays;
  * <p>The stripes outgrow the L1 cache, so a step defers its updates: v gets a row's update in the sweep for the next
  * row's dot product, and u gets those of four rows at once. The lane states add the pending updates as they read, in
  * the sweeps' own order, so no bit depends on when they are applied.
+ * Interleaving v and u, and deferring four updates of v too, were no faster.
  */
 public final class StripedLayout extends Layout {
     /**
