@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 
 /**
  * Measures the time to a mean loss of 0.5140 on Covertype, beside Spark's own solver on the same cached rows. It is a benchmark, so
- * it runs only when named: see PERF.md. Each solver gets the fewest iterations that reach the loss.
+ * it runs only when named, as in jmh/run_all. Each solver gets the fewest iterations that reach the loss.
  */
 class SolverBenchmark {
     private static final double GOAL = 0.5140;
