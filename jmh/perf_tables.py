@@ -2,7 +2,7 @@
 
     python3 jmh/perf_tables.py FOLDER
 
-The function NAME below gives the text between <!-- NAME --> and <!-- end -->. The prose around it is written by hand, so read it again.
+The text between <!-- NAME --> and <!-- end --> comes from the function of that name. Check the prose around it against the new figures.
 """
 
 import re
@@ -82,7 +82,7 @@ def setting():
 
 
 HEADLINES = [
-    ("dense blocks in cache, d ≥ 256", "the best scalar Java loop", "dense, cache, double, d >= 256: scalar / Lockstep"),
+    ("dense blocks of doubles in cache, d ≥ 256", "the best scalar Java loop", "dense, cache, double, d >= 256: scalar / Lockstep"),
     ("one dense step, d = 1,000", "the same", "dense-cache-double-logistic-1000-step/scalar"),
     ("one dense step, d = 54", "the same", "dense-cache-double-logistic-54-step/scalar"),
     ("`StepKernel` on many small models", "the same", "many models: faster loop / kernel"),
@@ -129,7 +129,8 @@ def dense():
 
 
 def sparse():
-    cells = {"d = 123": "123", "47,236": "47236", "2²⁰": "1048576", "news20": "62062-news20", "one step, 47,236": "47236-step"}
+    sizes = {"d = 123": "123", "47,236": "47236", "2²⁰": "1048576"}
+    cells = sizes | {"news20": "62062-news20"} | {f"one step, {name}": f"{d}-step" for name, d in sizes.items()}
     rows = [[name, *compared(f"sparse-stream-double-logistic-{cell}", "lockstep", LOOPS, ["c"])] for name, cell in cells.items()]
     return table(["sparse rows", "ns a row", "Java loop", "tuned C"], rows)
 
@@ -188,7 +189,7 @@ def online():
 
 
 def clicks():
-    """Each learner is at its best step. A threshold of 6 over three million events is our penalty."""
+    """Each learner is at its best step. Vowpal Wabbit's L1 applies to the summed loss, so its 6 is our 2e-6 times three million events."""
     quality = [row for row in tables("clicks.md")[2][1:] if value(row[2]) in (0, 2e-6)]
     best = {name: min((row for row in quality if row[0] == name), key=lambda row: value(row[3]))[3:5] for name in ("l1", "plain")}
     best["vw"] = min((row for row in tables("clicks-vw.md")[0] if row[1] == "6"), key=lambda row: value(row[2]))[2:4]
